@@ -1,0 +1,4 @@
+# A fictional visit. No such child exists.
+child: {age_months: 24, sex: male, hearing: normal, vision: normal}
+context: Fictional example.
+events: events.csv

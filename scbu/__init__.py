@@ -1,0 +1,16 @@
+"""Script-centric behaviour understanding. The Python API is `scbu.pipeline`, re-exported here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scbu.pipeline import assess, perceive, read_events, save, script
+
+__all__ = ["assess", "perceive", "read_events", "save", "script"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that `scbu --help` does not pay for it.
+    if name in __all__:
+        return getattr(import_module("scbu.pipeline"), name)
+    raise AttributeError(f"module 'scbu' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+"""`python -m scbu`."""
+
+from scbu.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The panel: backends, the graph that runs them, the rubric, and the rules that give a result."""

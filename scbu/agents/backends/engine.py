@@ -1,0 +1,133 @@
+"""Batched generation with transformers, reading each shared prefix once."""
+
+import copy
+import os
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+
+from scbu import progress
+from scbu.agents.backends import Completion
+from scbu.prompts.conversation import Message
+
+_MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_PREFILL_CHUNK = 256
+
+
+class Engine:
+    """One loaded model. Not safe to call from two threads at once."""
+
+    def __init__(self, name: str) -> None:
+        huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        folder = name if Path(name).is_dir() else _download(name)
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
+        self._model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            folder, dtype=_fastest_type(self._device), use_safetensors=True, trust_remote_code=False
+        )
+        self._model.to(self._device)
+        stops = self._model.generation_config.eos_token_id
+        self._stops = sorted(
+            {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])} - {None}
+        )
+        self._read: list[int] = []
+        self._cache: Any = None
+
+    @torch.inference_mode()
+    def generate(self, chats: list[list[Message]], max_tokens: int, temperature: float) -> list[Completion]:
+        """A reply to each chat."""
+        prompts = [self._encode(chat) for chat in chats]
+        longest = max(map(len, prompts))
+        context = getattr(self._model.config, "max_position_embeddings", None)
+        if context and longest + max_tokens > context:
+            raise ValueError(
+                f"the prompt and reply need {longest + max_tokens} tokens, and its context is {context}"
+            )
+
+        shared = self._read_prefix(os.path.commonprefix([prompt[:-1] for prompt in prompts]))  # type: ignore[type-var]
+        cache = copy.deepcopy(self._cache) if shared else None
+        if cache is not None:
+            cache.batch_repeat_interleave(len(prompts))
+        # Padding goes after the shared prefix, so that one cache fits every row.
+        rows = [prompt[:shared] + [-1] * (longest - len(prompt)) + prompt[shared:] for prompt in prompts]
+        tokens = torch.tensor(rows, device=self._device)
+        sampling = {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
+        with progress.bar(f"Writing {len(chats)} opinion(s)", None, "token") as bar:
+            output = self._model.generate(
+                tokens.clamp(min=0),
+                attention_mask=(tokens >= 0).long(),
+                cache=cache,
+                max_new_tokens=max_tokens,
+                eos_token_id=self._stops,
+                pad_token_id=self._stops[0],
+                logits_processor=[lambda _, scores: (bar.update(), scores)[1]],
+                **sampling,
+            )
+        return [
+            self._decode(row, len(prompt))
+            for row, prompt in zip(output[:, longest:].tolist(), prompts, strict=True)
+        ]
+
+    def _encode(self, chat: list[Message]) -> list[int]:
+        turns = [{"role": message.role, "content": self._as_text(message.content)} for message in chat]
+        return list(self._tokenizer.apply_chat_template(turns, add_generation_prompt=True, return_dict=False))
+
+    def _as_text(self, content: str) -> str:
+        """Break up control tokens, so that quoted text cannot end a turn."""
+        for token in self._tokenizer.all_special_tokens:
+            content = content.replace(token, f"{token[0]} {token[1:]}")
+        return content
+
+    def _read_prefix(self, prefix: list[int]) -> int:
+        """Bring the kept cache to this prefix, reading only what is new. Returns how much it covers."""
+        cache = self._cache or transformers.DynamicCache(config=self._model.config)
+        if any(type(layer) is not transformers.DynamicLayer for layer in cache.layers):
+            return 0  # Sliding and recurrent layers cannot be rewound, or padded in the middle.
+        kept = len(os.path.commonprefix([self._read, prefix]))  # type: ignore[type-var]
+        cache.crop(kept - len(self._read))
+        self._cache, self._read = None, []  # An error below must not leave a half-read cache behind.
+        with progress.bar("Reading the prompt", len(prefix) - kept, "token") as bar:
+            for start in range(kept, len(prefix), _PREFILL_CHUNK):
+                chunk = prefix[start : start + _PREFILL_CHUNK]
+                self._model.base_model(
+                    torch.tensor([chunk], device=self._device), cache=cache, use_cache=True
+                )
+                bar.update(len(chunk))
+        self._cache, self._read = cache, prefix
+        return len(prefix)
+
+    def _decode(self, tokens: list[int], prompt_length: int) -> Completion:
+        end = next((index for index, token in enumerate(tokens) if token in self._stops), None)
+        return Completion(
+            text=self._tokenizer.decode(tokens[:end], skip_special_tokens=True),
+            unfinished="the reply was cut off" if end is None else None,
+            input_tokens=prompt_length,
+            output_tokens=len(tokens[:end]),
+        )
+
+
+def _download(name: str) -> str:
+    """The model's folder. Once it is here, the hub is not contacted again."""
+    try:
+        folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
+    except huggingface_hub.errors.LocalEntryNotFoundError:
+        progress.log.info("Downloading %s, once", name)
+        huggingface_hub.utils.enable_progress_bars()
+        folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES)
+    return str(folder)
+
+
+def _fastest_type(device: str) -> torch.dtype:
+    """Half precision where the hardware has it. Emulated, it is slower than full precision."""
+    if device == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
+    abilities = torch.cpu.get_capabilities()
+    return (
+        torch.bfloat16
+        if any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+        else torch.float32
+    )

@@ -1,0 +1,35 @@
+"""The `scbu` command."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from scbu.cli import assess, events, perceive, script
+from scbu.cli.output import printable
+from scbu.errors import ScbuError
+
+app = typer.Typer(
+    help="From a toddler's recorded or coded autism assessment to a debated result. Not clinically validated.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (assess.assess, script.script, events.events, perceive.perceive):
+    app.command()(command)
+
+
+def main() -> None:
+    """Run a command. Exits 0 for any result, 2 for bad input, and 1 when the work failed."""
+    # Every file is written whole or not at all, so Ctrl-C need not wait for a model to finish.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    logger = logging.getLogger("scbu")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        app(prog_name="scbu")
+    except (ScbuError, OSError) as error:
+        print("scbu:", printable(" ".join(str(error).split())), file=sys.stderr)
+        sys.exit(error.exit_code if isinstance(error, ScbuError) else 1)

@@ -1,0 +1,58 @@
+"""`scbu assess`."""
+
+import hashlib
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from scbu.cli.output import Input, check_folder, printable
+
+
+def assess(
+    path: Input,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPEC", help="'rubric' or provider:model[@base_url]. Repeat it for a panel."),
+    ] = None,
+    panel: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A panel file, in place of --model.")
+    ] = None,
+    decider: Annotated[str | None, typer.Option(metavar="SPEC", help="Who writes the rationale.")] = None,
+    strategy: Annotated[
+        Literal["single", "vote", "debate"] | None, typer.Option(help="By default, several models debate.")
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Most rounds of discussion: 5, or 2 for the embedded panel."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, under ./scbu-results.")] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print result.json in place of the summary.")] = False,
+) -> None:
+    """Judge a visit; write result.json, script.txt and report.html.
+
+    With no model named, the embedded panel runs on this machine.
+    """
+    from scbu import pipeline
+
+    out = out or _default_folder(path)
+    check_folder(out)
+    assessment = pipeline.assess(
+        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds
+    )
+    pipeline.save(assessment, out)
+    print(
+        assessment.model_dump_json(indent=2, ensure_ascii=True)
+        if json
+        else printable(pipeline.render_summary(assessment)),
+        flush=True,
+    )
+    print(f"Report: {out / 'report.html'}", file=sys.stderr)
+
+
+def _default_folder(path: Path) -> Path:
+    """A folder per input, so that two children's `events.csv` never share one."""
+    full = path.resolve()
+    name = full.parent.name if full.stem.lower() in ("visit", "events") else full.stem
+    return Path("scbu-results", f"{name}-{hashlib.sha256(bytes(full)).hexdigest()[:6]}")

@@ -1,0 +1,37 @@
+"""What the commands share."""
+
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scbu.errors import InputError
+
+Input = Annotated[
+    Path,
+    typer.Argument(
+        metavar="PATH",
+        help="A visit folder or its visit.yaml, a video, a log, events.csv, or a published script.",
+    ),
+]
+
+
+def printable(text: str) -> str:
+    """Text without control characters, so that a file or a model cannot drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    """Tell the user how the input was read, apart from the output."""
+    for note in notes:
+        print("Note:", printable(note), file=sys.stderr)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse an output folder that cannot be made, before any slow work."""
+    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{folder}: cannot be a folder, since {nearest} is a file")

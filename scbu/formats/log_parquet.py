@@ -1,0 +1,49 @@
+"""`log.parquet`."""
+
+import io
+import json
+from pathlib import Path
+
+import polars as pl
+
+from scbu.errors import InputError
+from scbu.files import read_bytes
+from scbu.records.base import MAX_SECONDS
+from scbu.records.log import Log
+
+_FORMAT = "1"
+_MAX_ROWS = 20_000_000
+_RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1, 1)}
+
+
+def read(path: Path) -> Log:
+    """A behaviour log, ours or another program's."""
+    read_bytes(path, 1)
+    try:
+        with path.open("rb") as file:
+            metadata = pl.read_parquet_metadata(file)
+        if metadata.get("scbu.format", _FORMAT) != _FORMAT:
+            raise InputError(f"{path}: this release reads logs of format {_FORMAT} only; upgrade SCBU")
+        table = pl.scan_parquet(path, glob=False).head(_MAX_ROWS + 1).collect()
+        if table.height > _MAX_ROWS:
+            raise InputError(f"{path}: more than the limit of {_MAX_ROWS:,} rows")
+        if missing := {"time", "role"} - set(table.columns):
+            raise InputError(f"{path}: not a behaviour log: it has no '{min(missing)}' column")
+        if not table.schema["time"].is_numeric():
+            raise InputError(f"{path}: 'time' must be a number of seconds")
+        log = Log.of(table, json.loads(metadata.get("scbu.notes", "[]")))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
+        raise InputError(f"{path}: not a readable behaviour log; it may be cut off ({error})") from error
+    if log.table.is_empty() or log.table["time"].has_nulls():
+        raise InputError(f"{path}: the log has no rows, or rows without a time")
+    for column, (low, high) in _RANGES.items():
+        if not log.table[column].is_between(low, high).all():
+            raise InputError(f"{path}: '{column}' must lie between {low} and {high}")
+    return log
+
+
+def write(log: Log) -> bytes:
+    """The log as Parquet, with its format version."""
+    buffer = io.BytesIO()
+    log.table.write_parquet(buffer, metadata={"scbu.format": _FORMAT, "scbu.notes": json.dumps(log.notes)})
+    return buffer.getvalue()

@@ -1,0 +1,137 @@
+"""The text scripts of the SCBU paper's authors: `mm:ss.mmm-mm:ss.mmm: sentence`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.formats import published_phrases as phrases
+from scbu.formats.document import Document
+from scbu.formats.times import parse_time
+from scbu.records import CHILD_BEHAVIORS, Child, Event, clock
+
+_TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?"
+_STAMP = re.compile(rf"(?<![\d:])({_TIME})\s{{0,3}}[-\u2013\u2014]\s{{0,3}}({_TIME})\s{{0,3}}[:\uff1a]")
+_PROMPT = re.compile(r"#\s{0,3}OBJECTIVE\s{0,3}#", re.IGNORECASE)
+_SEX = re.compile(r"(?:the )?(?:gender|sex) of the child is (male|female)\b", re.IGNORECASE)
+_AGE = re.compile(r"(?:the )?age of the child is (\d{1,3}(?:\.\d+)?) months?(?: old)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    start: float
+    end: float
+    text: str
+    meanings: list[phrases.Meaning]
+
+    def says(self, kind: str) -> bool:
+        return any(meaning.kind == kind for meaning in self.meanings)
+
+
+def recognises(text: str) -> bool:
+    """Whether a line begins with a pair of timestamps, or the text opens as the authors' do."""
+    top = text[:20_000]
+    return "#CONTEXT#" in top[:200] or any(_STAMP.match(line.strip()) for line in top.splitlines())
+
+
+def read(text: str, path: Path) -> Document:
+    """The script's events, and the child's age and sex. The authors' closing prompt is not read."""
+    record, *closing = _PROMPT.split(text, maxsplit=1)
+    # Lines wrap and run together, so entries are found by their timestamps alone.
+    opening, *parts = _STAMP.split(" ".join(record.split()))
+    entries = [_entry(*parts[index : index + 3], path) for index in range(0, len(parts), 3)]
+    if not entries or not (closing or _ends_whole(entries)):
+        raise InputError(f"{path}: the script stops before a trial is complete; the file looks cut off")
+
+    child, notes = _read_opening(opening)
+    events = []
+    windows = [entry for entry in entries if entry.says("window")]
+    inside: dict[int | None, list[_Entry]] = {}
+    for entry in entries:
+        inside.setdefault(_window_of(entry, windows), []).append(entry)
+    for index, group in inside.items():
+        events += _events(None if index is None else windows[index], group, notes)
+    return Document("a script in the SCBU paper's format", events, child, frozenset(CHILD_BEHAVIORS), notes)
+
+
+def _entry(start: str, end: str, text: str, path: Path) -> _Entry:
+    try:
+        times = parse_time(start), parse_time(end)
+        Event(start=times[0], end=times[1], actor="", behavior="")
+    except ValueError as error:
+        raise InputError(
+            f"{path}: the times {start}-{end} are impossible, or end before they start"
+        ) from error
+    return _Entry(*times, text.strip(), phrases.interpret(text.strip()))
+
+
+def _ends_whole(entries: list[_Entry]) -> bool:
+    """Whether the last trial gets as far as what the child did, and the text ends with a sentence."""
+    last = max(
+        (i for i, entry in enumerate(entries) if entry.says("window") or entry.says("setting")), default=0
+    )
+    described = any(entry.says("child") or entry.says("unread") for entry in entries[last:])
+    return described and entries[-1].text.endswith((".", "!", '"', "\u201d"))
+
+
+def _read_opening(text: str) -> tuple[Child, list[str]]:
+    sex, age = _SEX.search(text), _AGE.search(text)
+    child = Child.model_validate({"sex": sex and sex[1], "age_months": age and age[1]})
+    rest = _AGE.sub("", _SEX.sub("", text)).replace("#CONTEXT#", "").strip(" ,.")
+    return child, [f"Not understood, before the first timestamp: {rest}"] if rest else []
+
+
+def _window_of(entry: _Entry, windows: list[_Entry]) -> int | None:
+    around = [index for index, window in enumerate(windows) if window.start <= entry.start <= window.end]
+    return max(around, key=lambda index: windows[index].start, default=None)
+
+
+def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> list[Event]:
+    """The events of one trial, or of the time between trials."""
+    meanings = [(entry, meaning) for entry in entries for meaning in entry.meanings]
+    cues = sorted((pair for pair in meanings if pair[1].instruction), key=lambda pair: pair[0].start)
+    cue = cues[0][1] if cues else None
+    events = []
+    if window and cue:
+        leader = window.meanings[0].actor
+        events.append(
+            Event(start=window.start, end=window.end, actor=leader, behavior="trial", target=cue.instruction)
+        )
+    elif window:
+        notes.append(
+            f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given."
+        )
+        events.append(
+            Event(start=window.start, end=window.end, actor="", behavior="unread", note=window.text)
+        )
+    stated_no_response = any(meaning.kind == "child" and meaning.absorbed for _, meaning in meanings)
+
+    for entry, meaning in meanings:
+        if meaning.kind == "unread":
+            notes.append(f"Not understood, at {clock(entry.start)}: {meaning.text}")
+            # As the child's, it keeps the trial from counting as no response, unless the script itself says so.
+            actor = "room" if stated_no_response else "child"
+            events.append(
+                Event(start=entry.start, end=entry.end, actor=actor, behavior="unread", note=meaning.text)
+            )
+        for act in meaning.acts:
+            target = act.target
+            if target in phrases.SHOWN_THINGS and cue and cue.stimulus:
+                if target not in ("picture", cue.stimulus):
+                    notes.append(
+                        f"At {clock(entry.start)} the script names the {target} while the {cue.stimulus} "
+                        f"is shown; read as the {cue.stimulus}."
+                    )
+                target = cue.stimulus
+            events.append(
+                Event(
+                    start=entry.end if act.afterwards else entry.start,
+                    end=entry.end,
+                    actor=act.actor,
+                    behavior=act.behavior,
+                    target=target,
+                    detail=act.detail,
+                    note=meaning.text if meaning.kind == "caption" else "",
+                )
+            )
+    return events

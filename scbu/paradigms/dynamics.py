@@ -1,0 +1,42 @@
+"""Emotion dynamics: the paper's Algorithm 1."""
+
+import numpy as np
+
+from scbu import intervals
+from scbu.paradigms.track import Track
+from scbu.records import Event
+from scbu.records.log import RATE
+
+THRESHOLD = 0.175
+"""Change of valence per 8 Hz step: the value of the paper's experiments, not its listing's 0.2."""
+MARGIN = 0.5
+
+
+def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
+    """Segments around each quick change of valence. None reaches across a gap in tracking."""
+    events = []
+    for stretch in track.measured("valence"):
+        part = track.between(*stretch)
+        measured = ~np.isnan(part.values["valence"])
+        times, values = part.times[measured], part.values["valence"][measured]
+        # The threshold is per step, so other rates are brought to 8 Hz first.
+        grid = (
+            np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
+        )
+        valence = np.interp(grid, times, values)
+        points = grid[1:][np.abs(np.diff(valence)) > threshold + 1e-9].tolist()
+        around = [(point - MARGIN, point + MARGIN) for point in points]
+        for start, end in intervals.within(around, (max(stretch[0], 0), stretch[1])):
+            inside = valence[np.searchsorted(grid, start - 1e-6) : np.searchsorted(grid, end + 1e-6)]
+            events.append(
+                Event(
+                    start=round(start, 3),
+                    end=round(end, 3),
+                    actor="child",
+                    behavior="emotion",
+                    valence_before=round(float(inside[0]), 2),
+                    valence_peak=round(float(inside[np.abs(inside - inside[0]).argmax()]), 2),
+                    valence_after=round(float(inside[-1]), 2),
+                )
+            )
+    return events

@@ -1,0 +1,72 @@
+"""Where the child looks, from head direction. Eye movements alone are not seen."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from scbu import intervals
+from scbu.paradigms.track import Mask, Track, Values
+from scbu.records import ADULTS, Event
+
+TURN = 20.0
+"""Degrees from straight ahead at which the head counts as turned."""
+FULL_TURN = 35.0
+"""The eyes supply much of a wide gaze shift and face tracking ends near 50 degrees, so this reaches any side."""
+TOLERANCE = 15.0
+DOWN = -20.0
+_BEHIND = 165.0
+_LEAD_IN = 0.5
+
+
+def head_turns(track: Track, window: intervals.Span) -> list[Event]:
+    """Looks outside trials, where nothing is known about what there is to look at."""
+    near = track.between(*window)
+    turns = [span for side in (1, -1) for span in near.episodes(side * near.values["heading"] >= TURN)]
+    return [_look(span, window, "") for span in turns]
+
+
+def looks_in_trial(
+    track: Track, window: intervals.Span, directions: Mapping[str, float | None]
+) -> list[Event]:
+    """Looks during one trial. Where targets share a direction, the first one listed takes it."""
+    near = track.between(window[0] - _LEAD_IN, window[1])
+    heading = near.values["heading"]
+    down = (near.values["tilt"] < DOWN) & (np.abs(heading) < FULL_TURN)
+    found = [(span, "toy", "") for span in near.episodes(down)]
+    free = ~down
+    for target, direction in directions.items():
+        if direction is None:
+            continue
+        toward, reached = _facing(heading, direction)
+        for span in near.episodes(toward & free):
+            during = (near.times >= span[0]) & (near.times < span[1])
+            # A face that is lost in mid-turn has turned further than the camera can follow.
+            lost = np.isnan(heading[near.times >= span[1] - 1e-6][:1]).any()
+            found.append((span, target, "" if lost or reached[during].any() else "rough"))
+        free &= ~toward
+    # While an adult's seat is unknown, any other turn may be a look at them.
+    elsewhere = "other" if all(directions.get(adult) is not None for adult in ADULTS) else ""
+    found += [(span, elsewhere, "") for span in near.episodes(free & (np.abs(heading) >= TURN))]
+
+    seen = near.times[~np.isnan(heading)]
+    return [
+        _look(
+            span, window, target, "held" if span[0] < window[0] or span[0] == window[0] == seen[0] else detail
+        )
+        for span, target, detail in found
+        if span[1] > window[0]
+    ]
+
+
+def _facing(heading: Values, direction: float) -> tuple[Mask, Mask]:
+    """Which samples are turned toward a direction, and which are turned far enough to see it."""
+    angle = abs(direction)
+    turned = np.abs(heading) if angle >= _BEHIND else heading * (-1 if direction < 0 else 1)
+    enough = min(angle - TOLERANCE, angle / 2, FULL_TURN)
+    not_past = turned <= angle + TOLERANCE
+    return not_past & (turned >= min(enough, TURN)), not_past & (turned >= enough)
+
+
+def _look(span: intervals.Span, window: intervals.Span, target: str, detail: str = "") -> Event:
+    start, end = round(max(span[0], window[0]), 3), round(min(span[1], window[1]), 3)
+    return Event(start=start, end=end, actor="child", behavior="look", target=target, detail=detail)

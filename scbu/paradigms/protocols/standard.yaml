@@ -1,0 +1,117 @@
+# The six paradigms of the SCBU paper (its Tables I and II). `scbu.records.protocol` documents the keys.
+format: 1
+name: Six-paradigm toddler assessment
+setting: Before each trial the child plays with a toy at a table, with a parent and a doctor nearby.
+ages_months: [15, 30]
+min_trials: 6
+min_domains: 3
+
+targets:
+  doctor: the doctor
+  parent: the parent
+  door: the door
+  hand: the pointing hand
+  toy: the toy
+  flower: the flower
+  tree: the tree
+  balloon: the balloon
+  sofa: the sofa
+  clock: the clock
+  bird: the bird
+  car: the car
+  cow: the cow
+  other: something else
+
+# Only what the instructions themselves fix. Where the parent sits and the pictures hang differs
+# between rooms, and a wrong guess would count against the child, so visit.yaml gives those.
+seats: {doctor: 0, parent: null}
+
+paradigms:
+  RN:
+    name: Response to name
+    domain: name
+    act: turned at the first call
+    criterion: A1
+    mentions: \bname\b|\bcalls?\b
+    needs: [look]
+    responses:
+      - {behavior: look, at: [adult], detail: rough, says: "turned part of the way to {target}"}
+      - {behavior: look, at: [adult], first_prompt: true, level: full, says: "turned to {target}"}
+      - {behavior: look, at: [adult], says: "turned to {target}"}
+      - {behavior: speak, says: spoke}
+  SS:
+    name: Social smile
+    domain: smiling
+    act: smiled at an adult
+    criterion: A1
+    mentions: \bsmil
+    needs: [look, smile]
+    responses:
+      - {behavior: smile, facing_adult: true, level: full, says: smiled at an adult}
+      - {behavior: smile, says: smiled}
+      - {behavior: look, at: [adult], says: "looked at {target}"}
+  IG:
+    name: Indicating gesture
+    domain: pointing
+    act: pointed, or looked from the picture to an adult
+    criterion: A2
+    mentions: \bpoint|\bgestur|\bindicat(ing|ive)\b
+    needs: [look, point]
+    responses:
+      - &rough_point {behavior: point, at: [stimulus, none], detail: rough, level: full, says: "pointed roughly at {target}"}
+      - &point {behavior: point, at: [stimulus], level: full, says: "pointed at {target}"}
+      - &unaimed_point {behavior: point, at: [none], level: full, says: pointed}
+      - &stray_point {behavior: point, says: "pointed at {target}"}
+      - &share {behavior: look, at: [adult], after_stimulus: 5, level: full, says: "looked back at {target}"}
+      - &look_adult {behavior: look, at: [adult], says: "looked at {target}"}
+      - &seek {behavior: look, at: [stimulus], detail: rough, says: "sought {target} without reaching it"}
+      - &stare {behavior: look, at: [stimulus], detail: sustained, says: "kept looking at {target}"}
+      - &look {behavior: look, at: [stimulus], says: "looked at {target}"}
+  RJA:
+    name: Responding to joint attention
+    domain: following
+    act: followed the doctor's point
+    criterion: A2
+    mentions: \bfollow|\bclock\b|\brespon\w+ to joint|\bRJA\b
+    needs: [look]
+    responses:
+      - *seek
+      - {behavior: look, at: [stimulus], level: full, says: "looked at {target}"}
+      - {behavior: look, at: [hand, adult], says: "looked at {target}"}
+  IJA:
+    name: Initiating joint attention
+    domain: sharing
+    act: shared a sight unasked, by a point or a look back
+    criterion: A1
+    mentions: \bshar(e|ing)|\binitiat|\bIJA\b
+    needs: [look, point]
+    responses: [*rough_point, *point, *unaimed_point, *stray_point, *share, *look_adult, *seek, *stare, *look]
+  # No criterion: how a toddler takes a separation says more about attachment and temperament.
+  SA:
+    name: Separation
+    domain: separation
+    act: followed the parent
+    mentions: \bseparat|\bleav(es|ing)\b
+    needs: [look, chase]
+    responses:
+      - {behavior: chase, level: full, says: followed the parent}
+      - {behavior: look, at: [parent, door], says: "turned to {target}"}
+      - {behavior: cry, says: cried}
+
+instructions:
+  P1: {paradigm: RN, target: parent, says: Parent calls the child's name, seats: {parent: 180, doctor: null}}
+  P2: {paradigm: RN, target: doctor, says: Doctor calls the child's name, seats: {doctor: 180}}
+  P3: {paradigm: SS, target: doctor, says: Doctor smiles and greets}
+  P4: {paradigm: SS, target: doctor, says: Doctor smiles and praises}
+  P5: {paradigm: SS, target: doctor, says: Doctor plays a tickling game}
+  P6: {paradigm: SS, target: parent, says: Parent plays as at home}
+  P7: {paradigm: IG, target: flower, says: Adult names a flower picture}
+  P8: {paradigm: IG, target: tree, says: Adult names a tree picture}
+  P9: {paradigm: IG, target: balloon, says: Adult names a balloon picture}
+  P10: {paradigm: IG, target: sofa, says: Adult names a sofa picture}
+  P11: {paradigm: RJA, target: clock, says: Doctor points at a clock behind the child}
+  P12: {paradigm: IJA, target: bird, says: "A bird appears, with sound"}
+  P13: {paradigm: IJA, target: car, says: "A car appears, with sound"}
+  P14: {paradigm: IJA, target: cow, says: "A cow appears, with sound"}
+  P15: {paradigm: SA, target: door, says: Parent walks out}
+  P16: {paradigm: SA, target: door, says: Parent says goodbye from outside}

@@ -1,0 +1,84 @@
+"""One person's samples from a behaviour log, as arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from scbu import intervals
+from scbu.errors import InputError
+from scbu.records import Video
+from scbu.records.log import RATE, Log
+
+Values = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+SHORTEST = 0.25
+"""Anything briefer than this, in seconds, is taken for noise or for a head passing by."""
+DROPOUT = 0.13
+"""A break of up to one 8 Hz sample does not end a behaviour."""
+_LONGEST_STEP = 0.5
+
+
+@dataclass(frozen=True)
+class Track:
+    """Samples in time order, with NaN where nothing was measured."""
+
+    times: Values
+    ends: Values
+    """When each sample stops standing for the person: at the next one, unless that is far off."""
+    values: Mapping[str, Values]
+
+    @classmethod
+    def of(cls, log: Log, role: str, cameras: Mapping[str, Video]) -> Self:
+        """A role's samples. Where views overlap, the one that sees the face most squarely is used."""
+        rows = log.table.filter(pl.col("role") == role)
+        if rows.select("time", "view").is_duplicated().any():
+            raise InputError(f"the log has several '{role}' rows for one time and view")
+        bearing = pl.col("view").replace_strict(
+            {view: camera.direction for view, camera in cameras.items()},
+            default=None,
+            return_dtype=pl.Float64,
+        )
+        elevation = pl.col("view").replace_strict(
+            {view: camera.elevation for view, camera in cameras.items()}, default=0, return_dtype=pl.Float64
+        )
+        rows = rows.with_columns(
+            heading=(pl.col("yaw") + bearing + 180) % 360 - 180,
+            tilt=pl.col("pitch") + elevation,
+            point=pl.col("pointing") & pl.col("hand_raised").fill_null(True),
+        )
+        if rows["view"].n_unique() > 1:
+            rows = (
+                rows.with_columns(time=(pl.col("time") * RATE).round() / RATE)
+                .sort("time", pl.col("heading").is_null(), pl.col("yaw").abs(), nulls_last=True)
+                .unique("time", keep="first", maintain_order=True)
+            )
+        times = rows["time"].to_numpy()
+        steps = np.diff(times, append=np.inf)
+        usual = min(float(np.median(steps)), _LONGEST_STEP) if len(times) > 2 else 1 / RATE
+        columns = ("yaw", "heading", "tilt", "smile", "valence", "point", "speaking")
+        values = {name: rows[name].cast(pl.Float64).to_numpy() for name in columns}
+        return cls(times, times + np.where(steps <= 1.5 * usual, steps, usual), values)
+
+    def between(self, start: float, end: float) -> "Track":
+        """The samples that stand for any part of a window."""
+        part = slice(np.searchsorted(self.ends, start, "right"), np.searchsorted(self.times, end))
+        return Track(
+            self.times[part], self.ends[part], {name: array[part] for name, array in self.values.items()}
+        )
+
+    def spans(self, mask: Mask, bridge: float = 1e-6) -> list[intervals.Span]:
+        """The time that the chosen samples stand for."""
+        return intervals.merge(zip(self.times[mask].tolist(), self.ends[mask].tolist(), strict=True), bridge)
+
+    def episodes(self, mask: Mask) -> list[intervals.Span]:
+        """Runs of the chosen samples that last long enough to be a behaviour."""
+        return [(start, end) for start, end in self.spans(mask, DROPOUT) if end - start >= SHORTEST - 1e-6]
+
+    def measured(self, *names: str) -> list[intervals.Span]:
+        """When all the named values were measured."""
+        return self.spans(~np.isnan([self.values[name] for name in names]).any(axis=0))

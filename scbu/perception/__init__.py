@@ -1,0 +1,1 @@
+"""Perception: from video to a behaviour log, for one person in view."""

@@ -1,0 +1,34 @@
+"""Takes identifying details out of free text."""
+
+import re
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?\b"
+_DATE = re.compile(
+    rf"(?<!\d)\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|(?<!\d)\d{{1,2}}/\d{{1,4}}|(?:\d{{4}}年)?\d{{1,2}}月(?:\d{{1,2}}日)?"
+    rf"|\b{_DAY}[ -]?(?:of )?{_MONTH}(?:[, -]{{1,2}}\d{{2,4}})?|\b{_MONTH} {_DAY}(?:,? \d{{4}})?"
+    rf"|\b(?:{_MONTH},? )?(?:19|20)\d\d(?:\d{{4}})?\b",
+    re.IGNORECASE,
+)
+_FILE = re.compile(r"(?<!\S)\S*\w\.(?:mp4|mov|mkv|avi|webm|gif|wav|csv|tsv|txt|ya?ml|xlsx?|docx?|pdf|eaf|parquet|jpe?g|png)\b", re.IGNORECASE)  # fmt: skip
+
+
+def without_name(text: str, name: str) -> str:
+    """The text with each part of the name replaced, in any letter case."""
+    # Scripts written without spaces have no word edges, so only Latin letters count as one.
+    parts = sorted(
+        {re.escape(part) for part in re.findall(r"\w+", name) if len(part) > 1 or not part.isascii()}, key=len
+    )
+    if not parts:
+        return text
+    return re.sub(
+        rf"(?<![a-z])(?:{'|'.join(reversed(parts))})s?(?![a-z])", "[child]", text, flags=re.IGNORECASE
+    )
+
+
+def without_dates_or_files(text: str) -> str:
+    """The text with dates and file names replaced."""
+    return _DATE.sub("[date]", _FILE.sub("[file]", text))

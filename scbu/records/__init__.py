@@ -1,0 +1,41 @@
+"""The typed records that stages exchange. `Log` is in `scbu.records.log`, since it imports polars."""
+
+from scbu.records.assessment import Assessment, Opinion, RubricReading, Sign, Usage, Vote
+from scbu.records.base import Record, clock, seconds
+from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
+from scbu.records.panel import Member, Panel, Strategy
+from scbu.records.protocol import Instruction, Paradigm, Protocol, ResponseRule
+from scbu.records.script import Script
+from scbu.records.trial import DomainCount, EmotionSegment, Response, Trial
+from scbu.records.visit import Child, Video, Visit
+
+__all__ = [
+    "ADULTS",
+    "CHILD_BEHAVIORS",
+    "Assessment",
+    "Child",
+    "Coding",
+    "DomainCount",
+    "EmotionSegment",
+    "Event",
+    "Instruction",
+    "Member",
+    "Opinion",
+    "Panel",
+    "Paradigm",
+    "Protocol",
+    "Record",
+    "Response",
+    "ResponseRule",
+    "RubricReading",
+    "Script",
+    "Sign",
+    "Strategy",
+    "Trial",
+    "Usage",
+    "Video",
+    "Visit",
+    "Vote",
+    "clock",
+    "seconds",
+]

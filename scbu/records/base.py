@@ -1,0 +1,33 @@
+"""What all records share."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+MAX_SECONDS = 24 * 3600
+
+
+def _known_format(version: object) -> int:
+    if str(version) != "1":
+        raise ValueError("this release reads format 1 only; upgrade SCBU")
+    return 1
+
+
+Format = Annotated[Literal[1], BeforeValidator(_known_format)]
+
+
+class Record(BaseModel):
+    """Immutable, and strict about keys, so that a misspelt one is an error and not a default."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def seconds(length: float) -> str:
+    """A length of time, to a tenth of a second."""
+    return f"{int(length * 10 + 0.5) / 10:g} s"
+
+
+def clock(time: float) -> str:
+    """A time as minutes:seconds, to a tenth of a second."""
+    minutes, tenths = divmod(int(abs(time) * 10 + 0.5), 600)
+    return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"

@@ -1,0 +1,48 @@
+"""The behaviour log: what perception measured."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import polars as pl
+
+RATE = 8
+"""Samples per second. The emotion threshold is defined per step at this rate."""
+
+SCHEMA = pl.Schema(
+    {
+        "time": pl.Float64,
+        "view": pl.String,
+        "person": pl.Int64,
+        "role": pl.String,
+        "yaw": pl.Float64,
+        "pitch": pl.Float64,
+        "smile": pl.Float64,
+        "valence": pl.Float64,
+        "arousal": pl.Float64,
+        "hand_raised": pl.Boolean,
+        "pointing": pl.Boolean,
+        "speaking": pl.Boolean,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Log:
+    """A row per sampled time, view and person. Unmeasured values are null. See docs/formats.md."""
+
+    table: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, table: pl.DataFrame, notes: list[str] | None = None) -> Self:
+        """A log from a table that may lack some of the standard columns, or have more."""
+        missing = [
+            pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns
+        ]
+        typed = table.with_columns(missing).cast(
+            {name: kind for name, kind in SCHEMA.items() if name != "person"}
+        )
+        tidy = typed.fill_nan(None).with_columns(
+            pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase()
+        )
+        return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [])

@@ -1,0 +1,72 @@
+"""Trials, and what is summed from them."""
+
+from typing import Literal
+
+from scbu.records.base import Record
+from scbu.records.event import Event
+
+
+class Response(Record):
+    """Something the child did that the paradigm counts."""
+
+    behavior: str
+    target: str
+    start: float
+    end: float
+    latency: float
+    """Seconds from the first prompt, or from the trial's start if it has none."""
+    duration: float
+    level: Literal["full", "partial"]
+    description: str
+
+
+class Trial(Record):
+    """One instruction, and what followed."""
+
+    number: int
+    instruction: str
+    paradigm: str
+    description: str
+    start: float
+    end: float
+    outcome: Literal["responded", "no_response", "not_observed"]
+    level: Literal["full", "partial"] | None
+    act: bool | None
+    """Whether the paradigm's social act was shown; null when that could not be judged."""
+    doubt: str | None
+    """Why it could not be judged."""
+    prompts_given: int
+    prompts_needed: int | None
+    latency: float | None
+    """The first response's."""
+    responses: list[Response]
+    other_events: list[Event]
+    """Prompts, and everything else in the window that is not a response."""
+
+
+class DomainCount(Record):
+    """How often one paradigm's social act was shown."""
+
+    domain: str
+    name: str
+    act: str
+    criterion: str | None
+    trials: list[int]
+    judged: int
+    shown: int
+    responded: int
+    """Judged trials with any response, full or partial."""
+
+
+class EmotionSegment(Record):
+    """A stretch in which the child's facial valence changed quickly."""
+
+    start: float
+    end: float
+    trial: int | None
+    description: str
+    valence_before: float | None = None
+    valence_peak: float | None = None
+    valence_after: float | None = None
+    caption: str = ""
+    """Unverified text that came with the input. No model is given it."""

@@ -1,0 +1,42 @@
+"""The summary that `scbu assess` prints."""
+
+import textwrap
+
+from scbu.records import Assessment
+from scbu.report import HEADLINES, agreement, observation
+
+_WIDTH = 100
+_MOST_NOTES = 8
+
+
+def render_summary(assessment: Assessment) -> str:
+    """The result, its grounds and the next step, as plain text."""
+    code = "" if assessment.result == "inconclusive" else f" ({assessment.result})"
+    statuses = {sign.domain: sign.status for sign in assessment.rubric.signs}
+    lines = [HEADLINES[assessment.result] + code, ""]
+    for count in assessment.counts:
+        tally = f"{count.shown} of {count.judged}" if count.judged else "-"
+        lines.append(f"  {count.name:<30} {tally:>8}  {statuses.get(count.domain, 'described only')}")
+    last = assessment.rounds[-1] if assessment.rounds else []
+    fields = [
+        ("Why", " ".join(assessment.causes) or assessment.rationale),
+        ("Panel", agreement(assessment)),
+        *(
+            ("Dissent", f"{o.member} ({o.vote}): {o.reasons}")
+            for o in last
+            if o.vote not in (None, assessment.leaning)
+        ),
+        *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.model != "rubric"),
+        ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
+        ("Observed", observation(assessment)),
+        ("Next", assessment.next_step),
+        *(("Note", note) for note in assessment.notes[:_MOST_NOTES]),
+    ]
+    if len(assessment.notes) > _MOST_NOTES:
+        fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
+    lines.append("")
+    lines += [
+        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
+        for label, text in fields
+    ]
+    return "\n".join([*lines, "", assessment.notice])
