@@ -1,4 +1,4 @@
-"""Checks the counts and trial numbers in a model's reasons against the trials."""
+"""Checks a model's reasons against the trials: counts, trial numbers, and "strong in" or "weak in" a domain."""
 
 import re
 
@@ -8,6 +8,10 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _CLAUSE_END = re.compile(r"[,;]|\b(?:and|but|while|whereas)\b")
 _COUNT = re.compile(r"(?<![\d.:/])(\d{1,3}) ?(?:of|out of|/) ?(?:the )?(\d{1,3})(?![\d/]|[.:]\d)")
 _TRIAL = re.compile(r"\btrials? #?(\d{1,4})\b(?! ?(?:of|out of|/|s\b|[.:]\d))", re.IGNORECASE)
+_RATING = re.compile(
+    r"(?<!not )\b(strong|weak) in (\w+(?:(?:,? and also in|,? and|,) (?!strong|weak)\w+(?=[,.;]| and\b| but\b|$))*)",
+    re.IGNORECASE,
+)
 
 
 def check_reasons(reasons: str, script: Script) -> tuple[str, list[str]]:
@@ -22,6 +26,12 @@ def check_reasons(reasons: str, script: Script) -> tuple[str, list[str]]:
 def _is_contradicted(sentence: str, script: Script) -> bool:
     if any(not 1 <= int(number) <= len(script.trials) for number in _TRIAL.findall(sentence)):
         return True
+    for strength, listed in _RATING.findall(sentence):
+        words = set(re.findall(r"\w+", listed.lower()))
+        for count in script.counted:
+            # Rating what was not observed is contradicted either way.
+            if count.domain in words and (not count.judged or count.usual != (strength.lower() == "strong")):
+                return True
     for clause in _CLAUSE_END.split(sentence):
         named = [
             count

@@ -73,10 +73,11 @@ class _Sitting:
     def opine(self, state: _Turn) -> dict[str, dict[int, Opinion]]:
         index, rounds = state["seat"], state["rounds"]
         judge = self.judges[index]
-        messages = conversation.opening(self.script, judge.member, self.share_context)
         if rounds:
-            others = rounds[-1][:index] + rounds[-1][index + 1 :]
-            messages += conversation.discussion(self.script, judge.member, rounds[-1][index], others)
+            own, others = rounds[-1][index], rounds[-1][:index] + rounds[-1][index + 1 :]
+            messages = conversation.discussion(self.script, judge.member, self.share_context, own, others)
+        else:
+            messages = conversation.opening(self.script, judge.member, self.share_context)
         return {"answers": {index: judge.answer(self.script, messages, f"round {len(rounds)}")}}
 
     def close_round(self, state: _State) -> dict[str, list[list[Opinion]]]:
@@ -92,7 +93,7 @@ class _Sitting:
         decider = self.decider or self._default_decider(opinions)
         if decider is None or not any(opinion.vote for opinion in opinions):
             return {"decision": None}
-        messages = conversation.summing_up(self.script, decider.member, opinions, self.share_context)
+        messages = conversation.summing_up(self.script, decider.member, self.share_context, opinions)
         return {"decision": decider.answer(self.script, messages, "decision")}
 
     def _default_decider(self, opinions: Sequence[Opinion]) -> Judge | None:

@@ -58,7 +58,6 @@ class _Rule(Record):
 
 
 class _Rubric(Record):
-    shown_share: float
     absent_needs_trials: int
     signs: dict[str, _SignRule]
     rules: list[_Rule]
@@ -100,11 +99,7 @@ def _sign(count: DomainCount, script: Script) -> Sign:
     numbers = ", ".join(str(trial.number) for trial in judged)
     return Sign(
         domain=count.domain,
-        status="shown"
-        if count.shown >= rubric.shown_share * count.judged
-        else "absent"
-        if never
-        else "partly shown",
+        status="shown" if count.usual else "absent" if never else "partly shown",
         finding=f"The child {count.act} in {count.shown} of {count.judged} (trial{'s' * (len(judged) > 1)} {numbers}).",
         reason=rule.reason,
     )

@@ -1,7 +1,6 @@
 # SCBU's own rules. They are unvalidated: the sources support each sign, and no study has tested these thresholds.
 # A sign is `shown` if its act appears in at least half of the judged trials, and `absent` if it never
 # appears in two or more. Anything between, a single missed trial included, is `partly shown`.
-shown_share: 0.5
 absent_needs_trials: 2
 
 signs:

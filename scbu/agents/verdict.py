@@ -37,20 +37,20 @@ def conclude(
     leaning = _leaning(opinions, decision, rubric)
     doubts = [*_limits(script), *_disagreements(panel, rubric, opinions, leaning)]
     consensus = is_unanimous(opinions)
+    findings = [sign.finding for sign in rubric.signs if sign.status != "not observed"]
     if doubts or leaning is None:
         causes = [cause for cause, _ in doubts]
-        findings = [sign.finding for sign in rubric.signs if sign.status != "not observed"]
         steps = " ".join(dict.fromkeys(step for _, step in doubts))
         return Verdict("inconclusive", leaning, consensus, " ".join([*causes, *findings]), causes, steps)
+    # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
+    small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
     speakers = [
-        opinion
-        for opinion in (decision, *opinions)
-        if opinion and opinion.vote == leaning and opinion.reasons
+        o for o in (decision, *opinions) if o and o.vote == leaning and o.reasons and o.model not in small
     ]
-    # Reasons with a hole cut in them read badly, so whole ones are preferred.
-    speaker = min(speakers, key=lambda opinion: bool(opinion.contradicted), default=None)
-    rationale = speaker.reasons if speaker else " ".join(sign.finding for sign in rubric.signs)
-    return Verdict(leaning, leaning, consensus, rationale, [], _NEXT_STEP[leaning])
+    measured = rubric.explanation if rubric.result == leaning else " ".join(findings)
+    return Verdict(
+        leaning, leaning, consensus, speakers[0].reasons if speakers else measured, [], _NEXT_STEP[leaning]
+    )
 
 
 def _leaning(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:

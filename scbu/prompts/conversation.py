@@ -1,14 +1,16 @@
-"""The messages that a panel member is sent."""
+"""The messages that a panel member is sent. What differs between members comes last, so they share a prefix."""
 
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from scbu.files import read_yaml
 from scbu.prompts import render
 from scbu.prompts.privacy import without_dates_or_files
-from scbu.records import DomainCount, Member, Opinion, Record, Script, Vote
+from scbu.records import Member, Opinion, Record, Script, Vote
 
 
 class Message(Record):
@@ -20,6 +22,8 @@ class Message(Record):
 
 class _Example(Record):
     counts: dict[str, tuple[int, int]]
+    colleagues: list[Opinion] = Field(default_factory=list)
+    perspective: str
     reasons: str
     verdict: Vote
 
@@ -29,33 +33,37 @@ class _Examples(Record):
 
 
 def opening(script: Script, member: Member, share_context: bool) -> list[Message]:
-    """The first prompt. What differs between members comes last, so that they share a prefix."""
+    """The prompt for an independent opinion."""
     if member.reads_counts:
-        return _counts_prompt(script, member)
+        return _counts_prompt(script, member.perspective, [])
     context = without_dates_or_files(script.context) if share_context else ""
+    ask = render("judge", script=script.text, context=context, perspective=member.perspective)
+    return [Message(role="system", content=render("role")), Message(role="user", content=ask)]
+
+
+def discussion(
+    script: Script, member: Member, share_context: bool, own: Opinion, others: Sequence[Opinion]
+) -> list[Message]:
+    """The prompt for a later round: the last round's opinions, without their authors' names."""
+    if member.reads_counts:
+        return _counts_prompt(script, member.perspective, others)
     return [
-        Message(role="system", content=render("role")),
+        *opening(script, member, share_context),
         Message(
-            role="user",
-            content=render("judge", script=script.text, context=context, perspective=member.perspective),
+            role="assistant", content=render("answer", reasons=own.reasons, verdict=own.vote or "none given")
         ),
+        Message(role="user", content=render("discuss", own=own, opinions=others)),
     ]
 
 
-def discussion(script: Script, member: Member, own: Opinion, others: Sequence[Opinion]) -> list[Message]:
-    """What follows the opening in a later round: the member's last answer, and the others', unnamed."""
-    answer = render("answer", reasons=own.reasons, verdict=own.vote or "none given")
-    ask = render("discuss", own=own, others=others, counts=script.counted if member.reads_counts else [])
-    return [Message(role="assistant", content=answer), Message(role="user", content=ask)]
-
-
 def summing_up(
-    script: Script, decider: Member, opinions: Sequence[Opinion], share_context: bool
+    script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]
 ) -> list[Message]:
     """The decider's prompt."""
-    *earlier, last = opening(script, decider, share_context)
-    ask = render("decide", opinions=opinions, short=decider.reads_counts)
-    return [*earlier, Message(role="user", content=f"{last.content}\n\n{ask}")]
+    if decider.reads_counts:
+        return _counts_prompt(script, render("counts_decide"), opinions)
+    role, ask = opening(script, decider, share_context)
+    return [role, Message(role="user", content=f"{ask.content}\n\n{render('decide', opinions=opinions)}")]
 
 
 @cache
@@ -63,19 +71,22 @@ def _examples() -> list[_Example]:
     return read_yaml(Path(__file__).parent / "examples.yaml", _Examples).examples
 
 
-def _counts_prompt(script: Script, member: Member) -> list[Message]:
-    messages = [Message(role="system", content=render("counts_role", counts=script.counted))]
+def _counts_prompt(script: Script, perspective: str, opinions: Sequence[Opinion]) -> list[Message]:
+    """A small model keeps to the form only if every question looks like the worked examples."""
+    messages = [Message(role="system", content=render("counts_role"))]
     for example in _examples():
-        counts = [_recounted(count, *example.counts[count.domain]) for count in script.counted]
+        counts = [
+            count.model_copy(update=dict(zip(("shown", "judged"), example.counts[count.domain], strict=True)))
+            for count in script.counted
+        ]
+        ask = render(
+            "counts_judge", counts=counts, perspective=example.perspective, opinions=example.colleagues
+        )
         messages += [
-            Message(role="user", content=render("counts_judge", counts=counts, perspective="")),
+            Message(role="user", content=ask),
             Message(
                 role="assistant", content=render("answer", reasons=example.reasons, verdict=example.verdict)
             ),
         ]
-    ask = render("counts_judge", counts=script.counted, perspective=member.perspective)
+    ask = render("counts_judge", counts=script.counted, perspective=perspective, opinions=opinions)
     return [*messages, Message(role="user", content=ask)]
-
-
-def _recounted(count: DomainCount, shown: int, judged: int) -> DomainCount:
-    return count.model_copy(update={"shown": shown, "judged": judged})

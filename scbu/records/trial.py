@@ -57,6 +57,11 @@ class DomainCount(Record):
     responded: int
     """Judged trials with any response, full or partial."""
 
+    @property
+    def usual(self) -> bool:
+        """Whether the act was shown in at least half of the judged trials."""
+        return 0 < self.judged <= 2 * self.shown
+
 
 class EmotionSegment(Record):
     """A stretch in which the child's facial valence changed quickly."""

@@ -1,6 +1,5 @@
 """Batched generation with transformers, reading each shared prefix once."""
 
-import copy
 import os
 from pathlib import Path
 from typing import Any
@@ -49,9 +48,7 @@ class Engine:
             )
 
         shared = self._read_prefix(os.path.commonprefix([prompt[:-1] for prompt in prompts]))  # type: ignore[type-var]
-        cache = copy.deepcopy(self._cache) if shared else None
-        if cache is not None:
-            cache.batch_repeat_interleave(len(prompts))
+        cache = self._batch_cache(len(prompts), longest + max_tokens) if shared else None
         # Padding goes after the shared prefix, so that one cache fits every row.
         rows = [prompt[:shared] + [-1] * (longest - len(prompt)) + prompt[shared:] for prompt in prompts]
         tokens = torch.tensor(rows, device=self._device)
@@ -61,6 +58,7 @@ class Engine:
                 tokens.clamp(min=0),
                 attention_mask=(tokens >= 0).long(),
                 cache=cache,
+                disable_compile=True,
                 max_new_tokens=max_tokens,
                 eos_token_id=self._stops,
                 pad_token_id=self._stops[0],
@@ -99,6 +97,13 @@ class Engine:
                 bar.update(len(chunk))
         self._cache, self._read = cache, prefix
         return len(prefix)
+
+    def _batch_cache(self, rows: int, length: int) -> transformers.StaticCache:
+        """The prefix in each row of a preallocated cache. A growing one spends a third of each step copying."""
+        cache = transformers.StaticCache(config=self._model.config, max_cache_len=length)
+        for index, layer in enumerate(self._cache.layers):
+            cache.update(layer.keys.expand(rows, -1, -1, -1), layer.values.expand(rows, -1, -1, -1), index)
+        return cache
 
     def _decode(self, tokens: list[int], prompt_length: int) -> Completion:
         end = next((index for index, token in enumerate(tokens) if token in self._stops), None)

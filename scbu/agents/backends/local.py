@@ -42,7 +42,7 @@ class LocalBackend(Backend):
 
     def complete(self, messages: list[Message]) -> Completion:
         """The reply, generated together with those of the other members who are waiting."""
-        max_tokens = self.member.max_tokens or (160 if self.member.reads_counts else 500)
+        max_tokens = self.member.max_tokens or (100 if self.member.reads_counts else 500)
         return self._batcher.complete(messages, max_tokens, self.member.temperature or 0.0)
 
 

@@ -5,10 +5,10 @@ rounds: 2
 members:
   - name: Paediatrician
     model: local:HuggingFaceTB/SmolLM2-1.7B-Instruct
-    perspective: You are a paediatrician. Weigh all the skills together.
+    perspective: As a paediatrician, weigh all the skills.
   - name: Speech therapist
     model: local:HuggingFaceTB/SmolLM2-1.7B-Instruct
-    perspective: You are a speech therapist. Pointing and sharing matter most to you.
+    perspective: As a speech therapist, start from gestures.
   - name: Psychologist
     model: local:HuggingFaceTB/SmolLM2-1.7B-Instruct
-    perspective: You are a psychologist. Name, smiling and sharing matter most to you.
+    perspective: As a psychologist, start from how the child responds to people.
