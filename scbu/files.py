@@ -49,7 +49,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 class _TextLoader(yaml.BaseLoader):
     """Leaves scalars as text for pydantic to convert: YAML would read `name: No` as false and 026 as 22."""
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:  # type: ignore[override]
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
             raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)

@@ -4,9 +4,10 @@ Stages with heavy imports are loaded where they are used, so that coded events n
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,11 +39,16 @@ __all__ = [
     "perceive",
     "read_events",
     "render_summary",
-    "save",
     "script",
 ]
 
 AnyPath = str | PathLike[str]
+
+_OUTPUTS: dict[str, Callable[[Assessment], str]] = {
+    "script.txt": lambda assessment: assessment.script,
+    "report.html": render_report,
+    "result.json": lambda assessment: assessment.model_dump_json(indent=2) + "\n",
+}
 
 
 def perceive(path: AnyPath, out: AnyPath | None = None) -> "Log":
@@ -52,9 +58,11 @@ def perceive(path: AnyPath, out: AnyPath | None = None) -> "Log":
     visit = formats.open_visit(Path(path))
     if not visit.videos:
         raise InputError(f"{path}: not a video, or a visit with videos")
+    files = [] if out is None else [Path(out, "log.parquet")]
+    _check_output(path, *files)
     log = _watch_videos(visit)
-    if out is not None:
-        write_private(Path(out, "log.parquet"), log_parquet.write(log))
+    for file in files:
+        write_private(file, log_parquet.write(log))
     return log
 
 
@@ -68,9 +76,7 @@ def export_events(path: AnyPath, file: AnyPath) -> Coding:
     target = Path(file)
     if target.suffix.lower() != ".csv":
         raise InputError(f"{target}: events are written as .csv")
-    source = formats.open_visit(Path(path)).events
-    if source and source.resolve() == target.resolve():
-        raise InputError(f"{target}: this is the input; writing over it would lose its other columns")
+    _check_output(path, target)
     coding = read_events(path)
     write_private(target, events_as_csv(coding.events))
     return coding
@@ -107,8 +113,14 @@ def assess(
     decider: str | None = None,
     strategy: str | None = None,
     rounds: int | None = None,
+    out: AnyPath | None = None,
 ) -> Assessment:
-    """Have a panel judge a visit. With neither `models` nor a `panel` file, the embedded panel runs."""
+    """Have a panel judge a visit. With neither `models` nor a `panel` file, the embedded panel runs.
+
+    With `out`, also writes `result.json`, `script.txt` and `report.html` into that folder.
+    """
+    files = {} if out is None else {Path(out, name): render for name, render in _OUTPUTS.items()}
+    _check_output(path, *files)
     specs = [models] if isinstance(models, str) else models
     chosen = choose_panel(specs, None if panel is None else Path(panel), decider, strategy, rounds)
     written = script(path)
@@ -119,8 +131,8 @@ def assess(
         from scbu.agents.graph import deliberate
 
         discussion, decision = deliberate(written, chosen)
-    opinions = [opinion for round_ in (*discussion, [decision]) for opinion in round_ if opinion]
-    return Assessment(
+    opinions = [*chain.from_iterable(discussion), *([decision] if decision else [])]
+    assessment = Assessment(
         **conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)._asdict(),
         source=without_name(_label(Path(path)), written.child.name),
         sources=written.sources,
@@ -139,17 +151,20 @@ def assess(
         script=written.text,
         version=version("scbu"),
     )
+    for file, render in files.items():
+        write_private(file, render(assessment))
+    return assessment
 
 
-def save(assessment: Assessment, out: AnyPath) -> None:
-    """Write `result.json`, `script.txt` and `report.html` into a folder."""
-    files = {
-        "script.txt": assessment.script,
-        "report.html": render_report(assessment),
-        "result.json": assessment.model_dump_json(indent=2) + "\n",
-    }
-    for name, content in files.items():
-        write_private(Path(out, name), content)
+def _check_output(path: AnyPath, *files: Path) -> None:
+    """Refuse output that would replace the visit's own events or cannot be placed, before any slow work."""
+    source = formats.open_visit(Path(path)).events
+    for file in files:
+        if source and source.resolve() == file.resolve():
+            raise InputError(f"{file}: this is the input; write somewhere else")
+        nearest = next(folder for folder in file.absolute().parents if folder.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{file}: cannot be written, since {nearest} is a file")
 
 
 def _label(path: Path) -> str:

@@ -18,9 +18,7 @@ def check_reasons(reasons: str, script: Script) -> tuple[str, list[str]]:
     """The reasons less the sentences that the trials contradict, and those sentences."""
     sentences = _SENTENCE_END.split(reasons)
     wrong = [sentence for sentence in sentences if _is_contradicted(sentence, script)]
-    return (
-        " ".join(sentence for sentence in sentences if sentence not in wrong) if wrong else reasons
-    ), wrong
+    return (" ".join(sentence for sentence in sentences if sentence not in wrong) if wrong else reasons), wrong
 
 
 def _is_contradicted(sentence: str, script: Script) -> bool:
@@ -50,9 +48,4 @@ def _is_contradicted(sentence: str, script: Script) -> bool:
 def _readings(count: DomainCount) -> set[tuple[int, int]]:
     """Every count that a looser phrase about the domain could truthfully give: acts, responses or misses."""
     parts = {count.shown, count.responded, count.responded - count.shown}
-    return {
-        (n, whole)
-        for whole in (count.judged, len(count.trials))
-        for part in parts
-        for n in (part, whole - part)
-    }
+    return {(n, whole) for whole in (count.judged, len(count.trials)) for part in parts for n in (part, whole - part)}

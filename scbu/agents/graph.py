@@ -97,9 +97,5 @@ class _Sitting:
         return {"decision": decider.answer(self.script, messages, "decision")}
 
     def _default_decider(self, opinions: Sequence[Opinion]) -> Judge | None:
-        voters = (
-            judge
-            for judge, opinion in zip(self.judges, opinions, strict=True)
-            if judge.backend and opinion.vote
-        )
+        voters = (judge for judge, opinion in zip(self.judges, opinions, strict=True) if judge.backend and opinion.vote)
         return next(voters, None) if self.panel.method == "debate" else None

@@ -39,9 +39,7 @@ class Judge:
         heard = blank.model_copy(update={"reply": completion.text, "usage": usage})
         verdict, reasons = read_reply(completion.text)
         if completion.unfinished or verdict is None:
-            return heard.model_copy(
-                update={"abstention": completion.unfinished or "the reply has no single verdict"}
-            )
+            return heard.model_copy(update={"abstention": completion.unfinished or "the reply has no single verdict"})
         reasons, contradicted = check_reasons(reasons, script)
         return heard.model_copy(update={"vote": verdict, "reasons": reasons, "contradicted": contradicted})
 
@@ -51,9 +49,7 @@ class Judge:
             return Completion.model_validate_json(entry.read_bytes()), Usage(cached=1)
         completion = backend.complete(messages)
         write_private(entry, completion.model_dump_json())
-        return completion, Usage(
-            calls=1, input_tokens=completion.input_tokens, output_tokens=completion.output_tokens
-        )
+        return completion, Usage(calls=1, input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
 
     def _cache_entry(self, backend: Backend, messages: list[Message], occasion: str) -> Path:
         # The name and occasion keep two members of one model, and two rounds with one prompt, separate samples.

@@ -9,8 +9,8 @@ from scbu.records import Vote
 _MAX_CHARACTERS = 200_000
 _LABELS = r"verdict|vote|consensus|decision|diagnosis|conclusion|answer|result|judge?ment(?: results?)?"
 _LABELLED = re.compile(
-    rf"(?:^|(?<=[.!?\]] ))[ #>-]{{0,8}}(?:\d\. ?)?(?:final |my |revised |autism spectrum disorder )?(?P<label>{_LABELS})"
-    r" ?[:\uff1a]\s{0,4}(?P<answer>[^\n]{0,300})",
+    rf"(?:^|(?<=[.!?\]] ))[ #>-]{{0,8}}(?:\d\. ?)?(?:final |my |revised |autism spectrum disorder )?"
+    rf"(?P<label>{_LABELS}) ?[:\uff1a]\s{{0,4}}(?P<answer>[^\n]{{0,300}})",
     re.IGNORECASE | re.MULTILINE,
 )
 # The answer must stand alone: "ASD is unlikely" and "ASD or TD" are not answers.
@@ -29,15 +29,11 @@ def read_reply(text: str) -> tuple[Vote | None, str]:
     text = text[:_MAX_CHARACTERS].rpartition("</think>")[2].partition("<think>")[0].strip()
     if fields := _json_object(text):
         answers = [
-            _vote(str(value), True)
-            for key, value in fields.items()
-            if re.fullmatch(_LABELS, key, re.IGNORECASE)
+            _vote(str(value), True) for key, value in fields.items() if re.fullmatch(_LABELS, key, re.IGNORECASE)
         ]
         reasons = [value for key, value in fields.items() if key.lower().startswith(("reason", "rationale"))]
         parts = [part for value in reasons for part in (value if isinstance(value, list) else [value])]
-        return _agreed(answers), " ".join(
-            part if isinstance(part, str) else json.dumps(part) for part in parts
-        )
+        return _agreed(answers), " ".join(part if isinstance(part, str) else json.dumps(part) for part in parts)
 
     text = text.replace("*", "").replace("\r", "")
     answers, reasons_text, position = [], "", 0

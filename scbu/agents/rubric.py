@@ -34,8 +34,7 @@ class _Conditions(Record):
 
     def hold(self, signs: list[Sign]) -> bool:
         shown, absent, partly = (
-            {sign.domain for sign in signs if sign.status == status}
-            for status in ("shown", "absent", "partly shown")
+            {sign.domain for sign in signs if sign.status == status} for status in ("shown", "absent", "partly shown")
         )
         not_shown = len(absent) + len(partly)
         return (
@@ -72,9 +71,7 @@ def read_by_rubric(script: Script) -> RubricReading:
     """Each sign's status, and the first rule that they meet."""
     signs = [_sign(count, script) for count in script.counted]
     if all(sign.status == "not observed" for sign in signs):
-        return RubricReading(
-            result="inconclusive", leaning=None, reason="No trial could be judged.", signs=signs
-        )
+        return RubricReading(result="inconclusive", leaning=None, reason="No trial could be judged.", signs=signs)
     rule = next(rule for rule in _rubric().rules if rule.when.hold(signs))
     return RubricReading(result=rule.result, leaning=rule.leaning, reason=rule.reason, signs=signs)
 

@@ -44,13 +44,9 @@ def conclude(
         return Verdict("inconclusive", leaning, consensus, " ".join([*causes, *findings]), causes, steps)
     # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
     small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
-    speakers = [
-        o for o in (decision, *opinions) if o and o.vote == leaning and o.reasons and o.model not in small
-    ]
+    speakers = [o for o in (decision, *opinions) if o and o.vote == leaning and o.reasons and o.model not in small]
     measured = rubric.explanation if rubric.result == leaning else " ".join(findings)
-    return Verdict(
-        leaning, leaning, consensus, speakers[0].reasons if speakers else measured, [], _NEXT_STEP[leaning]
-    )
+    return Verdict(leaning, leaning, consensus, speakers[0].reasons if speakers else measured, [], _NEXT_STEP[leaning])
 
 
 def _leaning(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:

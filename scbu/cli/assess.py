@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from scbu.cli.output import Input, check_folder, printable
+from scbu.cli.output import Input, printable
 
 
 def assess(
@@ -16,9 +16,7 @@ def assess(
         list[str] | None,
         typer.Option(metavar="SPEC", help="'rubric' or provider:model[@base_url]. Repeat it for a panel."),
     ] = None,
-    panel: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A panel file, in place of --model.")
-    ] = None,
+    panel: Annotated[Path | None, typer.Option(metavar="FILE", help="A panel file, in place of --model.")] = None,
     decider: Annotated[str | None, typer.Option(metavar="SPEC", help="Who writes the rationale.")] = None,
     strategy: Annotated[
         Literal["single", "vote", "debate"] | None, typer.Option(help="By default, several models debate.")
@@ -37,11 +35,9 @@ def assess(
     from scbu import pipeline
 
     out = out or _default_folder(path)
-    check_folder(out)
     assessment = pipeline.assess(
-        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds
+        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds, out=out
     )
-    pipeline.save(assessment, out)
     print(
         assessment.model_dump_json(indent=2, ensure_ascii=True)
         if json

@@ -10,9 +10,7 @@ from scbu.cli.output import Input, print_notes, printable
 
 def events(
     path: Input,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv file.")
-    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv file.")] = None,
 ) -> None:
     """Print a visit's events as CSV."""
     from scbu import pipeline

@@ -8,8 +8,6 @@ from typing import Annotated
 
 import typer
 
-from scbu.errors import InputError
-
 Input = Annotated[
     Path,
     typer.Argument(
@@ -28,10 +26,3 @@ def print_notes(notes: Iterable[str]) -> None:
     """Tell the user how the input was read, apart from the output."""
     for note in notes:
         print("Note:", printable(note), file=sys.stderr)
-
-
-def check_folder(folder: Path) -> None:
-    """Refuse an output folder that cannot be made, before any slow work."""
-    nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise InputError(f"{folder}: cannot be a folder, since {nearest} is a file")

@@ -5,13 +5,12 @@ from typing import Annotated
 
 import typer
 
-from scbu.cli.output import Input, check_folder, print_notes
+from scbu.cli.output import Input, print_notes
 
 
 def perceive(path: Input, out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:
     """Measure a video, or a visit's videos; write log.parquet."""
     from scbu import pipeline
 
-    check_folder(out)
     print_notes(pipeline.perceive(path, out).notes)
     print(out / "log.parquet")

@@ -1,6 +1,7 @@
 """Readers and writers of outside formats, and the choice between them."""
 
 import dataclasses
+import re
 from pathlib import Path
 
 from scbu.errors import InputError
@@ -10,7 +11,7 @@ from scbu.formats.document import Document
 from scbu.records import Video, Visit
 
 _READERS = (published, events_csv)
-_VIDEO_SUFFIXES = {".3gp", ".avi", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"}  # fmt: skip
+_VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
 _YAML_SUFFIXES = {".yaml", ".yml"}
 
 
@@ -22,7 +23,7 @@ def open_visit(path: Path) -> Visit:
         return _read_visit(path)
     if read_bytes(path, 4) == b"PAR1" or path.suffix.lower() == ".parquet":
         return Visit(log=path)
-    if path.suffix.lower() in _VIDEO_SUFFIXES:
+    if _VIDEO_SUFFIX.fullmatch(path.suffix):
         return Visit(videos=[Video(path=path)])
     return Visit(events=path)
 

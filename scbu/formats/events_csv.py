@@ -71,9 +71,7 @@ def _cell(value: str | float | None) -> str | float | None:
 
 
 def _column_names(cells: list[str]) -> list[str]:
-    names = (
-        re.sub(r"[ _]?[(\[]?\b(s|secs?|seconds)[)\]]?$|[ _]time$", "", cell.strip().lower()) for cell in cells
-    )
+    names = (re.sub(r"[ _]?[(\[]?\b(s|secs?|seconds)[)\]]?$|[ _]time$", "", cell.strip().lower()) for cell in cells)
     return [_SYNONYMS.get(name, name) for name in names]
 
 

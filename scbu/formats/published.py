@@ -39,7 +39,7 @@ def read(text: str, path: Path) -> Document:
     record, *closing = _PROMPT.split(text, maxsplit=1)
     # Lines wrap and run together, so entries are found by their timestamps alone.
     opening, *parts = _STAMP.split(" ".join(record.split()))
-    entries = [_entry(*parts[index : index + 3], path) for index in range(0, len(parts), 3)]
+    entries = [_entry(path, *parts[index : index + 3]) for index in range(0, len(parts), 3)]
     if not entries or not (closing or _ends_whole(entries)):
         raise InputError(f"{path}: the script stops before a trial is complete; the file looks cut off")
 
@@ -54,24 +54,20 @@ def read(text: str, path: Path) -> Document:
     return Document("a script in the SCBU paper's format", events, child, frozenset(CHILD_BEHAVIORS), notes)
 
 
-def _entry(start: str, end: str, text: str, path: Path) -> _Entry:
+def _entry(path: Path, start: str, end: str, text: str) -> _Entry:
     try:
         times = parse_time(start), parse_time(end)
         Event(start=times[0], end=times[1], actor="", behavior="")
     except ValueError as error:
-        raise InputError(
-            f"{path}: the times {start}-{end} are impossible, or end before they start"
-        ) from error
+        raise InputError(f"{path}: the times {start}-{end} are impossible, or end before they start") from error
     return _Entry(*times, text.strip(), phrases.interpret(text.strip()))
 
 
 def _ends_whole(entries: list[_Entry]) -> bool:
     """Whether the last trial gets as far as what the child did, and the text ends with a sentence."""
-    last = max(
-        (i for i, entry in enumerate(entries) if entry.says("window") or entry.says("setting")), default=0
-    )
+    last = max((i for i, entry in enumerate(entries) if entry.says("window") or entry.says("setting")), default=0)
     described = any(entry.says("child") or entry.says("unread") for entry in entries[last:])
-    return described and entries[-1].text.endswith((".", "!", '"', "\u201d"))
+    return described and bool(re.search(r'\D[.!]["\u201d]?$', entries[-1].text))
 
 
 def _read_opening(text: str) -> tuple[Child, list[str]]:
@@ -94,16 +90,10 @@ def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> l
     events = []
     if window and cue:
         leader = window.meanings[0].actor
-        events.append(
-            Event(start=window.start, end=window.end, actor=leader, behavior="trial", target=cue.instruction)
-        )
+        events.append(Event(start=window.start, end=window.end, actor=leader, behavior="trial", target=cue.instruction))
     elif window:
-        notes.append(
-            f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given."
-        )
-        events.append(
-            Event(start=window.start, end=window.end, actor="", behavior="unread", note=window.text)
-        )
+        notes.append(f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given.")
+        events.append(Event(start=window.start, end=window.end, actor="", behavior="unread", note=window.text))
     stated_no_response = any(meaning.kind == "child" and meaning.absorbed for _, meaning in meanings)
 
     for entry, meaning in meanings:
@@ -111,9 +101,7 @@ def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> l
             notes.append(f"Not understood, at {clock(entry.start)}: {meaning.text}")
             # As the child's, it keeps the trial from counting as no response, unless the script itself says so.
             actor = "room" if stated_no_response else "child"
-            events.append(
-                Event(start=entry.start, end=entry.end, actor=actor, behavior="unread", note=meaning.text)
-            )
+            events.append(Event(start=entry.start, end=entry.end, actor=actor, behavior="unread", note=meaning.text))
         for act in meaning.acts:
             target = act.target
             if target in phrases.SHOWN_THINGS and cue and cue.stimulus:

@@ -28,7 +28,7 @@ _WORDS = frozenset(
     while wiggling will wings with without yellow you are children
     """.split()  # noqa: SIM905
 )
-_MEANINGFUL_ADVERBS = {"roughly", "daily", "rarely", "hardly", "barely", "scarcely", "nearly", "only", "possibly", "probably"}  # fmt: skip
+_MEANINGFUL_ADVERB = re.compile(r"(rough|dai|rare|hard|bare|scarce|near|on|possib|probab)ly")
 _CAPTION = re.compile(r"(based on|from) the child.{0,80}(eye contact|emotion)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"\u201d]))\s*(?=[A-Z])")
 _QUOTE = re.compile(r"[\"\u201c\u201d][^\"\u201c\u201d]{0,200}[\"\u201c\u201d]")
@@ -129,9 +129,7 @@ def _correct(word: str) -> str:
 def _tidy(sentence: str) -> str:
     """Lower-case words, with typos corrected and without possessives or the authors' stock adverbs."""
     words = re.findall(r"[^\W_]+", re.sub(r"['\u2019]s\b|\u015b", "", sentence.lower()))
-    return " ".join(
-        _correct(word) for word in words if not word.endswith("ly") or word in _MEANINGFUL_ADVERBS
-    )
+    return " ".join(_correct(word) for word in words if not word.endswith("ly") or _MEANINGFUL_ADVERB.fullmatch(word))
 
 
 def _interpret_sentence(sentence: str) -> list[Meaning]:

@@ -10,9 +10,7 @@ _MOST_NAMED = 10
 
 def implied(events: Sequence[Event]) -> frozenset[str]:
     """The behaviours that undeclared events cover: all if they hold a look by the child, else those that appear."""
-    appearing = frozenset(event.behavior for event in events if event.actor == "child") & frozenset(
-        CHILD_BEHAVIORS
-    )
+    appearing = frozenset(event.behavior for event in events if event.actor == "child") & frozenset(CHILD_BEHAVIORS)
     return frozenset(CHILD_BEHAVIORS) if "look" in appearing else appearing
 
 
@@ -33,9 +31,7 @@ def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Proto
     if visit.child.age_months is None:
         youngest, oldest = protocol.ages_months
         yield f"The child's age was not given. This protocol is for ages {youngest:g} to {oldest:g} months."
-    needed = {
-        behavior for trial in trials if trial.doubt for behavior in protocol.paradigms[trial.paradigm].needs
-    }
+    needed = {behavior for trial in trials if trial.doubt for behavior in protocol.paradigms[trial.paradigm].needs}
     if uncoded := sorted(needed - coding.coded):
         yield (
             f"Not coded, so not observed: {', '.join(uncoded)}. If the events do cover these, declare it in "
@@ -45,4 +41,5 @@ def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Proto
     codes = (unknown_code(event, protocol) for event in coding.events if event.behavior != "unread")
     if unknown := list(dict.fromkeys(filter(None, codes))):
         more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""
-        yield f"Codes that could not be placed: {', '.join(unknown[:_MOST_NAMED])}{more}. They never count against the child."
+        named = ", ".join(unknown[:_MOST_NAMED])
+        yield f"Codes that could not be placed: {named}{more}. They never count against the child."

@@ -20,9 +20,7 @@ def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
         measured = ~np.isnan(part.values["valence"])
         times, values = part.times[measured], part.values["valence"][measured]
         # The threshold is per step, so other rates are brought to 8 Hz first.
-        grid = (
-            np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
-        )
+        grid = np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
         valence = np.interp(grid, times, values)
         points = grid[1:][np.abs(np.diff(valence)) > threshold + 1e-9].tolist()
         around = [(point - MARGIN, point + MARGIN) for point in points]

@@ -25,9 +25,7 @@ def head_turns(track: Track, window: intervals.Span) -> list[Event]:
     return [_look(span, window, "") for span in turns]
 
 
-def looks_in_trial(
-    track: Track, window: intervals.Span, directions: Mapping[str, float | None]
-) -> list[Event]:
+def looks_in_trial(track: Track, window: intervals.Span, directions: Mapping[str, float | None]) -> list[Event]:
     """Looks during one trial. Where targets share a direction, the first one listed takes it."""
     near = track.between(window[0] - _LEAD_IN, window[1])
     heading = near.values["heading"]
@@ -50,9 +48,7 @@ def looks_in_trial(
 
     seen = near.times[~np.isnan(heading)]
     return [
-        _look(
-            span, window, target, "held" if span[0] < window[0] or span[0] == window[0] == seen[0] else detail
-        )
+        _look(span, window, target, "held" if span[0] < window[0] or span[0] == window[0] == seen[0] else detail)
         for span, target, detail in found
         if span[1] > window[0]
     ]

@@ -17,9 +17,7 @@ GONE = 5.0
 _COLUMN_OF = {"smile": "smile", "point": "point", "speak": "speaking"}
 
 
-def parse_log(
-    log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, skip: frozenset[str]
-) -> Coding:
+def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, skip: frozenset[str]) -> Coding:
     """Events for the child's behaviours other than those in `skip`, which a person has coded.
 
     What could not be measured is itself written as events, so that saving them loses nothing.
@@ -42,21 +40,15 @@ def parse_log(
         events += found
         aimed = child.measured("heading")
         measured["look"] = [
-            span
-            for gap in intervals.gaps((w.span for w in blind), whole)
-            for span in intervals.within(aimed, gap)
+            span for gap in intervals.gaps((w.span for w in blind), whole) for span in intervals.within(aimed, gap)
         ]
         if blind:
-            targets = ", ".join(
-                dict.fromkeys(protocol.instructions[window.target].target for window in blind)
-            )
+            targets = ", ".join(dict.fromkeys(protocol.instructions[window.target].target for window in blind))
             notes.append(
                 f"Looks could not be measured toward: {targets}. Give each direction under 'room:' in visit.yaml."
             )
         if any(not look.target for look in found if any(w.start <= look.start < w.end for w in windows)):
-            notes.append(
-                "Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml."
-            )
+            notes.append("Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml.")
 
     # `hidden` voids every behaviour, so it would void a person's coding too.
     hidden = [] if skip else intervals.gaps(child.measured("yaw"), whole)
@@ -84,9 +76,7 @@ def _room(visit: Visit, protocol: Protocol) -> dict[str, float | None]:
     room = {key.lower(): direction for key, direction in visit.room.items()}
     for key in room:
         instruction, _, target = key.rpartition(".")
-        if target not in protocol.targets or (
-            instruction and instruction.upper() not in protocol.instructions
-        ):
+        if target not in protocol.targets or (instruction and instruction.upper() not in protocol.instructions):
             raise InputError(f"room: '{key}' is not a target, such as 'flower', or 'P2.doctor'")
     return room
 

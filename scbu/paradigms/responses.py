@@ -66,6 +66,5 @@ class Scene:
 
     def _faces_adult(self, event: Event) -> bool:
         return event.target in ADULTS or any(
-            look.target in ADULTS and look.start <= event.end and event.start <= look.end
-            for look in self._looks
+            look.target in ADULTS and look.start <= event.end and event.start <= look.end for look in self._looks
         )

@@ -67,9 +67,7 @@ class Track:
     def between(self, start: float, end: float) -> "Track":
         """The samples that stand for any part of a window."""
         part = slice(np.searchsorted(self.ends, start, "right"), np.searchsorted(self.times, end))
-        return Track(
-            self.times[part], self.ends[part], {name: array[part] for name, array in self.values.items()}
-        )
+        return Track(self.times[part], self.ends[part], {name: array[part] for name, array in self.values.items()})
 
     def spans(self, mask: Mask, bridge: float = 1e-6) -> list[intervals.Span]:
         """The time that the chosen samples stand for."""

@@ -49,10 +49,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
             continue
         first = max(bisect_right(starts, event.start) - 1, 0)
         for index in range(first, bisect_right(starts, event.end)):
-            if (
-                windows[index].start <= event.start < windows[index].end
-                or event.start < starts[index] < event.end
-            ):
+            if windows[index].start <= event.start < windows[index].end or event.start < starts[index] < event.end:
                 touching[index].append(event)
     return [
         _score(number, window, events, coding.coded, protocol)
@@ -94,9 +91,7 @@ def unknown_code(event: Event, protocol: Protocol) -> str | None:
     return None
 
 
-def _score(
-    number: int, window: Event, events: list[Event], coded: frozenset[str], protocol: Protocol
-) -> Trial:
+def _score(number: int, window: Event, events: list[Event], coded: frozenset[str], protocol: Protocol) -> Trial:
     if len(events) > MAX_EVENTS_PER_TRIAL:
         raise InputError(f"the trial at {clock(window.start)} has more than {MAX_EVENTS_PER_TRIAL} events")
     instruction = protocol.instructions[window.target]
@@ -133,9 +128,7 @@ def _doubt(scene: Scene, coded: frozenset[str]) -> str | None:
     if _hides_too_much(unseen, scene):
         return "the child could not be seen"
     for behavior in scene.paradigm.needs:
-        unseen += [
-            event.span for event in children if (event.behavior, event.target) == ("unmeasured", behavior)
-        ]
+        unseen += [event.span for event in children if (event.behavior, event.target) == ("unmeasured", behavior)]
         if _hides_too_much(unseen, scene):
             return f"'{behavior}' could not be measured"
     for event in scene.events:
@@ -152,6 +145,4 @@ def _doubt(scene: Scene, coded: frozenset[str]) -> str | None:
 
 def _hides_too_much(spans: list[intervals.Span], scene: Scene) -> bool:
     lengths = [end - start for start, end in intervals.within(spans, (scene.cue, scene.window.end))]
-    return max(lengths, default=0) > LONGEST_GAP or sum(lengths) > MOST_UNSEEN * (
-        scene.window.end - scene.cue
-    )
+    return max(lengths, default=0) > LONGEST_GAP or sum(lengths) > MOST_UNSEEN * (scene.window.end - scene.cue)

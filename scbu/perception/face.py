@@ -45,8 +45,6 @@ def measure_face(mesh: Points) -> dict[str, float]:
 
     stretch = float(np.clip(0.7 * (width - 0.53) / 0.2 + 0.3 * (lift + 0.01) / 0.08, 0, 1))
     # Crying stretches the mouth too, but with the brows drawn together and the eyes squeezed shut.
-    distress = float(
-        np.interp(brow_gap, (0.305, 0.325), (1, 0)) * np.interp(eye_opening, (0.03, 0.06), (1, 0))
-    )
+    distress = float(np.interp(brow_gap, (0.305, 0.325), (1, 0)) * np.interp(eye_opening, (0.03, 0.06), (1, 0)))
     intensity = float(np.interp(stretch, (0.25, 1), (0, 1)))
     return pose | {"smile": stretch * (1 - distress), "valence": intensity * (1 - 2 * distress)}

@@ -71,7 +71,5 @@ def _picture(frame: av.VideoFrame, at: float) -> Image | None:
     if abs(at - frame.time) > _LONGEST_HOLD:
         return None
     scale = min(1.0, _LONG_SIDE / max(frame.width, frame.height))
-    pixels = frame.to_ndarray(
-        format="rgb24", width=round(frame.width * scale), height=round(frame.height * scale)
-    )
+    pixels = frame.to_ndarray(format="rgb24", width=round(frame.width * scale), height=round(frame.height * scale))
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)

@@ -49,16 +49,12 @@ def discussion(
         return _counts_prompt(script, member.perspective, others)
     return [
         *opening(script, member, share_context),
-        Message(
-            role="assistant", content=render("answer", reasons=own.reasons, verdict=own.vote or "none given")
-        ),
+        Message(role="assistant", content=render("answer", reasons=own.reasons, verdict=own.vote or "none given")),
         Message(role="user", content=render("discuss", own=own, opinions=others)),
     ]
 
 
-def summing_up(
-    script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]
-) -> list[Message]:
+def summing_up(script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]) -> list[Message]:
     """The decider's prompt."""
     if decider.reads_counts:
         return _counts_prompt(script, render("counts_decide"), opinions)
@@ -79,14 +75,10 @@ def _counts_prompt(script: Script, perspective: str, opinions: Sequence[Opinion]
             count.model_copy(update=dict(zip(("shown", "judged"), example.counts[count.domain], strict=True)))
             for count in script.counted
         ]
-        ask = render(
-            "counts_judge", counts=counts, perspective=example.perspective, opinions=example.colleagues
-        )
+        ask = render("counts_judge", counts=counts, perspective=example.perspective, opinions=example.colleagues)
         messages += [
             Message(role="user", content=ask),
-            Message(
-                role="assistant", content=render("answer", reasons=example.reasons, verdict=example.verdict)
-            ),
+            Message(role="assistant", content=render("answer", reasons=example.reasons, verdict=example.verdict)),
         ]
     ask = render("counts_judge", counts=script.counted, perspective=perspective, opinions=opinions)
     return [*messages, Message(role="user", content=ask)]

@@ -13,7 +13,8 @@ _DATE = re.compile(
     rf"|\b(?:{_MONTH},? )?(?:19|20)\d\d(?:\d{{4}})?\b",
     re.IGNORECASE,
 )
-_FILE = re.compile(r"(?<!\S)\S*\w\.(?:mp4|mov|mkv|avi|webm|gif|wav|csv|tsv|txt|ya?ml|xlsx?|docx?|pdf|eaf|parquet|jpe?g|png)\b", re.IGNORECASE)  # fmt: skip
+_SUFFIXES = "mp4|mov|mkv|avi|webm|gif|wav|csv|tsv|txt|ya?ml|xlsx?|docx?|pdf|eaf|parquet|jpe?g|png"
+_FILE = re.compile(rf"(?<!\S)\S*\w\.(?:{_SUFFIXES})\b", re.IGNORECASE)
 
 
 def without_name(text: str, name: str) -> str:
@@ -24,9 +25,7 @@ def without_name(text: str, name: str) -> str:
     )
     if not parts:
         return text
-    return re.sub(
-        rf"(?<![a-z])(?:{'|'.join(reversed(parts))})s?(?![a-z])", "[child]", text, flags=re.IGNORECASE
-    )
+    return re.sub(rf"(?<![a-z])(?:{'|'.join(reversed(parts))})s?(?![a-z])", "[child]", text, flags=re.IGNORECASE)
 
 
 def without_dates_or_files(text: str) -> str:

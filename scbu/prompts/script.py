@@ -62,9 +62,7 @@ def write_script(
     )
 
 
-def _moments(
-    trial: Trial, emotion: Sequence[EmotionSegment]
-) -> list[tuple[str, Event | Response | EmotionSegment]]:
+def _moments(trial: Trial, emotion: Sequence[EmotionSegment]) -> list[tuple[str, Event | Response | EmotionSegment]]:
     """Everything in a trial, in time order, each with its kind. At a tie, the prompt comes first."""
     moments: list[tuple[str, Event | Response | EmotionSegment]] = [
         *(("prompt", event) for event in trial.other_events if event.behavior == "prompt"),
@@ -79,9 +77,7 @@ def _without_name(trial: Trial, name: str) -> Trial:
     if not name:
         return trial
     events = [
-        event.model_copy(
-            update={key: without_name(getattr(event, key), name) for key in ("actor", "target", "note")}
-        )
+        event.model_copy(update={key: without_name(getattr(event, key), name) for key in ("actor", "target", "note")})
         for event in trial.other_events
     ]
     return trial.model_copy(update={"other_events": events})

@@ -36,13 +36,7 @@ class Log:
     @classmethod
     def of(cls, table: pl.DataFrame, notes: list[str] | None = None) -> Self:
         """A log from a table that may lack some of the standard columns, or have more."""
-        missing = [
-            pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns
-        ]
-        typed = table.with_columns(missing).cast(
-            {name: kind for name, kind in SCHEMA.items() if name != "person"}
-        )
-        tidy = typed.fill_nan(None).with_columns(
-            pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase()
-        )
+        missing = [pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns]
+        typed = table.with_columns(missing).cast({name: kind for name, kind in SCHEMA.items() if name != "person"})
+        tidy = typed.fill_nan(None).with_columns(pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase())
         return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [])

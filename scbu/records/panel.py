@@ -39,14 +39,10 @@ class Member(Record):
             return spec
         # The spec is not echoed: it may hold a password.
         if not (match := _SPEC.fullmatch(spec)):
-            raise ValueError(
-                "write a model as 'rubric', 'provider:model' or 'provider:model@http://host:port/v1'"
-            )
+            raise ValueError("write a model as 'rubric', 'provider:model' or 'provider:model@http://host:port/v1'")
         address = urlsplit(match["url"] or "http://default")
         if not address.hostname or address.username or address.query or address.port == 0:
-            raise ValueError(
-                "a base URL needs a host and takes no password or query; see key_env in a panel file"
-            )
+            raise ValueError("a base URL needs a host and takes no password or query; see key_env in a panel file")
         return spec
 
     def _part(self, name: str) -> str:

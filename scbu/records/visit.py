@@ -30,7 +30,10 @@ class _Typed(Record):
     def _tidy_keys(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        return {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items() if value is not None}
+        tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
+        if len(tidy) < len(given):
+            raise ValueError("a key is given twice")
+        return {key: value for key, value in tidy.items() if value is not None}
 
 
 class Child(_Typed):

@@ -23,11 +23,7 @@ def agreement(assessment: Assessment) -> str:
         return f"One model judged alone: {next(iter(votes))}."
     tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
     discussions = len(assessment.rounds) - 1
-    when = (
-        f"after {discussions} round{'s' * (discussions > 1)} of discussion"
-        if discussions
-        else "without discussion"
-    )
+    when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
     return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}."
 
 

@@ -21,11 +21,7 @@ def render_summary(assessment: Assessment) -> str:
     fields = [
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
-        *(
-            ("Dissent", f"{o.member} ({o.vote}): {o.reasons}")
-            for o in last
-            if o.vote not in (None, assessment.leaning)
-        ),
+        *(("Dissent", f"{o.member} ({o.vote}): {o.reasons}") for o in last if o.vote not in (None, assessment.leaning)),
         *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.model != "rubric"),
         ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
         ("Observed", observation(assessment)),
@@ -36,7 +32,6 @@ def render_summary(assessment: Assessment) -> str:
         fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
     lines.append("")
     lines += [
-        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
-        for label, text in fields
+        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10) for label, text in fields
     ]
     return "\n".join([*lines, "", assessment.notice])

@@ -42,8 +42,6 @@ def connect(member: Member) -> Backend:
     """The backend that a member's spec names."""
     known = entry_points(group="scbu.backends")
     if member.provider.lower() not in known.names:
-        raise InputError(
-            f"unknown provider '{member.provider}'; use rubric, {', '.join(sorted(known.names))}"
-        )
+        raise InputError(f"unknown provider '{member.provider}'; use rubric, {', '.join(sorted(known.names))}")
     backend: Backend = known[member.provider.lower()].load()(member)
     return backend

@@ -1,6 +1,6 @@
 """Batched generation with transformers, reading each shared prefix once."""
 
-import os
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,6 @@ class Engine:
 
     def __init__(self, name: str) -> None:
         huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         folder = name if Path(name).is_dir() else _download(name)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
@@ -30,9 +29,7 @@ class Engine:
         )
         self._model.to(self._device)
         stops = self._model.generation_config.eos_token_id
-        self._stops = sorted(
-            {self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])} - {None}
-        )
+        self._stops = sorted({self._tokenizer.eos_token_id, *(stops if isinstance(stops, list) else [stops])} - {None})
         self._read: list[int] = []
         self._cache: Any = None
 
@@ -43,11 +40,9 @@ class Engine:
         longest = max(map(len, prompts))
         context = getattr(self._model.config, "max_position_embeddings", None)
         if context and longest + max_tokens > context:
-            raise ValueError(
-                f"the prompt and reply need {longest + max_tokens} tokens, and its context is {context}"
-            )
+            raise ValueError(f"the prompt and reply need {longest + max_tokens} tokens, and its context is {context}")
 
-        shared = self._read_prefix(os.path.commonprefix([prompt[:-1] for prompt in prompts]))  # type: ignore[type-var]
+        shared = self._read_prefix(_common_start([prompt[:-1] for prompt in prompts]))
         cache = self._batch_cache(len(prompts), longest + max_tokens) if shared else None
         # Padding goes after the shared prefix, so that one cache fits every row.
         rows = [prompt[:shared] + [-1] * (longest - len(prompt)) + prompt[shared:] for prompt in prompts]
@@ -66,8 +61,7 @@ class Engine:
                 **sampling,
             )
         return [
-            self._decode(row, len(prompt))
-            for row, prompt in zip(output[:, longest:].tolist(), prompts, strict=True)
+            self._decode(row, len(prompt)) for row, prompt in zip(output[:, longest:].tolist(), prompts, strict=True)
         ]
 
     def _encode(self, chat: list[Message]) -> list[int]:
@@ -85,15 +79,13 @@ class Engine:
         cache = self._cache or transformers.DynamicCache(config=self._model.config)
         if any(type(layer) is not transformers.DynamicLayer for layer in cache.layers):
             return 0  # Sliding and recurrent layers cannot be rewound, or padded in the middle.
-        kept = len(os.path.commonprefix([self._read, prefix]))  # type: ignore[type-var]
+        kept = len(_common_start([self._read, prefix]))
         cache.crop(kept - len(self._read))
         self._cache, self._read = None, []  # An error below must not leave a half-read cache behind.
         with progress.bar("Reading the prompt", len(prefix) - kept, "token") as bar:
             for start in range(kept, len(prefix), _PREFILL_CHUNK):
                 chunk = prefix[start : start + _PREFILL_CHUNK]
-                self._model.base_model(
-                    torch.tensor([chunk], device=self._device), cache=cache, use_cache=True
-                )
+                self._model.base_model(torch.tensor([chunk], device=self._device), cache=cache, use_cache=True)
                 bar.update(len(chunk))
         self._cache, self._read = cache, prefix
         return len(prefix)
@@ -115,13 +107,16 @@ class Engine:
         )
 
 
+def _common_start(rows: list[list[int]]) -> list[int]:
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))]
+
+
 def _download(name: str) -> str:
     """The model's folder. Once it is here, the hub is not contacted again."""
     try:
         folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
     except huggingface_hub.errors.LocalEntryNotFoundError:
         progress.log.info("Downloading %s, once", name)
-        huggingface_hub.utils.enable_progress_bars()
         folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES)
     return str(folder)
 
@@ -131,8 +126,4 @@ def _fastest_type(device: str) -> torch.dtype:
     if device == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     abilities = torch.cpu.get_capabilities()
-    return (
-        torch.bfloat16
-        if any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
-        else torch.float32
-    )
+    return torch.bfloat16 if any(abilities.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16")) else torch.float32

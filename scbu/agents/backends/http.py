@@ -10,7 +10,7 @@ from scbu.agents.backends import Backend, BackendError
 from scbu.errors import InputError
 from scbu.records import Member
 
-_PLAIN_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent", "anthropic-version"}  # fmt: skip
+_PLAIN_HEADERS = ("host", "accept", "connection", "content-", "user-agent", "anthropic-version")
 
 
 class HttpBackend(Backend):
@@ -47,15 +47,13 @@ class HttpBackend(Backend):
     def failure(self, error: Exception) -> BackendError:
         """An SDK's error as one line, without the key, which some servers echo."""
         status = getattr(error, "status_code", None)
-        problem = (
-            f"answered {status}: {error}" if status else f"could not be reached ({error.__cause__ or error})"
-        )
+        problem = f"answered {status}: {error}" if status else f"could not be reached ({error.__cause__ or error})"
         line = " ".join((problem.replace(self.key, "[key]") if self.key else problem).split())
         return BackendError(f"{urlsplit(self.url).netloc.rpartition('@')[2]} {line[:300]}")
 
     def _drop_ambient_headers(self, request: Any) -> None:
         # The SDKs add account ids and custom headers from the environment, whatever the address.
-        for name in set(request.headers) - _PLAIN_HEADERS:
+        for name in [name for name in request.headers if not name.startswith(_PLAIN_HEADERS)]:
             del request.headers[name]
         if self.key:
             request.headers["authorization"] = f"Bearer {self.key}"

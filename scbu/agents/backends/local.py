@@ -33,9 +33,7 @@ class LocalBackend(Backend):
                 raise ModuleNotFoundError(name=missing[0])
         folder = Path(member.model_name).expanduser()
         if folder.is_dir():
-            self.identity = repr(
-                sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in folder.iterdir())
-            )
+            self.identity = repr(sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in folder.iterdir()))
         elif member.model_name.startswith((".", "/", "~")):
             raise InputError(f"{member.model_name}: no such folder")
         self._batcher = _batcher(str(folder) if folder.is_dir() else member.model_name)

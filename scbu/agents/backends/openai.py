@@ -32,9 +32,7 @@ class OpenAIBackend(HttpBackend):
         try:
             reply = self._client.chat.completions.create(
                 model=self.member.model_name,
-                messages=cast(
-                    list[ChatCompletionMessageParam], [message.model_dump() for message in messages]
-                ),
+                messages=cast(list[ChatCompletionMessageParam], [message.model_dump() for message in messages]),
                 max_completion_tokens=self.max_tokens,
                 # Some models refuse any temperature, so none is sent unless the panel sets one.
                 temperature=openai.omit if self.member.temperature is None else self.member.temperature,
@@ -42,9 +40,7 @@ class OpenAIBackend(HttpBackend):
             )
             choice = reply.choices[0]
             ending = choice.finish_reason or "stop"
-            unfinished = (
-                None if ending == "stop" else _UNFINISHED.get(ending, f"the reply ended early ({ending})")
-            )
+            unfinished = None if ending == "stop" else _UNFINISHED.get(ending, f"the reply ended early ({ending})")
             return Completion(
                 text=choice.message.content or choice.message.refusal or "",
                 unfinished="the model refused" if choice.message.refusal else unfinished,

@@ -24,8 +24,6 @@ def choose_panel(
             settings["members"] = panel.members[:1]
     options = {"decider": decider, "strategy": strategy, "rounds": rounds}
     try:
-        return Panel.model_validate(
-            settings | {key: value for key, value in options.items() if value is not None}
-        )
+        return Panel.model_validate(settings | {key: value for key, value in options.items() if value is not None})
     except ValidationError as error:
         raise InputError(explain(error)) from error

@@ -1,0 +1,81 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.scripted import ScriptedServer
+
+ROOT = Path(__file__).parent.parent
+TYPICAL, FEW_RESPONSES = ROOT / "examples" / "typical", ROOT / "examples" / "few-responses"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def require(found, what):
+    """Skip without a tool, except in CI, which installs them all."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+    return found
+
+
+def program(name):
+    return require(shutil.which(name), f"{name} on the PATH")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test can reach a paid model, or the user's cache."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "VLLM_", "LANGSMITH_", "LANGCHAIN_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SCBU_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the outside test data in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as scripted:
+        yield scripted
+        scripted.shutdown()
+
+
+def run(*arguments):
+    """The `scbu` command, in its own process."""
+    command = [sys.executable, "-m", "scbu", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=900)
+
+
+def assess(*arguments):
+    done = run("assess", *arguments, "--json", "--out", "out")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def write_visit(rows, yaml="", folder="visit"):
+    """A visit in the working folder, from CSV rows and further lines of visit.yaml."""
+    folder = Path(folder)
+    folder.mkdir(exist_ok=True)
+    rows = rows if isinstance(rows, str) else "\n".join(rows)
+    header = "" if rows.startswith("start") else "start,end,actor,behavior,target,detail,note\n"
+    (folder / "events.csv").write_text(f"{header}{rows}\n")
+    (folder / "visit.yaml").write_text(f"events: events.csv\n{yaml}\n")
+    return folder
+
+
+def like(example, yaml=""):
+    """An example's events, under another visit.yaml."""
+    return write_visit((example / "events.csv").read_text(), yaml)

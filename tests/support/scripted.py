@@ -1,0 +1,79 @@
+"""A loopback server that answers both SDKs from a script, for faults that a real model cannot be made to show."""
+
+import json
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    ending: str = "stop"
+    status: int = 200
+    raw: bytes | None = None
+
+
+@dataclass
+class Request:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+
+def says(verdict, reasons="As the trials show."):
+    return Reply(f"Reasons: {reasons}\nVerdict: {verdict}")
+
+
+class ScriptedServer(ThreadingHTTPServer):
+    """`replies[model]` is a list of replies, of which the last repeats, or a function of the request."""
+
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.replies, self.requests = {}, []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def member(self, name, *replies, provider="openai"):
+        self.replies[name] = replies[0] if callable(replies[0]) else list(replies)
+        return f"{provider}:{name}@{self.url}/v1"
+
+    def asked(self, name):
+        return [request for request in self.requests if request.body.get("model") == name]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        data = self.rfile.read(int(self.headers["content-length"]))
+        body = json.loads(data) if self.path.endswith(("/completions", "/messages")) else {}
+        request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        self.server.requests.append(request)
+        script = self.server.replies.get(body.get("model"), [Reply(status=404)])
+        reply = script(request) if callable(script) else script.pop(0) if len(script) > 1 else script[0]
+        content = reply.raw if reply.raw is not None else json.dumps(self._payload(reply)).encode()
+        self.send_response(reply.status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(content)))
+        self.send_header("retry-after-ms", "1")
+        self.send_header("location", f"{self.server.url}/elsewhere")
+        self.end_headers()
+        self.wfile.write(content)
+
+    def _payload(self, reply):
+        if reply.status != 200:
+            return {"error": {"message": reply.text}}
+        if self.path.endswith("/messages"):
+            ending = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[reply.ending]
+            usage = {"input_tokens": 100, "output_tokens": 10}
+            return {"content": [{"type": "text", "text": reply.text}], "stop_reason": ending, "usage": usage}
+        choice = {"message": {"role": "assistant", "content": reply.text}, "finish_reason": reply.ending}
+        return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+
+    def log_message(self, *_):
+        pass

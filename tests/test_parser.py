@@ -1,0 +1,150 @@
+"""From made-up behaviour logs to trials and emotion segments."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import scbu
+from scbu import intervals
+from scbu.errors import InputError
+from scbu.paradigms.dynamics import find_dynamics
+from scbu.paradigms.track import Track
+from scbu.records.log import Log
+from tests.conftest import write_visit
+
+
+def table(changes=(), role="child", view="1", rate=8):
+    """Forty seconds of a person facing the camera, but for changes of (column, start, end, value)."""
+    time = np.arange(40 * rate) / rate
+    columns = {name: np.zeros(len(time)) for name in ("yaw", "pitch", "smile", "valence", "pointing", "speaking")}
+    for column, start, end, value in changes:
+        columns[column][(time >= start) & (time < end)] = value
+    return pl.DataFrame({"time": time, **columns}).with_columns(role=pl.lit(role), view=pl.lit(view))
+
+
+def script(instruction, log, yaml="", rows=()):
+    visit = write_visit(
+        [f"10,30,doctor,trial,{instruction}", "12,13,doctor,prompt,", *rows], f"log: log.parquet\n{yaml}"
+    )
+    log.write_parquet(visit / "log.parquet")
+    return scbu.script(visit)
+
+
+ROOM = "room: {parent: -90, flower: 40, bird: 90, clock: 180}"
+LOST = np.nan
+
+
+@pytest.mark.parametrize(
+    ("instruction", "changes", "yaml", "outcome", "said"),
+    [
+        ("P2", [], "", "no_response", []),
+        ("P2", [("yaw", 14, 16, 45)], "", "responded", ["turned to the doctor"]),
+        ("P2", [("yaw", 14, 16, -45)], "", "responded", ["turned to the doctor"]),
+        ("P2", [("yaw", 14, 16, -45)], "room: {P2.doctor: 135, parent: 90}", "no_response", []),
+        ("P2", [("yaw", 14, 16, 25)], "", "responded", ["turned part of the way to the doctor"]),
+        ("P2", [("yaw", 14, 15, 25), ("yaw", 15, 18, LOST)], "", "responded", ["turned to the doctor"]),
+        ("P2", [("yaw", 14, 14.1, 45)], "", "no_response", []),
+        ("P2", [("yaw", 14, 16, 45), ("yaw", 15, 15.1, 0)], "", "responded", ["turned to the doctor"]),
+        ("P2", [("yaw", 5, 20, 45)], "", "not_observed", []),
+        ("P2", [("yaw", 14, 20, LOST)], "", "not_observed", []),
+        ("P3", [("smile", 14, 16, 0.9)], "", "responded", ["smiled at an adult"]),
+        ("P3", [("smile", 14, 16, 0.9), ("pitch", 0, 40, -35)], "", "responded", ["smiled"]),
+        ("P3", [("pitch", 0, 20, -35)], "", "responded", ["looked at the doctor"]),
+        ("P3", [("smile", 0, 40, LOST)], "", "not_observed", []),
+        ("P6", [], "", "not_observed", []),
+        ("P7", [("yaw", 14, 16, 35)], "", "not_observed", []),
+        ("P7", [], ROOM, "no_response", []),
+        ("P7", [("pointing", 14, 15, 1)], ROOM, "responded", ["pointed"]),
+        ("P11", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the clock", "looked at the doctor"]),
+        ("P12", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the bird", "looked back at the doctor"]),
+        ("P12", [("yaw", 14, 16, 50), ("pitch", 16, 40, -35)], ROOM, "responded", ["looked at the bird"]),
+    ],
+)
+@pytest.mark.parametrize("rate", [8, 30])
+def test_log_to_trial(instruction, changes, yaml, outcome, said, rate):
+    trial = script(instruction, table(changes, rate=rate), yaml).trials[0]
+    assert (trial.outcome, [response.description for response in trial.responses]) == (outcome, said)
+
+
+def test_a_persons_coding_wins_and_video_supplies_the_rest():
+    log = table([("yaw", 14, 16, 45), ("smile", 20, 21, 1)])
+    trial = script("P3", log, "coded: [look]", ["19,22,child,look,parent"]).trials[0]
+    assert [(r.behavior, r.start, r.level) for r in trial.responses] == [("look", 19, "partial"), ("smile", 20, "full")]
+    assert script("P2", table([("yaw", 0, 40, LOST)]), "coded: [look]").trials[0].outcome == "no_response"
+
+
+def test_a_second_camera_covers_for_the_first_only_if_its_direction_is_known():
+    log = pl.concat([table([("yaw", 14, 18, LOST)]), table([("yaw", 0, 14, LOST), ("yaw", 18, 40, LOST)], view="2")])
+    assert script("P2", log, "videos: [a.mp4, {path: b.mp4, direction: 90}]").trials[0].latency == 2
+    assert script("P2", log, "videos: [a.mp4, b.mp4]").trials[0].outcome == "not_observed"
+
+
+def test_speaking_and_leaving():
+    parent = table([("speaking", 12, 13, 1), ("yaw", 15, 40, LOST)], role="parent")
+    script("P15", pl.concat([table([("speaking", 20, 21, 1)]), parent]))
+    found = [
+        (e.actor, e.behavior, e.start) for e in scbu.read_events("visit").events if e.behavior in ("speak", "leave")
+    ]
+    assert found == [("parent", "speak", 12), ("parent", "leave", 15), ("child", "speak", 20)]
+
+
+@pytest.mark.parametrize(
+    ("log", "yaml", "message"),
+    [
+        (pl.concat([table(), table()]), "", "several 'child' rows"),
+        (table().drop("role"), "", "no 'role' column"),
+        (table([("smile", 0, 1, 80)]), "", "'smile' must lie between"),
+        (table(), "room: {flour: 40}", "'flour' is not a target"),
+    ],
+)
+def test_a_log_that_cannot_be_trusted_is_refused(log, yaml, message):
+    with pytest.raises(InputError, match=message):
+        script("P2", log, yaml)
+
+
+def test_a_cut_off_log_is_refused():
+    table().write_parquet("log.parquet")
+    Path("log.parquet").write_bytes(Path("log.parquet").read_bytes()[:900])
+    with pytest.raises(InputError, match="cut off"):
+        scbu.read_events("log.parquet")
+
+
+def dynamics(log):
+    return [event.span for event in find_dynamics(Track.of(Log.of(log), "child", {}))]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ([("valence", 10, 40, 0.175)], []),
+        ([("valence", 10, 40, 0.18)], [(9.5, 10.5)]),
+        ([("valence", 10, 40, -0.18)], [(9.5, 10.5)]),
+        ([("valence", 10, 11, 0.5)], [(9.5, 11.5)]),
+        ([("valence", 10, 12, 0.5)], [(9.5, 10.5), (11.5, 12.5)]),
+        ([("valence", 10, 11, LOST), ("valence", 11, 40, 0.9)], []),
+        ([("valence", 10, 40, 0.9), ("valence", 10.25, 12, LOST)], [(9.5, 10.25)]),
+    ],
+)
+@pytest.mark.parametrize("rate", [8, 24, 64])
+def test_emotion_dynamics(changes, expected, rate):
+    assert dynamics(table(changes, rate=rate)) == expected
+
+
+@given(st.lists(st.sampled_from([0.0, 0.1, 0.2, 0.6]), min_size=3, max_size=60))
+def test_dynamics_are_the_papers_algorithm(valence):
+    log = pl.DataFrame({"time": np.arange(len(valence)) / 8, "valence": valence, "role": "child"})
+    points = [i / 8 for i in range(1, len(valence)) if abs(valence[i] - valence[i - 1]) > 0.175]
+    assert dynamics(log) == intervals.within([(t - 0.5, t + 0.5) for t in points], (0, len(valence) / 8))
+
+
+def test_a_change_of_emotion_is_described_from_its_numbers():
+    written = script("P3", table([("valence", 14, 14.5, 0.6), ("valence", 25, 40, -0.4)]))
+    assert [(segment.trial, segment.description) for segment in written.emotion] == [
+        (1, "expression brightened: valence 0.00 to 0.60, then back to 0.00"),
+        (1, "expression dimmed: valence 0.00 to -0.40"),
+    ]
+    assert "0:13.5 expression brightened" in written.text
