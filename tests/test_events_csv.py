@@ -27,6 +27,7 @@ AS_SAVED = {
     "byte-order mark and CRLF": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "title and blank rows": ("Séance 3\n,,,,\n\n" + CLEAN.replace("\n", "\n,,,,\n\n")).encode("cp1252"),
+    "comments and full stops": CLEAN.replace("child,", "child.,").replace("P3\n", "P3\n# restless, tired\n").encode(),
     "capitals": CLEAN.upper().encode(),
     "lower case": CLEAN.lower().encode(),
     "spaces": CLEAN.replace(",", " , ").encode(),
@@ -48,6 +49,7 @@ def test_a_file_as_people_save_it_gives_the_same_script(way):
     [
         ("5,4,child,look,doctor\n", "line 2: it ends (4) before it starts (5)"),
         ("1,2,child,look,toy\nsoon,4,child,look,doctor\n", "line 3: 'soon' is not a time"),
+        ("#VALUE!,4,child,look,doctor\n", "'#VALUE!' is not a time"),
         ("-1,4,child,look,doctor\n", "'-1' is not a time"),
         ("1:75,2:00,child,look,doctor\n", "stop at 59"),
         ("60000,77000,doctor,trial,P2\n", "not milliseconds"),

@@ -100,6 +100,7 @@ def test_results_and_cached_replies_are_the_owners_alone(server):
     [
         ("Sam's same SAM_1 sam", "Sam", "[child]'s same [child]_1 [child]"),
         ("Mary-Jo, or Jo", "Mary-Jo", "[child]-[child], or [child]"),
+        ("Zoe, ZOË and Zoe\u0308 at the café", "Zoë", "[child], [child] and [child] at the café"),
         ("小明不看人", "小明", "[child]不看人"),
     ],
 )

@@ -93,10 +93,11 @@ def _sign(count: DomainCount, script: Script) -> Sign:
         for trial in judged
     )
     never = count.shown == 0 and count.judged >= rubric.absent_needs_trials and not came_close
-    numbers = ", ".join(str(trial.number) for trial in judged)
+    numbers = f"trial{'s' * (len(judged) > 1)} " + ", ".join(str(trial.number) for trial in judged)
+    partly = f", and responded in part in {count.responded}" if came_close and not count.shown else ""
     return Sign(
         domain=count.domain,
         status="shown" if count.usual else "absent" if never else "partly shown",
-        finding=f"The child {count.act} in {count.shown} of {count.judged} (trial{'s' * (len(judged) > 1)} {numbers}).",
+        finding=f"The child {count.act} in {count.shown} of {count.judged}{partly} ({numbers}).",
         reason=rule.reason,
     )

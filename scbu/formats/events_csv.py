@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def read(text: str, path: Path) -> Document:
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
-            if not any(cells) or cells[0].startswith("#") or _column_names(cells) == columns:
+            if not any(cells) or _is_comment(cells) or _column_names(cells) == columns:
                 continue
             if rows.line_num == len(lines) and not lines[-1].endswith("\n") and len(cells) < _width(columns):
                 raise ValueError("the last row is incomplete; the file looks cut off")
@@ -68,6 +69,15 @@ def write(events: Sequence[Event]) -> str:
 def _cell(value: str | float | None) -> str | float | None:
     # A spreadsheet would run such text as a formula.
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def _is_comment(cells: list[str]) -> bool:
+    # A spreadsheet's #VALUE! also starts with the sign, and dropping that row would lose an event.
+    return (cells[0].startswith("#") and not re.fullmatch(r"##+|#[A-Z/0]+[!?]?", cells[0])) or cells == ["#"]
+
+
+def _code(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).lower().removesuffix(".")
 
 
 def _column_names(cells: list[str]) -> list[str]:
@@ -100,19 +110,19 @@ def _event(columns: list[str], cells: list[str]) -> Event:
     if missing := [name for name in ("start", "behavior") if name not in row]:
         raise ValueError(f"'{missing[0]}' is empty")
     start = parse_time(row["start"])
-    behavior = row["behavior"].lower()
+    behavior = _code(row["behavior"])
     if "actor" not in row and behavior not in ("trial", "prompt"):
         raise ValueError("'actor' is empty; write child, doctor or parent")
     if "end" not in row and behavior in ("trial", "hidden", "unmeasured"):
         raise ValueError(f"a '{behavior}' row needs an end")
-    target = row.get("target", "")
+    target = _code(row.get("target", ""))
     event = Event(
         start=start,
         end=parse_time(row["end"]) if "end" in row else start,
-        actor=row.get("actor", "").lower(),
+        actor=_code(row.get("actor", "")),
         behavior=behavior,
-        target=target.upper() if behavior == "trial" else target.lower(),
-        detail=row.get("detail", "").lower(),
+        target=target.upper() if behavior == "trial" else target,
+        detail=_code(row.get("detail", "")),
         note=row.get("note", ""),
         **{name: float(row[name].replace(",", ".")) for name in _COLUMNS[-3:] if name in row},
     )

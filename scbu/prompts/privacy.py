@@ -1,7 +1,9 @@
 """Takes identifying details out of free text."""
 
 import re
+import unicodedata
 
+_ACCENT = "[\u0300-\u036f]"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
@@ -18,14 +20,15 @@ _FILE = re.compile(rf"(?<!\S)\S*\w\.(?:{_SUFFIXES})\b", re.IGNORECASE)
 
 
 def without_name(text: str, name: str) -> str:
-    """The text with each part of the name replaced, in any letter case."""
-    # Scripts written without spaces have no word edges, so only Latin letters count as one.
-    parts = sorted(
-        {re.escape(part) for part in re.findall(r"\w+", name) if len(part) > 1 or not part.isascii()}, key=len
-    )
+    """The text with each part of the name replaced, in any letter case and with or without its accents."""
+    letters = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", name))
+    parts = [part for part in re.findall(r"\w+", letters) if len(part) > 1 or not part.isascii()]
     if not parts:
         return text
-    return re.sub(rf"(?<![a-z])(?:{'|'.join(reversed(parts))})s?(?![a-z])", "[child]", text, flags=re.IGNORECASE)
+    spellings = "|".join("".join(f"{c}{_ACCENT}*" for c in part) for part in sorted(parts, key=len, reverse=True))
+    # Scripts written without spaces have no word edges, so only Latin letters count as one.
+    pattern = rf"(?<![a-z])(?<![a-z]{_ACCENT})(?:{spellings})s?(?![a-z]|{_ACCENT})"
+    return unicodedata.normalize("NFC", re.sub(pattern, "[child]", unicodedata.normalize("NFD", text), flags=re.I))
 
 
 def without_dates_or_files(text: str) -> str:

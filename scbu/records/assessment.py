@@ -64,8 +64,8 @@ class RubricReading(Record):
 
     @property
     def explanation(self) -> str:
-        """The findings, then the rule that they met."""
-        return " ".join([*(sign.finding for sign in self.signs), self.reason])
+        """The findings, a line each, then the rule that they met."""
+        return "\n".join([*(sign.finding for sign in self.signs), self.reason])
 
 
 class Assessment(Record):

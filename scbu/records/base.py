@@ -1,8 +1,9 @@
 """What all records share."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 MAX_SECONDS = 24 * 3600
 
@@ -20,6 +21,20 @@ class Record(BaseModel):
     """Immutable, and strict about keys, so that a misspelt one is an error and not a default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Typed(Record):
+    """A record that people type: keys in any case, and an empty value means the default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
+        if len(tidy) < len(given):
+            raise ValueError("a key is given twice")
+        return {key: value for key, value in tidy.items() if value is not None}
 
 
 def seconds(length: float) -> str:

@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from scbu.records.base import Format, Record
+from scbu.records.base import Format, Typed
 
 Strategy = Literal["single", "vote", "debate"]
 
 _SPEC = re.compile(r"(?P<provider>\w[\w-]*):(?P<model>[^@]+)(?:@(?P<url>https?://\S+))?")
 
 
-class Member(Record):
+class Member(Typed):
     """One judge. A plain string is read as its `model`."""
 
     model: str
@@ -35,8 +35,8 @@ class Member(Record):
     @field_validator("model")
     @classmethod
     def _valid_spec(cls, spec: str) -> str:
-        if spec == "rubric":
-            return spec
+        if spec.lower() == "rubric":
+            return "rubric"
         # The spec is not echoed: it may hold a password.
         if not (match := _SPEC.fullmatch(spec)):
             raise ValueError("write a model as 'rubric', 'provider:model' or 'provider:model@http://host:port/v1'")
@@ -52,7 +52,7 @@ class Member(Record):
     @property
     def provider(self) -> str:
         """The backend's name."""
-        return self._part("provider") or "rubric"
+        return self._part("provider").lower() or "rubric"
 
     @property
     def model_name(self) -> str:
@@ -70,7 +70,7 @@ class Member(Record):
         return self.reads == "counts" or (self.reads is None and self.provider == "local")
 
 
-class Panel(Record):
+class Panel(Typed):
     """The content of a panel file."""
 
     format: Format = 1

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from scbu.records.base import MAX_SECONDS, Format, Record
+from scbu.records.base import MAX_SECONDS, Format, Typed
 from scbu.records.event import CHILD_BEHAVIORS
 
 Direction = Annotated[float, Field(ge=-180, le=180)]
@@ -22,21 +22,7 @@ _SENSES = {
 }
 
 
-class _Typed(Record):
-    """A record that people type: keys in any case, and an empty value means the default."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy_keys(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
-        if len(tidy) < len(given):
-            raise ValueError("a key is given twice")
-        return {key: value for key, value in tidy.items() if value is not None}
-
-
-class Child(_Typed):
+class Child(Typed):
     """What is known about the child."""
 
     age_months: float | None = Field(default=None, ge=0, le=1200)
@@ -59,7 +45,7 @@ class Child(_Typed):
         return next((sense for sense, words in _SENSES.items() if re.fullmatch(words, given.lower())), given)
 
 
-class Video(_Typed):
+class Video(Typed):
     """One camera's recording."""
 
     path: Path
@@ -71,7 +57,7 @@ class Video(_Typed):
     """Degrees by which the camera is above the child's eyes."""
 
 
-class Visit(_Typed):
+class Visit(Typed):
     """The content of `visit.yaml`."""
 
     format: Format = 1

@@ -24,7 +24,8 @@ def agreement(assessment: Assessment) -> str:
     tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
     discussions = len(assessment.rounds) - 1
     when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
-    return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}."
+    shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
+    return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}.{shared}"
 
 
 def observation(assessment: Assessment) -> str:

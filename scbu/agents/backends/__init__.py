@@ -41,7 +41,7 @@ class Backend(ABC):
 def connect(member: Member) -> Backend:
     """The backend that a member's spec names."""
     known = entry_points(group="scbu.backends")
-    if member.provider.lower() not in known.names:
+    if member.provider not in known.names:
         raise InputError(f"unknown provider '{member.provider}'; use rubric, {', '.join(sorted(known.names))}")
-    backend: Backend = known[member.provider.lower()].load()(member)
+    backend: Backend = known[member.provider].load()(member)
     return backend
