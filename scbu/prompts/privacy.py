@@ -16,7 +16,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _SUFFIXES = "mp4|mov|mkv|avi|webm|gif|wav|csv|tsv|txt|ya?ml|xlsx?|docx?|pdf|eaf|parquet|jpe?g|png"
-_FILE = re.compile(rf"(?<!\S)\S*\w\.(?:{_SUFFIXES})\b", re.IGNORECASE)
+_FILE = re.compile(rf"(?<!\S)\S+\.(?:{_SUFFIXES})\b", re.IGNORECASE)
 
 
 def without_name(text: str, name: str) -> str:

@@ -1,0 +1,1 @@
+"""Benchmarks. Run `python -m benchmarks` in the project's folder."""

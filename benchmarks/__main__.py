@@ -1,0 +1,8 @@
+"""Prints the tables of docs/benchmarks.md. Name parts to run only those: coded, video, panel."""
+
+import importlib
+import sys
+
+for part in sys.argv[1:] or ["coded", "video", "panel"]:
+    importlib.import_module(f"benchmarks.{part}").main()
+    print()
