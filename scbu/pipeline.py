@@ -68,7 +68,7 @@ def perceive(path: AnyPath, out: AnyPath | None = None) -> "Log":
 
 def read_events(path: AnyPath) -> Coding:
     """Any input's events. It needs no trials, and a file's own codes are kept."""
-    return _code(Path(path), needs_trials=False)[1]
+    return coverage.self_describing(_code(Path(path), needs_trials=False)[1], standard_protocol())
 
 
 def export_events(path: AnyPath, file: AnyPath) -> Coding:

@@ -7,6 +7,7 @@ import pytest
 
 import scbu
 from scbu.errors import InputError, ScbuError
+from scbu.pipeline import render_summary
 from tests.conftest import FEW_RESPONSES, TYPICAL, write_visit
 from tests.support.scripted import Reply, says
 
@@ -53,6 +54,7 @@ def test_a_decider_cannot_overrule_the_panel(server):
     members = [server.member("a", says("TD", "She points.")), server.member("b", TD)]
     result = scbu.assess(TYPICAL, members, decider=server.member("chair", says("ASD", "I differ.")))
     assert (len(result.rounds), result.result, result.rationale) == (1, "TD", "She points.")
+    assert "the decider (ASD): I differ." in render_summary(result)
 
 
 def test_members_are_called_at_once(server):
@@ -118,6 +120,16 @@ def test_a_failure_is_not_cached_and_nobody_answering_is_an_error(server):
     with pytest.raises(ScbuError, match=r"no member of the panel replied.*answered 401"):
         scbu.assess(TYPICAL, server.member("a", Reply("who?", status=401)))
     assert scbu.assess(TYPICAL, server.member("a", TD)).result == "TD"
+
+
+def test_an_empty_reply_is_asked_for_again(server):
+    member = server.member("a", Reply(""), TD)
+    assert [scbu.assess(TYPICAL, member).result for _ in range(2)] == ["inconclusive", "TD"]
+
+
+@pytest.mark.parametrize("reply", [says("TD", "\ud83d"), Reply('{"reasons": "\\ud83d", "verdict": "TD"}')])
+def test_half_a_surrogate_pair_does_not_end_the_run(server, reply):
+    assert scbu.assess(TYPICAL, server.member("a", reply), out="out").rationale == "?"
 
 
 def test_no_model_is_asked_about_a_visit_in_which_nothing_was_seen(server):

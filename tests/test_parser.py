@@ -36,6 +36,7 @@ def script(instruction, log, yaml="", rows=()):
 
 ROOM = "room: {parent: -90, flower: 40, bird: 90, clock: 180}"
 LOST = np.nan
+SHARED = ["looked at the bird", "looked back at the doctor"]
 
 
 @pytest.mark.parametrize(
@@ -54,13 +55,15 @@ LOST = np.nan
         ("P3", [("smile", 14, 16, 0.9)], "", "responded", ["smiled at an adult"]),
         ("P3", [("smile", 14, 16, 0.9), ("pitch", 0, 40, -35)], "", "responded", ["smiled"]),
         ("P3", [("pitch", 0, 20, -35)], "", "responded", ["looked at the doctor"]),
-        ("P3", [("smile", 0, 40, LOST)], "", "not_observed", []),
+        ("P3", [("smile", 0, 40, LOST), ("pitch", 0, 40, -35)], "", "not_observed", []),
         ("P6", [], "", "not_observed", []),
         ("P7", [("yaw", 14, 16, 35)], "", "not_observed", []),
         ("P7", [], ROOM, "no_response", []),
         ("P7", [("pointing", 14, 15, 1)], ROOM, "responded", ["pointed"]),
-        ("P11", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the clock", "looked at the doctor"]),
-        ("P12", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the bird", "looked back at the doctor"]),
+        ("P11", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the clock"]),
+        ("P12", [("yaw", 14, 16, 50)], ROOM, "responded", ["looked at the bird"]),
+        ("P12", [("pitch", 0, 14, -35), ("yaw", 14, 16, 50)], ROOM, "responded", SHARED),
+        ("P3", [], "", "responded", ["looked at the doctor (since before the prompt)"]),
         ("P12", [("yaw", 14, 16, 50), ("pitch", 16, 40, -35)], ROOM, "responded", ["looked at the bird"]),
     ],
 )

@@ -101,6 +101,7 @@ def test_results_and_cached_replies_are_the_owners_alone(server):
         ("Sam's same SAM_1 sam", "Sam", "[child]'s same [child]_1 [child]"),
         ("Mary-Jo, or Jo", "Mary-Jo", "[child]-[child], or [child]"),
         ("Zoe, ZOË and Zoe\u0308 at the café", "Zoë", "[child], [child] and [child] at the café"),
+        ("SamLee", "Sam Lee", "[child]"),
         ("小明不看人", "小明", "[child]不看人"),
     ],
 )
@@ -108,6 +109,19 @@ def test_names_are_removed(text, name, left):
     assert without_name(text, name) == left
 
 
-@pytest.mark.parametrize("date", ["2025-03-04", "4/3/25", "04.03.2025", "March 4th, 2025", "4 Mar", "May 2025"])
+@pytest.mark.parametrize(
+    "date", ["2025-03-04", "4/3/25", "04.03.2025", "March 4th, 2025", "4 Mar", "03Jan2023", "Jan-05-23", "May 2025"]
+)
 def test_dates_are_removed(date):
     assert without_dates_or_files(f"Seen {date}; may say 20 words.") == "Seen [date]; may say 20 words."
+
+
+@pytest.mark.parametrize("file", ["cam_0305.m4v", "home.MTS", "C:\\visits\\a.wmv"])
+def test_file_names_are_removed(file):
+    assert without_dates_or_files(f"See {file}, e.g. at 2.5 s.") == "See [file], e.g. at 2.5 s."
+
+
+def test_the_name_in_a_code_reaches_no_result():
+    rows = ["0,9,doctor,trial,P7", "1,2,child,point,Sam", "2,3,child,Sam waves,,Sam,Sam", "3,4,child,look,flower"]
+    result = scbu.assess(write_visit(rows, "child: {name: Sam}", "Sam"), "rubric")
+    assert "waves" in result.model_dump_json() and "sam" not in result.model_dump_json().lower()

@@ -107,6 +107,8 @@ GREETING = """00:10-00:30: The doctor conduct the Social Smile paradigm during t
         "The child refuses to look at the doctor.",
         "The child hardly looks at the doctor.",
         "The child looks at the doctor without a sound.",
+        "The child points to the wall and continues to play with his toy.",
+        "The child looks at the table.",
         "A phone rings.",
     ],
 )
@@ -122,11 +124,18 @@ def test_an_unknown_sentence_is_kept_reported_and_not_guessed(sentence):
     [
         ("The child smiles but did not look at the doctor.", ["smile"]),
         ("The child makes eye contact with the parent without smile.", ["look"]),
+        ("The child smiles at the doctor.", ["smile"]),
         ("The child looks at the doctor and smiles.", ["look", "smile"]),
     ],
 )
 def test_denied_parts_of_a_sentence_are_not_events(sentence, acts):
     assert [response.behavior for response in script_of(GREETING.format(sentence)).trials[0].responses] == acts
+
+
+def test_a_line_with_impossible_times_is_kept_and_reported(asd):
+    written = script_of(asd.read_text().replace("11:05.125-11:06.125", "11:05.125-11:04.125"))
+    assert any("11:05.125-11:04.125: The child precisely points" in note for note in written.notes)
+    assert (len(written.trials), written.trials[7].outcome, written.trials[7].act) == (16, "responded", None)
 
 
 def test_a_script_cut_anywhere_is_refused_or_gives_no_false_miss(asd):

@@ -24,6 +24,15 @@ from tests.conftest import TYPICAL
         ),
         ('```json\n{"reasons": ["a", "b"], "verdict": "ASD"}\n```', "ASD"),
         ("<think>Verdict: ASD</think>\nVerdict: TD", "TD"),
+        ("I said:\n> Verdict: ASD\nI was persuaded.\nUpdated verdict: TD", "TD"),
+        ("Verdict: ASD (unchanged)", "ASD"),
+        ("## Verdict\nASD", "ASD"),
+        ("Verdict: ASD - signs of autism seen", "ASD"),
+        ("Verdict: TD (no signs of autism seen)", "TD"),
+        ("Verdict: signs of autism not seen", "TD"),
+        ("Verdict: Autism spectrum disorder (ASD)", "ASD"),
+        ("A colleague wrote:\nVerdict: TD\nI disagree. My verdict is ASD.", None),
+        ("Verdict: TD\nOn reflection I change my vote to ASD.", None),
         ("<think>Verdict: ASD", None),
         ("Verdict: ASD or TD", None),
         ("Verdict: ASD is unlikely", None),
@@ -49,6 +58,10 @@ def test_reasons_never_change_the_verdict(reasons, vote):
     assert read_reply(reasons)[0] is None
 
 
+def test_reasons_after_the_verdict_are_kept():
+    assert read_reply("Verdict: ASD. Reasons: Few looks.") == ("ASD", "Few looks.")
+
+
 def test_the_papers_real_replies(data):
     files = sorted((data / "published" / "replies").iterdir())
     for file in files:
@@ -67,6 +80,12 @@ def test_the_papers_real_replies(data):
         ("She responded in 3 of 4 smile trials.", False),
         ("She missed 1 of 3 chances to share.", False),
         ("Name 1 of 2, smiling 1 of 2.", True),
+        ("She smiled at an adult in 3 of 4 trials.", True),
+        ("She shared in 1 of 3 trials.", True),
+        ("She turned at the first call in 2 of 2.", True),
+        ("She turned to her name in 2 of 2.", False),
+        ("She shared a sight unasked, by a point or a look back in 2 of 3.", False),
+        ("She followed the parent in 1 of 2.", False),
         ("She pointed in trial 7, at 6:34.0.", False),
         ("She pointed in trial 17.", True),
         ("She is strong in name, pointing and sharing, and weak in none.", False),

@@ -6,7 +6,7 @@ import scbu
 from scbu.paradigms import standard_protocol
 from scbu.paradigms.trials import score_trials
 from scbu.records import CHILD_BEHAVIORS, Coding, Event
-from tests.conftest import write_visit
+from tests.conftest import FEW_RESPONSES, like, run, write_visit
 
 ALL = "coded: [look, point, smile, speak, cry, chase]"
 
@@ -44,6 +44,10 @@ def trial(instruction, *rows, yaml=ALL):
         ("P3", ["8,20,child,look,doctor", "14,15,child,smile,"], "responded", True),
         ("P3", ["14,15,child,look,doctor", "20,21,child,smile,"], "responded", False),
         ("P3", ["14,15,child,look,doctor", "12,30,child,unmeasured,smile"], "responded", None),
+        ("P3", ["8,20,child,look,doctor"], "responded", False),
+        ("P7", ["10.5,11,child,point,flower"], "not_observed", None),
+        ("P7", ["0,15,child,unmeasured,point", "15,16,child,point,flower"], "responded", None),
+        ("P7", ["14,15,child,point,flower", "15,30,child,unmeasured,point"], "responded", True),
         ("P7", ["14,15,child,look,flower"], "responded", False),
         ("P7", ["14,15,child,point,flower"], "responded", True),
         ("P7", ["14,15,child,point,flower,rough"], "responded", True),
@@ -107,3 +111,16 @@ def test_losing_sight_of_the_child_never_counts_against_them(instruction, events
     assert partly_hidden.outcome in (seen.outcome, "not_observed")
     assert all(response.latency >= 0 for response in seen.responses)
     assert (score(events[::-1]).act, score(events[::-1]).latency) == (seen.act, seen.latency)
+
+
+def test_a_domain_whose_misses_cannot_be_seen_counts_no_successes_either(data):
+    visit = write_visit([], "coded: [look, smile]")
+    (visit / "events.csv").write_text(run("events", data / "published" / "asd-26mo.txt").stdout)
+    result = scbu.assess(visit, "rubric")
+    assert (result.result, [count.judged for count in result.counts]) == ("inconclusive", [2, 4, 0, 1, 0, 0])
+
+
+def test_saved_events_remember_what_was_not_coded():
+    visit = like(FEW_RESPONSES, "coded: [look]")
+    run("events", visit, "-o", "saved.csv")
+    assert scbu.script("saved.csv").counts == scbu.script(visit).counts

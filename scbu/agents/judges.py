@@ -40,7 +40,7 @@ class Judge:
         verdict, reasons = read_reply(completion.text)
         if completion.unfinished or verdict is None:
             return heard.model_copy(update={"abstention": completion.unfinished or "the reply has no single verdict"})
-        reasons, contradicted = check_reasons(reasons, script)
+        reasons, contradicted = check_reasons(_encodable(reasons), script)
         return heard.model_copy(update={"vote": verdict, "reasons": reasons, "contradicted": contradicted})
 
     def _complete(self, backend: Backend, messages: list[Message], occasion: str) -> tuple[Completion, Usage]:
@@ -48,7 +48,9 @@ class Judge:
         with suppress(OSError, ValidationError):
             return Completion.model_validate_json(entry.read_bytes()), Usage(cached=1)
         completion = backend.complete(messages)
-        write_private(entry, completion.model_dump_json())
+        completion = completion.model_copy(update={"text": _encodable(completion.text)})
+        if completion.text.strip():  # An empty reply is a server's hiccup, and worth asking for again.
+            write_private(entry, completion.model_dump_json())
         return completion, Usage(calls=1, input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
 
     def _cache_entry(self, backend: Backend, messages: list[Message], occasion: str) -> Path:
@@ -56,6 +58,11 @@ class Judge:
         parts = [self.name, occasion, backend.identity, self.member.model_dump_json(exclude={"key_env"})]
         key = repr([*parts, *(message.model_dump_json() for message in messages)])
         return cache_folder("replies") / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
 
 
 def seat(members: Sequence[Member]) -> list[Judge]:

@@ -3,24 +3,24 @@
 import json
 import re
 from contextlib import suppress
+from itertools import permutations
 
 from scbu.records import Vote
 
 _MAX_CHARACTERS = 200_000
 _LABELS = r"verdict|vote|consensus|decision|diagnosis|conclusion|answer|result|judge?ment(?: results?)?"
+_QUALIFIERS = r"(?:(?:my|final|revised|updated|new|overall|autism spectrum disorder) ){0,2}"
 _LABELLED = re.compile(
-    rf"(?:^|(?<=[.!?\]] ))[ #>-]{{0,8}}(?:\d\. ?)?(?:final |my |revised |autism spectrum disorder )?"
-    rf"(?P<label>{_LABELS}) ?[:\uff1a]\s{{0,4}}(?P<answer>[^\n]{{0,300}})",
+    rf"(?:^|(?<=[.!?\]] ))[ #-]{{0,8}}(?:\d\. ?)?{_QUALIFIERS}(?P<label>{_LABELS})"
+    r"(?: ?[:\uff1a]|(?: is| remains)\b:?| ?$)\s{0,4}(?P<answer>(?:(?!reasons?:)[^\n]){0,300})",
     re.IGNORECASE | re.MULTILINE,
 )
-# The answer must stand alone: "ASD is unlikely" and "ASD or TD" are not answers.
-_ANSWER = re.compile(
-    r"[\[\"' ]*(ASD|TD|[01])[\"' ]*(?:\((?P<gloss>[^)]*)\) ?)?(?:[\].!](?!\d)(?P<rest>.*))?", re.IGNORECASE
-)
-_GLOSS = {
-    "ASD": r"(ASD|autism( spectrum disorder)?|signs of autism( seen)?)",
-    "TD": r"(TD|typical(ly)? develop\w+|(signs of autism )?not seen)",
+_STATED = re.compile(r"\b(?:verdict|vote)\W{1,4}(?:(?:is|to|now|for) ){0,2}(ASD|TD)\b", re.IGNORECASE)
+_NAMES: dict[Vote, str] = {
+    "ASD": r"ASD|autism spectrum disorder|signs of autism(?: seen)?(?! not)",
+    "TD": r"TD|typical(?:ly)? develop\w+|(?:signs of autism )?not seen|no signs of autism(?: seen)?",
 }
+_DIGITS: dict[Vote, str] = {"ASD": "1", "TD": "0"}
 _REASONS_LABEL = re.compile(r"^\W*(?:\d\. ?)?reason(?:s|ing)?[^:\n]{0,60}:", re.IGNORECASE)
 
 
@@ -38,13 +38,15 @@ def read_reply(text: str) -> tuple[Vote | None, str]:
     text = text.replace("*", "").replace("\r", "")
     answers, reasons_text, position = [], "", 0
     for match in _LABELLED.finditer(text):
-        label, answer = match["label"].lower(), match["answer"]
-        vote = _vote(answer, label.startswith("judg"))
+        label = match["label"].lower()
+        vote = _vote(match["answer"], label.startswith("judg"))
         # "Conclusion:" and the like also head ordinary prose.
         if vote or label.startswith(("verdict", "vote", "judg")):
             answers.append(vote)
             reasons_text += text[position : match.start()]
             position = match.end()
+    # A different verdict in the prose that follows may be the real one.
+    answers += [_vote(stated, False) for stated in _STATED.findall(text, position) if answers]
     reasons_text = _REASONS_LABEL.sub("", (reasons_text + text[position:]).strip()).strip()
     return _agreed(answers), re.sub(r"^\[([^\]]*)\]", r"\1", reasons_text).strip()
 
@@ -58,14 +60,14 @@ def _json_object(text: str) -> dict[str, object] | None:
 
 
 def _vote(answer: str, digits: bool) -> Vote | None:
-    """The paper's format answers 1 for ASD and 0 for TD."""
-    if not (match := _ANSWER.fullmatch(answer.strip())) or (match[1].isdigit() and not digits):
-        return None
-    vote: Vote = "ASD" if match[1].upper() in ("ASD", "1") else "TD"
-    if match["gloss"] and not re.fullmatch(_GLOSS[vote], match["gloss"].strip(), re.IGNORECASE):
-        return None
-    names_both = re.search(r"\bTD\b|\[0\]" if vote == "ASD" else r"\bASD\b|\[1\]", match["rest"] or "")
-    return None if names_both else vote
+    """The answer, if it stands alone: "ASD is unlikely" and "ASD or TD" do not. The paper writes 1 and 0."""
+    for vote, other in permutations(_NAMES):
+        name = f"{_NAMES[vote]}|{_DIGITS[vote]}" if digits else _NAMES[vote]
+        gloss = rf"[ (:\u2013\u2014-]+(?:{name}|unchanged)\)?"
+        match = re.fullmatch(rf"[\[\"' ]*(?:{name})(?:{gloss})?[\"' ]*(?:[\].!](?!\d)(.*))?", answer.strip(), re.I)
+        if match and not re.search(rf"\b{other}\b|\[{_DIGITS[other]}\]", match[1] or ""):
+            return vote
+    return None
 
 
 def _agreed(answers: list[Vote | None]) -> Vote | None:

@@ -1,6 +1,7 @@
 """The text scripts of the SCBU paper's authors: `mm:ss.mmm-mm:ss.mmm: sentence`."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,13 +40,15 @@ def read(text: str, path: Path) -> Document:
     record, *closing = _PROMPT.split(text, maxsplit=1)
     # Lines wrap and run together, so entries are found by their timestamps alone.
     opening, *parts = _STAMP.split(" ".join(record.split()))
-    entries = [_entry(path, *parts[index : index + 3]) for index in range(0, len(parts), 3)]
+    child, notes = _read_opening(opening)
+    entries: list[_Entry] = []
+    for start, end, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        entries.append(_entry(start, end, words.strip(), entries[-1].start if entries else 0))
     if not entries or not (closing or _ends_whole(entries)):
         raise InputError(f"{path}: the script stops before a trial is complete; the file looks cut off")
 
-    child, notes = _read_opening(opening)
     events = []
-    windows = [entry for entry in entries if entry.says("window")]
+    windows = sorted((entry for entry in entries if entry.says("window")), key=lambda window: window.start)
     inside: dict[int | None, list[_Entry]] = {}
     for entry in entries:
         inside.setdefault(_window_of(entry, windows), []).append(entry)
@@ -54,13 +57,13 @@ def read(text: str, path: Path) -> Document:
     return Document("a script in the SCBU paper's format", events, child, frozenset(CHILD_BEHAVIORS), notes)
 
 
-def _entry(path: Path, start: str, end: str, text: str) -> _Entry:
+def _entry(start: str, end: str, text: str, previous_start: float) -> _Entry:
     try:
-        times = parse_time(start), parse_time(end)
-        Event(start=times[0], end=times[1], actor="", behavior="")
-    except ValueError as error:
-        raise InputError(f"{path}: the times {start}-{end} are impossible, or end before they start") from error
-    return _Entry(*times, text.strip(), phrases.interpret(text.strip()))
+        times = Event(start=parse_time(start), end=parse_time(end), actor="", behavior="").span
+    except ValueError:
+        # Its times cannot be trusted, so it is kept beside the entry before it.
+        return _Entry(previous_start, previous_start, text, [phrases.Meaning("unread", f"{start}-{end}: {text}")])
+    return _Entry(*times, text, phrases.interpret(text))
 
 
 def _ends_whole(entries: list[_Entry]) -> bool:
@@ -78,8 +81,8 @@ def _read_opening(text: str) -> tuple[Child, list[str]]:
 
 
 def _window_of(entry: _Entry, windows: list[_Entry]) -> int | None:
-    around = [index for index, window in enumerate(windows) if window.start <= entry.start <= window.end]
-    return max(around, key=lambda index: windows[index].start, default=None)
+    index = bisect_right(windows, entry.start, key=lambda window: window.start) - 1
+    return index if index >= 0 and entry.start <= windows[index].end else None
 
 
 def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> list[Event]:

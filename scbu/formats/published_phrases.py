@@ -84,26 +84,27 @@ _ELABORATION = re.compile(r"^during the process the parent|^(the doctor|she|he) 
 
 _ADULT = r"(?P<target>doctor|parent)"
 _THING = rf"(?P<target>{'|'.join(SHOWN_THINGS)})"
+_LOOKS = r"look\w*( up| back)?"
 _DENIAL = re.compile(r"but did not look at the \w+|without smile|(while )?not finding the correct direction")
 # Pattern, behaviour, target if the pattern names none, detail. The first match per behaviour and target wins.
 _CHILD_ACTS = (
     (r"play\w* with (the|his|her) toy", "look", "toy", ""),
-    (r"look\w* (up )?at the doctor hand", "look", "hand", ""),
-    (
-        rf"(eye contact with|look\w* at|turn\w* (toward|towards|to the direction of)) the {_ADULT}(?! hand)",
-        "look",
-        "",
-        "",
-    ),
+    (rf"{_LOOKS} at the doctor hand", "look", "hand", ""),
+    (rf"(eye contact with|{_LOOKS} at|turn\w* (towards?|to the direction of)) the {_ADULT}(?! hand)", "look", "", ""),
     (r"keeps? (looking|staring) at the (picture|animation)", "look", "picture", "sustained"),
     (rf"seeks? the {_THING}", "look", "", "rough"),
-    (rf"look\w* (up )?(at|in|to) the ((direction|position) of the )?{_THING}", "look", "", ""),
+    (rf"{_LOOKS} (at|in|to) the ((direction|position) of the )?{_THING}", "look", "", ""),
     (rf"roughly point\w* (out|to|at) the (location of the )?{_THING}", "point", "", "rough"),
     (rf"point\w* (out|to|at) the (location of the )?{_THING}", "point", "", ""),
     (rf"the {_ADULT} and smile", "smile", "", ""),
-    (r"(?<!doctor and )(?<!parent and )\bsmile", "smile", "", ""),
+    (rf"smile\w? at the {_ADULT}", "smile", "", ""),
+    (r"(?<!doctor and )(?<!parent and )\bsmile(?!\w? at)", "smile", "", ""),
     (r"say\w* hello", "speak", "", ""),
     (r"chases? ", "chase", "parent", ""),
+)
+# Words for an act. Each must fall within a match above, unless it only leads into or repeats one.
+_ACT_WORD = re.compile(
+    r"\b(look(?!\w* up and)(?<!and look)|look(?=\w* (at|in|to|back|for)\b)|point|smil|chas|seek|say|contact|staring)"
 )
 
 
@@ -142,20 +143,25 @@ def _interpret_sentence(sentence: str) -> list[Meaning]:
     if re.search(r"\b(not|without|no|never)\b", plain):
         return unread
     if re.match(r"(then )?the (child|kid)\b", words):
-        return [_child_meaning(sentence, plain)] if known else unread
+        return _child_meanings(sentence, plain) if known else unread
     meaning = _room_meaning(sentence, words)
     return [meaning, *([] if known else unread)] if meaning else unread
 
 
-def _child_meaning(sentence: str, words: str) -> Meaning:
+def _child_meanings(sentence: str, words: str) -> list[Meaning]:
+    """What was understood, and the sentence again as unread if that is not all of it."""
     afterwards = words.startswith("then")
     acts: dict[tuple[str, str], Act] = {}
+    read: set[int] = set()
     for pattern, behavior, target, detail in _CHILD_ACTS:
         for match in re.finditer(pattern, words):
             aim = match.groupdict().get("target") or target
             acts.setdefault((behavior, aim), Act("child", behavior, aim, detail, afterwards))
-    absorbed = list(acts) == [("look", "toy")] and not afterwards and "again" not in words
-    return Meaning("child" if acts else "unread", sentence, tuple(acts.values()), absorbed=absorbed)
+            read.update(range(*match.span()))
+    whole = bool(acts) and all(word.start() in read for word in _ACT_WORD.finditer(words))
+    absorbed = whole and list(acts) == [("look", "toy")] and not afterwards and "again" not in words
+    understood = Meaning("child", sentence, tuple(acts.values()), absorbed=absorbed)
+    return [understood] if whole else [understood, Meaning("unread", sentence)]
 
 
 def _room_meaning(sentence: str, words: str) -> Meaning | None:

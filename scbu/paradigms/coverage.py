@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from scbu.paradigms.trials import unknown_code
+from scbu.paradigms.doubts import unknown_code
 from scbu.records import CHILD_BEHAVIORS, Coding, Event, Protocol, Trial, Visit
 
 _MOST_NAMED = 10
@@ -12,6 +12,14 @@ def implied(events: Sequence[Event]) -> frozenset[str]:
     """The behaviours that undeclared events cover: all if they hold a look by the child, else those that appear."""
     appearing = frozenset(event.behavior for event in events if event.actor == "child") & frozenset(CHILD_BEHAVIORS)
     return frozenset(CHILD_BEHAVIORS) if "look" in appearing else appearing
+
+
+def self_describing(coding: Coding, protocol: Protocol) -> Coding:
+    """The coding with `unmeasured` events for what it does not cover, if its events alone would imply more."""
+    end = max((event.end for event in coding.events), default=0)
+    uncoded = sorted((implied(coding.events) & protocol.needed) - coding.coded)
+    gaps = [Event(start=0, end=end, actor="child", behavior="unmeasured", target=behavior) for behavior in uncoded]
+    return coding.model_copy(update={"events": [*gaps, *coding.events]})
 
 
 def combine(human: Coding, machine: Coding) -> Coding:

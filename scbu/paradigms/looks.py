@@ -17,6 +17,9 @@ DOWN = -20.0
 _BEHIND = 165.0
 _LEAD_IN = 0.5
 
+_Found = tuple[intervals.Span, str, str]
+"""A span, its target and its detail."""
+
 
 def head_turns(track: Track, window: intervals.Span) -> list[Event]:
     """Looks outside trials, where nothing is known about what there is to look at."""
@@ -26,7 +29,7 @@ def head_turns(track: Track, window: intervals.Span) -> list[Event]:
 
 
 def looks_in_trial(track: Track, window: intervals.Span, directions: Mapping[str, float | None]) -> list[Event]:
-    """Looks during one trial. Where targets share a direction, the first one listed takes it."""
+    """Looks during one trial. The stimulus is listed first, and takes any direction that it shares."""
     near = track.between(window[0] - _LEAD_IN, window[1])
     heading = near.values["heading"]
     down = (near.values["tilt"] < DOWN) & (np.abs(heading) < FULL_TURN)
@@ -42,6 +45,7 @@ def looks_in_trial(track: Track, window: intervals.Span, directions: Mapping[str
             lost = np.isnan(heading[near.times >= span[1] - 1e-6][:1]).any()
             found.append((span, target, "" if lost or reached[during].any() else "rough"))
         free &= ~toward
+    found = _without_returns_to_rest(found, directions)
     # While an adult's seat is unknown, any other turn may be a look at them.
     elsewhere = "other" if all(directions.get(adult) is not None for adult in ADULTS) else ""
     found += [(span, elsewhere, "") for span in near.episodes(free & (np.abs(heading) >= TURN))]
@@ -52,6 +56,20 @@ def looks_in_trial(track: Track, window: intervals.Span, directions: Mapping[str
         for span, target, detail in found
         if span[1] > window[0]
     ]
+
+
+def _without_returns_to_rest(found: list[_Found], directions: Mapping[str, float | None]) -> list[_Found]:
+    """Unname looks at an adult in front, if the head only came back from the stimulus to where it had been."""
+    stimulus = next(iter(directions))
+    away = min((span[0] for span, target, _ in found if target == stimulus), default=None)
+    earlier = [] if away is None or stimulus in ADULTS else [look for look in found if look[0][0] < away]
+    if away is None or not earlier:
+        return found
+    # The longest pose before the turn is the resting one; a head on its way up from the toy is level only briefly.
+    _, rest, _ = max(earlier, key=lambda look: look[0][1] - look[0][0])
+    if rest not in ADULTS or abs(directions[rest] or 0) > TOLERANCE:
+        return found
+    return [(span, "" if target == rest and span[0] > away else target, detail) for span, target, detail in found]
 
 
 def _facing(heading: Values, direction: float) -> tuple[Mask, Mask]:

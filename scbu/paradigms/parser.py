@@ -53,9 +53,8 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
     # `hidden` voids every behaviour, so it would void a person's coding too.
     hidden = [] if skip else intervals.gaps(child.measured("yaw"), whole)
     events += _events("child", "hidden", hidden)
-    needed = {behavior for paradigm in protocol.paradigms.values() for behavior in paradigm.needs}
     for behavior in wanted:
-        if behavior in needed:
+        if behavior in protocol.needed:
             events += _events(
                 "child", "unmeasured", intervals.gaps(measured.get(behavior, []) + hidden, whole), behavior
             )
@@ -64,7 +63,7 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
     for role in ADULTS:
         events += _adult_events(role, Track.of(log, role, cameras), doors, recorded)
     source = "machine coding of video (looks are head turns; not tested on children)"
-    return Coding(events=events, coded=frozenset(wanted) & (needed | {"look"}), notes=notes, sources=[source])
+    return Coding(events=events, coded=protocol.needed - skip, notes=notes, sources=[source])
 
 
 def _events(actor: str, behavior: str, spans: Iterable[intervals.Span], target: str = "") -> list[Event]:

@@ -16,29 +16,34 @@ class Scene:
         self._aliases = {"adult": ADULTS, "stimulus": (instruction.target,), "none": ("",)}
         self._looks = [event for event in events if (event.actor, event.behavior) == ("child", "look")]
 
-    def response_to(self, event: Event) -> Response | None:
-        """The response that an event amounts to. What began before the first prompt is none."""
-        if self._began_earlier(event) or not (rule := self._rule_for(event)):
-            return None
-        # An unknown target is the user's free text, and must not reach the script.
-        target = self.protocol.targets.get(event.target, "something")
+    def responses(self) -> dict[Event, Response]:
+        """The events that are responses. What began before the first prompt is none, unless its rule says so."""
+        ruled = [(event, rule) for event in self.events if (rule := self._rule_for(event))]
+        fresh = [(event, rule) for event, rule in ruled if not self._began_earlier(event)]
+        kept_up = [(event, rule) for event, rule in ruled if rule.may_continue and event.end > self.cue]
+        return {event: self._response(event, rule) for event, rule in fresh or kept_up}
+
+    def forestalled(self, event: Event) -> bool:
+        """Whether an event is the social act, begun before the first prompt."""
+        rule = self._rule_for(event) if self._began_earlier(event) else None
+        # A turn that was over before the call leaves the child free to turn again.
+        return rule is not None and rule.level == "full" and (event.end > self.cue or not rule.first_prompt)
+
+    def _response(self, event: Event, rule: ResponseRule) -> Response:
+        start = max(event.start, self.cue)
+        # An unknown target is the user's free text, and must go no further.
+        target = event.target if event.target in self.protocol.targets else ""
+        words = rule.says.replace("{target}", self.protocol.targets.get(target, "something"))
         return Response(
             behavior=event.behavior,
-            target=event.target,
-            start=event.start,
+            target=target,
+            start=start,
             end=event.end,
-            latency=round(event.start - self.cue, 3),
-            duration=round(event.end - event.start, 3),
+            latency=round(start - self.cue, 3),
+            duration=round(event.end - start, 3),
             level=rule.level,
-            description=rule.says.replace("{target}", target),
+            description=f"{words} (since before the prompt)" if self._began_earlier(event) else words,
         )
-
-    def was_under_way(self, event: Event) -> bool:
-        """Whether an event would be the social act, had it not begun before the first prompt."""
-        if not self._began_earlier(event) or event.end <= self.cue:
-            return False
-        rule = self._rule_for(event)
-        return rule is not None and rule.level == "full"
 
     def _began_earlier(self, event: Event) -> bool:
         return event.start < max(self.cue, self.window.start) or event.detail == "held"

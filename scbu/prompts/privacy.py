@@ -6,17 +6,17 @@ import unicodedata
 _ACCENT = "[\u0300-\u036f]"
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
 )
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?\b"
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?(?!\d)"
+_YEAR = r"(?:[,/. -]{0,2}\d{2,4})"
 _DATE = re.compile(
-    rf"(?<!\d)\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}|(?<!\d)\d{{1,2}}/\d{{1,4}}|(?:\d{{4}}年)?\d{{1,2}}月(?:\d{{1,2}}日)?"
-    rf"|\b{_DAY}[ -]?(?:of )?{_MONTH}(?:[, -]{{1,2}}\d{{2,4}})?|\b{_MONTH} {_DAY}(?:,? \d{{4}})?"
-    rf"|\b(?:{_MONTH},? )?(?:19|20)\d\d(?:\d{{4}})?\b",
+    r"(?<!\d)(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}/\d{1,4}|(?:\d{4}年)?\d{1,2}月(?:\d{1,2}日)?)"
+    rf"|(?<!\d){_DAY}[/. -]?(?:of )?{_MONTH}{_YEAR}?|\b{_MONTH}[/ -]?{_DAY}{_YEAR}?"
+    rf"|\b(?:{_MONTH},? ?)?(?:19|20)\d\d(?:\d{{4}})?\b",
     re.IGNORECASE,
 )
-_SUFFIXES = "mp4|mov|mkv|avi|webm|gif|wav|csv|tsv|txt|ya?ml|xlsx?|docx?|pdf|eaf|parquet|jpe?g|png"
-_FILE = re.compile(rf"(?<!\S)\S+\.(?:{_SUFFIXES})\b", re.IGNORECASE)
+_FILE = re.compile(r"(?<!\S)\S+\.(?:[a-z][a-z0-9]{1,3}|[A-Z][A-Z0-9]{1,3}|3gp|parquet)\b")
 
 
 def without_name(text: str, name: str) -> str:
@@ -25,6 +25,7 @@ def without_name(text: str, name: str) -> str:
     parts = [part for part in re.findall(r"\w+", letters) if len(part) > 1 or not part.isascii()]
     if not parts:
         return text
+    parts += ["".join(parts), "".join(reversed(parts))]
     spellings = "|".join("".join(f"{c}{_ACCENT}*" for c in part) for part in sorted(parts, key=len, reverse=True))
     # Scripts written without spaces have no word edges, so only Latin letters count as one.
     pattern = rf"(?<![a-z])(?<![a-z]{_ACCENT})(?:{spellings})s?(?![a-z]|{_ACCENT})"

@@ -54,7 +54,7 @@ def write_script(
         protocol=protocol,
         child=visit.child,
         context=without_name(visit.context, name),
-        trials=[_without_name(trial, name) for trial in trials],
+        trials=[_without_name(trial, name, protocol) for trial in trials],
         counts=counts,
         emotion=emotion,
         notes=[without_name(note, name) for note in coding.notes],
@@ -73,11 +73,12 @@ def _moments(trial: Trial, emotion: Sequence[EmotionSegment]) -> list[tuple[str,
     return sorted(moments, key=lambda moment: moment[1].start)
 
 
-def _without_name(trial: Trial, name: str) -> Trial:
-    if not name:
-        return trial
-    events = [
-        event.model_copy(update={key: without_name(getattr(event, key), name) for key in ("actor", "target", "note")})
-        for event in trial.other_events
-    ]
-    return trial.model_copy(update={"other_events": events})
+def _without_name(trial: Trial, name: str, protocol: Protocol) -> Trial:
+    """The trial with the name taken out of whatever the user typed. A child called Bird leaves the bird alone."""
+    codes = {*protocol.targets, *_SPOKEN_OF, "child"}
+
+    def redacted(event: Event) -> Event:
+        typed = {key: text for key, text in event if isinstance(text, str) and (key == "note" or text not in codes)}
+        return event.model_copy(update={key: without_name(text, name) for key, text in typed.items()})
+
+    return trial.model_copy(update={"other_events": list(map(redacted, trial.other_events))}) if name else trial

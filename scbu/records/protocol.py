@@ -21,6 +21,8 @@ class ResponseRule(Record):
     detail: str | None = None
     first_prompt: bool = False
     """It must begin before a second prompt does."""
+    may_continue: bool = False
+    """If the trial has no other response, it counts from the prompt even though it began earlier."""
     facing_adult: bool = False
     """It must be aimed at an adult, or overlap a look at one."""
     after_stimulus: float | None = None
@@ -69,3 +71,8 @@ class Protocol(Record):
     seats: dict[str, Direction | None]
     paradigms: dict[str, Paradigm]
     instructions: dict[str, Instruction]
+
+    @property
+    def needed(self) -> frozenset[str]:
+        """The behaviours whose absence some paradigm reads."""
+        return frozenset(behavior for paradigm in self.paradigms.values() for behavior in paradigm.needs)

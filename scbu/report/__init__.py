@@ -19,13 +19,15 @@ def agreement(assessment: Assessment) -> str:
     if all(opinion.model == "rubric" for opinion in last):
         return "Judged by the rubric alone."
     votes = Counter(opinion.vote or "abstained" for opinion in last)
+    decided = assessment.decision and assessment.decision.vote
+    differs = f" The decider differs, and says {decided}." if decided not in (None, assessment.leaning) else ""
     if len(last) == 1:
-        return f"One model judged alone: {next(iter(votes))}."
+        return f"One model judged alone: {next(iter(votes))}.{differs}"
     tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
     discussions = len(assessment.rounds) - 1
     when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
     shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
-    return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}.{shared}"
+    return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}.{differs}{shared}"
 
 
 def observation(assessment: Assessment) -> str:

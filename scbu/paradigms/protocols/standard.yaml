@@ -49,7 +49,7 @@ paradigms:
     responses:
       - {behavior: smile, facing_adult: true, level: full, says: smiled at an adult}
       - {behavior: smile, says: smiled}
-      - {behavior: look, at: [adult], says: "looked at {target}"}
+      - {behavior: look, at: [adult], may_continue: true, says: "looked at {target}"}
   IG:
     name: Indicating gesture
     domain: pointing
@@ -72,7 +72,7 @@ paradigms:
     domain: following
     act: followed the doctor's point
     criterion: A2
-    mentions: \bfollow|\bclock\b|\brespon\w+ to joint|\bRJA\b
+    mentions: \bfollow(?!\w* (the )?parent)|\bclock\b|\brespon\w+ to joint|\bRJA\b
     needs: [look]
     responses:
       - *seek
@@ -91,7 +91,7 @@ paradigms:
     name: Separation
     domain: separation
     act: followed the parent
-    mentions: \bseparat|\bleav(es|ing)\b
+    mentions: \bseparat|\bleav(es|ing)\b|\bfollow\w* (the )?parent
     needs: [look, chase]
     responses:
       - {behavior: chase, level: full, says: followed the parent}
