@@ -133,7 +133,7 @@ def assess(
         discussion, decision = deliberate(written, chosen)
     opinions = [*chain.from_iterable(discussion), *([decision] if decision else [])]
     assessment = Assessment(
-        **conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)._asdict(),
+        **dict(conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)),
         source=without_name(_label(Path(path)), written.child.name),
         sources=written.sources,
         child=written.child,

@@ -30,18 +30,21 @@ def test_debate_through_both_sdks_and_a_local_member(llama):
           - {{model: "anthropic:smol@{llama}", reads: counts, temperature: 0, max_tokens: 100}}
           - {{model: "vllm:smol@{llama}/v1", reads: counts, temperature: 0, max_tokens: 100}}
           - "local:{SMALL_MODEL}"
+          - {{model: "openai:smol@{llama}/v1", reads: counts, max_tokens: 1}}  # Abstains, so there is a discussion.
           - rubric
     """)
-    results = [assess(visit, "--panel", "panel.yaml") for visit in (TYPICAL, FEW_RESPONSES)]
-    for result in results:
-        for opinions in result["rounds"]:
-            assert [o["model"].split(":")[0] for o in opinions] == ["openai", "anthropic", "vllm", "local", "rubric"]
-            assert all(o["usage"]["input_tokens"] > 400 and o["reply"].startswith("Reasons:") for o in opinions[:4])
-        assert all(opinion["vote"] for opinion in result["rounds"][0])
-        assert result["usage"]["calls"] == 4 * len(result["rounds"]) + 1
-    # The model cannot tell the two children apart, so it must meet the rubric in discussion over one of them.
-    assert max(len(result["rounds"]) for result in results) > 1
-    assert results[0]["result"] != "ASD" and results[1]["result"] != "TD"
+    result = assess(TYPICAL, "--panel", "panel.yaml")
+    assert (len(result["rounds"]), result["usage"]["calls"], result["consensus"]) == (3, 5 * 3 + 1, False)
+    first, *later = ([opinion["usage"]["input_tokens"] for opinion in opinions[:4]] for opinions in result["rounds"])
+    assert len(set(first)) == 1 and all(min(tokens) > first[0] > 400 for tokens in later)
+    assert [opinion["model"].split(":")[0] for opinion in result["rounds"][0][:4]] == [
+        "openai",
+        "anthropic",
+        "vllm",
+        "local",
+    ]
+    assert all(opinion["vote"] and opinion["reply"].startswith("Reasons:") for opinion in result["rounds"][0][:4])
+    assert result["result"] != "ASD"
 
 
 def test_whole_script_reaches_a_real_server_and_a_cut_off_reply_abstains(llama):

@@ -2,27 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from scbu.records import Opinion, Panel, RubricReading, Script, Vote
-from scbu.records.assessment import Result
+from scbu.records import Opinion, Panel, RubricReading, Script, Verdict, Vote
 
 _NEXT_STEP = {
     "ASD": "Refer for a full diagnostic evaluation, with a hearing test if there has been none.",
     "TD": "Continue routine follow-up. This does not rule out autism or delay: if anyone is concerned, refer.",
 }
 _REVIEW = "Have a clinician review the trials, and refer if they or the family are concerned."
-
-
-class Verdict(NamedTuple):
-    """The fields of an assessment that these rules decide."""
-
-    result: Result
-    leaning: Vote | None
-    consensus: bool
-    rationale: str
-    causes: list[str]
-    next_step: str
 
 
 def is_unanimous(opinions: Sequence[Opinion]) -> bool:
@@ -36,17 +23,24 @@ def conclude(
     """The result, from the last round's opinions. The decider explains it, and only breaks a tie's leaning."""
     leaning = _leaning(opinions, decision, rubric)
     doubts = [*_limits(script), *_disagreements(panel, rubric, opinions, leaning)]
-    consensus = is_unanimous(opinions)
+    causes = [cause for cause, _ in doubts]
     findings = [sign.finding for sign in rubric.signs if sign.status != "not observed"]
-    if doubts or leaning is None:
-        causes = [cause for cause, _ in doubts]
-        steps = " ".join(dict.fromkeys(step for _, step in doubts))
-        return Verdict("inconclusive", leaning, consensus, " ".join([*causes, *findings]), causes, steps)
-    # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
-    small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
-    speakers = [o for o in (decision, *opinions) if o and o.vote == leaning and o.reasons and o.model not in small]
-    measured = rubric.explanation if rubric.result == leaning else " ".join(findings)
-    return Verdict(leaning, leaning, consensus, speakers[0].reasons if speakers else measured, [], _NEXT_STEP[leaning])
+    determinate = None if doubts else leaning
+    if determinate is None:
+        rationale = " ".join([*causes, *findings])
+    else:
+        # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
+        small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
+        spoken = (o.reasons for o in (decision, *opinions) if o and o.vote == leaning and o.model not in small)
+        rationale = next(filter(None, spoken), rubric.explanation if rubric.result == leaning else " ".join(findings))
+    return Verdict(
+        result=determinate or "inconclusive",
+        leaning=leaning,
+        consensus=is_unanimous(opinions),
+        rationale=rationale,
+        causes=causes,
+        next_step=_NEXT_STEP[determinate] if determinate else " ".join(dict.fromkeys(step for _, step in doubts)),
+    )
 
 
 def _leaning(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:

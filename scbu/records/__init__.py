@@ -1,6 +1,6 @@
 """The typed records that stages exchange. `Log` is in `scbu.records.log`, since it imports polars."""
 
-from scbu.records.assessment import Assessment, Opinion, RubricReading, Sign, Usage, Vote
+from scbu.records.assessment import Assessment, Opinion, RubricReading, Sign, Usage, Verdict, Vote
 from scbu.records.base import Record, clock, seconds
 from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
 from scbu.records.panel import Member, Panel, Strategy
@@ -33,6 +33,7 @@ __all__ = [
     "Strategy",
     "Trial",
     "Usage",
+    "Verdict",
     "Video",
     "Visit",
     "Vote",

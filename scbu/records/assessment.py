@@ -68,10 +68,9 @@ class RubricReading(Record):
         return "\n".join([*(sign.finding for sign in self.signs), self.reason])
 
 
-class Assessment(Record):
-    """The content of `result.json`."""
+class Verdict(Record):
+    """What a panel's opinions come to."""
 
-    format: Format = 1
     result: Result
     leaning: Vote | None
     """The forced two-way answer. Null only when nothing could be judged or no member gave an answer."""
@@ -80,6 +79,12 @@ class Assessment(Record):
     causes: list[str]
     """Why the result is inconclusive."""
     next_step: str
+
+
+class Assessment(Verdict):
+    """The content of `result.json`."""
+
+    format: Format = 1
     notice: str = "SCBU is research software. It is not clinically validated, and this is not a diagnosis."
     source: str
     sources: list[str]
