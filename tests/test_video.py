@@ -129,3 +129,11 @@ def test_a_cut_off_or_pictureless_file_is_one_clear_line(clips, staged, source):
     assert done.returncode == 2 and not Path("seen").exists()
     assert "Traceback" not in done.stderr
     assert done.stderr.splitlines()[-1].strip().startswith("scbu: cut.mp4: ")
+
+
+@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
+def test_a_phones_rotation_is_undone(clips, quarter_turns):
+    from tests.support.staging import stage
+
+    video = stage("phone.mp4", [(clips / "head_turn.gif", 1.1, 1.1, 1)], quarter_turns=quarter_turns)
+    assert scbu.perceive(video).table["yaw"].median() == pytest.approx(28, abs=8)

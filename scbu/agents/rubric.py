@@ -33,10 +33,10 @@ class _Conditions(Record):
     more_absent_than_shown: bool = False
 
     def hold(self, signs: list[Sign]) -> bool:
-        shown, absent, partly = (
-            {sign.domain for sign in signs if sign.status == status} for status in ("shown", "absent", "partly shown")
+        shown, absent, unclear = (
+            {sign.domain for sign in signs if sign.status == status} for status in ("shown", "absent", "unclear")
         )
-        not_shown = len(absent) + len(partly)
+        not_shown = len(absent) + len(unclear)
         return (
             len(absent) >= self.min_absent
             and len(shown) >= self.min_shown
@@ -97,7 +97,7 @@ def _sign(count: DomainCount, script: Script) -> Sign:
     partly = f", and responded in part in {count.responded}" if came_close and not count.shown else ""
     return Sign(
         domain=count.domain,
-        status="shown" if count.usual else "absent" if never else "partly shown",
+        status="shown" if count.usual else "absent" if never else "unclear",
         finding=f"The child {count.act} in {count.shown} of {count.judged}{partly} ({numbers}).",
         reason=rule.reason,
     )

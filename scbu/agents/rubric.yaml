@@ -1,6 +1,6 @@
 # SCBU's own rules. They are unvalidated: the sources support each sign, and no study has tested these thresholds.
 # A sign is `shown` if its act appears in at least half of the judged trials, and `absent` if it never
-# appears in two or more. Anything between, a single missed trial included, is `partly shown`.
+# appears in two or more. Anything between, a single missed trial included, is `unclear`.
 absent_needs_trials: 2
 
 signs:
@@ -40,7 +40,7 @@ rules:
     leaning: TD
     when: {max_absent: 0, max_not_shown: 1, shown_any_of: [pointing, sharing]}
     reason: >-
-      No skill was absent, at most one was partly shown, and the child pointed or shared. Some typical toddlers
+      No skill was absent, at most one was unclear, and the child pointed or shared. Some typical toddlers
       miss one such skill (Baron-Cohen et al. 1992).
   - result: TD
     leaning: TD
@@ -51,7 +51,7 @@ rules:
     leaning: ASD
     when: {min_not_shown: 2}
     reason: >-
-      The picture is mixed: two or more skills were absent or only partly shown, without the cluster of absences that
+      The picture is mixed: two or more skills were absent or unclear, without the cluster of absences that
       would mark autism.
   - result: inconclusive
     leaning: TD

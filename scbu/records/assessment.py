@@ -47,7 +47,7 @@ class Sign(Record):
     """The rubric's reading of one domain."""
 
     domain: str
-    status: Literal["shown", "partly shown", "absent", "not observed"]
+    status: Literal["shown", "unclear", "absent", "not observed"]
     finding: str
     reason: str
     """Why the domain matters, with its source."""
