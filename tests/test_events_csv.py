@@ -28,6 +28,7 @@ AS_SAVED = {
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "title and blank rows": ("Séance 3\n,,,,\n\n" + CLEAN.replace("\n", "\n,,,,\n\n")).encode("cp1252"),
     "comments and full stops": CLEAN.replace("child,", "child.,").replace("P3\n", "P3\n# restless, tired\n").encode(),
+    "header repeated": "\n".join([HEADER, *ROWS[:9], HEADER.title(), *ROWS[9:]]).encode(),
     "capitals": CLEAN.upper().encode(),
     "lower case": CLEAN.lower().encode(),
     "spaces": CLEAN.replace(",", " , ").encode(),

@@ -43,7 +43,7 @@ def read(text: str, path: Path) -> Document:
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]
-            if not any(cells) or _is_comment(cells) or _column_names(cells) == columns:
+            if not any(cells) or _is_comment(cells) or _repeats_header(cells, columns):
                 continue
             if rows.line_num == len(lines) and not lines[-1].endswith("\n") and len(cells) < _width(columns):
                 raise ValueError("the last row is incomplete; the file looks cut off")
@@ -74,6 +74,12 @@ def _cell(value: str | float | None) -> str | float | None:
 def _is_comment(cells: list[str]) -> bool:
     # A spreadsheet's #VALUE! also starts with the sign, and dropping that row would lose an event.
     return (cells[0].startswith("#") and not re.fullmatch(r"##+|#[A-Z/0]+[!?]?", cells[0])) or cells == ["#"]
+
+
+def _repeats_header(cells: list[str], columns: list[str]) -> bool:
+    # A time in the start column settles it, without tidying every cell of every row.
+    at = columns.index("start")
+    return len(cells) == len(columns) and not cells[at][:1].isdigit() and _column_names(cells) == columns
 
 
 def _code(cell: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _ACCENT = "[\u0300-\u036f]"
 _MONTH = (
@@ -21,15 +22,21 @@ _FILE = re.compile(r"(?<!\S)\S+\.(?:[a-z][a-z0-9]{1,3}|[A-Z][A-Z0-9]{1,3}|3gp|pa
 
 def without_name(text: str, name: str) -> str:
     """The text with each part of the name replaced, in any letter case and with or without its accents."""
+    if not (pattern := _name_pattern(name)):
+        return text
+    return unicodedata.normalize("NFC", pattern.sub("[child]", unicodedata.normalize("NFD", text)))
+
+
+@lru_cache(maxsize=1)
+def _name_pattern(name: str) -> re.Pattern[str] | None:
     letters = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", name))
     parts = [part for part in re.findall(r"\w+", letters) if len(part) > 1 or not part.isascii()]
     if not parts:
-        return text
+        return None
     parts += ["".join(parts), "".join(reversed(parts))]
     spellings = "|".join("".join(f"{c}{_ACCENT}*" for c in part) for part in sorted(parts, key=len, reverse=True))
     # Scripts written without spaces have no word edges, so only Latin letters count as one.
-    pattern = rf"(?<![a-z])(?<![a-z]{_ACCENT})(?:{spellings})s?(?![a-z]|{_ACCENT})"
-    return unicodedata.normalize("NFC", re.sub(pattern, "[child]", unicodedata.normalize("NFD", text), flags=re.I))
+    return re.compile(rf"(?<![a-z])(?<![a-z]{_ACCENT})(?:{spellings})s?(?![a-z]|{_ACCENT})", re.IGNORECASE)
 
 
 def without_dates_or_files(text: str) -> str:

@@ -42,6 +42,10 @@ class Opinion(Record):
     reply: str = ""
     usage: Usage = Field(default_factory=Usage)
 
+    def dissents(self, leaning: Vote | None) -> bool:
+        """Whether this is a vote against the panel's leaning. An abstention is not."""
+        return self.vote not in (None, leaning)
+
 
 class Sign(Record):
     """The rubric's reading of one domain."""

@@ -19,8 +19,10 @@ def agreement(assessment: Assessment) -> str:
     if all(opinion.model == "rubric" for opinion in last):
         return "Judged by the rubric alone."
     votes = Counter(opinion.vote or "abstained" for opinion in last)
-    decided = assessment.decision and assessment.decision.vote
-    differs = f" The decider differs, and says {decided}." if decided not in (None, assessment.leaning) else ""
+    decision = assessment.decision
+    differs = (
+        f" The decider differs, and says {decision.vote}." if decision and decision.dissents(assessment.leaning) else ""
+    )
     if len(last) == 1:
         return f"One model judged alone: {next(iter(votes))}.{differs}"
     tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())

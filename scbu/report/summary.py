@@ -18,16 +18,13 @@ def render_summary(assessment: Assessment) -> str:
         tally = f"{count.shown} of {count.judged}" if count.judged else "-"
         lines.append(f"  {count.name:<30} {tally:>8}  {statuses.get(count.domain, 'described only')}")
     last = assessment.rounds[-1] if assessment.rounds else []
-    decider = [assessment.decision] if assessment.decision else []
+    speakers = [(opinion.member, opinion) for opinion in last]
+    if assessment.decision:
+        speakers.append(("the decider", assessment.decision))
     fields = [
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
-        *(("Dissent", f"{o.member} ({o.vote}): {o.reasons}") for o in last if o.vote not in (None, assessment.leaning)),
-        *(
-            ("Dissent", f"the decider ({o.vote}): {o.reasons}")
-            for o in decider
-            if o.vote not in (None, assessment.leaning)
-        ),
+        *(("Dissent", f"{who} ({o.vote}): {o.reasons}") for who, o in speakers if o.dissents(assessment.leaning)),
         *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.model != "rubric"),
         ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
         ("Observed", observation(assessment)),
