@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scbu.pipeline import assess, perceive, read_events, script
+    from scbu.pipeline import agree, assess, draft_codes, export_events, perceive, read_events, script
 
-__all__ = ["assess", "perceive", "read_events", "script"]
+__all__ = ["agree", "assess", "draft_codes", "export_events", "perceive", "read_events", "script"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,7 +1,9 @@
 """Reading users' files, and writing ours."""
 
+import itertools
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +16,6 @@ from scbu.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 
-MAX_TEXT_BYTES = 50_000_000
 MAX_YAML_BYTES = 200_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
@@ -33,17 +34,21 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
-    """A text file's content."""
-    data = read_bytes(path, limit + 1)
-    if len(data) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit / 1e6:g} MB for this kind of file")
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if decoded is None or "\0" in str(decoded):
-        raise InputError(f"{path}: not a text file, or not a kind of file that SCBU reads")
-    if not str(decoded).strip():
-        raise InputError(f"{path}: the file is empty")
-    return str(decoded)
+def check_size(size: int, limit: int, name: object) -> None:
+    """Refuse a file, or a part of one, that is past its limit."""
+    if size > limit:
+        raise InputError(f"{name}: larger than the limit of {limit / 1e6:,g} MB for this kind of file")
+
+
+def decode(data: bytes, name: object) -> str:
+    """A file's bytes as text."""
+    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    text = "\0" if decoded is None else str(decoded)
+    if "\0" in text:
+        raise InputError(f"{name}: not a text file, or not a kind of file that SCBU reads")
+    if not text or text.isspace():
+        raise InputError(f"{name}: the file is empty")
+    return text
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -56,17 +61,30 @@ class _TextLoader(yaml.BaseLoader):
         return {key: None if value in ("", "~", "null") else value for key, value in mapping.items()}
 
 
-def read_yaml(path: Path, model: type[Model]) -> Model:
-    """A YAML file, checked against a record type."""
+def load_yaml(path: Path) -> object:
+    """A YAML file's content, with every value as text."""
+    data = read_bytes(path, MAX_YAML_BYTES + 1)
+    check_size(len(data), MAX_YAML_BYTES, path)
     try:
-        return model.model_validate(yaml.load(read_text(path, MAX_YAML_BYTES), _TextLoader))
+        return yaml.load(decode(data, path), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML, or nested too deeply") from error
+
+
+def checked(content: object, model: type[Model], name: object) -> Model:
+    """Content as a record, or an error that names where it came from."""
+    try:
+        return model.model_validate(content)
     except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from error
+        raise InputError(f"{name}: {explain(error)}") from error
+
+
+def read_yaml(path: Path, model: type[Model]) -> Model:
+    """A YAML file, checked against a record type."""
+    return checked(load_yaml(path), model, path)
 
 
 def explain(error: ValidationError) -> str:
@@ -78,6 +96,17 @@ def explain(error: ValidationError) -> str:
     return f"{where}: {message}" if where else message
 
 
+def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse output that would replace an input, or cannot be placed."""
+    taken = {path.resolve() for path in inputs if path}
+    for file in files:
+        if file.resolve() in taken:
+            raise InputError(f"{file}: this is the input; write somewhere else")
+        nearest = next(folder for folder in file.absolute().parents if folder.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{file}: cannot be written, since {nearest} is a file")
+
+
 def write_private(path: Path, content: str | bytes) -> None:
     """Write a file whole or not at all, readable by its owner only."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -86,6 +115,14 @@ def write_private(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.chmod(0o600)
         draft.replace(path)
+
+
+def set_aside(path: Path, replacement: str) -> Path | None:
+    """Rename a file that is about to be replaced by other content, since a person may have corrected it."""
+    if not path.is_file() or path.read_bytes() in (b"", replacement.encode()):
+        return None
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
 
 
 def cache_folder(kind: str) -> Path:

@@ -1,6 +1,8 @@
 """Arithmetic on spans of time."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from heapq import heappop, heappush
 
 Span = tuple[float, float]
 
@@ -26,3 +28,17 @@ def gaps(spans: Iterable[Span], window: Span) -> list[Span]:
     """The parts of the window that the spans leave uncovered."""
     edges = [window[0], *(edge for span in within(spans, window) for edge in span), window[1]]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
+def lanes(spans: Sequence[tuple[float, float, Hashable]]) -> list[int]:
+    """For each start, end and kind, the lowest lane in which it overlaps no other of its kind."""
+    busy: defaultdict[Hashable, list[tuple[float, int]]] = defaultdict(list)
+    free: defaultdict[Hashable, list[int]] = defaultdict(list)
+    chosen = [0] * len(spans)
+    for index in sorted(range(len(spans)), key=lambda index: spans[index][:2]):
+        start, end, kind = spans[index]
+        while busy[kind] and busy[kind][0][0] <= start:
+            heappush(free[kind], heappop(busy[kind])[1])
+        chosen[index] = heappop(free[kind]) if free[kind] else len(busy[kind])
+        heappush(busy[kind], (end, chosen[index]))
+    return chosen

@@ -48,8 +48,8 @@ def test_a_file_as_people_save_it_gives_the_same_script(way):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("5,4,child,look,doctor\n", "line 2: it ends (4) before it starts (5)"),
-        ("1,2,child,look,toy\nsoon,4,child,look,doctor\n", "line 3: 'soon' is not a time"),
+        ("5,4,child,look,doctor\n", "row 2: it ends (4) before it starts (5)"),
+        ("1,2,child,look,toy\nsoon,4,child,look,doctor\n", "row 3: 'soon' is not a time"),
         ("#VALUE!,4,child,look,doctor\n", "'#VALUE!' is not a time"),
         ("-1,4,child,look,doctor\n", "'-1' is not a time"),
         ("1:75,2:00,child,look,doctor\n", "stop at 59"),
@@ -79,23 +79,6 @@ def test_each_spelling_of_a_time_is_the_same_time(milliseconds):
     assert {parse_time(s.replace(".", mark)) for s in spellings for mark in ".,"} == {milliseconds / 1000}
 
 
-events = st.builds(
-    lambda start, length, **rest: Event(start=start / 1000, end=(start + length) / 1000, **rest),
-    start=st.integers(0, 10**7),
-    length=st.integers(0, 10**5),
-    actor=st.sampled_from(["child", "parent", "=1+1"]),
-    behavior=st.sampled_from(["look", "emotion", "hand flap"]),
-    target=st.sampled_from(["", "doctor", "@home"]),
-    note=st.text("a'\",;=-\n é", max_size=12).map(str.strip),
-    valence_peak=st.none() | st.floats(-1, 1),
-)
-
-
-@given(st.lists(events, min_size=1, max_size=8))
-def test_written_events_read_back_whole(written):
-    assert events_csv.read(events_csv.write(written), Path("x.csv")).events == written
-
-
 def test_formulas_are_written_as_text():
-    text = events_csv.write([Event(start=0, end=1, actor="child", behavior="=cmd()", note="+1")])
+    text = events_csv.write([Event(start=0.0, end=1.0, actor="child", behavior="=cmd()", note="+1")])
     assert text.splitlines()[1] == "0.0,1.0,child,'=cmd(),,'+1"

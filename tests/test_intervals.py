@@ -23,3 +23,12 @@ def test_merging_keeps_the_time_covered_and_leaves_nothing_touching(spans):
 def test_covered_parts_and_gaps_divide_a_window(spans, window):
     assert cells(intervals.within(spans, window)) == cells(spans) & cells([window])
     assert cells(intervals.gaps(spans, window)) == cells([window]) - cells(spans)
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 8), st.booleans()), max_size=12))
+def test_lanes_keep_like_spans_apart_and_are_as_few_as_can_be(given):
+    marked = [(start, start + length, kind) for start, length, kind in given]
+    placed = list(zip(marked, intervals.lanes(marked), strict=True))
+    for (start, _, kind), lane in placed:
+        beside = [other for (a, b, k), other in placed if k == kind and a <= start < b]
+        assert beside.count(lane) == 1 and lane < len(beside)

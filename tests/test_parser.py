@@ -14,13 +14,14 @@ from scbu.errors import InputError
 from scbu.paradigms.dynamics import find_dynamics
 from scbu.paradigms.track import Track
 from scbu.records.log import Log
-from tests.conftest import write_visit
+from tests.conftest import TYPICAL, write_visit
 
 
 def table(changes=(), role="child", view="1", rate=8):
     """Forty seconds of a person facing the camera, but for changes of (column, start, end, value)."""
-    time = np.arange(40 * rate) / rate
-    columns = {name: np.zeros(len(time)) for name in ("yaw", "pitch", "smile", "valence", "pointing", "speaking")}
+    time = np.arange(int(40 * rate)) / rate
+    names = ("yaw", "pitch", "smile", "valence", "arousal", "pointing", "speaking", "x", "y")
+    columns = {name: np.zeros(len(time)) for name in names} | {"point_yaw": np.full(len(time), LOST)}
     for column, start, end, value in changes:
         columns[column][(time >= start) & (time < end)] = value
     return pl.DataFrame({"time": time, **columns}).with_columns(role=pl.lit(role), view=pl.lit(view))
@@ -87,7 +88,7 @@ def test_a_second_camera_covers_for_the_first_only_if_its_direction_is_known():
 
 
 def test_speaking_and_leaving():
-    parent = table([("speaking", 12, 13, 1), ("yaw", 15, 40, LOST)], role="parent")
+    parent = table([("speaking", 12, 13, 1), ("yaw", 15, 40, LOST), ("x", 15, 40, LOST)], role="parent")
     script("P15", pl.concat([table([("speaking", 20, 21, 1)]), parent]))
     found = [
         (e.actor, e.behavior, e.start) for e in scbu.read_events("visit").events if e.behavior in ("speak", "leave")
@@ -151,3 +152,39 @@ def test_a_change_of_emotion_is_described_from_its_numbers():
         (1, "expression dimmed: valence 0.00 to -0.40"),
     ]
     assert "0:13.5 expression brightened" in written.text
+
+
+@pytest.mark.parametrize("rate", [8, 10, 15, 24, 25, 30000 / 1001, 50, 60, 120])
+def test_a_moving_face_gives_the_same_segments_and_measures_at_any_rate(rate):
+    knots = {0: 0, 14.5: 0, 14.75: 0.7, 18: 0.7, 24: -0.3, 26: -0.3, 26.25: 0.4, 40: 0.4}
+    log = table([("arousal", 20, 21, -0.2)], rate=rate)
+    written = script("P3", log.with_columns(valence=np.interp(log["time"], list(knots), list(knots.values()))))
+    assert [(segment.start, segment.end) for segment in written.emotion] == [(14.125, 15.25), (25.625, 26.75)]
+    assert written.measures.model_dump(exclude={"responses"}) == {
+        "valence_min": -0.3,
+        "valence_max": 0.7,
+        "arousal_min": -0.2,
+        "arousal_max": 0,
+        "dynamic_frequency": 2,
+        "dynamic_latency": 2.625,
+    }
+
+
+@given(st.lists(st.sampled_from([0.0, 0.6, -0.6, LOST]), min_size=3, max_size=90), st.sampled_from([8, 25, 30]))
+def test_no_segment_holds_a_sample_without_valence(valence, rate):
+    time = np.arange(len(valence)) / rate
+    lost = time[np.isnan(valence)]
+    spans = dynamics(pl.DataFrame({"time": time, "valence": valence, "role": "child"}))
+    assert not any(((start + 1e-3 < lost) & (lost < end - 1e-3)).any() for start, end in spans)
+
+
+def test_a_phone_that_lowers_its_frame_rate_has_not_lost_the_child():
+    log = table(rate=30).filter((pl.col("time") < 14) | (pl.col("time") > 26) | (pl.int_range(pl.len()) % 3 == 0))
+    assert script("P2", log).trials[0].outcome == "no_response"
+
+
+def test_measures_without_a_log_are_those_of_the_responses():
+    measures = scbu.script(TYPICAL).measures
+    points = next(means for means in measures.responses if means.behavior == "point")
+    assert (points.trials, points.latency, points.duration) == (3, 2.333, 1.083)
+    assert (measures.valence_max, measures.dynamic_frequency) == (None, None)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scbu
-from scbu.paradigms import standard_protocol
+from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.trials import score_trials
 from scbu.records import CHILD_BEHAVIORS, Coding, Event
 from tests.conftest import FEW_RESPONSES, like, run, write_visit
@@ -100,11 +100,11 @@ happenings = st.builds(
 )
 
 
-@given(st.sampled_from(list(standard_protocol().instructions)), st.lists(happenings, max_size=8), st.tuples(*times))
+@given(st.sampled_from(list(load_protocol().instructions)), st.lists(happenings, max_size=8), st.tuples(*times))
 def test_losing_sight_of_the_child_never_counts_against_them(instruction, events, gap):
     def score(some):
         coding = Coding(events=[event(10, 20, "trial", instruction), *some], coded=CHILD_BEHAVIORS)
-        return score_trials(coding, standard_protocol())[0]
+        return score_trials(coding, load_protocol())[0]
 
     seen, partly_hidden = score(events), score([*events, event(*gap, "hidden")])
     assert partly_hidden.act in (seen.act, None)

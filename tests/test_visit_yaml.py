@@ -5,13 +5,13 @@ import pytest
 
 import scbu
 from scbu.errors import InputError
-from scbu.formats import open_visit
+from scbu.formats.visit_yaml import open_visit
 from tests.conftest import TYPICAL, like
 
 
 def test_typed_values_mean_what_was_typed():
     yaml = "Child: {Age months: 026, Sex: F, name: No, hearing: Mild loss, vision: }\ncoded: Look, smile\nvideos: a.mp4"
-    visit = open_visit(like(TYPICAL, yaml))
+    visit = open_visit(like(TYPICAL, yaml), {})
     child = visit.child
     assert (child.age_months, child.sex, child.name, child.hearing, child.vision) == (
         26,

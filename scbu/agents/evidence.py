@@ -33,14 +33,16 @@ def _is_contradicted(sentence: str, script: Script) -> bool:
                 return True
     # The script's own words for an act mean that act, and nothing looser.
     for count in script.counts:
-        sentence = sentence.replace(count.act, f"<{count.domain}>")
+        sentence = sentence.replace(count.act.lower(), f"<{count.domain}>")
     return any(_misquotes(clause, script) for clause in _CLAUSE_END.split(sentence))
 
 
 def _misquotes(clause: str, script: Script) -> bool:
     true: set[tuple[int, int]] = set()
     for count, paradigm in zip(script.counts, script.protocol.paradigms.values(), strict=True):
-        if re.search(paradigm.mentions, clause, re.IGNORECASE):
+        if re.search(
+            paradigm.mentions.pattern if paradigm.mentions else re.escape(count.domain), clause, re.IGNORECASE
+        ):
             true |= _readings(clause, count, script)
     return bool(true) and any((int(part), int(whole)) not in true for part, whole in _COUNT.findall(clause))
 

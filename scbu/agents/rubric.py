@@ -8,6 +8,7 @@ from pydantic import Field
 
 from scbu.files import read_yaml
 from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Vote
+from scbu.records.trial import UNPLACED
 
 
 class _NearMiss(Record):
@@ -59,6 +60,7 @@ class _Rule(Record):
 class _Rubric(Record):
     absent_needs_trials: int
     signs: dict[str, _SignRule]
+    other_signs: _SignRule
     rules: list[_Rule]
 
 
@@ -76,9 +78,33 @@ def read_by_rubric(script: Script) -> RubricReading:
     return RubricReading(result=rule.result, leaning=rule.leaning, reason=rule.reason, signs=signs)
 
 
+def hangs_on_unplaced_codes(script: Script) -> bool:
+    """Whether the trials with unknown codes could change the reading.
+
+    They are not missing at random. If the unknown code is a lab's word for pointing, only the misses remain;
+    if it is on a tier that spans the visit, only the successes do.
+    """
+    unsure = {trial.number for trial in script.trials if trial.doubt == UNPLACED}
+    if not unsure:
+        return False
+    results = {read_by_rubric(script).result}
+    for at_best in (False, True):
+        trials = [
+            trial.model_copy(update={"act": at_best}) if trial.number in unsure else trial for trial in script.trials
+        ]
+        counts = []
+        for count in script.counts:
+            more = len(unsure.intersection(count.trials))
+            counts.append(
+                count.model_copy(update={"judged": count.judged + more, "shown": count.shown + more * at_best})
+            )
+        results.add(read_by_rubric(script.model_copy(update={"trials": trials, "counts": counts})).result)
+    return len(results) > 1
+
+
 def _sign(count: DomainCount, script: Script) -> Sign:
     rubric = _rubric()
-    rule = rubric.signs[count.domain]
+    rule = rubric.signs.get(count.domain, rubric.other_signs)
     if not count.judged:
         return Sign(
             domain=count.domain,

@@ -28,6 +28,9 @@ signs:
       Not sharing interest separated autistic toddlers from delayed and typical ones (Wetherby et al. 2004), and
       not pointing to show interest marks risk in the CHAT (Baron-Cohen et al. 2000).
 
+other_signs:
+  reason: The protocol's authors chose this skill. SCBU has no source for it.
+
 # The first rule whose conditions all hold gives the reading.
 rules:
   - result: ASD

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from scbu.agents.rubric import hangs_on_unplaced_codes
 from scbu.records import Opinion, Panel, RubricReading, Script, Verdict, Vote
 
 _NEXT_STEP = {
@@ -67,6 +68,11 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
                 f"The child has a known {sense} loss, which could explain missed responses.",
                 "Refer to a team that can assess children with sensory loss.",
             )
+    if hangs_on_unplaced_codes(script):
+        yield (
+            "Some trials hold codes that could not be placed, and the result depends on what they mean.",
+            "Translate or ignore those codes in a code map, and assess again.",
+        )
     judged = [count.judged for count in script.counted if count.judged]
     if sum(judged) < protocol.min_trials or len(judged) < protocol.min_domains:
         yield (

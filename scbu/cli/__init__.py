@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from scbu.cli import assess, events, perceive, script
+from scbu.cli import agree, assess, codes, events, perceive, script
 from scbu.cli.output import printable
 from scbu.errors import ScbuError
 
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (assess.assess, script.script, events.events, perceive.perceive):
+for command in (assess.assess, script.script, events.events, codes.codes, agree.agree, perceive.perceive):
     app.command()(command)
 
 

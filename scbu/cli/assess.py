@@ -3,13 +3,15 @@
 import hashlib
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from scbu.cli.output import Input, printable
+from scbu.cli.options import Input, with_settings
+from scbu.cli.output import printable
 
 
+@with_settings()
 def assess(
     path: Input,
     model: Annotated[
@@ -27,6 +29,7 @@ def assess(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, under ./scbu-results.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print result.json in place of the summary.")] = False,
+    **settings: Any,
 ) -> None:
     """Judge a visit; write result.json, script.txt and report.html.
 
@@ -34,9 +37,9 @@ def assess(
     """
     from scbu import pipeline
 
-    out = out or _default_folder(path)
+    out = out or _default_folder(path, settings["observation"])
     assessment = pipeline.assess(
-        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds, out=out
+        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds, out=out, **settings
     )
     print(
         assessment.model_dump_json(indent=2, ensure_ascii=True)
@@ -47,8 +50,8 @@ def assess(
     print(f"Report: {out / 'report.html'}", file=sys.stderr)
 
 
-def _default_folder(path: Path) -> Path:
-    """A folder per input, so that two children's `events.csv` never share one."""
+def _default_folder(path: Path, observation: str | None) -> Path:
+    """A folder per input, so that two children's `events.csv`, or two observations in one file, never share one."""
     full = path.resolve()
     name = full.parent.name if full.stem.lower() in ("visit", "events") else full.stem
-    return Path("scbu-results", f"{name}-{hashlib.sha256(bytes(full)).hexdigest()[:6]}")
+    return Path("scbu-results", f"{name}-{hashlib.sha256(bytes(full) + (observation or '').encode()).hexdigest()[:6]}")

@@ -1,21 +1,29 @@
 """`scbu events`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from scbu.cli.output import Input, print_notes, printable
+from scbu.cli.options import Input, with_settings
+from scbu.cli.output import print_notes, printable
 
 
+@with_settings("templates")
 def events(
     path: Input,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write a .csv file.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write a .csv, .tsv, .eaf (ELAN) or .boris file."),
+    ] = None,
+    **settings: Any,
 ) -> None:
-    """Print a visit's events as CSV."""
+    """Print a visit's events as CSV, or convert them."""
     from scbu import pipeline
 
-    coding = pipeline.read_events(path) if output is None else pipeline.export_events(path, output)
+    coding = (
+        pipeline.read_events(path, **settings) if output is None else pipeline.export_events(path, output, **settings)
+    )
     print_notes(coding.notes)
     if output is None:
         print(printable(pipeline.events_as_csv(coding.events)), end="")

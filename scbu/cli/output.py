@@ -1,20 +1,8 @@
-"""What the commands share."""
+"""Printing for the commands."""
 
 import re
 import sys
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-Input = Annotated[
-    Path,
-    typer.Argument(
-        metavar="PATH",
-        help="A visit folder or its visit.yaml, a video, a log, events.csv, or a published script.",
-    ),
-]
 
 
 def printable(text: str) -> str:

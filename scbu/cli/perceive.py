@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from scbu.cli.output import Input, print_notes
+from scbu.cli.options import Input
+from scbu.cli.output import print_notes
 
 
 def perceive(path: Input, out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:

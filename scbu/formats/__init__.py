@@ -1,67 +1,75 @@
-"""Readers and writers of outside formats, and the choice between them."""
+"""Readers and writers of outside formats, and the choice between them.
+
+Those that need polars or pympi are imported when a file calls for them.
+"""
 
 import dataclasses
-import re
+from collections.abc import Collection
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scbu.errors import InputError
-from scbu.files import read_bytes, read_text, read_yaml
-from scbu.formats import events_csv, published
+from scbu.files import check_size, read_bytes
+from scbu.formats import boris, boris_project, datavyu, elan, events_csv, observer, published
 from scbu.formats.document import Document
-from scbu.records import Video, Visit
+from scbu.formats.source import MAX_BYTES, Source, unpack
+from scbu.formats.table import TOP, Header, find_header
+from scbu.records import Visit
 
-_READERS = (published, events_csv)
-_VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
-_YAML_SUFFIXES = {".yaml", ".yml"}
+if TYPE_CHECKING:
+    from scbu.records.log import Log
+
+# A lab's own table comes last: its headings are the loosest, and BORIS's and Datavyu's fit them too.
+_READERS = (elan, boris_project, datavyu, boris, observer, events_csv, published)
+_FACE_TABLES = {
+    "openface": (("timestamp",), ("confidence",), ("success",)),
+    "pyfeat": (("frame",), ("facerectx",), ("facescore",)),
+}
+_MAX_FACE_BYTES = 8_000_000_000
 
 
-def open_visit(path: Path) -> Visit:
-    """Any input as a visit, with paths that can be opened from here."""
-    if path.is_dir():
-        path = _visit_file(path)
-    if path.suffix.lower() in _YAML_SUFFIXES:
-        return _read_visit(path)
+def read(path: Path, visit: Visit, joined: Collection[str] = ()) -> "Document | Log":
+    """A file of events or a behaviour log, in whichever format its content shows."""
     if read_bytes(path, 4) == b"PAR1" or path.suffix.lower() == ".parquet":
-        return Visit(log=path)
-    if _VIDEO_SUFFIX.fullmatch(path.suffix):
-        return Visit(videos=[Video(path=path)])
-    return Visit(events=path)
+        from scbu.formats import log_parquet
 
-
-def read_document(path: Path) -> Document:
-    """A file of events, in whichever format its content shows."""
-    text = read_text(path)
-    matching = [reader for reader in _READERS if reader.recognises(text)]
-    if len(matching) > 1:
+        return log_parquet.read(path)
+    source = dataclasses.replace(_source(path, visit.observation), joined=joined)
+    if found := _face_header(source):
+        log: Log = import_module(f"scbu.formats.{found[0]}").read(source, found[1], visit)
+        return log
+    reader = next(reader for reader in _READERS if reader.recognises(source))
+    if reader is events_csv and published.recognises(source):
         raise InputError(f"{path}: reads both as a script and as a table of events; keep one in the file")
-    if not matching:
+    document: Document = reader.read(source)
+    if not document.events:
+        raise InputError(f"{source.name}: there are no events in it")
+    return document
+
+
+def _face_header(source: Source) -> tuple[str, Header] | None:
+    found = ((name, find_header(source, *required)) for name, required in _FACE_TABLES.items())
+    return next(((name, header) for name, header in found if header), None)
+
+
+def _source(path: Path, observation: str | None) -> Source:
+    """The file's text, or that of the one sheet which some reader knows."""
+    if (size := path.stat().st_size) > MAX_BYTES:
+        # Half an hour of OpenFace is 300 MB, of which a few columns are wanted.
+        top = Source(read_bytes(path, TOP).decode("utf-8-sig", errors="replace"), str(path), file=path)
+        check_size(size, _MAX_FACE_BYTES if _face_header(top) else MAX_BYTES, path)
+        return top
+    known = {}
+    for sheet, text in unpack(path).items():
+        source = Source(text, f"{path}, sheet '{sheet}'" if sheet else str(path), observation)
+        if _face_header(source) or any(reader.recognises(source) for reader in _READERS):
+            known[sheet] = source
+    if not known:
         raise InputError(
-            f"{path}: not a visit.yaml, video, behaviour log, timestamped script, "
-            "or table with the columns start, end, actor, behavior, target"
+            f"{path}: not a visit.yaml, video, behaviour log or timestamped script, a file of ELAN, BORIS, Observer XT "
+            "or Datavyu, or a table with the columns start, end, actor, behavior, target"
         )
-    document: Document = matching[0].read(text, path)
-    return dataclasses.replace(document, events=sorted(dict.fromkeys(document.events), key=lambda e: e.start))
-
-
-def _visit_file(folder: Path) -> Path:
-    found = [file for file in folder.iterdir() if file.name.lower() in ("visit.yaml", "visit.yml")]
-    if len(found) != 1:
-        raise InputError(f"{folder}: a visit folder needs one visit.yaml, and this has {len(found)}")
-    return found[0]
-
-
-def _read_visit(path: Path) -> Visit:
-    visit = read_yaml(path, Visit)
-    if not (visit.events or visit.videos or visit.log):
-        raise InputError(f"{path}: names no source of events; add 'events:', 'videos:' or 'log:'")
-
-    def beside(file: Path) -> Path:
-        return path.parent / Path(str(file).replace("\\", "/")).expanduser()
-
-    return visit.model_copy(
-        update={
-            "events": visit.events and beside(visit.events),
-            "log": visit.log and beside(visit.log),
-            "videos": [video.model_copy(update={"path": beside(video.path)}) for video in visit.videos],
-        }
-    )
+    if len(known) > 1 or (observation and observation in known):
+        return dataclasses.replace(known[Source("", str(path), observation).choose(known)], observation=None)
+    return next(iter(known.values()))

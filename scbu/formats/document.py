@@ -1,13 +1,18 @@
-"""What a reader returns."""
+"""What a reader returns, and how it makes events of a lab's codes."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scbu.records import Child, Event
+from scbu.records.event import BLANK, VALENCES
+
+FIELDS = ("behavior", "target", "detail", "note", *VALENCES)
+"""What a file may name, besides times and actor."""
 
 
 @dataclass(frozen=True)
 class Document:
-    """The content of one file of events."""
+    """The content of one file of events, in the file's own codes."""
 
     kind: str
     events: list[Event]
@@ -15,3 +20,32 @@ class Document:
     coded: frozenset[str] | None = None
     """The behaviours covered, where the format itself settles that."""
     notes: list[str] = field(default_factory=list)
+    references: frozenset[str] = frozenset()
+    """The actors that are ELAN reference tiers."""
+
+
+def coded_event(start: float, end: float, actor: str, codes: Sequence[str], named: Mapping[str, str]) -> Event:
+    """An event from fields that the file names, and codes that fill the others: behaviour, target, then detail."""
+    if not named and len(codes) == 1:
+        return Event(start, end, actor, codes[0] or BLANK)
+    rest = iter([code for code in codes if code])
+    return Event(
+        start,
+        end,
+        actor,
+        named.get("behavior") or next(rest, BLANK),
+        named.get("target") or next(rest, ""),
+        "|".join(filter(None, [named.get("detail"), *rest])),
+        named.get("note", ""),
+        *(valence(named[name]) if named.get(name) else None for name in VALENCES),
+    )
+
+
+def valence(text: str) -> float:
+    """A valence as typed."""
+    try:
+        if -1 <= (value := float(text.replace(",", "."))) <= 1:
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"'{text[:40]}' is not a valence from -1 to 1")

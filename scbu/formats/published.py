@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
-from pathlib import Path
 
 from scbu.errors import InputError
 from scbu.formats import published_phrases as phrases
 from scbu.formats.document import Document
+from scbu.formats.source import Source
 from scbu.formats.times import parse_time
 from scbu.records import CHILD_BEHAVIORS, Child, Event, clock
 
@@ -29,15 +29,15 @@ class _Entry:
         return any(meaning.kind == kind for meaning in self.meanings)
 
 
-def recognises(text: str) -> bool:
+def recognises(source: Source) -> bool:
     """Whether a line begins with a pair of timestamps, or the text opens as the authors' do."""
-    top = text[:20_000]
+    top = source.text[:20_000]
     return "#CONTEXT#" in top[:200] or any(_STAMP.match(line.strip()) for line in top.splitlines())
 
 
-def read(text: str, path: Path) -> Document:
+def read(source: Source) -> Document:
     """The script's events, and the child's age and sex. The authors' closing prompt is not read."""
-    record, *closing = _PROMPT.split(text, maxsplit=1)
+    record, *closing = _PROMPT.split(source.text, maxsplit=1)
     # Lines wrap and run together, so entries are found by their timestamps alone.
     opening, *parts = _STAMP.split(" ".join(record.split()))
     child, notes = _read_opening(opening)
@@ -45,7 +45,7 @@ def read(text: str, path: Path) -> Document:
     for start, end, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         entries.append(_entry(start, end, words.strip(), entries[-1].start if entries else 0))
     if not entries or not (closing or _ends_whole(entries)):
-        raise InputError(f"{path}: the script stops before a trial is complete; the file looks cut off")
+        raise InputError(f"{source.name}: the script stops before a trial is complete; the file looks cut off")
 
     events = []
     windows = sorted((entry for entry in entries if entry.says("window")), key=lambda window: window.start)

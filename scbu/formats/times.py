@@ -1,15 +1,54 @@
 """Times as people write them."""
 
 import re
+from collections.abc import Sequence
+
+from scbu.records.event import COVERAGE, Event
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?(?:s|sec)?")
+_WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
+_IMPLAUSIBLE_MEDIAN = 300
 
 
 def parse_time(text: str) -> float:
-    """Seconds from `62.5`, `62,5`, `1:02.5` or `0:01:02.5`."""
+    """Seconds from `62.5`, `62,5`, `1:02.5`, `0:01:02.5` or `00:01:02:500`.
+
+    Times are kept to the millisecond, as ELAN and BORIS keep them, so that every format gives the same trials.
+    """
+    if text.replace(".", "", 1).isdecimal():
+        return round(float(text), 3)
+    if datavyu := _WITH_MILLISECONDS.fullmatch(text):
+        text = f"{datavyu[1]}.{datavyu[2]}"
     if not (match := _CLOCK.fullmatch(text.strip().lower())):
         raise ValueError(f"'{text[:40]}' is not a time; write seconds, mm:ss.mmm or hh:mm:ss")
-    hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in match.groups())
-    if (match[2] and seconds >= 60) or (match[1] and minutes >= 60):
+    hours, minutes, seconds = match.groups("0")
+    rest = float(seconds.replace(",", "."))
+    if (match[2] and rest >= 60) or (match[1] and int(minutes) >= 60):
         raise ValueError(f"'{text[:40]}' is not a time: minutes and seconds stop at 59")
-    return round(hours * 3600 + minutes * 60 + seconds, 6)
+    return round(int(hours) * 3600 + int(minutes) * 60 + rest, 3)
+
+
+def parse_milliseconds(text: str) -> float:
+    """Seconds from a number of milliseconds. A clock time is what it says."""
+    return parse_time(text) if ":" in text else round(parse_time(text) / 1000, 3)
+
+
+def wrong_unit(events: Sequence[Event]) -> str | None:
+    """Why times that were read as seconds are probably not: little that a toddler does lasts five minutes."""
+    if any(event.start % 1 or event.end % 1 for event in events):
+        return None
+    spans = [event.span for event in events if event.behavior.lower() not in ("hidden", *COVERAGE)]
+    if not (lengths := sorted(end - start for start, end in spans if end > start)):
+        return None
+    median = lengths[len(lengths) // 2]
+    whole_minutes = len(spans) > 2 and all(start % 60 == end % 60 == 0 for start, end in spans)
+    if median < _IMPLAUSIBLE_MEDIAN and not (whole_minutes and lengths[0] < lengths[-1]):
+        return None
+    if whole_minutes and not all(end % 100 == 0 for _, end in spans):
+        return (
+            "every time is a whole minute, as when a spreadsheet takes mm:ss for hours and minutes. "
+            "Write seconds, or head the column 'start (s)' if the times are right"
+        )
+    return (
+        "the times look like milliseconds. Head the columns 'start (ms)' and 'end (ms)', or '(s)' if they are seconds"
+    )

@@ -1,25 +1,34 @@
 """What a coding covers, and what it leaves out."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from scbu.paradigms.doubts import unknown_code
-from scbu.records import CHILD_BEHAVIORS, Coding, Event, Protocol, Trial, Visit
+from scbu.paradigms.codes import Codes, unplaced
+from scbu.records import Coding, Event, Protocol, Trial, Visit
+from scbu.records.event import COVERAGE
 
-_MOST_NAMED = 10
+_MOST_NAMED = 12
 
 
-def implied(events: Sequence[Event]) -> frozenset[str]:
-    """The behaviours that undeclared events cover: all if they hold a look by the child, else those that appear."""
-    appearing = frozenset(event.behavior for event in events if event.actor == "child") & frozenset(CHILD_BEHAVIORS)
-    return frozenset(CHILD_BEHAVIORS) if "look" in appearing else appearing
+def implied(events: Sequence[Event], protocol: Protocol, scheme: frozenset[str] | None = None) -> frozenset[str]:
+    """The behaviours that undeclared events cover: those that appear, and the whole scheme if a look does.
+
+    The scheme is what a lab has codes for; by default, everything.
+    """
+    own = {(event.behavior, event.target) for event in events if event.actor == "child"}
+    appearing = {target if behavior in COVERAGE else behavior for behavior, target in own}
+    everything = frozenset(protocol.behaviors)
+    looks = any(behavior == "look" for behavior, _ in own)
+    return everything & (appearing | (everything if scheme is None else scheme) if looks else appearing)
 
 
 def self_describing(coding: Coding, protocol: Protocol) -> Coding:
-    """The coding with `unmeasured` events for what it does not cover, if its events alone would imply more."""
+    """The coding with rows that say what it covers, wherever its events alone would imply more or less."""
     end = max((event.end for event in coding.events), default=0)
-    uncoded = sorted((implied(coding.events) & protocol.needed) - coding.coded)
-    gaps = [Event(start=0, end=end, actor="child", behavior="unmeasured", target=behavior) for behavior in uncoded]
-    return coding.model_copy(update={"events": [*gaps, *coding.events]})
+    assumed, covered = implied(coding.events, protocol) & protocol.needed, coding.coded & protocol.needed
+    declared = {"unmeasured": assumed - covered, "coded": covered - assumed}
+    rows = [Event(0.0, end, "child", kind, behavior) for kind, which in declared.items() for behavior in sorted(which)]
+    return coding.model_copy(update={"events": [*rows, *coding.events]})
 
 
 def combine(human: Coding, machine: Coding) -> Coding:
@@ -29,25 +38,41 @@ def combine(human: Coding, machine: Coding) -> Coding:
     return Coding(
         events=sorted(dict.fromkeys([*human.events, *added]), key=lambda event: event.start),
         coded=human.coded | machine.coded,
+        valence=machine.valence,
+        arousal=machine.arousal,
         notes=[*human.notes, *machine.notes],
         sources=[*human.sources, *machine.sources],
     )
 
 
+def unplaced_note(events: Sequence[Event], protocol: Protocol) -> str | None:
+    """The codes that the protocol has no word for, commonest first."""
+    unknown: Counter[str] = Counter()
+    # Lines that a reader could not understand already have their own notes.
+    kinds = Counter((e.actor, e.behavior, e.target, e.detail) for e in events if e.behavior != "unread")
+    for kind, uses in kinds.items():
+        if code := unplaced(Codes(*kind), protocol):
+            unknown[code if len(code) < 80 else f"{code[:80]}...'"] += uses
+    if not unknown:
+        return None
+    more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""
+    named = ", ".join(code for code, _ in unknown.most_common(_MOST_NAMED))
+    return (
+        f"Codes that could not be placed: {named}{more}. They never count against the child. "
+        "`scbu codes` drafts a map in which to translate or ignore them."
+    )
+
+
 def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Iterator[str]:
     """What was left unobserved, and how to put that right."""
+    if unknown := unplaced_note(coding.events, protocol):
+        yield unknown
     if visit.child.age_months is None:
         youngest, oldest = protocol.ages_months
         yield f"The child's age was not given. This protocol is for ages {youngest:g} to {oldest:g} months."
-    needed = {behavior for trial in trials if trial.doubt for behavior in protocol.paradigms[trial.paradigm].needs}
+    needed = {behavior for trial in trials if trial.doubt for behavior in protocol.paradigms[trial.paradigm].needed}
     if uncoded := sorted(needed - coding.coded):
         yield (
             f"Not coded, so not observed: {', '.join(uncoded)}. If the events do cover these, declare it in "
             f"visit.yaml: coded: [{', '.join(sorted({*coding.coded, *uncoded}))}]"
         )
-    # Lines that a reader could not understand already have their own notes.
-    codes = (unknown_code(event, protocol) for event in coding.events if event.behavior != "unread")
-    if unknown := list(dict.fromkeys(filter(None, codes))):
-        more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""
-        named = ", ".join(unknown[:_MOST_NAMED])
-        yield f"Codes that could not be placed: {named}{more}. They never count against the child."

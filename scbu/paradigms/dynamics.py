@@ -3,13 +3,13 @@
 import numpy as np
 
 from scbu import intervals
+from scbu.paradigms.measures import MARGIN
 from scbu.paradigms.track import Track
 from scbu.records import Event
 from scbu.records.log import RATE
 
 THRESHOLD = 0.175
 """Change of valence per 8 Hz step: the value of the paper's experiments, not its listing's 0.2."""
-MARGIN = 0.5
 
 
 def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:

@@ -14,6 +14,8 @@ FULL_TURN = 35.0
 """The eyes supply much of a wide gaze shift and face tracking ends near 50 degrees, so this reaches any side."""
 TOLERANCE = 15.0
 DOWN = -20.0
+SUSTAINED = 4.0
+"""Seconds on the stimulus that make a stare: over twice the mean look of the paper's children."""
 _BEHIND = 165.0
 _LEAD_IN = 0.5
 
@@ -28,27 +30,33 @@ def head_turns(track: Track, window: intervals.Span) -> list[Event]:
     return [_look(span, window, "") for span in turns]
 
 
-def looks_in_trial(track: Track, window: intervals.Span, directions: Mapping[str, float | None]) -> list[Event]:
+def looks_in_trial(
+    track: Track, window: intervals.Span, directions: Mapping[str, float | None], searching: bool
+) -> list[Event]:
     """Looks during one trial. The stimulus is listed first, and takes any direction that it shares."""
     near = track.between(window[0] - _LEAD_IN, window[1])
-    heading = near.values["heading"]
+    heading, stimulus = near.values["heading"], next(iter(directions))
     down = (near.values["tilt"] < DOWN) & (np.abs(heading) < FULL_TURN)
     found = [(span, "toy", "") for span in near.episodes(down)]
     free = ~down
-    for target, direction in directions.items():
-        if direction is None:
-            continue
-        toward, reached = _facing(heading, direction)
-        for span in near.episodes(toward & free):
-            during = (near.times >= span[0]) & (near.times < span[1])
-            # A face that is lost in mid-turn has turned further than the camera can follow.
-            lost = np.isnan(heading[near.times >= span[1] - 1e-6][:1]).any()
-            found.append((span, target, "" if lost or reached[during].any() else "rough"))
-        free &= ~toward
+    facing = {target: _facing(heading, angle) for target, angle in directions.items() if angle is not None}
+    # A turn that reaches one target is not a short turn to another that lies beyond it.
+    for detail in ("", "rough"):
+        for target, (toward, reached) in facing.items():
+            for span in near.episodes(toward & free):
+                during = near.during(span)
+                # A face that is lost in mid-turn has turned further than the camera can follow.
+                lost = np.isnan(heading[during.stop : during.stop + 1]).any()
+                if detail or lost or reached[during].any():
+                    stares = target == stimulus and target not in ADULTS and span[1] - span[0] >= SUSTAINED - 1e-6
+                    found.append((span, target, detail or ("sustained" if stares else "")))
+                    free[during] = False
     found = _without_returns_to_rest(found, directions)
+    aimless = free & ~np.any([toward for toward, _ in facing.values()], axis=0) & (np.abs(heading) >= TURN)
     # While an adult's seat is unknown, any other turn may be a look at them.
-    elsewhere = "other" if all(directions.get(adult) is not None for adult in ADULTS) else ""
-    found += [(span, elsewhere, "") for span in near.episodes(free & (np.abs(heading) >= TURN))]
+    seated = all(directions.get(adult) is not None for adult in ADULTS)
+    elsewhere = ("", "") if not seated else (stimulus, "rough") if searching else ("other", "")
+    found += [(span, *elsewhere) for span in near.episodes(aimless)]
 
     seen = near.times[~np.isnan(heading)]
     return [

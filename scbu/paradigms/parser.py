@@ -1,20 +1,20 @@
 """The response parser: from a behaviour log to events."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from scbu import intervals
-from scbu.errors import InputError
-from scbu.paradigms import looks
+from scbu.paradigms import looks, movement, points
 from scbu.paradigms.dynamics import find_dynamics
-from scbu.paradigms.track import Track
-from scbu.records import ADULTS, CHILD_BEHAVIORS, Coding, Event, Protocol, Video, Visit
+from scbu.paradigms.room import Room
+from scbu.paradigms.track import DROPOUT, Track
+from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
 from scbu.records.log import Log
 
 SMILE = 0.5
-GONE = 5.0
-"""Seconds for which an adult must stay out of view, in a trial at the door, to have left."""
 
-_COLUMN_OF = {"smile": "smile", "point": "point", "speak": "speaking"}
+_Found = tuple[list[Event], list[intervals.Span]]
+"""One behaviour's events, and when it could be measured."""
 
 
 def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, skip: frozenset[str]) -> Coding:
@@ -22,62 +22,114 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
 
     What could not be measured is itself written as events, so that saving them loses nothing.
     """
-    room = _room(visit, protocol)
-    cameras = _cameras(log, visit)
-    child = Track.of(log, "child", cameras)
-    recorded = float(log.table["time"].to_numpy().max(initial=0))
-    whole = (0.0, max([recorded, *child.ends[-1:].tolist(), *(window.end for window in windows)]))
-    wanted = [behavior for behavior in CHILD_BEHAVIORS if behavior not in skip]
-    notes = list(log.notes)
-
-    events = find_dynamics(child)
-    for behavior, column in _COLUMN_OF.items():
-        if behavior in wanted:
-            events += _events("child", behavior, child.episodes(child.values[column] >= SMILE))
-    measured = {behavior: child.measured(column) for behavior, column in _COLUMN_OF.items()}
-    if "look" in wanted:
-        found, blind = _looks(child, windows, whole, room, protocol)
-        events += found
-        aimed = child.measured("heading")
-        measured["look"] = [
-            span for gap in intervals.gaps((w.span for w in blind), whole) for span in intervals.within(aimed, gap)
-        ]
-        if blind:
-            targets = ", ".join(dict.fromkeys(protocol.instructions[window.target].target for window in blind))
-            notes.append(
-                f"Looks could not be measured toward: {targets}. Give each direction under 'room:' in visit.yaml."
-            )
-        if any(not look.target for look in found if any(w.start <= look.start < w.end for w in windows)):
-            notes.append("Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml.")
-
+    parser = _Parser(log, windows, visit, protocol)
+    child, whole = parser.child, parser.whole
+    finders: dict[str, Callable[[], _Found]] = {
+        "look": parser.looks,
+        "point": parser.points,
+        "chase": parser.chases,
+        "smile": lambda: parser.runs("smile", "smile"),
+        "speak": lambda: parser.runs("speak", "speaking"),
+    }
     # `hidden` voids every behaviour, so it would void a person's coding too.
     hidden = [] if skip else intervals.gaps(child.measured("yaw"), whole)
-    events += _events("child", "hidden", hidden)
-    for behavior in wanted:
+    events = [*find_dynamics(child), *_events("child", "hidden", hidden), *parser.adults()]
+    for behavior in (behavior for behavior in protocol.behaviors if behavior not in skip):
+        found, measured = finders[behavior]() if behavior in finders else ([], [])
+        events += found
         if behavior in protocol.needed:
-            events += _events(
-                "child", "unmeasured", intervals.gaps(measured.get(behavior, []) + hidden, whole), behavior
+            events += _events("child", "unmeasured", intervals.gaps(measured + hidden, whole), behavior)
+    source = f"{log.program}'s output" if log.program else "video"
+    return Coding(
+        events=events,
+        coded=protocol.needed - skip,
+        valence=child.extremes("valence"),
+        arousal=child.extremes("arousal"),
+        notes=parser.notes,
+        sources=[f"machine coding of {source} (looks are head turns; not tested on children)"],
+    )
+
+
+class _Parser:
+    """One log, read against one visit's trials."""
+
+    def __init__(self, log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol) -> None:
+        self.windows, self.protocol, self.room = windows, protocol, Room(visit, protocol)
+        cameras = _cameras(log, visit)
+        self.child = Track.of(log, "child", cameras)
+        self.others = {role: Track.of(log, role, cameras) for role in ADULTS}
+        self.recorded = float(log.table["time"].to_numpy().max(initial=0))
+        self.whole = (0.0, max([self.recorded, *self.child.ends[-1:].tolist(), *(window.end for window in windows)]))
+        self.doors = [window for window in windows if protocol.instructions[window.target].target == "door"]
+        self.notes = list(log.notes)
+
+    def runs(self, behavior: str, column: str) -> _Found:
+        episodes = self.child.episodes(self.child.values[column] >= SMILE)
+        return _events("child", behavior, episodes), self.child.measured(column)
+
+    def looks(self) -> _Found:
+        between = intervals.gaps((window.span for window in self.windows), self.whole)
+        found = [look for gap in between for look in looks.head_turns(self.child, gap)]
+        blind, unnamed = {}, False
+        for window in self.windows:
+            instruction, directions = self.protocol.instructions[window.target], self.room.directions(window.target)
+            if directions[instruction.target] is None:
+                blind[window.span] = instruction.target
+                own = looks.head_turns(self.child, window.span)
+            else:
+                searching = self.protocol.paradigms[instruction.paradigm].searching
+                own = looks.looks_in_trial(self.child, window.span, directions, searching)
+                unnamed |= any(not look.target for look in own) and any(directions[adult] is None for adult in ADULTS)
+            found += own
+        if blind:
+            targets = ", ".join(dict.fromkeys(blind.values()))
+            self.notes.append(
+                f"Looks could not be measured toward: {targets}. Give each direction under 'room:' in visit.yaml."
             )
+        if unnamed:
+            self.notes.append(
+                "Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml."
+            )
+        return found, self._outside(self.child.measured("heading"), blind)
 
-    doors = [window.span for window in windows if protocol.instructions[window.target].target == "door"]
-    for role in ADULTS:
-        events += _adult_events(role, Track.of(log, role, cameras), doors, recorded)
-    source = "machine coding of video (looks are head turns; not tested on children)"
-    return Coding(events=events, coded=protocol.needed - skip, notes=notes, sources=[source])
+    def points(self) -> _Found:
+        found = []
+        for span in self.child.episodes(self.child.values["point"] > 0):
+            at = bisect_left(self.windows, span[0] + 1e-6, key=lambda window: window.end)
+            aim = ("", "")
+            if at < len(self.windows) and self.windows[at].start < span[1]:
+                aim = points.aim_of(self.child, span, self.room.directions(self.windows[at].target))
+            found += _events("child", "point", [span], *aim)
+        return found, self.child.measured("point")
+
+    def chases(self) -> _Found:
+        spans, blind = [], []
+        for window in self.doors:
+            goal = self.room.directions(window.target)["door"]
+            if goal is None and (goal := movement.exit_of(self.others["parent"], window.span)) is None:
+                blind.append(window.span)
+            else:
+                spans += movement.chases(self.child, window.span, goal)
+        # A child who is lost from view has left only if they were on their way.
+        left = movement.departures(self.child, [(start, end + DROPOUT) for start, end in spans], self.recorded)
+        found = [*_events("child", "chase", spans, "parent"), *_events("child", "leave", left)]
+        elsewhere = {window.span for window in self.windows} - {window.span for window in self.doors}
+        return found, self._outside(self.child.measured("x", "y"), [*blind, *elsewhere])
+
+    def adults(self) -> Iterator[Event]:
+        for role, track in self.others.items():
+            yield from _events(role, "speak", track.episodes(track.values["speaking"] > 0))
+            yield from _events(role, "leave", movement.departures(track, [w.span for w in self.doors], self.recorded))
+
+    def _outside(self, spans: list[intervals.Span], excluded: Iterable[intervals.Span]) -> list[intervals.Span]:
+        return intervals.gaps([*intervals.gaps(spans, self.whole), *excluded], self.whole)
 
 
-def _events(actor: str, behavior: str, spans: Iterable[intervals.Span], target: str = "") -> list[Event]:
-    rounded = ((round(max(start, 0), 3), round(end, 3)) for start, end in spans)
-    return [Event(start=a, end=b, actor=actor, behavior=behavior, target=target) for a, b in rounded if a < b]
-
-
-def _room(visit: Visit, protocol: Protocol) -> dict[str, float | None]:
-    room = {key.lower(): direction for key, direction in visit.room.items()}
-    for key in room:
-        instruction, _, target = key.rpartition(".")
-        if target not in protocol.targets or (instruction and instruction.upper() not in protocol.instructions):
-            raise InputError(f"room: '{key}' is not a target, such as 'flower', or 'P2.doctor'")
-    return room
+def _events(
+    actor: str, behavior: str, spans: Iterable[intervals.Span], target: str = "", detail: str = ""
+) -> list[Event]:
+    rounded = ((round(max(start, 0.0), 3), round(end, 3)) for start, end in spans)
+    return [Event(start, end, actor, behavior, target, detail) for start, end in rounded if start < end]
 
 
 def _cameras(log: Log, visit: Visit) -> dict[str, Video]:
@@ -85,43 +137,4 @@ def _cameras(log: Log, visit: Visit) -> dict[str, Video]:
     cameras = {str(number): video for number, video in enumerate(visit.videos, 1)}
     views = log.table["view"].unique().sort().to_list()
     first = "1" if "1" in views or not views else views[0]
-    camera = cameras.get("1") or Video.model_validate({"path": "."})
-    return cameras | {first: camera.model_copy(update={"direction": camera.direction or 0.0})}
-
-
-def _looks(
-    child: Track,
-    windows: Sequence[Event],
-    whole: intervals.Span,
-    room: Mapping[str, float | None],
-    protocol: Protocol,
-) -> tuple[list[Event], list[Event]]:
-    """The child's looks, and the trials whose stimulus has no known direction."""
-    between = intervals.gaps((window.span for window in windows), whole)
-    found = [look for gap in between for look in looks.head_turns(child, gap)]
-    blind = []
-    for window in windows:
-        instruction = protocol.instructions[window.target]
-        # An instruction's seating outranks the usual seats, also those in visit.yaml.
-        usual = {**protocol.seats, **room, **instruction.seats}
-        directions = {
-            target: room.get(f"{window.target.lower()}.{target}", usual.get(target))
-            for target in (instruction.target, *ADULTS, "hand")
-        }
-        if directions[instruction.target] is None:
-            blind.append(window)
-            found += looks.head_turns(child, window.span)
-        else:
-            found += looks.looks_in_trial(child, window.span, directions)
-    return found, blind
-
-
-def _adult_events(role: str, track: Track, doors: list[intervals.Span], recorded: float) -> list[Event]:
-    seen = track.measured("yaw")
-    absences = intervals.gaps(seen, (seen[0][0], recorded)) if seen else []
-    left = [
-        (start, end)
-        for start, end in absences
-        if end - start >= GONE and any(door[0] <= start < door[1] for door in doors)
-    ]
-    return _events(role, "speak", track.episodes(track.values["speaking"] > 0)) + _events(role, "leave", left)
+    return cameras | {first: visit.camera.model_copy(update={"direction": visit.camera.direction or 0.0})}

@@ -1,5 +1,8 @@
 """Which of a trial's events are responses, by its paradigm's rules."""
 
+from bisect import bisect_right
+
+from scbu import intervals
 from scbu.records import ADULTS, Event, Protocol, Response, ResponseRule
 
 
@@ -12,14 +15,22 @@ class Scene:
         self.paradigm = protocol.paradigms[instruction.paradigm]
         self.prompts = sorted({event.start for event in events if event.behavior == "prompt"})
         self.cue = self.prompts[0] if self.prompts else window.start
+        self._allowed = protocol.window_of(instruction)
         self._stimulus = instruction.target
         self._aliases = {"adult": ADULTS, "stimulus": (instruction.target,), "none": ("",)}
         self._looks = [event for event in events if (event.actor, event.behavior) == ("child", "look")]
 
+    @property
+    def chances(self) -> list[intervals.Span]:
+        """When a response may begin. A response window may outlast the trial."""
+        if self._allowed is None:
+            return [(self.cue, self.window.end)]
+        return intervals.merge((prompt, prompt + self._allowed) for prompt in self.prompts or [self.cue])
+
     def responses(self) -> dict[Event, Response]:
         """The events that are responses. What began before the first prompt is none, unless its rule says so."""
         ruled = [(event, rule) for event in self.events if (rule := self._rule_for(event))]
-        fresh = [(event, rule) for event, rule in ruled if not self._began_earlier(event)]
+        fresh = [(event, rule) for event, rule in ruled if not self._began_earlier(event) and self._in_time(event)]
         kept_up = [(event, rule) for event, rule in ruled if rule.may_continue and event.end > self.cue]
         return {event: self._response(event, rule) for event, rule in fresh or kept_up}
 
@@ -47,6 +58,10 @@ class Scene:
 
     def _began_earlier(self, event: Event) -> bool:
         return event.start < max(self.cue, self.window.start) or event.detail == "held"
+
+    def _in_time(self, event: Event) -> bool:
+        latest = self.prompts[bisect_right(self.prompts, event.start) - 1] if self.prompts else self.cue
+        return self._allowed is None or round(event.start - latest, 3) <= self._allowed
 
     def _rule_for(self, event: Event) -> ResponseRule | None:
         if event.actor != "child":

@@ -48,6 +48,7 @@ class Track:
         )
         rows = rows.with_columns(
             heading=(pl.col("yaw") + bearing + 180) % 360 - 180,
+            aim=(pl.col("point_yaw") + bearing + 180) % 360 - 180,
             tilt=pl.col("pitch") + elevation,
             point=pl.col("pointing") & pl.col("hand_raised").fill_null(True),
         )
@@ -60,14 +61,26 @@ class Track:
         times = rows["time"].to_numpy()
         steps = np.diff(times, append=np.inf)
         usual = min(float(np.median(steps)), _LONGEST_STEP) if len(times) > 2 else 1 / RATE
-        columns = ("yaw", "heading", "tilt", "smile", "valence", "point", "speaking")
+        columns = ("yaw", "heading", "tilt", "smile", "valence", "arousal", "point", "aim", "speaking", "x", "y")
         values = {name: rows[name].cast(pl.Float64).to_numpy() for name in columns}
-        return cls(times, times + np.where(steps <= 1.5 * usual, steps, usual), values)
+        # Phones change their frame rate, and no step within the paper's own is a gap.
+        return cls(times, times + np.where(steps <= max(1.5 * usual, 1 / RATE + 1e-6), steps, usual), values)
 
     def between(self, start: float, end: float) -> "Track":
         """The samples that stand for any part of a window."""
         part = slice(np.searchsorted(self.ends, start, "right"), np.searchsorted(self.times, end))
         return Track(self.times[part], self.ends[part], {name: array[part] for name, array in self.values.items()})
+
+    def during(self, span: intervals.Span) -> slice:
+        """The samples that were taken in a span."""
+        return slice(*np.searchsorted(self.times, np.array(span) - 1e-6).tolist())
+
+    def extremes(self, name: str) -> tuple[float, float] | None:
+        """The lowest and highest value, among the samples that an 8 Hz camera would have taken."""
+        measured = ~np.isnan(self.values[name])
+        _, firsts = np.unique(np.floor(self.times[measured] * RATE + 1e-6), return_index=True)
+        values = self.values[name][measured][firsts]
+        return (round(float(values.min()), 2), round(float(values.max()), 2)) if len(values) else None
 
     def spans(self, mask: Mask, bridge: float = 1e-6) -> list[intervals.Span]:
         """The time that the chosen samples stand for."""

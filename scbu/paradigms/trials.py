@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from scbu.errors import InputError
 from scbu.paradigms.doubts import doubt_a_miss, doubt_a_success
 from scbu.paradigms.responses import Scene
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
+from scbu.records.event import LONGEST_TRIAL
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
@@ -20,13 +22,15 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
         raise InputError(f"more than the limit of {MAX_TRIALS} trials")
     for window in windows:
         if window.target not in protocol.instructions:
-            first, *_, last = protocol.instructions
             raise InputError(
                 f"the trial at {clock(window.start)} has '{window.target}' as its target, "
-                f"which is not an instruction ({first} to {last})"
+                f"which is not an instruction of the protocol ({', '.join(protocol.instructions)}). "
+                "Name your own protocol, or map the code"
             )
         if window.start == window.end:
             raise InputError(f"the trial at {clock(window.start)} has no length")
+        if window.end - window.start > LONGEST_TRIAL:
+            raise InputError(f"the trial at {clock(window.start)} is over 30 minutes long")
     for earlier, later in pairwise(windows):
         if later.start < earlier.end:
             raise InputError(f"the trials at {clock(earlier.start)} and {clock(later.start)} overlap")
@@ -39,7 +43,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     starts = [window.start for window in windows]
     touching: list[list[Event]] = [[] for _ in windows]
     for event in coding.events:
-        if event.behavior in ("trial", "emotion"):
+        if event.behavior in ("trial", "emotion", "coded"):
             continue
         first = max(bisect_right(starts, event.start) - 1, 0)
         for index in range(first, bisect_right(starts, event.end)):
@@ -76,6 +80,8 @@ def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCou
 
 def _score(number: int, window: Event, events: list[Event], coded: frozenset[str], protocol: Protocol) -> Trial:
     instruction = protocol.instructions[window.target]
+    # So that the order of a file's rows makes no difference.
+    events = sorted(events, key=attrgetter("start", "end", "actor", "behavior", "target", "detail", "note"))
     scene = Scene(window, events, protocol)
     found = scene.responses()
     responses = sorted(found.values(), key=lambda response: response.start)
@@ -93,6 +99,7 @@ def _score(number: int, window: Event, events: list[Event], coded: frozenset[str
         level="full" if shown else "partial" if responses else None,
         act=None if doubt else shown,
         doubt=doubt,
+        cue=scene.cue,
         prompts_given=len(scene.prompts),
         prompts_needed=max(bisect_right(scene.prompts, responses[0].start), 1) if responses else None,
         latency=responses[0].latency if responses else None,

@@ -37,8 +37,15 @@ def opening(script: Script, member: Member, share_context: bool) -> list[Message
     if member.reads_counts:
         return _counts_prompt(script, member.perspective, [])
     context = without_dates_or_files(script.context) if share_context else ""
-    ask = render("judge", script=script.text, context=context, perspective=member.perspective)
-    return [Message(role="system", content=render("role")), Message(role="user", content=ask)]
+    ask = render(
+        "judge",
+        script.templates,
+        script=script.text,
+        criteria=script.protocol.criteria,
+        context=context,
+        perspective=member.perspective,
+    )
+    return [Message(role="system", content=render("role", script.templates)), Message(role="user", content=ask)]
 
 
 def discussion(
@@ -49,17 +56,23 @@ def discussion(
         return _counts_prompt(script, member.perspective, others)
     return [
         *opening(script, member, share_context),
-        Message(role="assistant", content=render("answer", reasons=own.reasons, verdict=own.vote or "none given")),
-        Message(role="user", content=render("discuss", own=own, opinions=others)),
+        Message(
+            role="assistant",
+            content=render("answer", script.templates, reasons=own.reasons, verdict=own.vote or "none given"),
+        ),
+        Message(role="user", content=render("discuss", script.templates, own=own, opinions=others)),
     ]
 
 
 def summing_up(script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]) -> list[Message]:
     """The decider's prompt."""
     if decider.reads_counts:
-        return _counts_prompt(script, render("counts_decide"), opinions)
+        return _counts_prompt(script, render("counts_decide", script.templates), opinions)
     role, ask = opening(script, decider, share_context)
-    return [role, Message(role="user", content=f"{ask.content}\n\n{render('decide', opinions=opinions)}")]
+    return [
+        role,
+        Message(role="user", content=f"{ask.content}\n\n{render('decide', script.templates, opinions=opinions)}"),
+    ]
 
 
 @cache
@@ -69,16 +82,26 @@ def _examples() -> list[_Example]:
 
 def _counts_prompt(script: Script, perspective: str, opinions: Sequence[Opinion]) -> list[Message]:
     """A small model keeps to the form only if every question looks like the worked examples."""
-    messages = [Message(role="system", content=render("counts_role"))]
+    messages = [Message(role="system", content=render("counts_role", script.templates))]
     for example in _examples():
+        # The examples keep their own domains under any protocol, since their reasons name them.
         counts = [
-            count.model_copy(update=dict(zip(("shown", "judged"), example.counts[count.domain], strict=True)))
-            for count in script.counted
+            script.counts[0].model_copy(update={"domain": domain, "shown": shown, "judged": judged})
+            for domain, (shown, judged) in example.counts.items()
         ]
-        ask = render("counts_judge", counts=counts, perspective=example.perspective, opinions=example.colleagues)
+        ask = render(
+            "counts_judge",
+            script.templates,
+            counts=counts,
+            perspective=example.perspective,
+            opinions=example.colleagues,
+        )
         messages += [
             Message(role="user", content=ask),
-            Message(role="assistant", content=render("answer", reasons=example.reasons, verdict=example.verdict)),
+            Message(
+                role="assistant",
+                content=render("answer", script.templates, reasons=example.reasons, verdict=example.verdict),
+            ),
         ]
-    ask = render("counts_judge", counts=script.counted, perspective=perspective, opinions=opinions)
+    ask = render("counts_judge", script.templates, counts=script.counted, perspective=perspective, opinions=opinions)
     return [*messages, Message(role="user", content=ask)]

@@ -3,6 +3,11 @@
 import re
 import unicodedata
 from functools import lru_cache
+from typing import TypeVar
+
+from scbu.records import Protocol, Record
+
+_Record = TypeVar("_Record", bound=Record)
 
 _ACCENT = "[\u0300-\u036f]"
 _MONTH = (
@@ -42,3 +47,26 @@ def _name_pattern(name: str) -> re.Pattern[str] | None:
 def without_dates_or_files(text: str) -> str:
     """The text with dates and file names replaced."""
     return _DATE.sub("[date]", _FILE.sub("[file]", text))
+
+
+def anonymous(protocol: Protocol, name: str) -> Protocol:
+    """A user's protocol, whose sentences go to models, without the child's name, dates or file names."""
+
+    def clean(text: str) -> str:
+        return without_dates_or_files(without_name(text, name))
+
+    def cleaned(record: _Record, *keys: str, **parts: object) -> _Record:
+        return record.model_copy(update={key: clean(getattr(record, key)) for key in keys} | parts)
+
+    return cleaned(
+        protocol,
+        "name",
+        "setting",
+        behaviors={code: clean(verb) for code, verb in protocol.behaviors.items()},
+        targets={code: clean(words) for code, words in protocol.targets.items()},
+        instructions={label: cleaned(instruction, "says") for label, instruction in protocol.instructions.items()},
+        paradigms={
+            label: cleaned(paradigm, "name", "act", responses=[cleaned(rule, "says") for rule in paradigm.responses])
+            for label, paradigm in protocol.paradigms.items()
+        },
+    )

@@ -3,19 +3,20 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scbu.prompts import render
 from scbu.prompts.privacy import without_name
-from scbu.records import Coding, DomainCount, EmotionSegment, Event, Protocol, Response, Script, Trial, Visit
-
-_SPOKEN_OF = ("look", "point", "smile", "speak", "cry", "chase", "leave")
+from scbu.records import Coding, DomainCount, EmotionSegment, Event, Measures, Protocol, Response, Script, Trial, Visit
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, VALENCES
 
 
 def write_script(
-    visit: Visit, coding: Coding, trials: list[Trial], counts: list[DomainCount], protocol: Protocol
+    visit: Visit, coding: Coding, trials: list[Trial], counts: list[DomainCount], measures: Measures, protocol: Protocol
 ) -> Script:
     """The visit in words. Users' own words are left out of the text, so it can go to any model."""
     name = visit.child.name
+    child, trials = visit.child.model_copy(update={"name": ""}), [_without_name(t, name, protocol) for t in trials]
     starts = [trial.start for trial in trials]
 
     def trial_at(time: float) -> int | None:
@@ -27,23 +28,26 @@ def write_script(
             start=event.start,
             end=event.end,
             trial=trial_at((event.start + event.end) / 2),
-            description=render("emotion", change=event),
+            description=render("emotion", visit.templates, change=replace(event, note="")),
             caption=without_name(event.note, name),
-            **event.model_dump(include={"valence_before", "valence_peak", "valence_after"}),
+            **{key: getattr(event, key) for key in VALENCES},
         )
         for event in coding.events
         if (event.actor, event.behavior) == ("child", "emotion")
     ]
+    deeds = {*protocol.behaviors, "leave"}
     between = Counter(
         event.behavior
         for event in coding.events
-        if event.actor == "child" and event.behavior in _SPOKEN_OF and trial_at(event.start) is None
+        if event.actor == "child" and event.behavior in deeds and trial_at(event.start) is None
     )
     text = render(
         "script",
-        child=visit.child,
+        visit.templates,
+        child=child,
         protocol=protocol,
         counts=counts,
+        measures=measures,
         trials=[(trial, _moments(trial, emotion)) for trial in trials],
         between=between,
         changes_between=sum(segment.trial is None for segment in emotion),
@@ -54,9 +58,11 @@ def write_script(
         protocol=protocol,
         child=visit.child,
         context=without_name(visit.context, name),
-        trials=[_without_name(trial, name, protocol) for trial in trials],
+        trials=trials,
         counts=counts,
         emotion=emotion,
+        measures=measures,
+        templates=visit.templates,
         notes=[without_name(note, name) for note in coding.notes],
         sources=coding.sources,
     )
@@ -75,10 +81,12 @@ def _moments(trial: Trial, emotion: Sequence[EmotionSegment]) -> list[tuple[str,
 
 def _without_name(trial: Trial, name: str, protocol: Protocol) -> Trial:
     """The trial with the name taken out of whatever the user typed. A child called Bird leaves the bird alone."""
-    codes = {*protocol.targets, *_SPOKEN_OF, "child"}
+    codes = {*protocol.targets, *protocol.behaviors, *COMMON_BEHAVIORS, *ACTORS, *DETAILS}
 
     def redacted(event: Event) -> Event:
-        typed = {key: text for key, text in event if isinstance(text, str) and (key == "note" or text not in codes)}
-        return event.model_copy(update={key: without_name(text, name) for key, text in typed.items()})
+        words = (event.actor, event.behavior, event.target, event.detail)
+        actor, behavior, target, detail = (word if word in codes else without_name(word, name) for word in words)
+        note = without_name(event.note, name)
+        return replace(event, actor=actor, behavior=behavior, target=target, detail=detail, note=note)
 
     return trial.model_copy(update={"other_events": list(map(redacted, trial.other_events))}) if name else trial

@@ -2,23 +2,27 @@
 
 from scbu.records.assessment import Assessment, Opinion, RubricReading, Sign, Usage, Verdict, Vote
 from scbu.records.base import Record, clock, seconds
+from scbu.records.code_map import CodeMap
 from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
 from scbu.records.panel import Member, Panel, Strategy
 from scbu.records.protocol import Instruction, Paradigm, Protocol, ResponseRule
 from scbu.records.script import Script
-from scbu.records.trial import DomainCount, EmotionSegment, Response, Trial
-from scbu.records.visit import Child, Video, Visit
+from scbu.records.trial import DomainCount, EmotionSegment, Measures, Response, Trial
+from scbu.records.visit import AnyPath, Child, Settings, Video, Visit
 
 __all__ = [
     "ADULTS",
     "CHILD_BEHAVIORS",
+    "AnyPath",
     "Assessment",
     "Child",
+    "CodeMap",
     "Coding",
     "DomainCount",
     "EmotionSegment",
     "Event",
     "Instruction",
+    "Measures",
     "Member",
     "Opinion",
     "Panel",
@@ -29,6 +33,7 @@ __all__ = [
     "ResponseRule",
     "RubricReading",
     "Script",
+    "Settings",
     "Sign",
     "Strategy",
     "Trial",

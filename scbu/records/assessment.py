@@ -6,7 +6,7 @@ from pydantic import Field
 
 from scbu.records.base import Format, Record
 from scbu.records.panel import Strategy
-from scbu.records.trial import DomainCount, EmotionSegment, Trial
+from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
 from scbu.records.visit import Child
 
 Vote = Literal["ASD", "TD"]
@@ -95,9 +95,12 @@ class Assessment(Verdict):
     child: Child
     context: str
     protocol: str
+    criteria: list[str]
+    """The DSM-5 criteria that the protocol probes."""
     counts: list[DomainCount]
     trials: list[Trial]
     emotion: list[EmotionSegment]
+    measures: Measures
     rubric: RubricReading
     strategy: Strategy
     rounds: list[list[Opinion]]

@@ -1,7 +1,7 @@
 """What all records share."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
@@ -15,6 +15,18 @@ def _known_format(version: object) -> int:
 
 
 Format = Annotated[Literal[1], BeforeValidator(_known_format)]
+
+
+def _words(given: object) -> object:
+    text = " ".join(map(str, given)) if isinstance(given, list) else given
+    return re.findall(r"[\w-]+", text.lower()) if isinstance(text, str) else given
+
+
+Words = Annotated[frozenset[str], BeforeValidator(_words)]
+"""Codes, in a list or a line, in any letter case."""
+_Item = TypeVar("_Item")
+Listed = Annotated[list[_Item], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+"""A list, or its only item."""
 
 
 class Record(BaseModel):

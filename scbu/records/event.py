@@ -1,19 +1,33 @@
 """Events: where video and human coding meet."""
 
-from typing import Self
+from dataclasses import dataclass
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from scbu.records.base import MAX_SECONDS, Record
 
 ADULTS = ("doctor", "parent")
+ACTORS = ("child", *ADULTS, "room")
 CHILD_BEHAVIORS = ("look", "point", "smile", "speak", "cry", "chase")
+"""Those of the standard protocol. Another may add to them."""
+STAGING = ("trial", "prompt")
+"""These say what the child was asked, so they need no actor."""
+COVERAGE = ("unmeasured", "coded")
+"""These take a behaviour as their target."""
+COMMON_BEHAVIORS = (*STAGING, *COVERAGE, "hidden", "leave", "emotion", "unread")
+DETAILS = ("rough", "sustained", "held")
+VALENCES = ("valence_before", "valence_peak", "valence_after")
+BLANK = "(blank)"
+"""Stands for a code that a lab's file leaves empty, so that a code map can name it."""
+LONGEST_TRIAL = 1800
 
 
-class Event(Record):
+# Not a Record: a file can hold 100,000 of these, and this is several times faster to build and to hash.
+@dataclass(frozen=True, slots=True)
+class Event:
     """One thing that happened, in seconds on the visit's clock. docs/formats.md lists the codes."""
 
-    start: float = Field(ge=0)
+    start: float
     end: float
     actor: str
     behavior: str
@@ -26,13 +40,14 @@ class Event(Record):
     valence_peak: float | None = None
     valence_after: float | None = None
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    def __post_init__(self) -> None:
+        if 0 <= self.start <= self.end <= MAX_SECONDS:
+            return
         if self.end < self.start:
             raise ValueError(f"it ends ({self.end:g}) before it starts ({self.start:g})")
         if self.end > MAX_SECONDS:
             raise ValueError(f"{self.end:g} s is over 24 hours; times are in seconds, not milliseconds")
-        return self
+        raise ValueError(f"it starts at {self.start:g}, and times start at 0")
 
     @property
     def span(self) -> tuple[float, float]:
@@ -46,6 +61,9 @@ class Coding(Record):
     events: list[Event] = Field(default_factory=list)
     coded: frozenset[str] = frozenset()
     """The child's behaviours that were watched for. Only for these does no event mean no behaviour."""
+    valence: tuple[float, float] | None = None
+    arousal: tuple[float, float] | None = None
+    """The child's lowest and highest, where a behaviour log has them."""
     notes: list[str] = Field(default_factory=list)
     """What the user should know about how the input was read."""
     sources: list[str] = Field(default_factory=list)

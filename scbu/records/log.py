@@ -21,7 +21,10 @@ SCHEMA = pl.Schema(
         "arousal": pl.Float64,
         "hand_raised": pl.Boolean,
         "pointing": pl.Boolean,
+        "point_yaw": pl.Float64,
         "speaking": pl.Boolean,
+        "x": pl.Float64,
+        "y": pl.Float64,
     }
 )
 
@@ -32,11 +35,13 @@ class Log:
 
     table: pl.DataFrame
     notes: list[str] = field(default_factory=list)
+    program: str | None = None
+    """The other program that measured one video, whose clock the times are on. SCBU's own are on the visit's."""
 
     @classmethod
-    def of(cls, table: pl.DataFrame, notes: list[str] | None = None) -> Self:
+    def of(cls, table: pl.DataFrame, notes: list[str] | None = None, program: str | None = None) -> Self:
         """A log from a table that may lack some of the standard columns, or have more."""
         missing = [pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns]
         typed = table.with_columns(missing).cast({name: kind for name, kind in SCHEMA.items() if name != "person"})
         tidy = typed.fill_nan(None).with_columns(pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase())
-        return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [])
+        return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [], program)

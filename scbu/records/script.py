@@ -1,8 +1,10 @@
 """The script: a visit as the panel reads it."""
 
+from pathlib import Path
+
 from scbu.records.base import Record
 from scbu.records.protocol import Protocol
-from scbu.records.trial import DomainCount, EmotionSegment, Trial
+from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
 from scbu.records.visit import Child
 
 
@@ -17,8 +19,11 @@ class Script(Record):
     trials: list[Trial]
     counts: list[DomainCount]
     emotion: list[EmotionSegment]
+    measures: Measures
     notes: list[str]
     sources: list[str]
+    templates: Path | None = None
+    """The user's folder of templates, which the prompts use too."""
 
     @property
     def counted(self) -> list[DomainCount]:

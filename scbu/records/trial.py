@@ -5,6 +5,9 @@ from typing import Literal
 from scbu.records.base import Record
 from scbu.records.event import Event
 
+UNPLACED = "an event could not be placed"
+"""The doubt of a trial that holds an unknown code."""
+
 
 class Response(Record):
     """Something the child did that the paradigm counts."""
@@ -35,6 +38,8 @@ class Trial(Record):
     """Whether the paradigm's social act was shown; null when that could not be judged."""
     doubt: str | None
     """Why it could not be judged."""
+    cue: float
+    """When the first prompt began, or the trial if it has none."""
     prompts_given: int
     prompts_needed: int | None
     latency: float | None
@@ -75,3 +80,26 @@ class EmotionSegment(Record):
     valence_after: float | None = None
     caption: str = ""
     """Unverified text that came with the input. No model is given it."""
+
+
+class ResponseMeans(Record):
+    """One behaviour's responses, in seconds. Each trial gives its first."""
+
+    behavior: str
+    trials: int
+    latency: float
+    duration: float
+
+
+class Measures(Record):
+    """The measures of the paper's Table IV, for one visit. What was not measured is null."""
+
+    responses: list[ResponseMeans]
+    valence_min: float | None
+    valence_max: float | None
+    arousal_min: float | None
+    arousal_max: float | None
+    dynamic_frequency: int | None
+    """The number of emotion segments."""
+    dynamic_latency: float | None
+    """The mean seconds from a trial's first prompt to its next change of expression, where it has one."""

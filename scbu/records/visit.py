@@ -1,14 +1,15 @@
 """A visit: who was assessed, and where the recordings and events are."""
 
 import re
+from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from scbu.records.base import MAX_SECONDS, Format, Typed
-from scbu.records.event import CHILD_BEHAVIORS
+from scbu.records.base import MAX_SECONDS, Format, Listed, Typed, Words
 
+AnyPath = str | PathLike[str]
 Direction = Annotated[float, Field(ge=-180, le=180)]
 """Degrees from the seated child's straight ahead, positive to the child's left. 180 is behind, either side."""
 Sense = Literal["normal", "loss", "unknown"]
@@ -46,7 +47,7 @@ class Child(Typed):
 
 
 class Video(Typed):
-    """One camera's recording."""
+    """One camera's recording, or a log made from it. A plain string is read as its `path`."""
 
     path: Path
     offset: float = Field(default=0, ge=-MAX_SECONDS, le=MAX_SECONDS)
@@ -56,6 +57,22 @@ class Video(Typed):
     elevation: float = Field(default=0, ge=-60, le=60)
     """Degrees by which the camera is above the child's eyes."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, given: object) -> object:
+        return {"path": given} if isinstance(given, str | Path) else given
+
+
+class Settings(TypedDict, total=False):
+    """The keys of `visit.yaml` that a call or a command may give too. They outrank the file's."""
+
+    codes: AnyPath | None
+    protocol: AnyPath | None
+    templates: AnyPath | None
+    observation: str | None
+    face: int | None
+    fps: float | None
+
 
 class Visit(Typed):
     """The content of `visit.yaml`."""
@@ -63,26 +80,28 @@ class Visit(Typed):
     format: Format = 1
     child: Child = Field(default_factory=Child)
     context: str = ""
-    events: Path | None = None
-    log: Path | None = None
+    events: Listed[Path] = Field(default_factory=list, max_length=64)
+    log: Video | None = None
     """A behaviour log to use in place of running perception on the videos."""
-    videos: list[Video] = Field(default_factory=list, max_length=64)
-    coded: frozenset[str] | None = None
+    videos: Listed[Video] = Field(default_factory=list, max_length=64)
+    coded: Words | None = None
     room: dict[str, Direction | None] = Field(default_factory=dict)
     """Each target's direction, such as `flower: 40`; `P2.doctor: 135` holds for one instruction."""
+    codes: Path | None = None
+    """A code map."""
+    protocol: Path | None = None
+    """A protocol file, or the bare name of a shipped protocol."""
+    templates: Path | None = None
+    """A folder whose templates replace SCBU's of the same name."""
+    observation: str | None = None
+    """Which observation or sheet is this visit, in a file that holds several."""
+    face: int | None = None
+    """Which face is the child's, in a log that holds several."""
+    fps: float | None = Field(default=None, gt=0, le=1000)
+    """The video's frame rate, for a log that has frame numbers and no times."""
 
-    @field_validator("videos", "coded", mode="before")
-    @classmethod
-    def _read_list(cls, given: object, info: ValidationInfo) -> object:
-        if info.field_name == "coded":
-            return re.findall(r"\w+", given) if isinstance(given, str) else given
-        items = given if isinstance(given, list) else [given]
-        return [{"path": item} if isinstance(item, str) else item for item in items]
-
-    @field_validator("coded")
-    @classmethod
-    def _known_behaviors(cls, given: frozenset[str]) -> frozenset[str]:
-        coded = frozenset(behavior.lower() for behavior in given)
-        if unknown := coded - {*CHILD_BEHAVIORS, "hidden"}:
-            raise ValueError(f"'{min(unknown)}' is not one of {', '.join(CHILD_BEHAVIORS)}")
-        return coded - {"hidden"}
+    @property
+    def camera(self) -> Video:
+        """The first view's camera: as `log` describes it, and otherwise as the first video does."""
+        first = self.videos[0] if self.videos else Video(path=Path())
+        return first.model_copy(update=self.log.model_dump(exclude_unset=True)) if self.log else first

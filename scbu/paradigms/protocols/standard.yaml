@@ -1,10 +1,12 @@
-# The six paradigms of the SCBU paper (its Tables I and II). `scbu.records.protocol` documents the keys.
+# The six paradigms of the SCBU paper (its Tables I and II). docs/protocols.md describes the keys.
 format: 1
 name: Six-paradigm toddler assessment
 setting: Before each trial the child plays with a toy at a table, with a parent and a doctor nearby.
 ages_months: [15, 30]
 min_trials: 6
 min_domains: 3
+
+behaviors: {look: looked, point: pointed, smile: smiled, speak: spoke, cry: cried, chase: followed}
 
 targets:
   doctor: the doctor
@@ -24,7 +26,7 @@ targets:
 
 # Only what the instructions themselves fix. Where the parent sits and the pictures hang differs
 # between rooms, and a wrong guess would count against the child, so visit.yaml gives those.
-seats: {doctor: 0, parent: null}
+room: {doctor: 0, parent: null}
 
 paradigms:
   RN:
@@ -33,7 +35,6 @@ paradigms:
     act: turned at the first call
     criterion: A1
     mentions: \bname\b|\bcalls?\b
-    needs: [look]
     responses:
       - {behavior: look, at: [adult], detail: rough, says: "turned part of the way to {target}"}
       - {behavior: look, at: [adult], first_prompt: true, level: full, says: "turned to {target}"}
@@ -45,7 +46,6 @@ paradigms:
     act: smiled at an adult
     criterion: A1
     mentions: \bsmil
-    needs: [look, smile]
     responses:
       - {behavior: smile, facing_adult: true, level: full, says: smiled at an adult}
       - {behavior: smile, says: smiled}
@@ -56,7 +56,6 @@ paradigms:
     act: pointed, or looked from the picture to an adult
     criterion: A2
     mentions: \bpoint|\bgestur|\bindicat(ing|ive)\b
-    needs: [look, point]
     responses:
       - &rough_point {behavior: point, at: [stimulus, none], detail: rough, level: full, says: "pointed roughly at {target}"}
       - &point {behavior: point, at: [stimulus], level: full, says: "pointed at {target}"}
@@ -73,7 +72,7 @@ paradigms:
     act: followed the doctor's point
     criterion: A2
     mentions: \bfollow(?!\w* (the )?parent)|\bclock\b|\brespon\w+ to joint|\bRJA\b
-    needs: [look]
+    searching: true
     responses:
       - *seek
       - {behavior: look, at: [stimulus], level: full, says: "looked at {target}"}
@@ -84,7 +83,6 @@ paradigms:
     act: shared a sight unasked, by a point or a look back
     criterion: A1
     mentions: \bshar(e|ing)|\binitiat|\bIJA\b
-    needs: [look, point]
     responses: [*rough_point, *point, *unaimed_point, *stray_point, *share, *look_adult, *seek, *stare, *look]
   # No criterion: how a toddler takes a separation says more about attachment and temperament.
   SA:
@@ -92,15 +90,15 @@ paradigms:
     domain: separation
     act: followed the parent
     mentions: \bseparat|\bleav(es|ing)\b|\bfollow\w* (the )?parent
-    needs: [look, chase]
+    needs: [look]
     responses:
       - {behavior: chase, level: full, says: followed the parent}
       - {behavior: look, at: [parent, door], says: "turned to {target}"}
       - {behavior: cry, says: cried}
 
 instructions:
-  P1: {paradigm: RN, target: parent, says: Parent calls the child's name, seats: {parent: 180, doctor: null}}
-  P2: {paradigm: RN, target: doctor, says: Doctor calls the child's name, seats: {doctor: 180}}
+  P1: {paradigm: RN, target: parent, says: Parent calls the child's name, room: {parent: 180, doctor: null}}
+  P2: {paradigm: RN, target: doctor, says: Doctor calls the child's name, room: {doctor: 180}}
   P3: {paradigm: SS, target: doctor, says: Doctor smiles and greets}
   P4: {paradigm: SS, target: doctor, says: Doctor smiles and praises}
   P5: {paradigm: SS, target: doctor, says: Doctor plays a tickling game}

@@ -1,0 +1,56 @@
+"""Pairs one coding's events and trials with another's, one to one."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from scbu.records import Event, Trial
+
+
+def unmatched(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[list[Event], list[Event]]:
+    """The events of one actor and behaviour that have no partner with the same target and a near onset.
+
+    A machine seldom knows a smile's or a point's target, so those left over may pair with an event that has none.
+    """
+    by_target: defaultdict[str, tuple[list[Event], list[Event]]] = defaultdict(lambda: ([], []))
+    for side, events in enumerate((a, b)):
+        for event in events:
+            by_target[event.target][side].append(event)
+    left = {target: _sweep(*sides, tolerance) for target, sides in by_target.items()}
+    blank_a, blank_b = left.pop("", ([], []))
+    blank_a, rest_b = _sweep(blank_a, [event for _, own in left.values() for event in own], tolerance)
+    rest_a, blank_b = _sweep([event for own, _ in left.values() for event in own], blank_b, tolerance)
+    return blank_a + rest_a, blank_b + rest_b
+
+
+def _sweep(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[list[Event], list[Event]]:
+    """On a line, pairing the earliest two that are near enough finds the most pairs."""
+    first, second = (sorted(events, key=attrgetter("start"), reverse=True) for events in (a, b))
+    only_a, only_b = [], []
+    while first and second:
+        lead = round(first[-1].start - second[-1].start, 3)
+        if abs(lead) <= tolerance:
+            first.pop(), second.pop()
+        elif lead < 0:
+            only_a.append(first.pop())
+        else:
+            only_b.append(second.pop())
+    return only_a + first, only_b + second
+
+
+def paired_trials(a: Sequence[Trial], b: Sequence[Trial]) -> Iterator[tuple[Trial, Trial]]:
+    """Trials of one instruction that overlap, the longest overlaps first."""
+    overlaps = []
+    for first in a:
+        for second in b[bisect_right(b, first.start, key=attrgetter("end")) :]:
+            if second.start >= first.end:
+                break
+            if first.instruction == second.instruction:
+                overlaps.append((min(first.end, second.end) - max(first.start, second.start), first, second))
+    taken_a, taken_b = set(), set()
+    for _, first, second in sorted(overlaps, key=lambda overlap: -overlap[0]):
+        if first.number not in taken_a and second.number not in taken_b:
+            taken_a.add(first.number)
+            taken_b.add(second.number)
+            yield first, second

@@ -1,0 +1,23 @@
+"""`scbu codes`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from scbu.cli.options import with_settings
+from scbu.cli.output import printable
+
+
+@with_settings("templates", "face", "fps")
+def codes(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The lab's coding files, or their visits.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it there.")] = None,
+    **settings: Any,
+) -> None:
+    """Draft a map from a lab's tiers, subjects and codes to SCBU's."""
+    from scbu import pipeline
+
+    draft = pipeline.draft_codes(*paths, out=output, **settings)
+    if output is None:
+        print(printable(draft), end="")

@@ -1,0 +1,41 @@
+"""The arguments and options that the commands share."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+INPUT_HELP = "A visit folder or its visit.yaml, a video, a behaviour log, a coding file, or a published script."
+Input = Annotated[Path, typer.Argument(metavar="PATH", help=INPUT_HELP)]
+
+_SETTINGS = {
+    "codes": Annotated[Path | None, typer.Option(metavar="FILE", help="A map of the lab's codes; see 'scbu codes'.")],
+    "protocol": Annotated[Path | None, typer.Option(metavar="FILE", help="A protocol file, 'standard' or 'table'.")],
+    "templates": Annotated[Path | None, typer.Option(metavar="DIR", help="Templates to use in place of SCBU's.")],
+    "observation": Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which observation or sheet, in a file of several.")
+    ],
+    "face": Annotated[int | None, typer.Option(metavar="N", help="Which face is the child's, in a log of several.")],
+    "fps": Annotated[float | None, typer.Option(metavar="RATE", help="The frame rate, for a log without times.")],
+}
+
+Command = Callable[..., None]
+
+
+def with_settings(*unused: str) -> Callable[[Command], Command]:
+    """Show a command's `**settings` to typer as options: the keys of `visit.yaml` that may be given here."""
+
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        shared = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in _SETTINGS.items()
+            if name not in unused
+        ]
+        command.__signature__ = signature.replace(parameters=[*own, *shared])  # type: ignore[attr-defined]
+        return command
+
+    return decorate

@@ -1,0 +1,120 @@
+"""Datavyu: the `db` inside a project (.opf), and its tables of cells."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+
+from scbu.errors import InputError
+from scbu.formats.document import FIELDS, Document, coded_event
+from scbu.formats.source import Source
+from scbu.formats.table import Header, Table, find_header, headers
+from scbu.formats.times import parse_milliseconds, parse_time
+from scbu.records import Event
+
+_COLUMN = re.compile(r"(.*) \((MATRIX|TEXT|NOMINAL),(?:true|false)(?:,.*?)?\)(?:-(.*))?")
+_CELL = re.compile(r"([\d:]+),([\d:]+),(.*)", re.DOTALL)
+_VALUE = re.compile(r"((?:[^,\\]|\\.)*),", re.DOTALL)
+_PLACE = ("file", "column", "ordinal", "onset", "offset")
+_NAMES = {"behaviour": "behavior", "comment": "note", "notes": "note", **{name: name for name in (*FIELDS, "actor")}}
+
+
+def recognises(source: Source) -> bool:
+    """Whether the text is a project's cells, or a table of them."""
+    return _is_project(source) or bool(_long_header(source) or _wide_header(source))
+
+
+def read(source: Source) -> Document:
+    """An event per cell, with its column as the actor."""
+    if _is_project(source):
+        return Document("a Datavyu project", list(_project_cells(source)))
+    long = _long_header(source)
+    header = long or _wide_header(source)
+    assert header
+    table = Table(source, header, header.find("file") if long else None)
+    with table.reading():
+        return Document("a Datavyu export", list(_long_cells(table) if long else _wide_cells(table)))
+
+
+def _is_project(source: Source) -> bool:
+    return bool(re.match(r"#[34]\s*\n.*\((MATRIX|TEXT|NOMINAL),", source.text[:2000]))
+
+
+def _long_header(source: Source) -> Header | None:
+    return find_header(source, ("column",), ("ordinal",), ("onset",), ("offset",))
+
+
+def _wide_header(source: Source) -> Header | None:
+    return next((line for line in headers(source) if any(name.endswith(".onset") for name in line.columns)), None)
+
+
+def _project_cells(source: Source) -> Iterator[Event]:
+    column, matrix, names, pending = "", False, ["value"], ""
+    for number, piece in enumerate(io.StringIO(source.text, newline=None), 1):
+        line = pending + piece.rstrip("\n")
+        # A backslash before a line's end keeps a text cell going.
+        pending = f"{line}\n" if (len(line) - len(line.rstrip("\\"))) % 2 else ""
+        if pending or number == 1 or not line.strip():
+            continue
+        try:
+            if cell := _CELL.fullmatch(line):
+                values = _split(cell[3][1:-1]) if matrix else [_unescaped(cell[3])]
+                if len(values) != len(names) or (matrix and not cell[3].endswith(")")):
+                    raise ValueError(f"the cell does not have its column's {len(names)} code(s)")
+                yield _event(column, parse_time(cell[1]), parse_time(cell[2]), names, values)
+            elif heading := _COLUMN.fullmatch(line):
+                column, matrix = _unescaped(heading[1]), heading[2] == "MATRIX"
+                names = [name.rpartition("|")[0] for name in _split(heading[3] or "")] if matrix else ["value"]
+            else:
+                raise ValueError("neither a column nor a cell")
+        except ValueError as error:
+            raise InputError(f"{source.name}, row {number} (column '{column}'): {error}") from error
+
+
+def _split(text: str) -> list[str]:
+    return [_unescaped(value) for value in _VALUE.findall(f"{text},")] if "\\" in text else text.split(",")
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
+
+
+def _long_cells(table: Table) -> Iterator[Event]:
+    header = table.header
+    codes = [index for index, name in enumerate(header.columns) if name and name not in _PLACE]
+    names = [header.headings[index].strip() for index in codes]
+    for column, onset, offset, *values in table.rows(
+        *map(header.find, ("column", "onset", "offset")), *codes, essential=3
+    ):
+        values = ["" if value == "NA" else value for value in values]
+        yield _event(column, parse_milliseconds(onset), parse_milliseconds(offset), names, values)
+
+
+def _wide_cells(table: Table) -> Iterator[Event]:
+    """Columns side by side, as `looks.onset, looks.offset, looks.target`."""
+    groups: dict[str, dict[str, int]] = {}
+    for index, heading in enumerate(table.header.headings):
+        column, _, name = heading.strip().rpartition(".")
+        groups.setdefault(column, {})[name.lower() if name.lower() in _PLACE else name] = index
+    groups = {column: codes for column, codes in groups.items() if {"onset", "offset"} <= codes.keys()}
+    names = {column: [name for name in codes if name not in _PLACE] for column, codes in groups.items()}
+    for cells in table.rows(*range(len(table.header.headings)), essential=1):
+        for column, at in groups.items():
+            if onset := cells[at["onset"]]:
+                times = parse_milliseconds(onset), parse_milliseconds(cells[at["offset"]])
+                yield _event(column, *times, names[column], [cells[at[name]] for name in names[column]])
+
+
+def _event(column: str, onset: float, offset: float, names: Sequence[str], values: Sequence[str]) -> Event:
+    named, codes = {}, []
+    for name, value in zip(names, map(str.strip, values), strict=True):
+        if not value or value == f"<{name}>":
+            continue
+        if field := _NAMES.get(name.lower()):
+            named[field] = value
+        else:
+            # Among several codes, a value such as 1 means nothing without its name.
+            codes.append(f"{name}={value}" if len(names) > 1 else value)
+    if (actor := named.pop("actor", None)) and "behavior" not in named:
+        named["behavior"] = column
+    # An offset that was never set is 0.
+    return coded_event(onset, offset or onset, actor or column, codes, named)

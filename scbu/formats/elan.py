@@ -1,0 +1,160 @@
+"""Reads ELAN's annotation files (.eaf). An annotation is an event, with its tier as the actor."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+from scbu.errors import InputError
+from scbu.formats.document import FIELDS, Document, coded_event
+from scbu.formats.elan_times import Slots
+from scbu.formats.source import Source
+from scbu.records import CHILD_BEHAVIORS, Event
+
+BEHAVIOR_TIER = "scbu: targets of one behaviour"
+ACTOR_TIER = "scbu: codes of one actor"
+FIELD_TIER = "scbu: field"
+"""The linguistic types of the tiers that SCBU writes."""
+EXACT = "length"
+"""ELAN has no instants, so on those tiers one millisecond is an instant, unless this field says otherwise."""
+FORMAT = ("scbu.format", "1")
+
+_FIELD_NAME = re.compile(rf"(?:^|.*[ _@.:-])({'|'.join((*FIELDS, EXACT))})$|({'|'.join(FIELDS)})[@:].*", re.DOTALL)
+
+
+@dataclass(slots=True)
+class _Annotation:
+    tier: "_Tier"
+    start: float
+    end: float
+    codes: list[str]
+    named: dict[str, str] = field(default_factory=dict)
+
+
+class _Tier:
+    """How one tier's annotations become events."""
+
+    def __init__(self, element: ElementTree.Element, joined: Collection[str]) -> None:
+        self.name = self.actor = element.attrib["TIER_ID"]
+        self.behavior = ""
+        kind, participant = element.get("LINGUISTIC_TYPE_REF"), element.get("PARTICIPANT", "")
+        self.ours = kind in (BEHAVIOR_TIER, ACTOR_TIER)
+        bare = re.sub(r" #\d+$", "", self.name)
+        if kind == BEHAVIOR_TIER:
+            self.actor, _, self.behavior = bare.rpartition(" ")
+        elif kind == ACTOR_TIER:
+            self.actor = participant
+        elif participant and self.name.lower() in CHILD_BEHAVIORS:
+            self.actor = f"{self.name}@{participant}"
+        match = _FIELD_NAME.fullmatch(self.name.lower().replace("behaviour", "behavior"))
+        self.field = (match[1] or match[2]) if match and (match[1] != EXACT or kind == FIELD_TIER) else None
+        self.joined = self.name.casefold() in joined
+
+
+def recognises(source: Source) -> bool:
+    """Whether the text is ELAN's XML."""
+    top = source.text[:100_000]
+    return top.lstrip().startswith("<") and "<ANNOTATION_DOCUMENT" in top
+
+
+def read(source: Source) -> Document:
+    """Every annotation, at its time in the first linked recording."""
+    if "<!ENTITY" in source.text:
+        raise InputError(f"{source.name}: declares XML entities, which ELAN never does and SCBU does not expand")
+    try:
+        return _document(ElementTree.fromstring(source.text.lstrip()), {name.casefold() for name in source.joined})
+    except ElementTree.ParseError as error:
+        raise InputError(f"{source.name}: not whole XML; it may be cut off ({error})") from error
+    except KeyError as error:
+        raise InputError(f"{source.name}: not a valid ELAN file: {error} is missing") from error
+    except ValueError as error:
+        raise InputError(f"{source.name}: {error}") from error
+
+
+def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
+    tiers = {element: _Tier(element, joined) for element in root.iterfind("TIER")}
+    slots = Slots(root)
+    annotations = {}
+    references: defaultdict[str, defaultdict[_Tier, list[ElementTree.Element]]] = defaultdict(lambda: defaultdict(list))
+    for element, tier in tiers.items():
+        for aligned in element.iter("ALIGNABLE_ANNOTATION"):
+            keys = aligned.attrib
+            start, end = slots.times[keys["TIME_SLOT_REF1"]], slots.times[keys["TIME_SLOT_REF2"]]
+            annotations[keys["ANNOTATION_ID"]] = _Annotation(tier, start, end, [_value(aligned)])
+        for reference in element.iter("REF_ANNOTATION"):
+            references[reference.attrib["ANNOTATION_REF"]][tier].append(reference)
+    own, subdivided = _resolve(annotations, references)
+
+    origin, notes = _origin(root), []
+    if origin:
+        notes.append(f"The recording's offset in ELAN ({origin / 1000:g} s) was added to every time.")
+    if guessed := slots.guessed + subdivided:
+        notes.append(f"Boundaries that have no time in the file were spread evenly: {guessed:,}.")
+    dependent = frozenset(annotation.tier.actor for annotation in own)
+    return Document(
+        "an ELAN file", list(_events([*annotations.values(), *own], origin)), notes=notes, references=dependent
+    )
+
+
+def _origin(root: ElementTree.Element) -> int:
+    """Milliseconds from the first recording's start to ELAN's zero. SCBU's own files are on the visit's clock."""
+    if (header := root.find("HEADER")) is None:
+        return 0
+    if header.get("TIME_UNITS", "milliseconds") != "milliseconds":
+        raise ValueError(f"its times are in {header.get('TIME_UNITS')}; save it again with a current ELAN")
+    version = header.findtext(f"PROPERTY[@NAME='{FORMAT[0]}']")
+    if version not in (None, FORMAT[1]):
+        raise ValueError(f"this release reads its own ELAN files of format {FORMAT[1]} only; upgrade SCBU")
+    media = header.find("MEDIA_DESCRIPTOR")
+    return 0 if version or media is None else int(media.get("TIME_ORIGIN", 0))
+
+
+def _resolve(
+    aligned: dict[str, _Annotation], references: dict[str, defaultdict[_Tier, list[ElementTree.Element]]]
+) -> tuple[list[_Annotation], int]:
+    """The reference annotations that are events of their own, and how many boundaries among them were guessed."""
+    own, guessed = [], 0
+    waiting = [(key, annotation) for key, annotation in aligned.items() if key in references]
+    for key, parent in waiting:
+        for tier, elements in references.pop(key, {}).items():
+            step = (parent.end - parent.start) / len(elements)
+            for index, element in enumerate(_in_order(elements)):
+                child, value = parent, _value(element)
+                if tier.field and len(elements) == 1 and tier.field not in parent.named:
+                    parent.named[tier.field] = value
+                elif tier.joined:
+                    parent.codes.append(value)
+                else:
+                    child = _Annotation(tier, parent.start + index * step, parent.start + (index + 1) * step, [value])
+                    own.append(child)
+                    guessed += index > 0
+                waiting.append((element.attrib["ANNOTATION_ID"], child))
+    for key, children in references.items():
+        raise ValueError(f"tier '{next(iter(children)).name}' refers to annotation {key}, which has no time")
+    return own, guessed
+
+
+def _in_order(siblings: list[ElementTree.Element]) -> list[ElementTree.Element]:
+    after = {element.get("PREVIOUS_ANNOTATION"): element for element in siblings}
+    chain, previous = [], None
+    while (element := after.pop(previous, None)) is not None:
+        chain.append(element)
+        previous = element.get("ANNOTATION_ID")
+    return chain if len(chain) == len(siblings) else siblings
+
+
+def _value(annotation: ElementTree.Element) -> str:
+    return (annotation.findtext("ANNOTATION_VALUE") or "").strip()
+
+
+def _events(annotations: list[_Annotation], origin: int) -> Iterator[Event]:
+    for annotation in annotations:
+        tier, start, end = annotation.tier, round(annotation.start), round(annotation.end)
+        if tier.ours and end == start + 1 and not annotation.named.get(EXACT):
+            end = start
+        codes = [tier.behavior, *annotation.codes] if tier.behavior else annotation.codes
+        try:
+            yield coded_event((start + origin) / 1000, (end + origin) / 1000, tier.actor, codes, annotation.named)
+        except ValueError as error:
+            raise ValueError(f"tier '{tier.name}', the annotation at {start / 1000:g} s: {error}") from error

@@ -1,0 +1,113 @@
+"""What OpenFace's and py-feat's tables share: a row per frame and face, of which only the child's are wanted."""
+
+import io
+
+import polars as pl
+
+from scbu.errors import InputError
+from scbu.formats.source import Source
+from scbu.formats.table import NO_VALUE, Header
+from scbu.records.base import MAX_SECONDS
+from scbu.records.log import Log
+
+_BRIEFEST_FACE = 0.5
+"""Seconds for which a second face must be seen, since a detector has false alarms."""
+_JUMP = 1.0
+"""Face widths. A face that moves this far between two frames is another person's."""
+_FAR = 1.5
+"""Face widths from the child's usual place at which a face that was found anew is not taken for theirs."""
+
+
+def read_columns(source: Source, header: Header, numbers: list[str], texts: tuple[str, ...] = ()) -> pl.DataFrame:
+    """The named columns, null where the file lacks them, and each row's number as `row`."""
+    at = {name: index for name in (*numbers, *texts) if (index := header.find(name)) is not None}
+    # The last column shows whether a row is whole.
+    at["last"] = max(index for index, name in enumerate(header.columns) if name)
+    try:
+        table = (
+            pl.scan_csv(
+                source.file or io.StringIO(source.text, newline=None).read().encode(),
+                has_header=False,
+                skip_lines=header.line - 1,
+                separator=header.delimiter,
+                infer_schema=False,
+                encoding="utf8-lossy",
+                glob=False,
+            )
+            .select(**{name: pl.nth(index).str.strip_chars() for name, index in at.items()})
+            .with_row_index("row", header.line)
+            .collect(engine="streaming")
+        )
+    except pl.exceptions.PolarsError as error:
+        problem = str(error).splitlines()[0]
+        raise InputError(f"{source.name}: the rows do not match the header ({problem})") from error
+    cells = pl.col(*at)
+    first = next(iter(at))
+    repeats_header = pl.col(first).str.to_lowercase().eq_missing(table[first][0].lower())
+    table = table.filter(~repeats_header, pl.any_horizontal(cells.fill_null("") != ""))
+    if table.height > 1 and table["last"][-1] is None and table["last"][:-1].null_count() == 0:
+        table = table[:-1]  # A run that was stopped leaves half a row.
+    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in (*numbers, *texts) if name not in at)
+    for name in numbers:
+        text = table[name].str.to_lowercase().replace({"true": "1", "false": "0"}).str.replace(",", ".", literal=True)
+        values = text.cast(pl.Float64, strict=False)
+        if (bad := table.filter(~text.is_in(NO_VALUE) & ~values.is_finite().fill_null(False))).height:
+            raise InputError(f"{source.name}, row {bad['row'][0]}: '{bad[name][0][:40]}' is not a number")
+        table = table.with_columns(values.fill_nan(None))
+    if table.is_empty():
+        raise InputError(f"{source.name}: there are no rows under the header")
+    return table
+
+
+def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) -> Log:
+    """A log of the child's face alone.
+
+    `rows` has `row`, `time`, `person`, `seen`, the face's place in face widths as `across` and `down`, and measures.
+    """
+    if (bad := rows.filter(~pl.col("time").is_between(0, MAX_SECONDS).fill_null(False))).height:
+        raise InputError(f"{name}, row {bad['row'][0]}: the time is missing, or not seconds within 24 hours")
+    measures = [column for column in rows.columns if column not in ("row", "time", "person", "seen", "across", "down")]
+    rows = rows.sort("time", maintain_order=True)
+    times = rows.select(pl.col("time").unique(maintain_order=True))
+    step = times.select(pl.col("time").diff().median()).item() or 0
+    if times.height == 1 < rows.height:
+        raise InputError(f"{name}: every row has the same time, as from separate pictures; a log needs a video's times")
+    if step > 0.5 + 1e-6:
+        raise InputError(
+            f"{name}, row {rows['row'][1]}: the rows are {step:g} s apart, and a look needs two a second. "
+            "Times are in seconds, not milliseconds"
+        )
+    person = _choose(rows.filter("seen"), step, face, name)
+    own = rows.filter("seen", pl.col("person") == person).unique(pl.exclude("row"), keep="first", maintain_order=True)
+    if (twice := own.filter(~pl.col("time").is_first_distinct())).height:
+        raise InputError(f"{name}, row {twice['row'][0]}: a second row for one face and time; keep one video in a file")
+    kept = _in_their_seat(own, step)
+    notes = []
+    if kept.height < own.height:
+        notes.append(
+            f"For {(own.height - kept.height) * step:.1f} s the tracked face was away from the child's usual place and "
+            "may be someone else's, so that time is not observed."
+        )
+    table = times.join(kept.select("time", *measures), on="time", how="left")
+    return Log.of(table.with_columns(person=person, role=pl.lit("child")), notes, program)
+
+
+def _choose(seen: pl.DataFrame, step: float, face: int | None, name: str) -> int:
+    faces = seen.group_by("person").agg(seconds=pl.len() * step, across=pl.col("across").median()).sort("across")
+    lasting = faces.filter((pl.col("seconds") >= _BRIEFEST_FACE) | (pl.col("seconds") * 4 >= pl.col("seconds").max()))
+    if face in faces["person"].to_list() or (face is None and lasting.height < 2):
+        return face if face is not None else int(next(iter(lasting["person"]), 0))
+    listed = ", ".join(f"{person} (seen for {seconds:.1f} s)" for person, seconds, _ in lasting.iter_rows())
+    raise InputError(
+        f"{name}: holds {lasting.height} face(s). From the image's left they are {listed}. "
+        "Name the child's with --face, or 'face:' in visit.yaml"
+    )
+
+
+def _in_their_seat(own: pl.DataFrame, step: float) -> pl.DataFrame:
+    """A tracker that has lost the child takes up the next face that it finds, under the same number."""
+    across, down = pl.col("across"), pl.col("down")
+    anew = (pl.col("time").diff() > 1.5 * step) | (across.diff() ** 2 + down.diff() ** 2 > _JUMP**2)
+    runs = own.with_columns(run=anew.fill_null(False).cum_sum())
+    away = (across.median().over("run") - across.median()) ** 2 + (down.median().over("run") - down.median()) ** 2
+    return runs.filter(away.fill_null(0) <= _FAR**2)

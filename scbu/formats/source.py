@@ -1,0 +1,123 @@
+"""A user's file as text, whatever it is packed in."""
+
+import csv
+import datetime
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.files import check_size, decode, read_bytes
+
+MAX_BYTES = 100_000_000
+"""Of a file, and of what it unpacks to."""
+MAX_CELLS = 30_000_000
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of a file or of one sheet, and how the visit wants it read."""
+
+    text: str
+    name: str
+    """For messages."""
+    observation: str | None = None
+    joined: Collection[str] = ()
+    file: Path | None = None
+    """Set when the text is only the top of this file, which is too large to hold."""
+
+    def choose(self, observations: Collection[str]) -> str:
+        """The observation that is this visit. Several are never blended."""
+        if len(observations) == 1 and self.observation is None:
+            return next(iter(observations))
+        wanted = (self.observation or "").casefold()
+        matches = [name for name in observations if name == self.observation]
+        if wanted and len(matches := matches or [name for name in observations if name.casefold() == wanted]) == 1:
+            return matches[0]
+        listed = ", ".join(f"'{name}'" for name in list(observations)[:_MOST_NAMED])
+        raise InputError(
+            f"{self.name}: holds {len(observations)} observation(s) or sheet(s): {listed}"
+            f"{' and more' * (len(observations) > _MOST_NAMED)}. "
+            "Name this visit's with --observation, or 'observation:' in visit.yaml"
+        )
+
+
+def unpack(path: Path) -> dict[str, str]:
+    """The file's text under the name '', or each of a workbook's sheets as CSV."""
+    data = read_bytes(path, MAX_BYTES + 1)
+    check_size(len(data), MAX_BYTES, path)
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            check_size(len(data), MAX_BYTES, f"{path}, unpacked")
+        elif data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES, f"{path}, unpacked")
+                if "xl/workbook.xml" in archive.namelist():
+                    _check_sheets(archive, path)
+                    return _sheets(data, path)
+                if "db" not in archive.namelist():
+                    raise InputError(f"{path}: a zip file, but neither an Excel workbook (.xlsx) nor a Datavyu project")
+                data = _member(archive, "db")
+        elif data.startswith(b"\xd0\xcf\x11\xe0"):
+            raise InputError(f"{path}: an old or password-protected Office file; save it as a plain .xlsx")
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"{path}: cannot be unpacked; it may be cut off ({error})") from error
+    return {"": decode(data, path)}
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    # Reading by size stops there, also if the archive understates it.
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size + 1)
+
+
+def _check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
+    """A sheet is loaded as a full grid, so one stray cell in a far corner would fill the memory."""
+    for name in archive.namelist():
+        part = _member(archive, name)
+        # Only cells past column Z or row 999,999 can take a sheet over the limit.
+        far = set(re.findall(rb""" r=["']([A-Z]{2,3}|[A-Z](?=\d{7}))""", part))
+        if far:
+            columns = max(reduce(lambda number, letter: 26 * number + letter - 64, letters, 0) for letters in far)
+            rows = max(map(int, re.findall(rb""" r=["'][A-Z]+(\d+)""", part)))
+            if rows * columns > MAX_CELLS:
+                raise InputError(
+                    f"{path}: a sheet spans more than {MAX_CELLS:,} cells; delete stray cells far from the table"
+                )
+
+
+def _sheets(data: bytes, path: Path) -> dict[str, str]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {}
+        for name in book.sheet_names:
+            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+            table = io.StringIO()
+            writer = csv.writer(table, lineterminator="\n")
+            for row in rows:
+                writer.writerow([cell if type(cell) is str else _typed(cell) for cell in row])
+                check_size(table.tell(), MAX_BYTES, f"{path}, unpacked")
+            sheets[name] = table.getvalue()
+    except CalamineError as error:
+        raise InputError(f"{path}: not a readable workbook ({error})") from error
+    return sheets
+
+
+def _typed(cell: object) -> str:
+    """A cell that is not text, as a person would have typed it."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    if isinstance(cell, datetime.timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        return f"{minutes:.0f}:{seconds:06.3f}"
+    return str(getattr(cell, "value", cell))

@@ -1,0 +1,161 @@
+"""Tables as people and spreadsheets save them: finding the header, and reading the rows under it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import itemgetter
+
+from scbu.errors import InputError
+from scbu.formats.source import Source
+from scbu.formats.times import parse_milliseconds, parse_time
+
+NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+TOP = 300_000
+"""Characters within which a header must lie."""
+
+_ROWS_ABOVE_HEADER = 200
+_UNIT = re.compile(r" ?[ (\[](?:(s|secs?|seconds)|(ms|msecs?|milliseconds))[)\]]?$")
+_NUMBER = re.compile(r"\W*\d[\d.:]*\s*[,;\t|]")
+_SHEET_ERROR = re.compile(r"##+|#[A-Z/0]+[!?]?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """A line that may be a table's header."""
+
+    line: int
+    delimiter: str
+    headings: list[str]
+    columns: list[str]
+    """The headings in lower case, without units, and with spaces for underscores."""
+
+    def find(self, *names: str) -> int | None:
+        """The column that has the first of these names. Of two alike, the last: BORIS puts users' variables first."""
+        found = next((name for name in names if name in self.columns), None)
+        return None if found is None else len(self.columns) - 1 - self.columns[::-1].index(found)
+
+    def starting(self, word: str) -> list[int]:
+        """The columns such as `Modifier #1` and `Modifier_2`."""
+        return [index for index, name in enumerate(self.columns) if name.startswith(word)]
+
+    def unit(self, column: int | None) -> str | None:
+        """`s` or `ms`, if the heading says."""
+        match = None if column is None else _UNIT.search(_spaced(self.headings[column]))
+        return match and ("s" if match[1] else "ms")
+
+    def clock(self, column: int | None) -> Callable[[str], float]:
+        """What turns that column's cells into seconds."""
+        return parse_milliseconds if self.unit(column) == "ms" else parse_time
+
+
+def find_header(source: Source, *required: tuple[str, ...]) -> Header | None:
+    """The first line that has a column for each group of names."""
+    return next((line for line in headers(source) if all(line.find(*names) is not None for names in required)), None)
+
+
+def headers(source: Source) -> list[Header]:
+    """The lines near the top that could be a header, under each delimiter that they hold."""
+    return _candidates(source.text[:TOP])
+
+
+@lru_cache(maxsize=1)
+def _candidates(top: str) -> list[Header]:
+    found = []
+    for number, line in enumerate(io.StringIO(top, newline=None).readlines()[:_ROWS_ABOVE_HEADER], 1):
+        for delimiter in ",;\t|":
+            if delimiter in line and not _NUMBER.match(line):
+                headings = next(
+                    csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
+                )
+                found.append(Header(number, delimiter, headings, list(map(_column_name, headings))))
+    return found
+
+
+def _spaced(heading: str) -> str:
+    return " ".join(heading.lower().replace("_", " ").split())
+
+
+def _column_name(heading: str) -> str:
+    name = _UNIT.sub("", _spaced(heading)).replace("behaviour", "behavior")
+    return re.sub(r"^(start|end|begin|stop|onset|offset) ?time$", r"\1", name)
+
+
+class Table:
+    """The rows under a header. Rows are numbered as a spreadsheet numbers them."""
+
+    def __init__(self, source: Source, header: Header, observation: int | None = None) -> None:
+        """With `observation`, that column tells visits apart, and only one visit's rows are read."""
+        self.source, self.header, self.row = source, header, header.line
+        self._observation = observation
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Give any fault the file's name, and the current row unless it names another."""
+        try:
+            yield
+        except (ValueError, csv.Error) as error:
+            raise InputError(f"{self.source.name}, row {getattr(error, 'row', self.row)}: {error}") from error
+
+    def rows(self, *columns: int | None, essential: int) -> Iterator[list[str]]:
+        """Those cells of each row, empty where the column is None. The last row must reach the first few."""
+        least = 1 + max(column or 0 for column in columns[:essential])
+        rows = self._all_rows((self._observation, *columns), least)
+        if self._observation is None:
+            yield from (cells[1:] for cells in rows)
+            return
+        numbered = [(self.row, cells) for cells in rows]
+        if not (named := dict.fromkeys(cells[0] for _, cells in numbered if cells[0])):
+            named = {"": None}
+        chosen = self.source.choose(named)
+        for self.row, cells in numbered:
+            if not cells[0] and len(named) > 1:
+                raise ValueError("the row does not say which observation it belongs to")
+            if cells[0] in (chosen, ""):
+                yield cells[1:]
+
+    def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
+        header, width = self.header, len(self.header.columns)
+        lines = io.StringIO(self.source.text, newline=None).readlines()[header.line :]
+        reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
+        pick = itemgetter(*(-1 if column is None else column for column in columns))
+        named = next(index for index, name in enumerate(header.columns) if name)
+        initial = header.columns[named][0]
+        self.row, read = header.line + 1, 0
+        for cells in reader:
+            if reader.line_num > read + 1:
+                _check_quotes(lines[read : reader.line_num], header.delimiter)
+            read = reader.line_num
+            if any(map(str.strip, cells)) and not _is_comment(cells[0]):
+                if len(cells) != width:
+                    cut_off = len(cells) < least and reader.line_num == len(lines) and not lines[-1].endswith("\n")
+                    cells = _fitted(cells, width, cut_off)
+                # Joined exports repeat the header.
+                if cells[named][:1].lower() != initial or _column_name(cells[named]) != header.columns[named]:
+                    cells.append("")
+                    yield list(map(str.strip, pick(cells)))
+            self.row += 1
+
+
+def _is_comment(first: str) -> bool:
+    # A spreadsheet's #VALUE! also starts with the sign, and so may an observation's name. Those rows are events.
+    return first.startswith("#") and not first[1:2].isdigit() and not _SHEET_ERROR.fullmatch(first)
+
+
+def _check_quotes(lines: list[str], delimiter: str) -> None:
+    """A stray quotation mark would make one cell of the rows after it."""
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise ValueError("a quotation mark is opened here and not closed") from error
+
+
+def _fitted(cells: list[str], width: int, cut_off: bool) -> list[str]:
+    if cut_off:
+        raise ValueError("the last row is incomplete; the file looks cut off")
+    if any(map(str.strip, cells[width:])):
+        raise ValueError("more cells than columns; with decimal commas, separate the cells by semicolons")
+    return cells[:width] + [""] * (width - len(cells))

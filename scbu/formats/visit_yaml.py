@@ -1,0 +1,58 @@
+"""`visit.yaml`, and any single file as a visit."""
+
+import re
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.files import checked, read_bytes, read_yaml
+from scbu.records import Settings, Video, Visit
+
+_VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
+_YAML_SUFFIXES = {".yaml", ".yml"}
+
+
+def open_visit(path: Path, settings: Settings) -> Visit:
+    """Any input as a visit, with paths that can be opened from here. A lone file that is no video is its `events`."""
+    path = visit_file(path)
+    read_bytes(path, 1)
+    if path.suffix.lower() in _YAML_SUFFIXES:
+        visit = _read_visit(path)
+    else:
+        visit = Visit(videos=[Video(path=path)]) if _VIDEO_SUFFIX.fullmatch(path.suffix) else Visit(events=[path])
+    if unknown := settings.keys() - Settings.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
+    given = checked(settings, Visit, "options")
+    return visit.model_copy(update={key: getattr(given, key) for key in given.model_fields_set})
+
+
+def visit_file(folder: Path) -> Path:
+    """A folder's `visit.yaml`, or the path itself if it is no folder."""
+    if not folder.is_dir():
+        return folder
+    found = [file for file in folder.iterdir() if file.name.lower() in ("visit.yaml", "visit.yml")]
+    if len(found) != 1:
+        raise InputError(f"{folder}: a visit folder needs one visit.yaml, and this has {len(found)}")
+    return found[0]
+
+
+def _read_visit(path: Path) -> Visit:
+    visit = read_yaml(path, Visit)
+    if not (visit.events or visit.videos or visit.log):
+        raise InputError(f"{path}: names no source of events; add 'events:', 'videos:' or 'log:'")
+
+    def beside(file: Path) -> Path:
+        return path.parent / Path(str(file).replace("\\", "/")).expanduser()
+
+    def moved(video: Video) -> Video:
+        return video.model_copy(update={"path": beside(video.path)})
+
+    return visit.model_copy(
+        update={
+            "events": list(map(beside, visit.events)),
+            "log": visit.log and moved(visit.log),
+            "videos": list(map(moved, visit.videos)),
+            "codes": visit.codes and beside(visit.codes),
+            "templates": visit.templates and beside(visit.templates),
+            "protocol": beside(visit.protocol) if visit.protocol and visit.protocol.suffix else visit.protocol,
+        }
+    )

@@ -1,0 +1,23 @@
+"""What the child points at, from the direction of the finger."""
+
+import numpy as np
+
+from scbu import intervals
+from scbu.paradigms.room import Directions, apart
+from scbu.paradigms.track import Track
+
+PRECISE = 15.0
+ROUGH = 45.0
+
+
+def aim_of(track: Track, span: intervals.Span, directions: Directions) -> tuple[str, str]:
+    """One point's target and detail. Both are empty if its direction, or the stimulus's, is not known."""
+    angles = np.radians(track.values["aim"][track.during(span)])
+    stimulus, direction = next(iter(directions.items()))
+    if direction is None or np.isnan(angles).all():
+        return "", ""
+    angle = float(np.degrees(np.arctan2(np.nanmedian(np.sin(angles)), np.nanmedian(np.cos(angles)))))
+    for target, at in directions.items():
+        if at is not None and apart(angle, at) <= PRECISE:
+            return target, ""
+    return (stimulus, "rough") if apart(angle, direction) <= ROUGH else ("other", "")

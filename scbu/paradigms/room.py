@@ -1,0 +1,34 @@
+"""Where things are, as seen from the child's seat."""
+
+from scbu.errors import InputError
+from scbu.records import ADULTS, Protocol, Visit
+
+Directions = dict[str, float | None]
+"""Targets and their directions, with the trial's stimulus first."""
+
+
+class Room:
+    """The protocol's layout, as one visit changes it."""
+
+    def __init__(self, visit: Visit, protocol: Protocol) -> None:
+        self.protocol = protocol
+        self._given = {key.lower(): direction for key, direction in visit.room.items()}
+        for key in self._given:
+            instruction, _, target = key.rpartition(".")
+            if target not in protocol.targets or (instruction and instruction.upper() not in protocol.instructions):
+                raise InputError(f"room: '{key}' is not a target, such as 'flower', or 'P2.doctor'")
+
+    def directions(self, label: str) -> Directions:
+        """For one instruction: its stimulus, the adults, and whatever else its paradigm's responses name."""
+        instruction = self.protocol.instructions[label]
+        rules = self.protocol.paradigms[instruction.paradigm].responses
+        named = [name for rule in rules for name in sorted(rule.at or ()) if name in self.protocol.targets]
+        # An instruction's seating outranks the usual seats, also those in visit.yaml.
+        usual = {**self.protocol.room, **self._given, **instruction.room}
+        targets = (instruction.target, *ADULTS, *named)
+        return {target: self._given.get(f"{label.lower()}.{target}", usual.get(target)) for target in targets}
+
+
+def apart(angle: float, direction: float) -> float:
+    """Degrees between two directions."""
+    return abs((angle - direction + 180) % 360 - 180)

@@ -1,0 +1,119 @@
+"""From an input to its script, and on to an assessment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from typing import Unpack
+
+from scbu import templating
+from scbu.agents.panels import choose_panel
+from scbu.agents.rubric import read_by_rubric
+from scbu.agents.verdict import conclude
+from scbu.errors import InputError
+from scbu.files import write_private
+from scbu.paradigms import coverage
+from scbu.paradigms.loading import is_shipped
+from scbu.paradigms.measures import measure
+from scbu.paradigms.trials import count_domains
+from scbu.pipeline.case import Case, has_trials
+from scbu.prompts import conversation
+from scbu.prompts.privacy import anonymous, without_name
+from scbu.prompts.script import write_script
+from scbu.records import AnyPath, Assessment, Member, Opinion, Script, Settings, Usage
+from scbu.report.html import render_report
+
+
+def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
+    """Any input's trials, scored and put into words."""
+    return _script(Case.open(path, settings))
+
+
+def _script(case: Case) -> Script:
+    visit = case.visit
+    if visit.templates:
+        templating.check_folder(visit.templates)
+    if not is_shipped(visit.protocol):
+        case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
+    protocol, human = case.protocol, case.human_coding()
+    if not has_trials(human.events):
+        advice = coverage.unplaced_note(human.events, protocol) or (
+            "List the trials in events.csv, as rows such as '60,77,doctor,trial,P2', "
+            "and name that file and any video or log in a visit.yaml"
+        )
+        raise InputError(f"{case.path}: no trial could be placed. {advice}")
+    coding = case.with_machine_coding(human)
+    trials = case.trials(coding)
+    noted = coding.model_copy(update={"notes": [*coding.notes, *coverage.notes(visit, coding, trials, protocol)]})
+    return write_script(visit, noted, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
+
+
+def first_prompt(written: Script) -> str:
+    """The whole first prompt, as a remote model gets it."""
+    messages = conversation.opening(written, Member(model="rubric"), share_context=False)
+    return "\n\n".join(message.content for message in messages) + "\n"
+
+
+def assess(
+    path: AnyPath,
+    models: str | Sequence[str] = (),
+    *,
+    panel: AnyPath | None = None,
+    decider: str | None = None,
+    strategy: str | None = None,
+    rounds: int | None = None,
+    out: AnyPath | None = None,
+    **settings: Unpack[Settings],
+) -> Assessment:
+    """Have a panel judge a visit. With neither `models` nor a `panel` file, the embedded panel runs.
+
+    With `out`, also writes `result.json`, `script.txt` and `report.html` into that folder.
+    """
+    case = Case.open(path, settings)
+    files = [] if out is None else [Path(out, name) for name in ("script.txt", "report.html", "result.json")]
+    case.check_output(*files)
+    specs = [models] if isinstance(models, str) else models
+    chosen = choose_panel(specs, None if panel is None else Path(panel), decider, strategy, rounds)
+    written = _script(case)
+    rubric = read_by_rubric(written)
+    discussion: list[list[Opinion]] = []
+    decision = None
+    if any(count.judged for count in written.counted):
+        from scbu.agents.graph import deliberate
+
+        discussion, decision = deliberate(written, chosen)
+    opinions = [*chain.from_iterable(discussion), *([decision] if decision else [])]
+    assessment = Assessment(
+        **dict(conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)),
+        source=without_name(", ".join(filter(None, [_label(Path(path)), case.visit.observation])), written.child.name),
+        sources=written.sources,
+        child=written.child,
+        context=written.context,
+        protocol=written.protocol.name,
+        criteria=written.protocol.criteria,
+        counts=written.counts,
+        trials=written.trials,
+        emotion=written.emotion,
+        measures=written.measures,
+        rubric=rubric,
+        strategy=chosen.method,
+        rounds=discussion,
+        decision=decision,
+        usage=sum((opinion.usage for opinion in opinions), Usage()),
+        notes=written.notes,
+        script=written.text,
+        version=version("scbu"),
+    )
+    if files:
+        report = render_report(assessment, written.templates)
+        contents = (assessment.script, report, assessment.model_dump_json(indent=2) + "\n")
+        for file, content in zip(files, contents, strict=True):
+            write_private(file, content)
+    return assessment
+
+
+def _label(path: Path) -> str:
+    """Enough of a path to tell visits apart, since many files are called visit.yaml or events.csv."""
+    path = path.absolute()
+    return f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name

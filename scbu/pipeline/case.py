@@ -1,0 +1,142 @@
+"""One input, opened: its visit, protocol and code map, and from those its events."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from scbu import formats
+from scbu.errors import InputError
+from scbu.files import check_output, read_yaml
+from scbu.formats.document import Document
+from scbu.formats.visit_yaml import open_visit, visit_file
+from scbu.paradigms import coverage
+from scbu.paradigms.codes import Translator
+from scbu.paradigms.loading import load_protocol
+from scbu.paradigms.trials import score_trials, trial_windows
+from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
+
+if TYPE_CHECKING:
+    from scbu.records.log import Log
+
+
+@dataclass(frozen=True)
+class Case:
+    """An input with its files read, and no slow work done yet."""
+
+    path: Path
+    visit: Visit
+    protocol: Protocol
+    code_map: CodeMap
+    translator: Translator
+    documents: list[Document] = field(default_factory=list)
+    log: "Log | None" = None
+
+    @classmethod
+    def open(cls, path: AnyPath, settings: Settings) -> Self:
+        """Read any input."""
+        return cls.of(Path(path), open_visit(Path(path), settings))
+
+    @classmethod
+    def of(cls, path: Path, visit: Visit) -> Self:
+        """Read a visit's files. What they hold decides which is the log, whichever key names them."""
+        protocol = load_protocol(visit.protocol)
+        code_map = read_yaml(visit.codes, CodeMap) if visit.codes else CodeMap()
+        with naming(visit.codes):
+            translator = Translator(protocol, code_map)
+        for declared, file in ((visit.coded, visit_file(path)), (code_map.coded, visit.codes)):
+            if unknown := (declared or frozenset[str]()) - {*protocol.behaviors, "hidden"}:
+                raise InputError(f"{file}: coded: '{min(unknown)}' is not one of {', '.join(protocol.behaviors)}")
+        with _many_objects():
+            files = [*visit.events, *([visit.log.path] if visit.log else [])]
+            contents = {file: formats.read(file, visit, code_map.join) for file in files}
+        documents = {file: content for file, content in contents.items() if isinstance(content, Document)}
+        logs = {file: content for file, content in contents.items() if not isinstance(content, Document)}
+        if len(logs) > 1:
+            raise InputError(f"{path}: names {len(logs)} behaviour logs, and a visit takes one")
+        child = visit.child
+        for document in documents.values():
+            child = document.child.model_copy(update={key: getattr(child, key) for key in child.model_fields_set})
+        camera = next((visit.log if visit.log and visit.log.path == file else Video(path=file) for file in logs), None)
+        visit = visit.model_copy(update={"child": child, "events": list(documents), "log": camera})
+        return cls(
+            path, visit, protocol, code_map, translator, list(documents.values()), next(iter(logs.values()), None)
+        )
+
+    def human_coding(self) -> Coding:
+        """The events of the visit's files, in the protocol's words where they can be placed."""
+        with _many_objects():
+            translated = self.translator.events(event for document in self.documents for event in document.events)
+            events = sorted(dict.fromkeys(translated), key=attrgetter("start"))
+        # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
+        of_scheme = self.code_map.coded if any(event.actor == "child" for event in events) else None
+        stated = (self.visit.coded, of_scheme, *(document.coded for document in self.documents))
+        coded = next((declared - {"hidden"} for declared in stated if declared is not None), None)
+        if coded is None:
+            coded = coverage.implied(events, self.protocol, self.translator.named if self.visit.codes else None)
+        return Coding(
+            events=events,
+            coded=coded if events else frozenset(),
+            notes=[note for document in self.documents for note in document.notes],
+            sources=list(dict.fromkeys(document.kind for document in self.documents)),
+        )
+
+    def with_machine_coding(self, human: Coding) -> Coding:
+        """A person's coding first, and the rest from the log or videos."""
+        if self.log is None and not self.visit.videos:
+            return human
+        import polars as pl
+
+        from scbu.paradigms.parser import parse_log
+        from scbu.pipeline.watching import watch_videos
+
+        with naming(self._events_file):
+            windows = trial_windows(human.events, self.protocol)
+        log = self.log or watch_videos(self.visit)
+        if log.program or (self.visit.log and "offset" in self.visit.log.model_fields_set):
+            log = replace(log, table=log.table.with_columns(pl.col("time") + self.visit.camera.offset))
+        with naming(self.path):
+            return coverage.combine(human, parse_log(log, windows, self.visit, self.protocol, human.coded))
+
+    def trials(self, coding: Coding) -> list[Trial]:
+        """The coding's trials, scored."""
+        with naming(self._events_file):
+            return score_trials(coding, self.protocol)
+
+    def check_output(self, *files: Path) -> None:
+        """Refuse output that would replace one of the visit's own files or cannot be placed, before any slow work."""
+        visit = self.visit
+        check_output(files, [self.path, *visit.events, visit.camera.path, visit.codes, visit.protocol])
+
+    @property
+    def _events_file(self) -> Path:
+        return self.visit.events[0] if len(self.visit.events) == 1 else self.path
+
+
+def has_trials(events: Sequence[Event]) -> bool:
+    """Whether any event is a trial."""
+    return any(event.behavior == "trial" for event in events)
+
+
+@contextmanager
+def naming(path: Path | None) -> Iterator[None]:
+    """Add the file to the errors of stages that do not know it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+@contextmanager
+def _many_objects() -> Iterator[None]:
+    """Pause the cycle collector, which would otherwise walk a large file's events again and again."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

@@ -1,0 +1,51 @@
+"""Two codings of one visit, side by side."""
+
+from pathlib import Path
+from typing import Unpack
+
+from scbu import agreement
+from scbu.errors import InputError
+from scbu.formats.visit_yaml import open_visit
+from scbu.paradigms import coverage
+from scbu.pipeline.case import Case, has_trials
+from scbu.records import AnyPath, Coding, Settings, Visit
+from scbu.records.agreement import Agreement
+from scbu.records.event import LONGEST_TRIAL, STAGING
+
+
+def agree(a: AnyPath, b: AnyPath, *, tolerance: float = 0.5, **settings: Unpack[Settings]) -> Agreement:
+    """How far two codings of a visit agree. Events match if their onsets are within `tolerance` seconds.
+
+    What one input does not say about the protocol and the room, or about the trials, it takes from the other.
+    """
+    if not 0 <= tolerance <= LONGEST_TRIAL:
+        raise InputError(f"the tolerance must be from 0 to {LONGEST_TRIAL} seconds")
+    first, second = (open_visit(Path(path), settings) for path in (a, b))
+    cases = [Case.of(Path(a), _sharing(first, second)), Case.of(Path(b), _sharing(second, first))]
+    if cases[0].protocol != cases[1].protocol:
+        raise InputError(f"{a} and {b} follow different protocols")
+    humans = [case.human_coding() for case in cases]
+    staged = [_staged(own, other) for own, other in (humans, humans[::-1])]
+    codings = [case.with_machine_coding(human) for case, human in zip(cases, staged, strict=True)]
+    notes = [
+        f"{side}: {note}"
+        for side, coding in zip("AB", codings, strict=True)
+        for note in filter(None, [*coding.notes, coverage.unplaced_note(coding.events, cases[0].protocol)])
+    ]
+    sides = [agreement.Side(coding, case.trials(coding)) for case, coding in zip(cases, codings, strict=True)]
+    own_prompts = has_trials(humans[0].events) == has_trials(humans[1].events)
+    return agreement.compare(sides[0], sides[1], cases[0].protocol, tolerance, own_prompts, notes)
+
+
+def _sharing(visit: Visit, other: Visit) -> Visit:
+    return visit.model_copy(update={"protocol": visit.protocol or other.protocol, "room": visit.room or other.room})
+
+
+def _staged(own: Coding, other: Coding) -> Coding:
+    """The coding, with the other's trials if it has none, and then the other's prompts if it has none."""
+    if has_trials(own.events) or not has_trials(other.events):
+        return own
+    missing = {*STAGING} - {event.behavior for event in own.events}
+    events = sorted([*(e for e in other.events if e.behavior in missing), *own.events], key=lambda event: event.start)
+    note = "It lists no trials, so it is scored on the other's."
+    return own.model_copy(update={"events": events, "notes": [*own.notes, note]})

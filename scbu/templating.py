@@ -1,0 +1,56 @@
+"""Jinja templates: SCBU's own, and a user's folder in front of them."""
+
+import json
+from functools import lru_cache
+from pathlib import Path
+
+import jinja2
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from scbu.errors import InputError
+from scbu.records import clock, seconds
+
+_SHIPPED = [Path(__file__).parent / stage / "templates" for stage in ("prompts", "report")]
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder whose templates are broken or would be ignored, before any slow work."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder of templates")
+    known = sorted(file.name for shipped in _SHIPPED for file in shipped.iterdir())
+    own = [file for file in folder.iterdir() if file.suffix in (".j2", ".css") and not file.name.startswith(("_", "."))]
+    if stray := [file for file in own if file.name not in known] or ([] if own else [folder]):
+        raise InputError(f"{stray[0]}: replaces none of SCBU's templates, which are {', '.join(known)}")
+    for file in own:
+        try:
+            _environment(folder).get_template(file.name)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"{file}, line {error.lineno}: {error.message}") from error
+        except UnicodeError as error:
+            raise InputError(f"{file}: save it as UTF-8") from error
+
+
+def render(template: str, folder: Path | None, /, **values: object) -> str:
+    """One template's text. A missing variable is an error, and values in HTML are escaped."""
+    try:
+        return _environment(folder).get_template(template).render(**values)
+    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+        if folder is None:
+            raise
+        raise InputError(f"{folder}: {template}, or a template that it includes, failed: {error}") from error
+
+
+@lru_cache(maxsize=8)
+def _environment(folder: Path | None) -> jinja2.Environment:
+    # A folder of templates may come with a colleague's visit, so it must not be able to run code.
+    environment = (ImmutableSandboxedEnvironment if folder else jinja2.Environment)(
+        loader=jinja2.FileSystemLoader([folder, *_SHIPPED] if folder else _SHIPPED, encoding="utf-8-sig"),
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(clock=clock, seconds=seconds)
+    # A JSON string cannot start a line of its own, so quoted text cannot pose as part of the prompt.
+    environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    return environment
