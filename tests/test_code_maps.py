@@ -61,6 +61,10 @@ MAP = CodeMap(
         ("Baby,social smile", ["child,look,doctor", "child,smile"]),
         ("Baby,mum leaves", ["parent,leave"]),
         ("Baby,hand=left,look=1", ["child,look,toy"]),
+        ("Baby,mum,s", ["child,smile,parent"]),
+        ("Gaze,s", ["child,smile"]),
+        ("Gaze,look at parent", ["child,look,parent"]),
+        ("smile,(blank)", ["(blank),smile"]),
         ("Phase,name 1", [",trial,P1"]),
         ("Mum,name 1", ["parent,trial,P1"]),
         ("CHI,look! a bird", ["child,speak,,,look! a bird"]),
@@ -94,7 +98,7 @@ def test_a_draft_lists_what_is_missing_maps_nothing_and_keeps_what_is_done():
     assert run("codes", file, "-o", "draft.yaml").returncode == 0
     drafted = read_yaml(Path("draft.yaml"), CodeMap)
     assert {"Toddler", "Mum"} <= drafted.actors.keys() and "Toddler / Gaze" in drafted.codes
-    assert "Toddler:  # 28 events; perhaps: child" in Path("draft.yaml").read_text()
+    assert "Toddler:  # 26 events; perhaps: child" in Path("draft.yaml").read_text()
     assert scbu.read_events(file, codes="draft.yaml").events == scbu.read_events(file).events
 
     scbu.draft_codes(LAB, out="draft.yaml")

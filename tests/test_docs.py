@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from scbu.files import read_yaml
-from scbu.records import Panel, Visit
+from scbu.paradigms.codes import Translator
+from scbu.paradigms.loading import load_protocol
+from scbu.records import CodeMap, Panel, Visit
 from tests.conftest import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,10 +25,11 @@ def examples(isolated):
     shutil.copytree(ROOT / "examples", "examples")
 
 
-@pytest.mark.parametrize("line", [line for block in blocks("sh") for line in re.findall(r"(?m)^scbu (.*)", block)])
-def test_commands(line):
-    done = run(*shlex.split(line, comments=True))
-    assert done.returncode == 0, done.stderr
+@pytest.mark.parametrize("block", [block for block in blocks("sh") if block.startswith("scbu ")])
+def test_commands(block):
+    for line in block.splitlines():
+        done = run(*shlex.split(line, comments=True)[1:])
+        assert done.returncode == 0, done.stderr
 
 
 def test_python(capsys):
@@ -37,7 +40,12 @@ def test_python(capsys):
 @pytest.mark.parametrize("block", blocks("yaml"))
 def test_yaml(block):
     Path("example.yaml").write_text(block)
-    assert read_yaml(Path("example.yaml"), Panel if "members:" in block else Visit).format == 1
+    if block.startswith("extends:"):
+        assert load_protocol(Path("example.yaml")).paradigms["RN"].window == 3
+    elif block.startswith("actors:"):
+        assert Translator(load_protocol(), read_yaml(Path("example.yaml"), CodeMap)).named == {"look", "smile", "speak"}
+    else:
+        assert read_yaml(Path("example.yaml"), Panel if "members:" in block else Visit).format == 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -39,6 +39,7 @@ def test_an_export_that_a_person_has_saved_again(rows_of):
     header, *rows = (
         [str(cell).upper().replace(".", ",") for cell in row] for row in rows_of(scbu.read_events(TYPICAL).events)
     )
+    rows[::3] = [[cell.title() if len(cell) > 3 else cell for cell in row] for row in rows[::3]]
     random.Random(0).shuffle(rows)
     file = labs.table("v.csv", [["Séance 3"], [], header, *rows[:9], [""] * 8, header, *rows[9:]], ";", "cp1252")
     assert scbu.script(file).trials == scbu.script(TYPICAL).trials
@@ -47,10 +48,10 @@ def test_an_export_that_a_person_has_saved_again(rows_of):
 @pytest.mark.parametrize(
     ("without", "message"),
     [
-        (1, "row 2: the STOP at 2.5 s has no START"),
-        (2, "row 2: the START at 1.5 s has no STOP"),
-        (3, "row 4: the STOP at 6.5 s has no START"),
-        (4, "row 4: the START at 4.5 s has no STOP"),
+        (1, "row 2: the STOP of 'look' at 2.5 s has no START"),
+        (2, "row 2: the START of 'look' at 1.5 s has no STOP"),
+        (3, "row 4: the STOP of 'look' at 6.5 s has no START"),
+        (4, "row 4: the START of 'look' at 4.5 s has no STOP"),
     ],
 )
 def test_an_unpaired_mark_is_named(without, message):
@@ -62,7 +63,7 @@ def test_an_observer_state_without_a_stop_has_its_duration_or_is_refused():
     starts = [row for row in labs.observer_rows(LOOKS) if row[-1] != "State stop"]
     assert [event[:2] for event in read(labs.table("v.csv", starts))] == [(1.5, 2.5), (4.5, 6.5)]
     starts[2][2] = 0
-    refused(labs.table("v.csv", starts), "row 3: the START at 4.5 s has no STOP")
+    refused(labs.table("v.csv", starts), "row 3: the START of 'look' at 4.5 s has no STOP")
 
 
 @pytest.mark.parametrize(
@@ -160,3 +161,8 @@ def test_what_a_file_unpacks_to_is_bounded():
         sheet.write("A1", "start")
         sheet.write("XFD1048576", "stray")
     refused("v.xlsx", "delete stray cells")
+
+
+def test_codes_are_printed_whatever_the_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Zoë,笑" in run("events", labs.table("v.csv", labs.plain_rows([Event(1, 2, "Zoë", "笑")]))).stdout

@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 import scbu
 from scbu.errors import InputError
-from scbu.formats import boris, boris_project, elan, elan_writer, events_csv
+from scbu.formats import boris, boris_project, boris_writer, elan, elan_writer, events_csv
 from scbu.formats.source import Source
 from scbu.paradigms.loading import load_protocol
 from scbu.records import Event, Video
+from scbu.records.visit import Recording
 from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_visit
 from tests.support import labs
 from tests.test_parser import LOST, ROOM, script, table
@@ -50,7 +51,7 @@ def test_elan_reads_back_whole(written):
 
 @given(codings)
 def test_a_boris_project_reads_back_whole_and_so_does_its_export(written):
-    project = boris_project.write(written, load_protocol(), [])[0]
+    project = boris_writer.write(written, load_protocol(), [])
     assert Counter(boris_project.read(Source(project, "x")).events) == Counter(written)
 
     project = json.loads(project)
@@ -60,6 +61,7 @@ def test_a_boris_project_reads_back_whole_and_so_does_its_export(written):
         Counter(),
     )
     for time, subject, code, modifiers, comment in project["observations"]["visit"]["events"]:
+        assert not any(cell.startswith(tuple("=+-@")) for cell in (subject, code, comment, *modifiers.split("|")))
         seen[subject, code, modifiers] += 1
         status = "POINT" if code in points else "START" if seen[subject, code, modifiers] % 2 else "STOP"
         rows.append([time, subject, code, comment, status, *modifiers.split("|")])
@@ -116,7 +118,8 @@ def test_videos_are_linked_in_step_with_the_visits_clock():
     text, notes = elan_writer.write(written, load_protocol(), videos)
     assert 'a.mp4" MIME_TYPE="video/mp4" TIME_ORIGIN="2000"' in text and "b.mp4 is not linked" in notes[0]
     assert elan.read(Source(text, "x")).events == written
-    observation = json.loads(boris_project.write(written, load_protocol(), videos)[0])["observations"]["visit"]
+    recordings = [Recording(video=video, seconds=9, fps=25, has_sound=False) for video in videos]
+    observation = json.loads(boris_writer.write(written, load_protocol(), recordings))["observations"]["visit"]
     assert (observation["time offset"], observation["media_info"]["offset"]) == (-2, {"1": 0, "2": 3})
 
 
@@ -133,5 +136,5 @@ def test_an_unpaired_state_in_a_project_is_named():
     project = json.loads(Path("out.boris").read_text())
     project["observations"]["visit"]["events"].pop()
     Path("out.boris").write_text(json.dumps(project))
-    with pytest.raises(InputError, match=r"out\.boris, row \d+: the 'trial' START at 930 s has no STOP"):
+    with pytest.raises(InputError, match=r"out\.boris, row \d+: the START of 'trial' at 930 s has no STOP"):
         scbu.read_events("out.boris")

@@ -105,8 +105,8 @@ def test_sa_4_all_three_leave():
     assert lines == [
         "parent left the room",
         "followed the parent",
-        "could not be seen",
         "left the room",
+        "could not be seen",
         "doctor left the room",
         FULL,
     ]

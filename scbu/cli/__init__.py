@@ -1,5 +1,6 @@
 """The `scbu` command."""
 
+import io
 import logging
 import signal
 import sys
@@ -24,6 +25,8 @@ def main() -> None:
     """Run a command. Exits 0 for any result, 2 for bad input, and 1 when the work failed."""
     # Every file is written whole or not at all, so Ctrl-C need not wait for a model to finish.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # The locale's may lack the letters of a lab's codes.
     logger = logging.getLogger("scbu")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from scbu.formats import boris_codes
+from scbu.formats.cells import NO_VALUE
 from scbu.formats.document import Document
 from scbu.formats.source import Source
-from scbu.formats.states import Mark, States, joined
-from scbu.formats.table import NO_VALUE, Header, Table, find_header
+from scbu.formats.states import Mark, joined, paired
+from scbu.formats.table import Header, Table, find_header
 from scbu.formats.times import parse_time
 from scbu.records import Event
 
@@ -54,17 +55,16 @@ def _aggregated(table: Table) -> Iterator[Event]:
 
 def _tabular(table: Table) -> Iterator[Event]:
     find, maker = table.header.find, cache(boris_codes.event_maker)
-    states: States[tuple[str, ...]] = States()
-    marks = {"start": states.starts, "stop": states.stops}
+    marks: dict[str, list[Mark]] = {"start": [], "stop": []}
     columns = (find("time"), find(*_STATUS), find("comment"), *_code_columns(table.header))
     for time, status, comment, *codes in table.rows(*columns, essential=2):
         at, kind = parse_time(time), status.lower()
         if kind == "point":
             yield maker(*codes)(at, at, comment)
         elif kind in marks:
-            marks[kind][tuple(codes)].append(Mark(at, table.row, comment))
+            marks[kind].append(Mark(at, table.row, comment, tuple(codes)))
         else:
             raise ValueError(f"'{status[:40]}' is not START, STOP or POINT")
-    for key, start, stop in states.paired():
+    for start, stop in paired(marks["start"], marks["stop"]):
         table.row = stop.row
-        yield maker(*key)(start.time, stop.time, joined(start.comment, stop.comment))
+        yield maker(*start.codes)(start.time, stop.time, joined(start.comment, stop.comment))

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, unquote
 
+from scbu.formats.cells import NO_VALUE, from_cell
 from scbu.formats.document import coded_event
-from scbu.formats.table import NO_VALUE
 from scbu.records import Event
 from scbu.records.event import DETAILS, STAGING, VALENCES
 
@@ -23,6 +23,7 @@ def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float
     """What makes an event with these codes, given its start, end and comment."""
     if not behavior:
         raise ValueError("the behaviour is empty")
+    behavior, subject = from_cell(behavior), from_cell(subject)
     parts = [part.strip() for modifier in modifiers for part in modifier.split("|")]
     named = {match[1]: unquote(match[2]) for match in map(_NAMED.fullmatch, parts) if match}
     codes = ["" if part.lower() in NO_VALUE or _NAMED.fullmatch(part) else part for part in parts]
@@ -32,21 +33,16 @@ def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float
         subject = "" if behavior in (*STAGING, "unread") else NO_SUBJECT
     like = coded_event(0, 0, subject, [behavior, *codes], named)
     felt = [getattr(like, name) for name in VALENCES]
-    return lambda start, end, note: Event(start, end, subject, behavior, like.target, like.detail, note, *felt)
+    return lambda start, end, note: Event(
+        start, end, subject, behavior, like.target, like.detail, from_cell(note), *felt
+    )
 
 
-def modifiers(event: Event, overlap: int) -> list[str]:
-    """An event's modifiers. BORIS pairs starts and stops by these, so like events that overlap are numbered."""
-    target = event.target if re.fullmatch(r"[\w -]*", event.target) and event.target.lower() not in NO_VALUE else ""
-    detail = event.detail if event.detail in DETAILS else ""
-    others = {
-        "target": "" if target else event.target,
-        "detail": "" if detail else event.detail,
-        **{name: "" if (value := getattr(event, name)) is None else repr(value) for name in VALENCES},
-        "overlap": str(overlap + 1) if overlap else "",
-    }
-    return [
-        target or NONE,
-        detail or NONE,
-        *(f"{name}={quote(text, safe='')}" for name, text in others.items() if text),
-    ]
+def modifiers(event: Event) -> dict[str, str]:
+    """An event's modifiers, by the name of their set."""
+    plain = re.fullmatch(r"\w[\w -]*", event.target) and event.target.lower() not in NO_VALUE
+    found = {"target": event.target if plain else NONE, "detail": event.detail if event.detail in DETAILS else NONE}
+    for name in ("target", "detail", *VALENCES):
+        if (value := getattr(event, name)) not in ("", None, found.get(name)) or value == NONE:
+            found[f"{name}="] = f"{name}={quote(str(value), safe='')}"
+    return found

@@ -26,8 +26,8 @@ class Document:
 
 def coded_event(start: float, end: float, actor: str, codes: Sequence[str], named: Mapping[str, str]) -> Event:
     """An event from fields that the file names, and codes that fill the others: behaviour, target, then detail."""
-    if not named and len(codes) == 1:
-        return Event(start, end, actor, codes[0] or BLANK)
+    if not named and len(codes) <= 2 and codes and codes[0]:
+        return Event(start, end, actor, codes[0], codes[1] if len(codes) > 1 else "")
     rest = iter([code for code in codes if code])
     return Event(
         start,

@@ -7,9 +7,10 @@ from dataclasses import fields
 from functools import cache
 from operator import attrgetter
 
+from scbu.formats.cells import NO_VALUE, as_cell, from_cell
 from scbu.formats.document import Document, valence
 from scbu.formats.source import Source
-from scbu.formats.table import NO_VALUE, Header, Table, find_header
+from scbu.formats.table import Header, Table, find_header
 from scbu.formats.times import wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
@@ -25,7 +26,6 @@ _HEADINGS = {
     **{name: (name.replace("_", " "),) for name in VALENCES},
 }
 _OBSERVATION = ("observation", "observation id", "visit", "visit id", "child id", "participant id", "subject id")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def recognises(source: Source) -> bool:
@@ -62,7 +62,7 @@ def read(source: Source) -> Document:
             if kind == "trial" and ends - begins > LONGEST_TRIAL:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
             felt = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
-            events.append(Event(begins, ends, actor, behavior, target, detail, note and _text(note), *felt))
+            events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
             first = first or table.row
         if not header.unit(columns["start"]) and (doubt := wrong_unit(events)):
             table.row = first
@@ -76,7 +76,7 @@ def write(events: Sequence[Event], delimiter: str = ",") -> str:
     for index, name in enumerate(field.name for field in fields(Event)):
         cells = list(map(attrgetter(name), events))
         if index < 5 or not {*cells} <= {"", None}:
-            spelt = {cell: _cell(cell) for cell in set(cells) if isinstance(cell, str)}
+            spelt = {cell: as_cell(cell) for cell in set(cells) if isinstance(cell, str)}
             columns[name] = [spelt[cell] for cell in cells] if spelt else cells
     table = io.StringIO()
     writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
@@ -94,7 +94,7 @@ def _header(source: Source) -> Header | None:
 def _codes(actor: str, behavior: str, target: str, detail: str) -> tuple[str, str, str, str, str]:
     """A row's codes, then its behaviour in lower case."""
     actor, behavior, target, detail = (
-        "" if cell.lower() in NO_VALUE else _text(cell) for cell in (actor, behavior, target, detail)
+        "" if cell.lower() in NO_VALUE else from_cell(cell) for cell in (actor, behavior, target, detail)
     )
     kind = behavior.lower()
     if not behavior:
@@ -102,17 +102,3 @@ def _codes(actor: str, behavior: str, target: str, detail: str) -> tuple[str, st
     if not actor and kind in (*CHILD_BEHAVIORS, "hidden", "leave"):
         raise ValueError("'actor' is empty; write child, doctor or parent")
     return actor, behavior, target, detail, kind
-
-
-def _needs_mark(text: str) -> bool:
-    """Whether a spreadsheet would run the text, or the reader take it for an empty cell."""
-    bare = text.lstrip("'")
-    return bare.startswith(_FORMULA_STARTS) or (bool(bare) and bare.lower() in NO_VALUE)
-
-
-def _cell(text: str) -> str:
-    return f"'{text}" if _needs_mark(text) else text
-
-
-def _text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _needs_mark(cell) else cell

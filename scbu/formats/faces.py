@@ -5,8 +5,9 @@ import io
 import polars as pl
 
 from scbu.errors import InputError
+from scbu.formats.cells import NO_VALUE
 from scbu.formats.source import Source
-from scbu.formats.table import NO_VALUE, Header
+from scbu.formats.table import Header
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import Log
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from scbu.formats.boris_codes import event_maker
+from scbu.formats.cells import NO_VALUE
 from scbu.formats.document import Document
 from scbu.formats.source import Source
-from scbu.formats.states import Mark, States, joined
-from scbu.formats.table import NO_VALUE, Header, Table, find_header
+from scbu.formats.states import Mark, joined, paired
+from scbu.formats.table import Header, Table, find_header
 from scbu.formats.times import parse_time
 from scbu.records import Event
 
@@ -35,22 +36,22 @@ def _header(source: Source) -> Header | None:
 def _events(table: Table) -> Iterator[Event]:
     find, maker = table.header.find, cache(event_maker)
     columns = [find(*_TIME), *map(find, ("event type", "duration sf", "comment", "behavior", "subject"))]
-    # A stop need not repeat its start's modifiers, and a subject shows a behaviour once at a time.
-    states: States[tuple[str, str]] = States()
-    codes_at = {}
+    starts, stops = [], []
     for time, kind, length, comment, *codes in table.rows(*columns, *table.header.starting("modifier"), essential=2):
-        at, kind = parse_time(time), kind.lower()
+        at, kind = parse_time(time), " ".join(kind.lower().split())
         if comment and not codes[0]:
             yield Event(at, at, "room", "unread", note=comment)
         elif kind in ("point", "state point"):
             yield maker(*codes)(at, at, comment)
-        elif kind in ("state start", "state stop"):
-            marks = states.starts if kind == "state start" else states.stops
+        elif kind == "state start":
             lasts = None if length.lower() in NO_VALUE else parse_time(length)
-            marks[codes[0], codes[1]].append(Mark(at, table.row, comment, lasts))
-            codes_at[table.row] = codes
+            starts.append(Mark(at, table.row, comment, tuple(codes), lasts))
+        elif kind == "state stop":
+            stops.append(Mark(at, table.row, comment, tuple(codes)))
         else:
             raise ValueError(f"'{kind[:40]}' is not State start, State stop or Point")
-    for _, start, stop in states.paired():
+    # Stops need not repeat their starts' modifiers.
+    modified = any(any(stop.codes[2:]) for stop in stops)
+    for start, stop in paired(starts, stops, None if modified else 2):
         table.row = start.row
-        yield maker(*codes_at[start.row])(start.time, stop.time, joined(start.comment, stop.comment))
+        yield maker(*start.codes)(start.time, stop.time, joined(start.comment, stop.comment))

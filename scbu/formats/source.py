@@ -101,7 +101,9 @@ def _sheets(data: bytes, path: Path) -> dict[str, str]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {}
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, preserve_errors=True)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
             table = io.StringIO()
             writer = csv.writer(table, lineterminator="\n")
             for row in rows:

@@ -1,10 +1,11 @@
 """Logs that mark a behaviour's start and stop on separate rows, as BORIS and Observer XT do."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
-Key = TypeVar("Key", bound=Hashable)
+from scbu.records.event import folded
 
 
 class Mark(NamedTuple):
@@ -13,6 +14,7 @@ class Mark(NamedTuple):
     time: float
     row: int
     comment: str
+    codes: tuple[str, ...]
     length: float | None = None
     """A start's own duration, which stands in for a missing stop."""
 
@@ -21,31 +23,31 @@ class UnpairedError(ValueError):
     """A start without a stop, or a stop without a start."""
 
     def __init__(self, mark: Mark, kind: str, missing: str) -> None:
-        super().__init__(f"the {kind} at {mark.time:g} s has no {missing}")
+        super().__init__(f"the {kind} of '{mark.codes[0][:40]}' at {mark.time:g} s has no {missing}")
         self.row = mark.row
 
 
-class States(Generic[Key]):
-    """The starts and stops of each subject's behaviours, in any order."""
+def paired(starts: list[Mark], stops: list[Mark], telling: int | None = None) -> Iterator[tuple[Mark, Mark]]:
+    """Each start with the stop that follows it before the same state starts again. Rows may come in any order.
 
-    def __init__(self) -> None:
-        self.starts: defaultdict[Key, list[Mark]] = defaultdict(list)
-        self.stops: defaultdict[Key, list[Mark]] = defaultdict(list)
-
-    def paired(self) -> Iterator[tuple[Key, Mark, Mark]]:
-        """Each start with the stop that follows it, before the same behaviour starts again."""
-        for key in dict.fromkeys([*self.starts, *self.stops]):
-            starts, stops = sorted(self.starts[key], reverse=True), sorted(self.stops[key], reverse=True)
-            while starts and not (stops and stops[-1].time < starts[-1].time):
-                start = starts.pop()
-                if stops and (not starts or stops[-1].time <= starts[-1].time):
-                    yield key, start, stops.pop()
-                elif start.length:
-                    yield key, start, Mark(round(start.time + start.length, 3), start.row, "")
-                else:
-                    raise UnpairedError(start, "START", "STOP")
-            if stops:
-                raise UnpairedError(stops[-1], "STOP", "START")
+    A state is told by all its codes, or by the first `telling`.
+    """
+    state_of = cache(lambda codes: tuple(map(folded, codes[:telling])))
+    states: defaultdict[tuple[str, ...], tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
+    for side, marks in enumerate((starts, stops)):
+        for mark in sorted(marks, reverse=True):
+            states[state_of(mark.codes)][side].append(mark)
+    for begun, ended in states.values():
+        while begun and not (ended and ended[-1].time < begun[-1].time):
+            start = begun.pop()
+            if ended and (not begun or ended[-1].time <= begun[-1].time):
+                yield start, ended.pop()
+            elif start.length:
+                yield start, start._replace(time=round(start.time + start.length, 3))
+            else:
+                raise UnpairedError(start, "START", "STOP")
+        if ended:
+            raise UnpairedError(ended[-1], "STOP", "START")
 
 
 def joined(first: str, second: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from operator import itemgetter
 from scbu.errors import InputError
 from scbu.formats.source import Source
 from scbu.formats.times import parse_milliseconds, parse_time
+from scbu.records.event import folded
 
-NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 TOP = 300_000
 """Characters within which a header must lie."""
 
@@ -76,7 +77,7 @@ def _candidates(top: str) -> list[Header]:
 
 
 def _spaced(heading: str) -> str:
-    return " ".join(heading.lower().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", heading).lower().replace("_", " ").split())
 
 
 def _column_name(heading: str) -> str:
@@ -108,13 +109,13 @@ class Table:
             yield from (cells[1:] for cells in rows)
             return
         numbered = [(self.row, cells) for cells in rows]
-        if not (named := dict.fromkeys(cells[0] for _, cells in numbered if cells[0])):
-            named = {"": None}
-        chosen = self.source.choose(named)
+        spellings = {name: folded(name) for name in dict.fromkeys(cells[0] for _, cells in numbered)}
+        named = {key: name for name, key in spellings.items() if name}
+        chosen = folded(self.source.choose(named.values())) if named else ""
         for self.row, cells in numbered:
             if not cells[0] and len(named) > 1:
                 raise ValueError("the row does not say which observation it belongs to")
-            if cells[0] in (chosen, ""):
+            if spellings[cells[0]] in (chosen, ""):
                 yield cells[1:]
 
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:

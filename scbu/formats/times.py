@@ -15,8 +15,8 @@ def parse_time(text: str) -> float:
 
     Times are kept to the millisecond, as ELAN and BORIS keep them, so that every format gives the same trials.
     """
-    if text.replace(".", "", 1).isdecimal():
-        return round(float(text), 3)
+    if (number := text.replace(",", ".")).replace(".", "", 1).isdecimal():
+        return round(float(number), 3)
     if datavyu := _WITH_MILLISECONDS.fullmatch(text):
         text = f"{datavyu[1]}.{datavyu[2]}"
     if not (match := _CLOCK.fullmatch(text.strip().lower())):

@@ -7,12 +7,13 @@ as a sentence: an actor, a behaviour, then its target and detail. A code that ha
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from scbu.errors import InputError
 from scbu.records import CodeMap, Event, Protocol
-from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING
+from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING, folded
 
 IGNORE = "ignore"
 ANY = "*"
@@ -94,55 +95,79 @@ class Translator:
         )
 
     def _translate(self, actor: str, behavior: str, target: str, detail: str) -> tuple[Codes, ...]:
-        who = _lookup(self._actors, actor) or self._own_words(actor)
-        words = [actor] if who is None else list(who)
-        if IGNORE in words:
+        head = _lookup(self._actors, actor) or self._own_words(actor)
+        if head == [IGNORE]:
             return ()
-        ours, texts, ignored = [who is not None] * len(words), [], False
+        tier = _Phrase(actor) if head is None else self._phrase(head, leads=True)
+        phrases, texts, ignored = list[_Phrase](), [], False
         for place, code in enumerate(filter(None, (behavior, target, *detail.split("|")))):
-            known = _lookup(self._codes, f"{actor} / {code}", code)
-            if known is None and (known := _lookup(self._codes, f"{actor} / {ANY}")) is not None:
+            words = _lookup(self._codes, f"{actor} / {code}", code)
+            if words is None and (words := _lookup(self._codes, f"{actor} / {ANY}")) is not None:
                 texts += [code] if code != BLANK else []
-                known = [] if place else known
-            said = any(word in self._behaviors for word, own in zip(words, ours, strict=True) if own)
-            if known is None:
-                known = [] if said and code == BLANK else self._own_words(code)
-                # After the behaviour, `look` is a word that was spoken and not a second behaviour.
-                if known and said and words[-1] not in COVERAGE and self._behaviors & {*known}:
-                    known = [] if known == words[-1:] else None
-            elif known and known[0] in self.protocol.instructions and not said:
-                known = ["trial", *known]
-            if known == [IGNORE]:
+                words = [] if place else words
+            said = [act[0] for phrase in (tier, *phrases) for act in phrase.acts]
+            if words == [IGNORE]:
                 ignored = ignored or not place
-                continue
-            ignored = ignored and not self._behaviors & {*(known or ())}
-            words += [code] if known is None else known
-            ours += [False] if known is None else [True] * len(known)
-        sentence = list(self._sentence(words, ours, " ".join(texts), bool(who is None or who)))
-        return () if ignored else tuple(sentence)
+            elif words is None:
+                phrases.append(self._unmapped(code, said[-1] if said else None))
+            else:
+                names_trial = not said and words[:1] and words[0] in self.protocol.instructions
+                phrases.append(self._phrase(["trial", *words] if names_trial else words))
+        # A Datavyu cell's first code may be ignored while another still names a behaviour.
+        if ignored and not any(phrase.acts for phrase in phrases):
+            return ()
+        return tuple(_sentence(tier, phrases, " ".join(texts)))
 
-    def _sentence(self, words: list[str], ours: list[bool], text: str, has_actor: bool) -> Iterator[Codes]:
-        verbs = [
-            index
-            for index, word in enumerate(words)
-            if ours[index]
-            and word in self._behaviors
-            and not (index and ours[index - 1] and words[index - 1] in COVERAGE)
-        ]
-        if not verbs:
-            actor, behavior, target, *details = [*([] if has_actor else [""]), *words, "", ""]
-            yield Codes(actor, behavior or BLANK, target, "|".join(filter(None, details)), text)
-            return
-        before = words[: verbs[0]]
-        actor = next((word for word in reversed(before) if word in ACTORS), before[0] if before else "")
-        # Whatever else came before the behaviour stays with the event, so that it is not lost.
-        stray = [word for word in before[1:] if word not in ACTORS]
-        for first, last in zip(verbs, [*verbs[1:], len(words)], strict=True):
-            after = [*words[first + 1 : last], *stray]
-            target = next((word for word in after if word not in DETAILS), "")
-            details = [word for word in dict.fromkeys(after) if word != target]
-            nobody = "" if words[first] in (*STAGING, "unread") else BLANK
-            yield Codes(actor or nobody, words[first], target, "|".join(details), text)
+    def _unmapped(self, code: str, behavior: str | None) -> "_Phrase":
+        """A code that the map lacks. After a behaviour, `look` is a word that was spoken and not a second one."""
+        words = self._own_words(code)
+        if behavior is None:
+            return _Phrase(rest=[code]) if words is None else self._phrase(words)
+        if code == BLANK:
+            return _Phrase()
+        if behavior not in COVERAGE and words and self._behaviors & {*words}:
+            words = words[1:] if words[0] == behavior != "speak" else None
+        return _Phrase(rest=[code] if words is None else words)
+
+    def _phrase(self, words: list[str], leads: bool = False) -> "_Phrase":
+        """Our words for one code. `parent` is an actor before a behaviour or on a tier, and otherwise a target."""
+        phrase = _Phrase()
+        if words and words[0] in ACTORS and (leads or self._behaviors & {*words}):
+            phrase.actor, *words = words
+        for word in words:
+            if word in self._behaviors and not (phrase.acts and phrase.acts[-1] in [[name] for name in COVERAGE]):
+                phrase.acts.append([word])
+            else:
+                (phrase.acts[-1] if phrase.acts else phrase.rest).append(word)
+        return phrase
+
+
+@dataclass
+class _Phrase:
+    actor: str = ""
+    acts: list[list[str]] = field(default_factory=list)
+    """Each a behaviour, then its target and detail."""
+    rest: list[str] = field(default_factory=list)
+    """Words that belong to another code's behaviour."""
+
+
+def _sentence(tier: _Phrase, phrases: list[_Phrase], text: str) -> Iterator[Codes]:
+    """The events that a tier and its codes add up to. What a code says outranks what its tier does."""
+    actor = next((phrase.actor for phrase in (*phrases, tier) if phrase.actor), "")
+    if any(phrase.acts for phrase in phrases):
+        tier = _Phrase(rest=[*tier.rest, *(word for act in tier.acts for word in act[1:])])
+    acts, waiting = list[list[str]](), list[str]()
+    for phrase in (tier, *phrases):
+        (acts[-1] if acts else waiting).extend(phrase.rest)
+        acts += phrase.acts
+    if not acts:
+        behavior, target, *details = [*waiting, "", ""]
+        yield Codes(actor, behavior or BLANK, target, "|".join(filter(None, details)), text)
+    for behavior, *words in acts:
+        after = dict.fromkeys([*words, *waiting])
+        target = next((word for word in after if word not in DETAILS), "")
+        nobody = "" if behavior in (*STAGING, "unread") else BLANK
+        yield Codes(actor or nobody, behavior, target, "|".join(word for word in after if word != target), text)
 
 
 def _plain(code: str) -> str:
@@ -150,8 +175,7 @@ def _plain(code: str) -> str:
 
 
 def _loose(key: str) -> str:
-    """A key in any letter case, but for short codes: `s` and `S` often differ."""
-    return "\0".join(part.casefold() if len(part) > 2 else part for part in key.split(" / ")) + "\0"
+    return "".join(f"{folded(part)}\0" for part in key.split(" / "))
 
 
 def _lookup(entries: Mapping[str, list[str] | None], *keys: str) -> list[str] | None:

@@ -26,7 +26,9 @@ def self_describing(coding: Coding, protocol: Protocol) -> Coding:
     """The coding with rows that say what it covers, wherever its events alone would imply more or less."""
     end = max((event.end for event in coding.events), default=0)
     assumed, covered = implied(coding.events, protocol) & protocol.needed, coding.coded & protocol.needed
-    declared = {"unmeasured": assumed - covered, "coded": covered - assumed}
+    # Only a trial reads anything into a behaviour's absence.
+    staged = any(event.behavior == "trial" for event in coding.events)
+    declared = {"unmeasured": assumed - covered, "coded": covered - assumed if staged else set()}
     rows = [Event(0.0, end, "child", kind, behavior) for kind, which in declared.items() for behavior in sorted(which)]
     return coding.model_copy(update={"events": [*rows, *coding.events]})
 

@@ -9,7 +9,7 @@ import yaml
 
 from scbu.paradigms.codes import ANY, IGNORE, Translator, unplaced
 from scbu.records import CodeMap, Event
-from scbu.records.event import ACTORS, DETAILS
+from scbu.records.event import ACTORS, BLANK, DETAILS
 
 _MOST_CODES = 40
 _LONGEST_CODE = 60
@@ -32,9 +32,13 @@ _GUESSES = {
 def draft(events: Iterable[Event], references: Collection[str], translator: Translator, given: CodeMap) -> str:
     """A code map with the given entries, and an empty one for each code that cannot be placed yet."""
     actors: Counter[str] = Counter()
+    strangers: Counter[str] = Counter()
     codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for kind, uses in Counter((e.actor, e.behavior, e.target, e.detail) for e in events).items():
-        if any(unplaced(meaning, translator.protocol) for meaning in translator.translate(*kind)):
+        meanings = translator.translate(*kind)
+        if any(unplaced(meaning, translator.protocol) for meaning in meanings):
+            if not translator.knows(kind[0]) or any(meaning.actor == BLANK for meaning in meanings):
+                strangers[kind[0]] += uses
             actors[kind[0]] += uses
             codes[kind[0]].update(dict.fromkeys(filter(None, (*kind[1:3], *kind[3].split("|"))), uses))
     wanted: Counter[str] = Counter()
@@ -44,11 +48,10 @@ def draft(events: Iterable[Event], references: Collection[str], translator: Tran
         else:
             unknown = (code for code in own if not translator.knows(actor, code))
             wanted.update({f"{actor} / {code}" if actor else code: own[code] for code in unknown})
-    strangers = Counter({actor: uses for actor, uses in actors.items() if not translator.knows(actor)})
     lines = [*_guide(translator), "format: 1"]
     for key, entries, found in (("actors", given.actors, strangers), ("codes", given.codes, wanted)):
         lines += ["", f"{key}:", *(f"  {_text(code)}: {_text(words)}" for code, words in entries.items() if words)]
-        lines += [f"  {_text(code)}:  # {_hint(code, uses)}" for code, uses in found.items()]
+        lines += [f"  {_text(code)}:  # {_hint(code, uses)}" for code, uses in found.items() if not entries.get(code)]
     if references or given.join:
         lines += ["", "# A reference tier listed here adds its values to the annotations that they refer to.", "join:"]
         lines += [f"  - {_text(tier)}" for tier in given.join]

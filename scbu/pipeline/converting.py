@@ -7,9 +7,10 @@ from typing import Unpack
 from scbu import progress
 from scbu.errors import InputError
 from scbu.files import set_aside, write_private
-from scbu.formats import boris_project, events_csv
+from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import coverage, drafting
 from scbu.pipeline.case import Case
+from scbu.pipeline.watching import describe_videos
 from scbu.records import AnyPath, Coding, Event, Settings
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -36,7 +37,7 @@ def export_events(path: AnyPath, file: AnyPath, **settings: Unpack[Settings]) ->
 
         text, notes = elan_writer.write(coding.events, case.protocol, case.visit.videos)
     elif suffix == ".boris":
-        text, notes = boris_project.write(coding.events, case.protocol, case.visit.videos)
+        text = boris_writer.write(coding.events, case.protocol, describe_videos(case.visit))
     else:
         text = events_csv.write(coding.events, _DELIMITERS[suffix])
     _write(target, text)

@@ -9,6 +9,7 @@ from scbu.errors import InputError, needs_extra
 from scbu.files import cache_folder, check_output, read_bytes, write_private
 from scbu.formats.visit_yaml import open_visit
 from scbu.records import AnyPath, Visit
+from scbu.records.visit import Recording
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
@@ -27,6 +28,15 @@ def perceive(path: AnyPath, out: AnyPath | None = None) -> "Log":
     for file in files:
         write_private(file, log_parquet.write(log))
     return log
+
+
+def describe_videos(visit: Visit) -> list[Recording]:
+    """What each video's file says of itself."""
+    if not visit.videos:
+        return []
+    with needs_extra("video", "Linking video"):
+        from scbu.perception.frames import describe
+    return list(map(describe, visit.videos))
 
 
 def watch_videos(visit: Visit) -> "Log":

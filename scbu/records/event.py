@@ -1,5 +1,6 @@
 """Events: where video and human coding meet."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -20,6 +21,12 @@ VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
 """Stands for a code that a lab's file leaves empty, so that a code map can name it."""
 LONGEST_TRIAL = 1800
+
+
+def folded(code: str) -> str:
+    """A code however it is typed. Short ones keep their letter case, since `s` and `S` often differ."""
+    plain = " ".join(unicodedata.normalize("NFKC", code).split())
+    return plain.casefold() if len(plain) > 2 else plain
 
 
 # Not a Record: a file can hold 100,000 of these, and this is several times faster to build and to hash.

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypedDict
 
 from pydantic import Field, field_validator, model_validator
 
-from scbu.records.base import MAX_SECONDS, Format, Listed, Typed, Words
+from scbu.records.base import MAX_SECONDS, Format, Listed, Record, Typed, Words
 
 AnyPath = str | PathLike[str]
 Direction = Annotated[float, Field(ge=-180, le=180)]
@@ -61,6 +61,15 @@ class Video(Typed):
     @classmethod
     def _from_path(cls, given: object) -> object:
         return {"path": given} if isinstance(given, str | Path) else given
+
+
+class Recording(Record):
+    """A video, and what its file says of itself."""
+
+    video: Video
+    seconds: float
+    fps: float
+    has_sound: bool
 
 
 class Settings(TypedDict, total=False):

@@ -1,0 +1,19 @@
+"""Text in a spreadsheet's cells."""
+
+NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def as_cell(text: str) -> str:
+    """The text, marked with `'` if a spreadsheet would run it or a reader take it for an empty cell."""
+    return f"'{text}" if text and _needs_mark(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """The text without that mark."""
+    return cell[1:] if cell.startswith("'") and _needs_mark(cell) else cell
+
+
+def _needs_mark(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA_STARTS) or (bool(bare) and bare.lower() in NO_VALUE)
