@@ -34,7 +34,7 @@ def render(template: str, folder: Path | None, /, **values: object) -> str:
     """One template's text. A missing variable is an error, and values in HTML are escaped."""
     try:
         return _environment(folder).get_template(template).render(**values)
-    except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+    except Exception as error:
         if folder is None:
             raise
         raise InputError(f"{folder}: {template}, or a template that it includes, failed: {error}") from error

@@ -173,3 +173,47 @@ def test_a_word_that_is_not_ours_is_refused():
     Path("map.yaml").write_text("codes: {gaze: lok}")
     with pytest.raises(InputError, match=r"map\.yaml: 'gaze: lok' is not in SCBU's words, which are .*look"):
         scbu.script(like(TYPICAL), codes="map.yaml")
+
+
+def first_trial(rows, **settings):
+    trial = scbu.script(write_visit(rows), **settings).trials[0]
+    return trial.outcome, trial.act
+
+
+CALL = ["10,30,doctor,trial,P2", "12,13,doctor,prompt,", "1,2,child,look,toy"]
+TURN = "18,19,child,look,doctor"
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["10,30,doctor,trial,P7", *CALL[1:], "14,15,child,speak,gesture=idx"], ("not_observed", None)),
+        (["10,30,doctor,trial,P2,INVALID", *CALL[1:]], ("not_observed", None)),
+        (["10,30,doctor,trial,P2,INVALID", *CALL[1:], TURN], ("responded", None)),
+        ([*CALL, "16,17,doctor,second call,", TURN], ("responded", None)),
+        ([*CALL, TURN, "20,21,doctor,praises,"], ("responded", True)),
+        (["10,30,doctor,trial,P3", *CALL[1:], TURN, "18,19,child,smile,no"], ("responded", None)),
+        ([*CALL, "18,19,child,look@doctor,"], ("responded", True)),
+        ([*CALL, "10,30,room,hidden,"], ("not_observed", None)),
+    ],
+)
+def test_an_unknown_word_neither_blames_nor_flatters(rows, expected):
+    assert first_trial(rows) == expected
+
+
+def test_a_map_does_not_make_an_uncoded_behaviour_count():
+    Path("map.yaml").write_text("coded: [look, smile, point]")
+    assert first_trial([*CALL[:2], "50,60,child,hidden,"], codes="map.yaml") == ("not_observed", None)
+    Path("map.yaml").write_text("codes: {Examiner points: point}")
+    rows = ["10,30,doctor,trial,P7", *CALL[1:], "40,41,doctor,Examiner points,clock"]
+    assert first_trial(rows, codes="map.yaml") == ("not_observed", None)
+    assert any("hold no point by the child" in note for note in scbu.script(write_visit(rows)).notes)
+
+
+@pytest.mark.parametrize("file", ["out.csv", "out.eaf", "out.boris"])
+def test_a_saved_coding_is_not_translated_twice(file):
+    Path("map.yaml").write_text("codes: {P2: P7, P7: P2, Bid: prompt}")
+    visit = write_visit(["10,30,doctor,trial,P7", "40,50,doctor,trial,P3", TURN], "coded: look smile")
+    scbu.export_events(visit, file, codes="map.yaml")
+    trials = scbu.script(file, codes="map.yaml").trials
+    assert [(trial.instruction, trial.act) for trial in trials] == [("P2", True), ("P3", False)]

@@ -43,7 +43,11 @@ def test_yaml(block):
     if block.startswith("extends:"):
         assert load_protocol(Path("example.yaml")).paradigms["RN"].window == 3
     elif block.startswith("actors:"):
-        assert Translator(load_protocol(), read_yaml(Path("example.yaml"), CodeMap)).named == {"look", "smile", "speak"}
+        assert Translator(load_protocol(), read_yaml(Path("example.yaml"), CodeMap)).scheme([]) == {
+            "look",
+            "smile",
+            "speak",
+        }
     else:
         assert read_yaml(Path("example.yaml"), Panel if "members:" in block else Visit).format == 1
 

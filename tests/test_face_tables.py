@@ -69,6 +69,7 @@ MISSED, TURNED, UNSEEN = ("no_response", None), ("responded", 2), ("not_observed
         (openface().filter(~pl.col("timestamp").is_between(14, 17)), UNSEEN),
         (openface().head(300), UNSEEN),
         (openface([*TURN, ("pose_Tx", 13, 17, 400.0)]), UNSEEN),
+        (openface([*TURN, ("pose_Tx", 13, 17, 200.0)]), UNSEEN),
         (pl.concat([openface(TURN), openface(face=1, x=400.0)[100:103]]), TURNED),
         (pyfeat(), MISSED),
         (pyfeat([("Yaw", 14, 16, 45)]), TURNED),
@@ -159,6 +160,7 @@ def test_py_feats_own_valence_and_arousal_and_a_flipped_pitch():
         (pl.concat([openface(), openface(TURN)]), "row 1352: a second row for one face and time"),
         (openface().with_columns(pl.col("pose_Ry").cast(str).replace("0.0", "left")), "row 2: 'left' is not a number"),
         (pl.concat([pyfeat(), pyfeat().with_columns(input=pl.lit("b.mp4"))]), "holds several videos"),
+        (openface([("pose_Tx", 18, 40, 200.0)]), "row 452: one face's number jumps between people"),
         (pyfeat().head(20), "--fps"),
     ],
 )

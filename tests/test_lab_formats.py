@@ -1,6 +1,7 @@
 """One fictional visit in every lab's format, and what each format can get wrong."""
 
 import gzip
+import json
 import random
 import re
 import zipfile
@@ -166,3 +167,35 @@ def test_what_a_file_unpacks_to_is_bounded():
 def test_codes_are_printed_whatever_the_locale(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert "Zoë,笑" in run("events", labs.table("v.csv", labs.plain_rows([Event(1, 2, "Zoë", "笑")]))).stdout
+
+
+@pytest.mark.parametrize("column", ["Child ID", "participant", "session", "Coder"])
+def test_any_column_that_tells_codings_apart_is_heeded(column):
+    header, *rows = labs.plain_rows(LOOKS)
+    file = labs.table("v.csv", [["visit", column, *header], [1, "A", *rows[0]], [1, "B", *rows[1]]])
+    refused(file, f"'A', 'B', going by '{column}'")
+    assert [event[0] for event in read(file, observation="B")] == [4.5]
+
+
+def test_what_lies_outside_a_boris_observations_interval_was_not_seen():
+    scbu.export_events(FEW_RESPONSES, "v.boris")
+    project = json.loads(Path("v.boris").read_text())
+    project["observations"]["visit"]["observation time interval"] = [0, 120]
+    Path("v.boris").write_text(json.dumps(project))
+    assert [trial.start for trial in scbu.script("v.boris").trials if trial.act is False] == [30, 90]
+
+
+def test_times_in_another_unit_than_the_trials_are_refused():
+    trial = ["0:30.5", "0:50.5", "doctor", "trial", "P2"]
+    header = labs.plain_rows([])
+    refused(
+        labs.table("v.csv", [*header, trial, ["00:33:00", "00:35:00", "child", "look", "doctor"]]),
+        "row 3: the times are whole",
+    )
+    with pytest.raises(InputError, match="look like milliseconds"):
+        scbu.script(labs.table("v.csv", [*header, trial, [32033.3, "", "child", "look", "doctor"]]))
+
+
+def test_a_packed_workbook_is_read_and_a_swelling_one_is_not():
+    assert len(read(labs.packed(labs.WAYS["xlsx"](LOOKS)))) == 2
+    refused(labs.workbook("v.xlsx", Sheet=[["x" * 32_000]] * 4000), "unpacked: larger than the limit")

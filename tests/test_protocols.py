@@ -141,6 +141,7 @@ def test_a_template_is_not_given_the_childs_name():
     [
         ("scrpt.j2", "", "replaces none of SCBU's templates"),
         ("script.j2", "\n{% if %}", "script.j2, line 2"),
+        ("script.j2", "{{ trials | dictsort }}", "script.j2, or a template that it includes, failed"),
         ("script.j2", "{{ age }}", "'age' is undefined"),
         ("script.j2", "{{ child.__class__.__mro__ }}", "unsafe"),
     ],
@@ -148,3 +149,23 @@ def test_a_template_is_not_given_the_childs_name():
 def test_a_bad_template_is_named(name, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         scbu.script(TYPICAL, templates=templates(**{name: text}))
+
+
+def test_an_act_whose_target_was_not_stated_is_no_miss():
+    protocol = WAVING.replace("behavior: wave,", "behavior: wave, at: [adult],")
+    trial = scbu.script(under(protocol, ["10,30,doctor,trial,BYE-1", "12,13,child,wave,"])).trials[0]
+    assert trial.doubt == "the target of a wave is not known"
+
+
+def test_a_window_needs_a_prompt_to_open_it():
+    assert (
+        scbu.script(write_visit(["20,32,parent,trial,NAME", "25,26,child,look,parent"]), protocol="table").trials[0].act
+    )
+
+
+def test_the_name_reaches_neither_a_report_template_nor_a_model_by_way_of_a_code():
+    folder = templates(**{"report.html.j2": "[{{ child.name }}]"})
+    scbu.assess(like(TYPICAL, "child: {name: Sam}"), "rubric", out="out", templates=folder)
+    assert Path("out/report.html").read_text() == "[]"
+    with pytest.raises(InputError, match="holds the child's name"):
+        scbu.script(under(WAVING.replace("Bye-1", "SAM1"), ["10,30,doctor,trial,SAM1"], "child: {name: Sam}"))

@@ -9,7 +9,7 @@ from scbu import intervals
 from scbu.agreement import matching, statistics
 from scbu.records import Coding, Event, Protocol, Trial
 from scbu.records.agreement import Agreement, Disagreement, EventAgreement, LatencyAgreement, TrialAgreement
-from scbu.records.event import ACTORS, COMMON_BEHAVIORS, COVERAGE
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS, COVERAGE, TRANSLATED
 
 _Kind = tuple[str, str]
 """An actor and a behaviour."""
@@ -25,9 +25,9 @@ class Side:
         self.events: defaultdict[_Kind, list[Event]] = defaultdict(list)
         self._unseen: defaultdict[str, list[intervals.Span]] = defaultdict(list)
         for event in coding.events:
-            if event.behavior in ("hidden", "unmeasured") and event.actor == "child":
+            if event.behavior in ("hidden", "unmeasured") and event.actor in ("child", "room"):
                 self._unseen[event.target if event.behavior == "unmeasured" else ""].append(event.span)
-            elif event.behavior not in ("trial", "unread", *COVERAGE):
+            elif event.behavior not in ("trial", "unread", TRANSLATED, *COVERAGE):
                 self.events["" if event.behavior == "prompt" else event.actor, event.behavior].append(event)
 
     def could_see(self, kind: _Kind, events: list[Event]) -> list[Event]:

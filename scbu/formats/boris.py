@@ -25,7 +25,7 @@ def read(source: Source) -> Document:
     aggregated = _aggregated_header(source)
     header = aggregated or _tabular_header(source)
     assert header
-    table = Table(source, header, header.find("observation id"))
+    table = Table(source, header, "observation id")
     with table.reading():
         return Document("a BORIS export", list(_aggregated(table) if aggregated else _tabular(table)))
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from scbu import intervals
 from scbu.errors import InputError
 from scbu.formats import boris_codes
 from scbu.formats.document import Document
 from scbu.formats.source import Source
 from scbu.formats.states import Mark, UnpairedError, joined
 from scbu.records import Event
+from scbu.records.base import MAX_SECONDS
 
 
 def recognises(source: Source) -> bool:
@@ -26,8 +28,12 @@ def read(source: Source) -> Document:
         if observation["type"] == "IMAGES":
             raise InputError(f"{source.name}: an observation of pictures has no times")
         kinds = {behavior["code"]: behavior["type"] for behavior in project["behaviors_conf"].values()}
-        return Document("a BORIS project", list(_events(observation["events"], kinds, source.name)))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        events = list(_events(observation["events"], kinds, source.name))
+        # An observation may be limited to a part of its video.
+        start, end = map(float, observation.get("observation time interval", (0, 0)))
+        outside = intervals.gaps([(start, end or MAX_SECONDS)], (0.0, MAX_SECONDS))
+        return Document("a BORIS project", [*events, *(Event(*span, "room", "hidden") for span in outside)])
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise InputError(f"{source.name}: not a whole BORIS project; it may be cut off ({error})") from error
 
 

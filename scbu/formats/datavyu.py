@@ -30,7 +30,7 @@ def read(source: Source) -> Document:
     long = _long_header(source)
     header = long or _wide_header(source)
     assert header
-    table = Table(source, header, header.find("file") if long else None)
+    table = Table(source, header, "file")
     with table.reading():
         return Document("a Datavyu export", list(_long_cells(table) if long else _wide_cells(table)))
 

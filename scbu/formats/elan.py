@@ -68,7 +68,7 @@ def read(source: Source) -> Document:
         raise InputError(f"{source.name}: not whole XML; it may be cut off ({error})") from error
     except KeyError as error:
         raise InputError(f"{source.name}: not a valid ELAN file: {error} is missing") from error
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise InputError(f"{source.name}: {error}") from error
 
 

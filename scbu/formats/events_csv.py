@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
@@ -11,21 +12,25 @@ from scbu.formats.cells import NO_VALUE, as_cell, from_cell
 from scbu.formats.document import Document, valence
 from scbu.formats.source import Source
 from scbu.formats.table import Header, Table, find_header
-from scbu.formats.times import wrong_unit
+from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
 
 _HEADINGS = {
     "start": ("start", "onset", "begin"),
     "end": ("end", "stop", "offset"),
-    "actor": ("actor", "subject", "tier", "person", "who"),
+    "actor": ("actor", "subject", "tier", "person", "who", "participant"),
     "behavior": ("behavior", "code", "annotation", "event", "action"),
     "target": ("target", "modifier", "modifiers"),
     "detail": ("detail",),
     "note": ("note", "notes", "comment", "comments"),
     **{name: (name.replace("_", " "),) for name in VALENCES},
 }
-_OBSERVATION = ("observation", "observation id", "visit", "visit id", "child id", "participant id", "subject id")
+_TELLING = (
+    *("observation", "visit", "session", "participant", "coder", "rater"),
+    *(f"{name} id" for name in ("observation", "visit", "session", "participant", "child", "subject")),
+)
+_SPREADSHEET_HOURS = re.compile(r"\d+:\d\d:00")
 
 
 def recognises(source: Source) -> bool:
@@ -37,8 +42,10 @@ def read(source: Source) -> Document:
     """The table's events, with their codes as they are."""
     header = _header(source)
     assert header
-    table = Table(source, header, header.find(*_OBSERVATION))
     columns = {name: header.find(*headings) for name, headings in _HEADINGS.items()}
+    # Beside a tier, or in an actor's place, a participant is who acts and not whose visit it is.
+    acts = header.find("tier") is not None or columns["actor"] == header.find("participant")
+    table = Table(source, header, *(name for name in _TELLING if not (acts and name == "participant")))
     by_duration = columns["end"] is None
     if by_duration:
         columns["end"] = header.find("duration")
@@ -61,6 +68,8 @@ def read(source: Source) -> Document:
                 raise ValueError(f"a '{kind}' row needs an end")
             if kind == "trial" and ends - begins > LONGEST_TRIAL:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
+            if ends - begins >= 60 and kind in CHILD_BEHAVIORS and all(map(_SPREADSHEET_HOURS.fullmatch, (start, end))):
+                raise ValueError(WHOLE_MINUTES)
             felt = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
             events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
             first = first or table.row

@@ -82,7 +82,7 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
     own = rows.filter("seen", pl.col("person") == person).unique(pl.exclude("row"), keep="first", maintain_order=True)
     if (twice := own.filter(~pl.col("time").is_first_distinct())).height:
         raise InputError(f"{name}, row {twice['row'][0]}: a second row for one face and time; keep one video in a file")
-    kept = _in_their_seat(own, step)
+    kept = _in_their_seat(own, step, name)
     notes = []
     if kept.height < own.height:
         notes.append(
@@ -105,10 +105,19 @@ def _choose(seen: pl.DataFrame, step: float, face: int | None, name: str) -> int
     )
 
 
-def _in_their_seat(own: pl.DataFrame, step: float) -> pl.DataFrame:
+def _in_their_seat(own: pl.DataFrame, step: float, name: str) -> pl.DataFrame:
     """A tracker that has lost the child takes up the next face that it finds, under the same number."""
     across, down = pl.col("across"), pl.col("down")
-    anew = (pl.col("time").diff() > 1.5 * step) | (across.diff() ** 2 + down.diff() ** 2 > _JUMP**2)
-    runs = own.with_columns(run=anew.fill_null(False).cum_sum())
+    lost, jumped = pl.col("time").diff() > 1.5 * step, (across.diff() ** 2 + down.diff() ** 2).sqrt() > _JUMP
+    runs = own.with_columns(run=(lost | jumped).fill_null(False).cum_sum(), jumped=(jumped & ~lost).fill_null(False))
     away = (across.median().over("run") - across.median()) ** 2 + (down.median().over("run") - down.median()) ** 2
-    return runs.filter(away.fill_null(0) <= _FAR**2)
+    # A jump proves that there are two faces, and shows how near the other can be.
+    swaps = runs["jumped"].any()
+    kept = runs.filter(away.sqrt().fill_null(0) <= (_JUMP / 2 if swaps else _FAR))
+    if swaps and kept.height < 2 * own.height / 3:
+        row = runs.filter("jumped")["row"][0]
+        raise InputError(
+            f"{name}, row {row}: one face's number jumps between people, and none of them has it for most of the "
+            "time. Crop the video to the child"
+        )
+    return kept

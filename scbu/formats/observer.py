@@ -24,7 +24,7 @@ def read(source: Source) -> Document:
     """The events of one observation."""
     header = _header(source)
     assert header
-    table = Table(source, header, header.find("observation"))
+    table = Table(source, header, "observation", "event log")
     with table.reading():
         return Document("an Observer XT event log", list(_events(table)))
 

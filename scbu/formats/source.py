@@ -17,7 +17,7 @@ from scbu.files import check_size, decode, read_bytes
 
 MAX_BYTES = 100_000_000
 """Of a file, and of what it unpacks to."""
-MAX_CELLS = 30_000_000
+MAX_CELLS = 10_000_000
 _MOST_NAMED = 8
 
 
@@ -33,7 +33,7 @@ class Source:
     file: Path | None = None
     """Set when the text is only the top of this file, which is too large to hold."""
 
-    def choose(self, observations: Collection[str]) -> str:
+    def choose(self, observations: Collection[str], told_by: str = "") -> str:
         """The observation that is this visit. Several are never blended."""
         if len(observations) == 1 and self.observation is None:
             return next(iter(observations))
@@ -44,7 +44,7 @@ class Source:
         listed = ", ".join(f"'{name}'" for name in list(observations)[:_MOST_NAMED])
         raise InputError(
             f"{self.name}: holds {len(observations)} observation(s) or sheet(s): {listed}"
-            f"{' and more' * (len(observations) > _MOST_NAMED)}. "
+            f"{' and more' * (len(observations) > _MOST_NAMED)}{f', going by {told_by}' * bool(told_by)}. "
             "Name this visit's with --observation, or 'observation:' in visit.yaml"
         )
 
@@ -57,7 +57,7 @@ def unpack(path: Path) -> dict[str, str]:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
             check_size(len(data), MAX_BYTES, f"{path}, unpacked")
-        elif data.startswith(b"PK\x03\x04"):
+        if data.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES, f"{path}, unpacked")
                 if "xl/workbook.xml" in archive.namelist():
@@ -80,18 +80,20 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
-    """A sheet is loaded as a full grid, so one stray cell in a far corner would fill the memory."""
-    for name in archive.namelist():
-        part = _member(archive, name)
-        # Only cells past column Z or row 999,999 can take a sheet over the limit.
-        far = set(re.findall(rb""" r=["']([A-Z]{2,3}|[A-Z](?=\d{7}))""", part))
-        if far:
+    """A sheet is loaded as a full grid, with a copy of each shared text, so a small file could fill the memory."""
+    parts = {name: _member(archive, name) for name in archive.namelist()}
+    texts = [len(text) for text in parts.get("xl/sharedStrings.xml", b"").split(b"</si>")]
+    for part in parts.values():
+        # Only cells past column Z or row 299,999 can take a sheet over the limit.
+        if far := set(re.findall(rb""" r=["']([A-Z]{2,3}|[A-Z](?=[3-9]\d{5}|\d{7}))""", part)):
             columns = max(reduce(lambda number, letter: 26 * number + letter - 64, letters, 0) for letters in far)
-            rows = max(map(int, re.findall(rb""" r=["'][A-Z]+(\d+)""", part)))
-            if rows * columns > MAX_CELLS:
+            if columns * max(map(int, re.findall(rb""" r=["'][A-Z]+(\d+)""", part))) > MAX_CELLS:
                 raise InputError(
-                    f"{path}: a sheet spans more than {MAX_CELLS:,} cells; delete stray cells far from the table"
+                    f"{path}: a sheet spans over {MAX_CELLS:,} cells; delete stray cells far from the table"
                 )
+        if max(texts) * part.count(b't="s"') > MAX_BYTES:
+            used = map(int, re.findall(rb't="s"[^>]*><v>(\d{1,9})<', part))
+            check_size(sum(texts[index] for index in used if index < len(texts)), MAX_BYTES, f"{path}, unpacked")
 
 
 def _sheets(data: bytes, path: Path) -> dict[str, str]:

@@ -88,10 +88,10 @@ def _column_name(heading: str) -> str:
 class Table:
     """The rows under a header. Rows are numbered as a spreadsheet numbers them."""
 
-    def __init__(self, source: Source, header: Header, observation: int | None = None) -> None:
-        """With `observation`, that column tells visits apart, and only one visit's rows are read."""
+    def __init__(self, source: Source, header: Header, *telling: str) -> None:
+        """The columns named in `telling` tell visits or coders apart, and only one coding's rows are read."""
         self.source, self.header, self.row = source, header, header.line
-        self._observation = observation
+        self._telling = [column for name in telling if (column := header.find(name)) is not None]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -104,19 +104,24 @@ class Table:
     def rows(self, *columns: int | None, essential: int) -> Iterator[list[str]]:
         """Those cells of each row, empty where the column is None. The last row must reach the first few."""
         least = 1 + max(column or 0 for column in columns[:essential])
-        rows = self._all_rows((self._observation, *columns), least)
-        if self._observation is None:
-            yield from (cells[1:] for cells in rows)
-            return
-        numbered = [(self.row, cells) for cells in rows]
-        spellings = {name: folded(name) for name in dict.fromkeys(cells[0] for _, cells in numbered)}
-        named = {key: name for name, key in spellings.items() if name}
-        chosen = folded(self.source.choose(named.values())) if named else ""
-        for self.row, cells in numbered:
-            if not cells[0] and len(named) > 1:
-                raise ValueError("the row does not say which observation it belongs to")
-            if spellings[cells[0]] in (chosen, ""):
-                yield cells[1:]
+        if not self._telling:
+            return self._all_rows(columns, least)
+        return self._one_coding(self._all_rows((*self._telling, *columns), least), len(self._telling))
+
+    def _one_coding(self, rows: Iterator[list[str]], width: int) -> Iterator[list[str]]:
+        numbered = [(self.row, tuple(cells[:width]), cells[width:]) for cells in rows]
+        keys = dict.fromkeys(key for _, key, _ in numbered)
+        varying = [at for at in range(width) if len({folded(key[at]) for key in keys if key[at]}) > 1]
+        names = {key: " / ".join(key[at] for at in varying or [0]) for key in keys}
+        named = {folded(name): name for name in names.values() if name}
+        told_by = " and ".join(f"'{self.header.headings[self._telling[at]].strip()}'" for at in varying)
+        chosen = folded(self.source.choose(named.values(), told_by)) if named else ""
+        wanted = {key for key, name in names.items() if not varying or folded(name) == chosen}
+        for self.row, key, cells in numbered:
+            if varying and not all(key[at] for at in varying):
+                raise ValueError(f"the row has nothing under {told_by}, which tells this file's codings apart")
+            if key in wanted:
+                yield cells
 
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
         header, width = self.header, len(self.header.columns)

@@ -8,6 +8,7 @@ from scbu.records.event import COVERAGE, Event
 _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?(?:s|sec)?")
 _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
 _IMPLAUSIBLE_MEDIAN = 300
+WHOLE_MINUTES = "the times are whole minutes, as when a spreadsheet takes mm:ss for hours and minutes. Write seconds"
 
 
 def parse_time(text: str) -> float:
@@ -45,10 +46,7 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
     if median < _IMPLAUSIBLE_MEDIAN and not (whole_minutes and lengths[0] < lengths[-1]):
         return None
     if whole_minutes and not all(end % 100 == 0 for _, end in spans):
-        return (
-            "every time is a whole minute, as when a spreadsheet takes mm:ss for hours and minutes. "
-            "Write seconds, or head the column 'start (s)' if the times are right"
-        )
+        return f"{WHOLE_MINUTES}, or head the column 'start (s)' if they are right"
     return (
         "the times look like milliseconds. Head the columns 'start (ms)' and 'end (ms)', or '(s)' if they are seconds"
     )

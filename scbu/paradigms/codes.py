@@ -6,14 +6,14 @@ as a sentence: an actor, a behaviour, then its target and detail. A code that ha
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from scbu.errors import InputError
 from scbu.records import CodeMap, Event, Protocol
-from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING, folded
+from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING, TRANSLATED, folded
 
 IGNORE = "ignore"
 ANY = "*"
@@ -42,21 +42,32 @@ class Translator:
         self._ours = {word.lower(): word for word in words} | _PLURALS
         self._actors, self._codes = (self._entries(table) for table in (code_map.actors, code_map.codes))
         self.translate = cache(self._translate)
-        # A parent's `speak` says nothing about whether the child's was coded.
-        actors = [*code_map.actors, "child"]
-        scoped = [key.rpartition(" / ") for key in code_map.codes]
-        pairs = [(who, code) for actor, _, code in scoped for who in ([actor] if actor else actors)]
-        meanings = (
-            codes
-            for who, code in [*pairs, *((who, BLANK) for who in actors)]
-            for codes in self.translate(who, code, "", "")
-        )
-        self.named = frozenset(codes.behavior for codes in meanings if codes.actor == "child") & {*protocol.behaviors}
-        """The child's behaviours that the map names."""
+        self._map = code_map
 
-    def events(self, events: Iterable[Event]) -> Iterator[Event]:
-        """The events in our words, less those that the map ignores. One event may say two things."""
+    @property
+    def rewords(self) -> bool:
+        """Whether the map gives one of our own words another meaning, so that translating twice would be wrong."""
+        entries = (*self._map.actors.items(), *self._map.codes.items())
+        meanings = ((self._own_words(key.rpartition(" / ")[2]), value, key) for key, value in entries if value)
+        return any((own and own != self._own_words(value)) or key.endswith(ANY) for own, value, key in meanings)
+
+    def scheme(self, events: Iterable[Event]) -> frozenset[str]:
+        """The child's behaviours that the map has codes for. A code that these events use is judged by that use."""
+        used = {(event.actor, event.behavior) for event in events}
+        in_use, actors = {folded(code) for _, code in used}, [*self._map.actors, "child"]
+        scoped = [key.rpartition(" / ") for key in self._map.codes]
+        unused = [(actor, code) for actor, _, code in scoped if actor or folded(code) not in in_use]
+        pairs = [(who, code) for actor, code in [*unused, ("", BLANK)] for who in ([actor] if actor else actors)]
+        meanings = (codes for who, code in (*pairs, *used) for codes in self.translate(who, code, "", ""))
+        return frozenset(codes.behavior for codes in meanings if codes.actor == "child") & {*self.protocol.behaviors}
+
+    def events(self, events: Sequence[Event]) -> Iterator[Event]:
+        """One file's events in our words, less those that the map ignores. One event may say two things."""
+        done = any(event.behavior == TRANSLATED for event in events)
         for event in events:
+            if done and not unplaced(event, self.protocol):
+                yield event
+                continue
             given = (event.actor, event.behavior, event.target, event.detail, "")
             for codes in self.translate(*given[:4]):
                 if codes == given:
@@ -82,12 +93,12 @@ class Translator:
             entries[re.sub(r"\s+/\s+", " / ", key.strip())] = words or None
         return {_loose(key): words for key, words in entries.items()} | entries
 
-    def _own_words(self, code: str) -> list[str] | None:
-        """The code's words if all are ours, as in `Look`, `child_look`, `look@child` or `look at parent`."""
+    def _own_words(self, code: str, tier: bool = False) -> list[str] | None:
+        """The code's words if all are ours, as in `Look`, `child_look`, `look at parent`, or a tier's `look@child`."""
         if (plain := _plain(code)) in self._ours:
             return [self._ours[plain]]
         words = []
-        for piece in re.split(r"[\s:,/]+", " ".join(reversed(plain.split("@")))):
+        for piece in re.split(r"[\s:,/@]+", " ".join(reversed(plain.split("@"))) if tier else plain):
             words += [piece] if piece in self._ours else re.split(r"[_.-]", piece)
         words = [word for word in words if word and word not in _FILLERS]
         return (
@@ -95,7 +106,7 @@ class Translator:
         )
 
     def _translate(self, actor: str, behavior: str, target: str, detail: str) -> tuple[Codes, ...]:
-        head = _lookup(self._actors, actor) or self._own_words(actor)
+        head = _lookup(self._actors, actor) or self._own_words(actor, tier=True)
         if head == [IGNORE]:
             return ()
         tier = _Phrase(actor) if head is None else self._phrase(head, leads=True)
@@ -185,20 +196,17 @@ def _lookup(entries: Mapping[str, list[str] | None], *keys: str) -> list[str] | 
 
 def unplaced(event: Event | Codes, protocol: Protocol) -> str | None:
     """What in an event the protocol has no word for."""
-    if event.behavior == "trial":
-        return None if event.target in protocol.instructions else f"instruction '{event.target}'"
-    if event.behavior == "prompt" or (event.actor, event.behavior) == ("room", "unread"):
-        return None
-    if event.behavior not in protocol.behaviors and event.behavior not in COMMON_BEHAVIORS:
-        return f"behaviour '{event.behavior}'" + (f" of '{event.actor}'" if event.actor not in ("", "child") else "")
-    if event.actor not in ACTORS:
-        return f"actor '{event.actor}'"
-    if event.behavior == "unread":
-        return "a line that was not understood"
-    if event.actor != "child" or event.behavior in ("speak", "hidden", "leave", "emotion"):
-        return None
-    if event.behavior in COVERAGE:
-        return None if event.target in protocol.behaviors else f"behaviour '{event.target}'"
-    if event.target and event.target not in protocol.targets:
-        return f"target '{event.target}'"
+    actor, behavior, target = event.actor, event.behavior, event.target
+    if behavior not in protocol.behaviors and behavior not in COMMON_BEHAVIORS:
+        return f"behaviour '{behavior}'" + (f" of '{actor}'" if actor not in ("", "child") else "")
+    if actor not in ACTORS and behavior not in STAGING:
+        return f"actor '{actor}'"
+    if behavior == "unread":
+        return None if actor == "room" else "a line that was not understood"
+    if behavior == "trial" and target not in protocol.instructions:
+        return f"instruction '{target}'"
+    if behavior in COVERAGE and target not in protocol.behaviors:
+        return f"behaviour '{target}'"
+    if actor == "child" and behavior in protocol.behaviors and target and target not in protocol.targets:
+        return f"target '{target}'"
     return f"detail '{event.detail}'" if event.detail and event.detail not in DETAILS else None

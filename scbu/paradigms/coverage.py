@@ -22,15 +22,20 @@ def implied(events: Sequence[Event], protocol: Protocol, scheme: frozenset[str] 
     return everything & (appearing | (everything if scheme is None else scheme) if looks else appearing)
 
 
-def self_describing(coding: Coding, protocol: Protocol) -> Coding:
-    """The coding with rows that say what it covers, wherever its events alone would imply more or less."""
-    end = max((event.end for event in coding.events), default=0)
-    assumed, covered = implied(coding.events, protocol) & protocol.needed, coding.coded & protocol.needed
+def self_describing(coding: Coding, protocol: Protocol, mapped: bool) -> Coding:
+    """The coding with rows that say what it covers, wherever its events alone would imply more or less.
+
+    Under a code map a look implies less, so there every covered behaviour that does not appear is declared.
+    """
+    events, covered = coding.events, coding.coded & protocol.needed
+    end = max((event.end for event in events if event.behavior != "hidden"), default=0)
+    most, least = implied(events, protocol), implied(events, protocol, frozenset() if mapped else None)
     # Only a trial reads anything into a behaviour's absence.
-    staged = any(event.behavior == "trial" for event in coding.events)
-    declared = {"unmeasured": assumed - covered, "coded": covered - assumed if staged else set()}
+    staged = any(event.behavior == "trial" for event in events)
+    declared = {"unmeasured": (most & protocol.needed) - covered, "coded": covered - least if staged else set()}
     rows = [Event(0.0, end, "child", kind, behavior) for kind, which in declared.items() for behavior in sorted(which)]
-    return coding.model_copy(update={"events": [*rows, *coding.events]})
+    held = {event for event in events if event.behavior in COVERAGE}
+    return coding.model_copy(update={"events": [*(row for row in rows if row not in held), *events]})
 
 
 def combine(human: Coding, machine: Coding) -> Coding:
@@ -78,3 +83,20 @@ def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Proto
             f"Not coded, so not observed: {', '.join(uncoded)}. If the events do cover these, declare it in "
             f"visit.yaml: coded: [{', '.join(sorted({*coding.coded, *uncoded}))}]"
         )
+
+
+def assumed_note(events: Sequence[Event], coded: frozenset[str], protocol: Protocol) -> list[str]:
+    """What counts as coded only because a look was."""
+    needed = {
+        behavior
+        for event in events
+        if event.behavior == "trial" and (instruction := protocol.instructions.get(event.target))
+        if (paradigm := protocol.paradigms[instruction.paradigm]).criterion
+        for behavior in paradigm.needed
+    }
+    unseen = sorted((coded & needed) - implied(events, protocol, frozenset()))
+    note = (
+        f"The events hold no {' or '.join(unseen)} by the child, which is taken to mean that there was none. "
+        "If that was not coded, list what was under 'coded:' in visit.yaml."
+    )
+    return [note] if unseen else []

@@ -9,16 +9,23 @@ from scbu.records.trial import UNPLACED
 LONGEST_GAP = 1.0
 MOST_UNSEEN = 0.2
 
+_OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
+
 
 def doubt_a_success(scene: Scene, coded: frozenset[str], onset: float) -> str | None:
     """Why a miss could not have been seen here. Counting only such successes would flatter every child."""
+    others = [event for event in scene.events if event.actor != "child" and scene.cue < event.start <= onset]
+    # The trial may be marked as void, and an adult's unknown code may be a second call.
+    counts_calls = any(rule.first_prompt for rule in scene.paradigm.responses)
+    if any(unplaced(event, scene.protocol) for event in [scene.window, *(others if counts_calls else [])]):
+        return UNPLACED
     return _unmeasured(scene, coded, [], [(scene.cue, onset)])
 
 
 def doubt_a_miss(scene: Scene, coded: frozenset[str]) -> str | None:
     """Why the absence of the social act would not mean that the child failed to show it."""
     chances = scene.chances
-    hidden = [event.span for event in scene.events if event.actor == "child" and event.behavior in ("hidden", "leave")]
+    hidden = [event.span for event in scene.events if (event.actor, event.behavior) in _OUT_OF_SIGHT]
     # A moment of being hidden says when it began, and not how long it lasted.
     if _hides_too_much(hidden, chances) or any(start == end for start, end in hidden):
         return "the child could not be seen"
@@ -26,14 +33,15 @@ def doubt_a_miss(scene: Scene, coded: frozenset[str]) -> str | None:
         return "the trial ended before its response window"
     if doubt := _unmeasured(scene, coded, hidden, chances):
         return doubt
-    for event in scene.events:
+    aimed = {"look", *(rule.behavior for rule in scene.paradigm.responses if rule.level == "full" and rule.at)}
+    for event in (scene.window, *scene.events):
         if scene.forestalled(event):
             return "the child had done it before the prompt"
         # Anyone's unknown code may be the response, or the real first prompt.
         if unplaced(event, scene.protocol):
             return UNPLACED
-        if (event.actor, event.behavior, event.target) == ("child", "look", "") and event.end >= scene.cue:
-            return "the target of a look is not known"
+        if event.actor == "child" and event.behavior in aimed and not event.target and event.end >= scene.cue:
+            return f"the target of a {event.behavior} is not known"
     return None
 
 

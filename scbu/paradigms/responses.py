@@ -3,6 +3,7 @@
 from bisect import bisect_right
 
 from scbu import intervals
+from scbu.paradigms.codes import unplaced
 from scbu.records import ADULTS, Event, Protocol, Response, ResponseRule
 
 
@@ -15,7 +16,7 @@ class Scene:
         self.paradigm = protocol.paradigms[instruction.paradigm]
         self.prompts = sorted({event.start for event in events if event.behavior == "prompt"})
         self.cue = self.prompts[0] if self.prompts else window.start
-        self._allowed = protocol.window_of(instruction)
+        self._allowed = protocol.window_of(instruction) if self.prompts else None
         self._stimulus = instruction.target
         self._aliases = {"adult": ADULTS, "stimulus": (instruction.target,), "none": ("",)}
         self._looks = [event for event in events if (event.actor, event.behavior) == ("child", "look")]
@@ -25,7 +26,7 @@ class Scene:
         """When a response may begin. A response window may outlast the trial."""
         if self._allowed is None:
             return [(self.cue, self.window.end)]
-        return intervals.merge((prompt, prompt + self._allowed) for prompt in self.prompts or [self.cue])
+        return intervals.merge((prompt, prompt + self._allowed) for prompt in self.prompts)
 
     def responses(self) -> dict[Event, Response]:
         """The events that are responses. What began before the first prompt is none, unless its rule says so."""
@@ -70,6 +71,9 @@ class Scene:
 
     def _meets(self, event: Event, rule: ResponseRule) -> bool:
         if event.behavior != rule.behavior or rule.detail not in (None, event.detail):
+            return False
+        # The unknown word may be the lab's for "absent".
+        if rule.level == "full" and unplaced(event, self.protocol):
             return False
         if rule.at and not any(event.target in self._aliases.get(name, (name,)) for name in rule.at):
             return False

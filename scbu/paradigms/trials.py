@@ -9,7 +9,7 @@ from scbu.errors import InputError
 from scbu.paradigms.doubts import doubt_a_miss, doubt_a_success
 from scbu.paradigms.responses import Scene
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
-from scbu.records.event import LONGEST_TRIAL
+from scbu.records.event import LONGEST_TRIAL, TRANSLATED
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
@@ -40,10 +40,11 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
 def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     """Each trial's outcome. What was not seen never becomes `no_response`."""
     windows = trial_windows(coding.events, protocol)
+    _check_clock(coding.events, windows, protocol)
     starts = [window.start for window in windows]
     touching: list[list[Event]] = [[] for _ in windows]
     for event in coding.events:
-        if event.behavior in ("trial", "emotion", "coded"):
+        if event.behavior in ("trial", "emotion", "coded", TRANSLATED):
             continue
         first = max(bisect_right(starts, event.start) - 1, 0)
         for index in range(first, bisect_right(starts, event.end)):
@@ -55,6 +56,16 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         _score(number, window, events, coding.coded, protocol)
         for number, (window, events) in enumerate(zip(windows, touching, strict=True), 1)
     ]
+
+
+def _check_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Protocol) -> None:
+    """A coding in another unit than its trials would miss every one of them."""
+    first = next((e.start for e in events if e.actor == "child" and e.behavior in protocol.behaviors), 0)
+    if windows and first > max(20 * windows[-1].end, 1000):
+        raise InputError(
+            f"the child's first event is at {first:g} s, and the trials end at {windows[-1].end:g} s; "
+            "its times look like milliseconds"
+        )
 
 
 def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCount]:

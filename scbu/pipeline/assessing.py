@@ -17,7 +17,7 @@ from scbu.paradigms import coverage
 from scbu.paradigms.loading import is_shipped
 from scbu.paradigms.measures import measure
 from scbu.paradigms.trials import count_domains
-from scbu.pipeline.case import Case, has_trials
+from scbu.pipeline.case import Case, has_trials, naming
 from scbu.prompts import conversation
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
@@ -35,7 +35,8 @@ def _script(case: Case) -> Script:
     if visit.templates:
         templating.check_folder(visit.templates)
     if not is_shipped(visit.protocol):
-        case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
+        with naming(visit.protocol):
+            case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
     protocol, human = case.protocol, case.human_coding()
     if not has_trials(human.events):
         advice = coverage.unplaced_note(human.events, protocol) or (
@@ -88,7 +89,7 @@ def assess(
         **dict(conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)),
         source=without_name(", ".join(filter(None, [_label(Path(path)), case.visit.observation])), written.child.name),
         sources=written.sources,
-        child=written.child,
+        child=written.child.model_copy(update={"name": ""}),
         context=written.context,
         protocol=written.protocol.name,
         criteria=written.protocol.criteria,

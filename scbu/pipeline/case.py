@@ -68,20 +68,28 @@ class Case:
 
     def human_coding(self) -> Coding:
         """The events of the visit's files, in the protocol's words where they can be placed."""
+        protocol, documents = self.protocol, self.documents
         with _many_objects():
-            translated = self.translator.events(event for document in self.documents for event in document.events)
+            translated = (event for document in documents for event in self.translator.events(document.events))
             events = sorted(dict.fromkeys(translated), key=attrgetter("start"))
-        # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
-        of_scheme = self.code_map.coded if any(event.actor == "child" for event in events) else None
-        stated = (self.visit.coded, of_scheme, *(document.coded for document in self.documents))
-        coded = next((declared - {"hidden"} for declared in stated if declared is not None), None)
+        notes = [note for document in documents for note in document.notes]
+        coded = next(
+            (stated for stated in (self.visit.coded, *(d.coded for d in documents)) if stated is not None), None
+        )
         if coded is None:
-            coded = coverage.implied(events, self.protocol, self.translator.named if self.visit.codes else None)
+            appearing = coverage.implied(events, protocol, frozenset())
+            # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
+            if self.code_map.coded is not None and appearing:
+                coded = self.code_map.coded | {event.target for event in events if event.behavior == "coded"}
+            else:
+                raw = (event for document in documents for event in document.events)
+                coded = coverage.implied(events, protocol, self.translator.scheme(raw) if self.visit.codes else None)
+                notes += coverage.assumed_note(events, coded, protocol)
         return Coding(
             events=events,
-            coded=coded if events else frozenset(),
-            notes=[note for document in self.documents for note in document.notes],
-            sources=list(dict.fromkeys(document.kind for document in self.documents)),
+            coded=coded - {"hidden"} if events else frozenset(),
+            notes=notes,
+            sources=list(dict.fromkeys(document.kind for document in documents)),
         )
 
     def with_machine_coding(self, human: Coding) -> Coding:

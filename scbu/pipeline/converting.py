@@ -12,6 +12,7 @@ from scbu.paradigms import coverage, drafting
 from scbu.pipeline.case import Case
 from scbu.pipeline.watching import describe_videos
 from scbu.records import AnyPath, Coding, Event, Settings
+from scbu.records.event import TRANSLATED
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
@@ -65,7 +66,10 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
 
 
 def _coding(case: Case) -> Coding:
-    coding = coverage.self_describing(case.with_machine_coding(case.human_coding()), case.protocol)
+    coding = case.with_machine_coding(case.human_coding())
+    coding = coverage.self_describing(coding, case.protocol, mapped=case.visit.codes is not None)
+    if case.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
+        coding = coding.model_copy(update={"events": [mark, *coding.events]})
     unknown = coverage.unplaced_note(coding.events, case.protocol)
     return coding.model_copy(update={"notes": [*coding.notes, unknown]}) if unknown else coding
 

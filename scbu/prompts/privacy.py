@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 from typing import TypeVar
 
+from scbu.errors import InputError
 from scbu.records import Protocol, Record
 
 _Record = TypeVar("_Record", bound=Record)
@@ -58,6 +59,9 @@ def anonymous(protocol: Protocol, name: str) -> Protocol:
     def cleaned(record: _Record, *keys: str, **parts: object) -> _Record:
         return record.model_copy(update={key: clean(getattr(record, key)) for key in keys} | parts)
 
+    codes = " ".join([*protocol.instructions, *(paradigm.domain for paradigm in protocol.paradigms.values())])
+    if without_name(codes, name) != codes:
+        raise InputError("an instruction's code or a domain holds the child's name, and these go to the models")
     return cleaned(
         protocol,
         "name",

@@ -15,7 +15,9 @@ STAGING = ("trial", "prompt")
 """These say what the child was asked, so they need no actor."""
 COVERAGE = ("unmeasured", "coded")
 """These take a behaviour as their target."""
-COMMON_BEHAVIORS = (*STAGING, *COVERAGE, "hidden", "leave", "emotion", "unread")
+TRANSLATED = "translated"
+"""Marks a saved coding as being in SCBU's words already."""
+COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", "unread")
 DETAILS = ("rough", "sustained", "held")
 VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
