@@ -1,39 +1,130 @@
-"""Perception, beside MediaPipe Holistic on every frame."""
+"""Perception, beside MediaPipe Holistic. Every video is staged from clips of adults."""
 
+import os
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 import av
 from mediapipe.python.solutions.holistic import Holistic
 
 import scbu
 from benchmarks.timing import ROOT, command, row, timed
-from tests.support.staging import stage
+from tests.support import room
 
 CLIPS = ROOT.parent / "shared" / "data" / "clips"
+HD = {"size": (1920, 1080), "fps": 30, "grain": 4}
+SECONDS = 60
 
 
-def holistic_on_every_frame(video: Path) -> None:
-    """What MediaPipe's own examples do."""
-    with Holistic(refine_face_landmarks=True) as holistic, av.open(str(video)) as container:
+def child(height: float, at: tuple[float, float]) -> room.Actor:
+    """Raises a finger every few seconds, and is never still."""
+    return room.signer(CLIPS, height, at, room.back_and_forth(2.9))
+
+
+def three() -> list[room.Actor]:
+    """One points, one turns her head and one smiles, all the time."""
+    turns = room.woman(CLIPS, 0.6, (0.15, 0.65), room.back_and_forth(1.8))
+    return [turns, room.man(CLIPS, 0.5, (0.84, 0.55), room.back_and_forth(2.2)), child(0.7, (0.5, 1))]
+
+
+def holistic(video: Path, rate: float) -> None:
+    """What MediaPipe's own examples do, on so many frames a second."""
+    with Holistic(refine_face_landmarks=True) as model, av.open(str(video)) as container:
+        container.streams.video[0].thread_type, tick = "AUTO", 0
         for frame in container.decode(video=0):
-            holistic.process(frame.to_ndarray(format="rgb24"))
+            if frame.time >= tick / rate - 1e-6:
+                model.process(frame.to_ndarray(format="rgb24"))
+                tick += 1
+
+
+def looped(video: Path, times: int) -> Path:
+    """A video many times over, without encoding it again."""
+    long = video.with_stem(f"{video.stem}-{times}")
+    with av.open(str(long), "w") as output:
+        with av.open(str(video)) as source:
+            streams = [output.add_stream_from_template(stream) for stream in source.streams]
+        for turn in range(times):
+            with av.open(str(video)) as source:
+                for packet in source.demux():
+                    if packet.dts is not None and (packet.pts >= 0 or not turn):
+                        shift = round(turn * SECONDS / packet.time_base)
+                        packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                        packet.stream = streams[packet.stream.index]
+                        output.mux(packet)
+    return long
+
+
+def visit(video: Path, minutes: int) -> Path:
+    """A visit of that length, with 7 minutes of listed trials in every 25."""
+    folder = video.parent / f"visit-{minutes}"
+    folder.mkdir()
+    trials = (f"{30 + n * 93.75},{56.25 + n * 93.75},doctor,trial,P{n % 16 + 1}" for n in range(minutes * 16 // 25))
+    (folder / "events.csv").write_text("\n".join(["start,end,actor,behavior,target", *trials]))
+    (folder / "visit.yaml").write_text(f"events: events.csv\nvideos: {looped(video, minutes)}\n")
+    return folder
+
+
+def time_and_memory(path: Path) -> tuple[float, str]:
+    """Of `scbu events`, with an empty cache."""
+    with tempfile.TemporaryDirectory() as cache, open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        start, environment = time.perf_counter(), {**os.environ, "SCBU_CACHE": cache}
+        # A forked child would count this process's memory as its own.
+        report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read(), file=__import__('sys').stderr))"
+        line = [sys.executable, "-c", f"{report}; from scbu.cli import main; main()", "events", str(path)]
+        status = subprocess.run(line, env=environment, stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True).stderr
+        return time.perf_counter() - start, f"{int(status.split('VmHWM:')[1].split()[0]) / 1e6:.2f} GB"
+
+
+def speed(folder: Path) -> None:
+    """Print the table of speeds."""
+    one = room.film(folder / "one.mp4", SECONDS, [child(1, (0.5, 1))], **HD)
+    several = room.film(folder / "three.mp4", SECONDS, three(), **HD)
+    scbu.perceive(CLIPS / "index_finger.mkv")
+    row("60 s of 1080p at 30 frames/s", "Holistic", "`scbu.perceive()`", "Speed-up", "Goal", "`scbu perceive`", header=True)
+    for name, video, goals in (("one person", one, {30: 5, 8: 2}), ("three people", several, {30: 3})):
+        ours, whole = timed(lambda v=video: scbu.perceive(v), 3), command("perceive", video, "--out", folder)
+        for rate, goal in goals.items():
+            theirs = timed(lambda v=video, rate=rate: holistic(v, rate))
+            row(f"{name}; Holistic at {rate} frames/s", theirs, ours, f"{theirs / ours:.1f}x", f"{goal}x", whole)
+
+
+def length(folder: Path) -> None:
+    """Print the table of long visits."""
+    lines = [(time, "Look at that flower. Where is the flower?") for time in range(2, SECONDS - 5, 10)]
+    video = room.film(folder / "talk.mp4", SECONDS, three(), room.soundtrack(SECONDS, lines), **HD)
+    scbu.perceive(room.film(folder / "warm.mp4", 5, [], room.soundtrack(5, lines[:1])))
+    row("Three people and speech, 1080p", "`scbu events`", "Peak memory", header=True)
+    for minutes in (25, 250):
+        row(f"{minutes} minutes, with {minutes * 7 // 25} of listed trials", *time_and_memory(visit(video, minutes)))
+
+
+def fidelity(folder: Path) -> None:
+    """Print how far the events agree with those of every model on every frame."""
+    row("Video", "Events in both", "Only dense", "Only default", "F1 within 0.25 s", header=True)
+    slow = lambda seconds: lambda time: room.back_and_forth(seconds)(time / 2)  # noqa: E731
+    casts = {
+        "pointing": [room.signer(CLIPS, 1, (0.5, 1), slow(2.9))],
+        "turning": [room.woman(CLIPS, 0.9, (0.5, 1), slow(1.8))],
+        "smiling": [room.man(CLIPS, 0.9, (0.5, 1), slow(2.2))],
+        "three people": three(),
+    }
+    videos = {name: room.film(folder / f"{name}.mp4", 30, cast, **HD) for name, cast in casts.items()}
+    totals = [0, 0, 0]
+    for name, video in {**videos, "`cry_to_smile.mp4`": CLIPS / "cry_to_smile.mp4"}.items():
+        (folder / "visit.yaml").write_text(f"videos: '{video}'\ndense: true")
+        found = scbu.agree(folder, video, tolerance=0.25).events
+        totals = [total + n for total, n in zip(totals, (found.matched, found.only_a, found.only_b), strict=True)]
+        row(name, found.matched, found.only_a, found.only_b, f"{found.f1:.2f}")
+    row("all", *totals, f"{2 * totals[0] / (totals[0] + sum(totals)):.2f}")
 
 
 def main() -> None:
-    """Print the table."""
-    cuts = [(CLIPS / "cry_to_smile.mp4", 0, 17, 17), (CLIPS / "index_finger.mkv", 0, 2.9, 3)]
-    row(
-        "Staged video, 640x360, 30 frames/s",
-        "Holistic",
-        "`scbu.perceive()`",
-        "Speed-up",
-        "`scbu perceive`",
-        header=True,
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        for copies in (1, 10):
-            video = stage(Path(folder, "staged.mp4"), cuts * copies, fps=30)
-            theirs = timed(lambda video=video: holistic_on_every_frame(video))
-            ours = timed(lambda video=video: scbu.perceive(video))
-            row(f"{20 * copies} s", theirs, ours, f"{theirs / ours:.1f}x", command("perceive", video, "--out", folder))
+    """Print the tables."""
+    for table in (speed, fidelity, length):
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, SCBU_CACHE=folder):
+            table(Path(folder))
+        print()

@@ -3,7 +3,8 @@
 import itertools
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -107,14 +108,20 @@ def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
             raise InputError(f"{file}: cannot be written, since {nearest} is a file")
 
 
-def write_private(path: Path, content: str | bytes) -> None:
-    """Write a file whole or not at all, readable by its owner only."""
+@contextmanager
+def private_draft(path: Path) -> Iterator[Path]:
+    """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".scbu-") as folder:
-        draft = Path(folder, "draft")
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        yield (draft := Path(folder, "draft"))
         draft.chmod(0o600)
         draft.replace(path)
+
+
+def write_private(path: Path, content: str | bytes) -> None:
+    """Write a file in that way."""
+    with private_draft(path) as draft:
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def set_aside(path: Path, replacement: str) -> Path | None:

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,17 @@ def data():
     if not folder.is_dir():
         pytest.skip("needs the outside test data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def clips(data):
+    require(find_spec("mediapipe"), "the video extra")
+    return data / "clips"
+
+
+@pytest.fixture(scope="session")
+def speech():
+    require(find_spec("faster_whisper"), "the speech extra")
 
 
 @pytest.fixture

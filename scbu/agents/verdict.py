@@ -68,6 +68,11 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
                 f"The child has a known {sense} loss, which could explain missed responses.",
                 "Refer to a team that can assess children with sensory loss.",
             )
+    if any(trial.proposed for trial in script.trials):
+        yield (
+            "The trials were made out from speech, and a word said in passing can look like one.",
+            "Save them with `scbu events`, check each and clear its 'proposed', then name that file under 'events'.",
+        )
     if hangs_on_unplaced_codes(script):
         yield (
             "Some trials hold codes that could not be placed, and the result depends on what they mean.",

@@ -1,17 +1,23 @@
 """`scbu perceive`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from scbu.cli.options import Input
+from scbu.cli.options import Input, with_settings
 from scbu.cli.output import print_notes
 
 
-def perceive(path: Input, out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]) -> None:
+@with_settings("templates", "face", "fps")
+def perceive(
+    path: Input,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
+    overlay: Annotated[bool, typer.Option("--overlay", help="Also draw what was measured on each video.")] = False,
+    **settings: Any,
+) -> None:
     """Measure a video, or a visit's videos; write log.parquet."""
     from scbu import pipeline
 
-    print_notes(pipeline.perceive(path, out).notes)
+    print_notes(pipeline.perceive(path, out, overlay=overlay, **settings).notes)
     print(out / "log.parquet")

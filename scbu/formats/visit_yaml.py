@@ -46,11 +46,15 @@ def _read_visit(path: Path) -> Visit:
     def moved(video: Video) -> Video:
         return video.model_copy(update={"path": beside(video.path)})
 
+    videos = list(map(moved, visit.videos))
+    if videos and visit.people:
+        videos[0] = videos[0].model_copy(update={"people": visit.people | videos[0].people})
     return visit.model_copy(
         update={
+            "folder": path.parent,
             "events": list(map(beside, visit.events)),
             "log": visit.log and moved(visit.log),
-            "videos": list(map(moved, visit.videos)),
+            "videos": videos,
             "codes": visit.codes and beside(visit.codes),
             "templates": visit.templates and beside(visit.templates),
             "protocol": beside(visit.protocol) if visit.protocol and visit.protocol.suffix else visit.protocol,

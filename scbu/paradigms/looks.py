@@ -1,11 +1,11 @@
-"""Where the child looks, from head direction. Eye movements alone are not seen."""
+"""Where the child looks, from the head and, in a clear glance, the eyes."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from scbu import intervals
-from scbu.paradigms.track import Mask, Track, Values
+from scbu.paradigms.track import Mask, Track, Values, latched
 from scbu.records import ADULTS, Event
 
 TURN = 20.0
@@ -16,6 +16,8 @@ TOLERANCE = 15.0
 DOWN = -20.0
 SUSTAINED = 4.0
 """Seconds on the stimulus that make a stare: over twice the mean look of the paper's children."""
+_SLACK = 5.0
+"""Degrees by which a look may stray past its bounds once it has begun."""
 _BEHIND = 165.0
 _LEAD_IN = 0.5
 
@@ -26,7 +28,8 @@ _Found = tuple[intervals.Span, str, str]
 def head_turns(track: Track, window: intervals.Span) -> list[Event]:
     """Looks outside trials, where nothing is known about what there is to look at."""
     near = track.between(*window)
-    turns = [span for side in (1, -1) for span in near.episodes(side * near.values["heading"] >= TURN)]
+    sides = (side * near.values["sight"] for side in (1, -1))
+    turns = [span for angle in sides for span in near.episodes(latched(angle >= TURN, angle >= TURN - _SLACK))]
     return [_look(span, window, "") for span in turns]
 
 
@@ -35,8 +38,8 @@ def looks_in_trial(
 ) -> list[Event]:
     """Looks during one trial. The stimulus is listed first, and takes any direction that it shares."""
     near = track.between(window[0] - _LEAD_IN, window[1])
-    heading, stimulus = near.values["heading"], next(iter(directions))
-    down = (near.values["tilt"] < DOWN) & (np.abs(heading) < FULL_TURN)
+    heading, stimulus = near.values["sight"], next(iter(directions))
+    down = latched(near.values["tilt"] < DOWN, near.values["tilt"] < DOWN + _SLACK) & (np.abs(heading) < FULL_TURN)
     found = [(span, "toy", "") for span in near.episodes(down)]
     free = ~down
     facing = {target: _facing(heading, angle) for target, angle in directions.items() if angle is not None}
@@ -46,13 +49,17 @@ def looks_in_trial(
             for span in near.episodes(toward & free):
                 during = near.during(span)
                 # A face that is lost in mid-turn has turned further than the camera can follow.
-                lost = np.isnan(heading[during.stop : during.stop + 1]).any()
+                lost = span[1] < window[1] and near.lost_at(span[1], "sight")
                 if detail or lost or reached[during].any():
                     stares = target == stimulus and target not in ADULTS and span[1] - span[0] >= SUSTAINED - 1e-6
                     found.append((span, target, detail or ("sustained" if stares else "")))
                     free[during] = False
     found = _without_returns_to_rest(found, directions)
-    aimless = free & ~np.any([toward for toward, _ in facing.values()], axis=0) & (np.abs(heading) >= TURN)
+    aimless = (
+        free
+        & ~np.any([toward for toward, _ in facing.values()], axis=0)
+        & latched(np.abs(heading) >= TURN, np.abs(heading) >= TURN - _SLACK)
+    )
     # While an adult's seat is unknown, any other turn may be a look at them.
     seated = all(directions.get(adult) is not None for adult in ADULTS)
     elsewhere = ("", "") if not seated else (stimulus, "rough") if searching else ("other", "")
@@ -87,7 +94,9 @@ def _facing(heading: Values, direction: float) -> tuple[Mask, Mask]:
     turned = np.abs(heading) if angle >= _BEHIND else heading * (-1 if direction < 0 else 1)
     enough = min(angle - TOLERANCE, angle / 2, FULL_TURN)
     not_past = turned <= angle + TOLERANCE
-    return not_past & (turned >= min(enough, TURN)), not_past & (turned >= enough)
+    least = min(enough, TURN)
+    toward = latched(not_past & (turned >= least), (least - _SLACK <= turned) & (turned <= angle + TOLERANCE + _SLACK))
+    return toward, not_past & (turned >= enough)
 
 
 def _look(span: intervals.Span, window: intervals.Span, target: str, detail: str = "") -> Event:

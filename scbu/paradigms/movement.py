@@ -11,6 +11,7 @@ from scbu.paradigms.track import Track
 AWAY = 0.75
 """Metres from where the child began the trial, beyond the reach of leaning or standing up."""
 TOWARD = 60.0
+_BESIDE = 0.3
 GONE = 5.0
 """Seconds for which a person must stay out of view, in a trial at the door, to have left."""
 
@@ -33,6 +34,16 @@ def exit_of(parent: Track, window: intervals.Span) -> float | None:
     if not len(placed):
         return None
     return float(np.degrees(np.arctan2(near.values["y"][placed[-1]], near.values["x"][placed[-1]])))
+
+
+def seat_of(adult: Track, window: intervals.Span) -> float | None:
+    """The direction in which an adult mostly was during a trial, if seen and not holding the child."""
+    near = adult.between(*window)
+    placed = ~np.isnan(near.values["x"] + near.values["y"])
+    if not placed.any():
+        return None
+    ahead, left = (float(np.median(near.values[axis][placed])) for axis in "xy")
+    return float(np.degrees(np.arctan2(left, ahead))) if np.hypot(ahead, left) >= _BESIDE else None
 
 
 def departures(person: Track, moments: Sequence[intervals.Span], recorded: float) -> list[intervals.Span]:

@@ -2,16 +2,22 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import polars as pl
 
 from scbu import intervals
-from scbu.paradigms import looks, movement, points
+from scbu.paradigms import cues, looks, movement, points, speech
 from scbu.paradigms.dynamics import find_dynamics
-from scbu.paradigms.room import Room
-from scbu.paradigms.track import DROPOUT, Track
+from scbu.paradigms.room import Directions, Room
+from scbu.paradigms.track import DROPOUT, Track, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
-from scbu.records.log import Log
+from scbu.records.log import SOUND, Log
 
-SMILE = 0.5
+ONSET, OFFSET = 0.5, 0.4
+"""A smile or a cry begins at one score, and lasts down to the other."""
+CRYING = 1.0
+"""Seconds that tell crying from a grimace."""
 
 _Found = tuple[list[Event], list[intervals.Span]]
 """One behaviour's events, and when it could be measured."""
@@ -29,7 +35,8 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
         "point": parser.points,
         "chase": parser.chases,
         "smile": lambda: parser.runs("smile", "smile"),
-        "speak": lambda: parser.runs("speak", "speaking"),
+        "cry": lambda: parser.runs("cry", "distress", CRYING),
+        "speak": parser.vocalising,
     }
     # `hidden` voids every behaviour, so it would void a person's coding too.
     hidden = [] if skip else intervals.gaps(child.measured("yaw"), whole)
@@ -46,7 +53,7 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
         valence=child.extremes("valence"),
         arousal=child.extremes("arousal"),
         notes=parser.notes,
-        sources=[f"machine coding of {source} (looks are head turns; not tested on children)"],
+        sources=[f"machine coding of {source} (not tested on children)"],
     )
 
 
@@ -62,17 +69,29 @@ class _Parser:
         self.whole = (0.0, max([self.recorded, *self.child.ends[-1:].tolist(), *(window.end for window in windows)]))
         self.doors = [window for window in windows if protocol.instructions[window.target].target == "door"]
         self.notes = list(log.notes)
+        # An instruction is an adult's, whoever's mouth moved with it.
+        self.said = [
+            replace(said, actor="room")
+            if said.actor == "child" and cues.is_cue(said.note, visit.child.name, protocol)
+            else said
+            for said in speech.utterances(log.table)
+        ]
 
-    def runs(self, behavior: str, column: str) -> _Found:
-        episodes = self.child.episodes(self.child.values[column] >= SMILE)
-        return _events("child", behavior, episodes), self.child.measured(column)
+    def runs(self, behavior: str, column: str, shortest: float = 0) -> _Found:
+        values = self.child.values[column]
+        episodes = self.child.episodes(latched(values >= ONSET, values >= OFFSET))
+        return _events("child", behavior, (s for s in episodes if s[1] - s[0] >= shortest)), self.child.measured(column)
+
+    def vocalising(self) -> _Found:
+        found, measured = self.runs("speak", "speaking")
+        return [said for said in self.said if said.actor == "child"] if self.said else found, measured
 
     def looks(self) -> _Found:
         between = intervals.gaps((window.span for window in self.windows), self.whole)
         found = [look for gap in between for look in looks.head_turns(self.child, gap)]
         blind, unnamed = {}, False
         for window in self.windows:
-            instruction, directions = self.protocol.instructions[window.target], self.room.directions(window.target)
+            instruction, directions = self.protocol.instructions[window.target], self._directions(window)
             if directions[instruction.target] is None:
                 blind[window.span] = instruction.target
                 own = looks.head_turns(self.child, window.span)
@@ -98,14 +117,14 @@ class _Parser:
             at = bisect_left(self.windows, span[0] + 1e-6, key=lambda window: window.end)
             aim = ("", "")
             if at < len(self.windows) and self.windows[at].start < span[1]:
-                aim = points.aim_of(self.child, span, self.room.directions(self.windows[at].target))
+                aim = points.aim_of(self.child, span, self._directions(self.windows[at]))
             found += _events("child", "point", [span], *aim)
         return found, self.child.measured("point")
 
     def chases(self) -> _Found:
         spans, blind = [], []
         for window in self.doors:
-            goal = self.room.directions(window.target)["door"]
+            goal = self._directions(window)["door"]
             if goal is None and (goal := movement.exit_of(self.others["parent"], window.span)) is None:
                 blind.append(window.span)
             else:
@@ -117,9 +136,14 @@ class _Parser:
         return found, self._outside(self.child.measured("x", "y"), [*blind, *elsewhere])
 
     def adults(self) -> Iterator[Event]:
+        yield from (said for said in self.said if said.actor != "child")
         for role, track in self.others.items():
-            yield from _events(role, "speak", track.episodes(track.values["speaking"] > 0))
+            yield from _events(role, "speak", [] if self.said else track.episodes(track.values["speaking"] > 0))
             yield from _events(role, "leave", movement.departures(track, [w.span for w in self.doors], self.recorded))
+
+    def _directions(self, window: Event) -> Directions:
+        seats = {role: movement.seat_of(track, window.span) for role, track in self.others.items()}
+        return self.room.directions(window.target, {role: angle for role, angle in seats.items() if angle is not None})
 
     def _outside(self, spans: list[intervals.Span], excluded: Iterable[intervals.Span]) -> list[intervals.Span]:
         return intervals.gaps([*intervals.gaps(spans, self.whole), *excluded], self.whole)
@@ -135,6 +159,6 @@ def _events(
 def _cameras(log: Log, visit: Visit) -> dict[str, Video]:
     """Each view's camera. Perception numbers the views as the visit lists its videos."""
     cameras = {str(number): video for number, video in enumerate(visit.videos, 1)}
-    views = log.table["view"].unique().sort().to_list()
+    views = log.table.filter(pl.col("view") != SOUND)["view"].unique().sort().to_list()
     first = "1" if "1" in views or not views else views[0]
     return cameras | {first: visit.camera.model_copy(update={"direction": visit.camera.direction or 0.0})}

@@ -8,6 +8,8 @@ from scbu.paradigms.track import Track
 
 PRECISE = 15.0
 ROUGH = 45.0
+ASTRAY = 75.0
+"""A finger's depth is hard to see, so only this far off is a point surely at something else."""
 
 
 def aim_of(track: Track, span: intervals.Span, directions: Directions) -> tuple[str, str]:
@@ -20,4 +22,5 @@ def aim_of(track: Track, span: intervals.Span, directions: Directions) -> tuple[
     for target, at in directions.items():
         if at is not None and apart(angle, at) <= PRECISE:
             return target, ""
-    return (stimulus, "rough") if apart(angle, direction) <= ROUGH else ("other", "")
+    off = apart(angle, direction)
+    return (stimulus, "rough") if off <= ROUGH else ("other" if off > ASTRAY else "", "")

@@ -18,13 +18,17 @@ class Room:
             if target not in protocol.targets or (instruction and instruction.upper() not in protocol.instructions):
                 raise InputError(f"room: '{key}' is not a target, such as 'flower', or 'P2.doctor'")
 
-    def directions(self, label: str) -> Directions:
-        """For one instruction: its stimulus, the adults, and whatever else its paradigm's responses name."""
+    def directions(self, label: str, seen: Directions) -> Directions:
+        """For one instruction: its stimulus, the adults, and whatever else its paradigm's responses name.
+
+        Where the adults were `seen` outranks the protocol's usual seats, and fills any that is left unknown.
+        """
         instruction = self.protocol.instructions[label]
         rules = self.protocol.paradigms[instruction.paradigm].responses
         named = [name for rule in rules for name in sorted(rule.at or ()) if name in self.protocol.targets]
         # An instruction's seating outranks the usual seats, also those in visit.yaml.
-        usual = {**self.protocol.room, **self._given, **instruction.room}
+        usual = {**self.protocol.room, **seen, **self._given, **instruction.room}
+        usual |= {adult: angle for adult, angle in seen.items() if usual[adult] is None}
         targets = (instruction.target, *ADULTS, *named)
         return {target: self._given.get(f"{label.lower()}.{target}", usual.get(target)) for target in targets}
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from scbu import intervals
 from scbu.errors import InputError
+from scbu.paradigms import views
 from scbu.records import Video
 from scbu.records.log import RATE, Log
 
@@ -34,35 +35,15 @@ class Track:
 
     @classmethod
     def of(cls, log: Log, role: str, cameras: Mapping[str, Video]) -> Self:
-        """A role's samples. Where views overlap, the one that sees the face most squarely is used."""
+        """A role's samples. Where views overlap, they are fused."""
         rows = log.table.filter(pl.col("role") == role)
         if rows.select("time", "view").is_duplicated().any():
             raise InputError(f"the log has several '{role}' rows for one time and view")
-        bearing = pl.col("view").replace_strict(
-            {view: camera.direction for view, camera in cameras.items()},
-            default=None,
-            return_dtype=pl.Float64,
-        )
-        elevation = pl.col("view").replace_strict(
-            {view: camera.elevation for view, camera in cameras.items()}, default=0, return_dtype=pl.Float64
-        )
-        rows = rows.with_columns(
-            heading=(pl.col("yaw") + bearing + 180) % 360 - 180,
-            aim=(pl.col("point_yaw") + bearing + 180) % 360 - 180,
-            tilt=pl.col("pitch") + elevation,
-            point=pl.col("pointing") & pl.col("hand_raised").fill_null(True),
-        )
-        if rows["view"].n_unique() > 1:
-            rows = (
-                rows.with_columns(time=(pl.col("time") * RATE).round() / RATE)
-                .sort("time", pl.col("heading").is_null(), pl.col("yaw").abs(), nulls_last=True)
-                .unique("time", keep="first", maintain_order=True)
-            )
+        rows = views.fuse(rows, cameras)
         times = rows["time"].to_numpy()
         steps = np.diff(times, append=np.inf)
         usual = min(float(np.median(steps)), _LONGEST_STEP) if len(times) > 2 else 1 / RATE
-        columns = ("yaw", "heading", "tilt", "smile", "valence", "arousal", "point", "aim", "speaking", "x", "y")
-        values = {name: rows[name].cast(pl.Float64).to_numpy() for name in columns}
+        values = {name: rows[name].cast(pl.Float64).to_numpy() for name in views.COLUMNS}
         # Phones change their frame rate, and no step within the paper's own is a gap.
         return cls(times, times + np.where(steps <= max(1.5 * usual, 1 / RATE + 1e-6), steps, usual), values)
 
@@ -82,6 +63,11 @@ class Track:
         values = self.values[name][measured][firsts]
         return (round(float(values.min()), 2), round(float(values.max()), 2)) if len(values) else None
 
+    def lost_at(self, time: float, name: str) -> bool:
+        """Whether a value that was measured up to a time is not measured from then on."""
+        at = int(np.searchsorted(self.times, time - 1e-6))
+        return at == len(self.times) or self.times[at] > time + 1e-6 or bool(np.isnan(self.values[name][at]))
+
     def spans(self, mask: Mask, bridge: float = 1e-6) -> list[intervals.Span]:
         """The time that the chosen samples stand for."""
         return intervals.merge(zip(self.times[mask].tolist(), self.ends[mask].tolist(), strict=True), bridge)
@@ -93,3 +79,10 @@ class Track:
     def measured(self, *names: str) -> list[intervals.Span]:
         """When all the named values were measured."""
         return self.spans(~np.isnan([self.values[name] for name in names]).any(axis=0))
+
+
+def latched(begins: Mask, lasts: Mask) -> Mask:
+    """Hysteresis: true from each sample that begins a state, for as long as a looser condition lasts."""
+    index = np.arange(len(begins))
+    began, ended = (np.maximum.accumulate(np.where(mask, index, -1)) for mask in (begins, ~(begins | lasts)))
+    return np.asarray(began > ended)

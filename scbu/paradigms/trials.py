@@ -9,7 +9,7 @@ from scbu.errors import InputError
 from scbu.paradigms.doubts import doubt_a_miss, doubt_a_success
 from scbu.paradigms.responses import Scene
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
-from scbu.records.event import LONGEST_TRIAL, TRANSLATED
+from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
@@ -110,6 +110,7 @@ def _score(number: int, window: Event, events: list[Event], coded: frozenset[str
         level="full" if shown else "partial" if responses else None,
         act=None if doubt else shown,
         doubt=doubt,
+        proposed=window.detail == PROPOSED,
         cue=scene.cue,
         prompts_given=len(scene.prompts),
         prompts_needed=max(bisect_right(scene.prompts, responses[0].start), 1) if responses else None,

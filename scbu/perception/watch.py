@@ -1,106 +1,140 @@
-"""Runs MediaPipe over one video."""
+"""From one video to rows of people: runs the frame plugins, then tells the people apart."""
 
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from pathlib import Path
-from typing import Any
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import groupby
+from math import ceil
+from typing import cast
 
 import numpy as np
 import polars as pl
-from mediapipe.python.solutions.face_detection import FaceDetection
-from mediapipe.python.solutions.holistic import Holistic
-from wurlitzer import pipes
 
-from scbu.perception.arms import measure_arms
-from scbu.perception.face import Points, measure_face
-from scbu.perception.frames import Image, sample_frames
-from scbu.records import clock
-from scbu.records.log import RATE, SCHEMA, Log
+from scbu import intervals, progress
+from scbu.errors import InputError
+from scbu.perception import frames, identity
+from scbu.perception.plugin import Frame, FramePlugin, Plugin, Points, Row
+from scbu.perception.registry import Step, code_digest
+from scbu.perception.stretches import Moment, Stretches
+from scbu.records.log import RATE
+from scbu.records.visit import Recording
 
-_HEADCOUNT_EVERY = RATE // 2
-_CONFIRMATIONS = 2
-"""Headcounts in a row that must find a second face, since one can be a false alarm."""
-_SHORTEST_SIGHTING = 3
-"""Samples for which a face must stay. The mesh sometimes fits the back of a head for one or two."""
-_MEASURES = ("yaw", "pitch", "smile", "valence", "hand_raised", "pointing")
+STRETCH = 10
+"""Seconds."""
+_LONGEST_RUN = 6
+"""Stretches that one worker decodes without seeking."""
+_MOST_WORKERS = 8
+_KEPT = ("_track", "_aspect", "_face_size", "_body_size")
+_STEADIED = ("smile", "distress", "valence", "arousal", "gaze_yaw", "gaze_pitch")
 
 
-def watch(path: Path) -> Log:
-    """One video's log. The person in it is the child, unless a second face ever appears."""
-    rows: list[dict[str, Any]] = []
-    company_at, streak, warmed_up = None, 0, False
-    with warnings.catch_warnings(), ExitStack() as stack:
-        warnings.filterwarnings("ignore", module="google.protobuf")
-        with _quiet():
-            holistic = stack.enter_context(Holistic(refine_face_landmarks=True, smooth_landmarks=False))
-            detector = stack.enter_context(FaceDetection(model_selection=1, min_detection_confidence=0.6))
-            for model in (holistic, detector):
-                model.process(np.zeros((64, 64, 3), np.uint8))  # They start up in threads of their own.
-        for index, (time, image) in enumerate(sample_frames(path)):
-            rows.append({"time": time})
-            if image is None:
-                continue
-            with nullcontext() if warmed_up else _quiet():
-                rows[-1] |= _measure(holistic, image)
-            warmed_up = warmed_up or "yaw" in rows[-1]
-            if company_at is None and index % _HEADCOUNT_EVERY == 0:
-                streak = streak + 1 if _count_faces(detector, image) > 1 else 0
-                company_at = time if streak == _CONFIRMATIONS else None
+def watch(
+    recording: Recording, digest: str, steps: Sequence[Step], spans: Sequence[intervals.Span], dense: bool
+) -> tuple[pl.DataFrame, list[identity.Person]]:
+    """A row for each sampled time and person in those spans of the video, and the people whom they number."""
+    rate = recording.fps if dense else RATE
+    stretches = Stretches(digest, f"{dense}{code_digest(frames)}", steps)
+    wanted = stretches_in(spans, recording.seconds, STRETCH)
+    _run(recording, stretches, [index for index in wanted if not stretches.is_done(index)], rate, dense)
 
-    table = _cleaned(pl.DataFrame(rows, schema=SCHEMA)).with_columns(person=0)
-    if company_at is None:
-        return Log.of(table.with_columns(role=pl.lit("child")))
-    note = (
-        f"A video shows more than one person (at {clock(company_at)}), and SCBU cannot tell which is the child, "
-        "so nothing in it was used. Crop it to the child, or code the events."
+    tables, scenes, strands, watched = [], [], list[identity.Strand](), 0.0
+    for index in wanted:
+        rows = stretches.read(index).with_columns(
+            pl.col("_track") + index * 1_000_000,
+            time="_moment",
+            _watched=watched + pl.col("_moment") - index * STRETCH,
+        )
+        ongoing = [strand for strand in strands if strand.end >= watched - 1 / rate]
+        strands += identity.strands_of(rows, 1 / rate, ongoing if index - 1 in wanted else [])
+        scenes += [_scenes(rows)]
+        tables.append(rows.select(pl.exclude("^_.*$"), *_KEPT))
+        watched += STRETCH
+    if not any(table.height for table in tables):
+        if wanted[:1] == [0] or not recording.seconds:
+            raise InputError(f"{recording.video.path}: not a readable video; it may be cut off")
+        return pl.DataFrame(), []
+    people = identity.link(strands)
+    numbers = {track: n for n, person in enumerate(people) for strand in person.strands for track in strand.tracks}
+    rows = pl.concat(tables).with_columns(
+        person=pl.col("_track").replace_strict(numbers, default=None, return_dtype=pl.Int64)
     )
-    return Log.of(table, [note])
+    return _cleaned(
+        rows.join(_shots(np.concatenate(scenes), rate), on="time", how="left", maintain_order="left"), rate
+    ), people
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hold back the warnings that MediaPipe prints up to its first face, which no setting turns off."""
-    with Path(os.devnull).open("wb") as nowhere, pipes(stdout=None, stderr=nowhere):
-        yield
+def stretches_in(spans: Sequence[intervals.Span], seconds: float, length: float) -> list[int]:
+    """The numbers of the stretches that the spans touch."""
+    inside = intervals.within(spans, (0, seconds))
+    return sorted({index for start, end in inside for index in range(int(start // length), ceil(end / length))})
 
 
-def _cleaned(table: pl.DataFrame) -> pl.DataFrame:
-    lasting = pl.len().over(pl.col("yaw").is_null().rle_id()) >= _SHORTEST_SIGHTING
-    # A median of three drops blinks and single bad fits, and leaves the moment of a real change in place.
-    steadied = [
-        pl.col(name).rolling_median(3, center=True).fill_null(pl.col(name)).round(3) for name in ("smile", "valence")
-    ]
-    sighted = table.with_columns(pl.when(lasting).then(pl.col(name)).alias(name) for name in _MEASURES)
-    return sighted.with_columns(*steadied, pl.col("yaw", "pitch").round(1))
+def _run(recording: Recording, stretches: Stretches, missing: list[int], rate: float, dense: bool) -> None:
+    workers = min(
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_WORKERS
+    )
+    longest = ceil(len(missing) / workers / ceil(len(missing) / workers / _LONGEST_RUN or 1))
+    runs: list[list[int]] = []
+    for index in missing:
+        if not runs or index != runs[-1][-1] + 1 or len(runs[-1]) == longest:
+            runs.append([])
+        runs[-1].append(index)
+    stop = threading.Event()
+
+    def moments(run: list[int]) -> Iterator[Moment]:
+        for time, image in frames.sample_frames(recording.video.path, rate, run[0] * STRETCH, (run[-1] + 1) * STRETCH):
+            if stop.is_set():
+                raise InterruptedError
+            bar.update()
+            yield time, None if image is None else partial(_see, Frame(time, image, dense))
+
+    def work(run: list[int]) -> None:
+        for index, own in groupby(moments(run), lambda moment: int((moment[0] + 1e-6) // STRETCH)):
+            stretches.run(index, own)
+        for index in (index for index in run if not stretches.is_done(index)):
+            stretches.run(index, [])
+
+    total = round(sum(min(STRETCH, recording.seconds - index * STRETCH) for index in missing) * rate)
+    with progress.bar("Watching", total, "frame") as bar, ThreadPoolExecutor(workers) as pool:
+        try:
+            list(pool.map(work, runs))
+        finally:
+            stop.set()
 
 
-def _measure(holistic: Any, image: Image) -> dict[str, float | bool]:
-    found = holistic.process(image)
-    height, width = image.shape[:2]
-
-    def pixels(landmarks: Any) -> Points:
-        return np.array([(point.x * width, point.y * height, point.z * width) for point in landmarks.landmark])
-
-    # The body model alone sees people in empty rooms, so nothing is measured without a face.
-    if not found.face_landmarks:
-        return {}
-    hands = [pixels(hand) for hand in (found.left_hand_landmarks, found.right_hand_landmarks) if hand]
-    arms = measure_arms(pixels(found.pose_landmarks), hands, width, height)
-    return {**measure_face(pixels(found.face_landmarks)), **arms}
+def _see(frame: Frame, plugin: Plugin, people: list[Row]) -> None:
+    cast(FramePlugin, plugin).see(frame, people)
 
 
-def _count_faces(detector: Any, image: Image) -> int:
-    """Distinct faces in the picture and in its overlapping quarters, which show smaller ones."""
-    height, width = image.shape[:2]
-    tiles = [(0.0, 0.0, 1.0), *((left, top, 0.55) for left in (0, 0.45) for top in (0, 0.45))]
-    faces: list[tuple[float, float, float, float]] = []
-    for left, top, size in tiles:
-        tile = image[int(top * height) : int((top + size) * height), int(left * width) : int((left + size) * width)]
-        for detection in detector.process(np.ascontiguousarray(tile)).detections or []:
-            box = detection.location_data.relative_bounding_box
-            x, y = left + (box.xmin + box.width / 2) * size, top + (box.ymin + box.height / 2) * size
-            if not any(abs(x - fx) < fw and abs(y - fy) < fh for fx, fy, fw, fh in faces):
-                faces.append((x, y, box.width * size, box.height * size))
-    return len(faces)
+def _scenes(rows: pl.DataFrame) -> Points:
+    seen = rows.drop_nulls("_scene").unique("time", maintain_order=True)
+    return np.column_stack([seen["time"], np.reshape(seen["_scene"].to_list(), (seen.height, 48))])
+
+
+def _shots(scenes: Points, rate: float) -> pl.DataFrame:
+    """Each time's shot. An edit changes much of the picture in one step, where a pan takes several."""
+    times, changes = scenes[:, 0], (np.abs(np.diff(scenes[:, 1:], axis=0)) > 12).mean(axis=1)
+    around = np.pad(changes, 1)
+    cuts = (changes >= 0.3) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
+    return pl.DataFrame({"time": times, "_shot": np.cumsum([0, *cuts])[: len(times)]})
+
+
+def _cleaned(rows: pl.DataFrame, rate: float) -> pl.DataFrame:
+    """Without passing fancies: brief bodies, faces on the backs of heads, blinks and single bad fits."""
+    ghost = pl.col("person").is_null() & pl.col("_face_size").is_null()
+    measures = [name for name in rows.columns if name not in ("time", "_shot")]
+    rows = rows.filter(~ghost | (ghost.all().over("time") & pl.col("time").is_first_distinct()))
+    rows = rows.with_columns(pl.when(~ghost).then(pl.col(measures)).name.keep())
+    if "yaw" in rows.columns:
+        sighting = pl.len().over("_track", pl.col("yaw").is_null().rle_id().over("_track"))
+        fancied = (sighting < 0.3 * rate) & (pl.col("body_yaw").abs() > 110).fill_null(False)
+        facial = [name for name in ("yaw", "pitch", "roll", "expression", *_STEADIED) if name in rows.columns]
+        rows = rows.with_columns(pl.when(~fancied).then(pl.col(facial)).name.keep())
+    # A median leaves the moment of a real change in place.
+    window = round(3 * rate / RATE) | 1
+    steadied = [pl.col(name) for name in _STEADIED if name in rows.columns]
+    return rows.with_columns(
+        c.rolling_median(window, center=True).over("_track").fill_null(c).round(3) for c in steadied
+    )

@@ -18,6 +18,7 @@ from scbu.paradigms.loading import is_shipped
 from scbu.paradigms.measures import measure
 from scbu.paradigms.trials import count_domains
 from scbu.pipeline.case import Case, has_trials, naming
+from scbu.pipeline.watching import Machine
 from scbu.prompts import conversation
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
@@ -37,14 +38,14 @@ def _script(case: Case) -> Script:
     if not is_shipped(visit.protocol):
         with naming(visit.protocol):
             case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
-    protocol, human = case.protocol, case.human_coding()
-    if not has_trials(human.events):
+    protocol, human, machine = case.protocol, case.human_coding(), Machine(case)
+    if not (has_trials(human.events) or machine.proposals()):
         advice = coverage.unplaced_note(human.events, protocol) or (
             "List the trials in events.csv, as rows such as '60,77,doctor,trial,P2', "
             "and name that file and any video or log in a visit.yaml"
         )
-        raise InputError(f"{case.path}: no trial could be placed. {advice}")
-    coding = case.with_machine_coding(human)
+        raise InputError(f"{case.path}: no trial could be placed. {'. '.join([advice, *machine.advice()])}")
+    coding = machine.complete(human, only_trials=True)
     trials = case.trials(coding)
     noted = coding.model_copy(update={"notes": [*coding.notes, *coverage.notes(visit, coding, trials, protocol)]})
     return write_script(visit, noted, trials, count_domains(trials, protocol), measure(coding, trials), protocol)

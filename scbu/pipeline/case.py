@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,7 +16,7 @@ from scbu.formats.visit_yaml import open_visit, visit_file
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.loading import load_protocol
-from scbu.paradigms.trials import score_trials, trial_windows
+from scbu.paradigms.trials import score_trials
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 
 if TYPE_CHECKING:
@@ -92,35 +92,29 @@ class Case:
             sources=list(dict.fromkeys(document.kind for document in documents)),
         )
 
-    def with_machine_coding(self, human: Coding) -> Coding:
-        """A person's coding first, and the rest from the log or videos."""
-        if self.log is None and not self.visit.videos:
-            return human
-        import polars as pl
-
-        from scbu.paradigms.parser import parse_log
-        from scbu.pipeline.watching import watch_videos
-
-        with naming(self._events_file):
-            windows = trial_windows(human.events, self.protocol)
-        log = self.log or watch_videos(self.visit)
-        if log.program or (self.visit.log and "offset" in self.visit.log.model_fields_set):
-            log = replace(log, table=log.table.with_columns(pl.col("time") + self.visit.camera.offset))
-        with naming(self.path):
-            return coverage.combine(human, parse_log(log, windows, self.visit, self.protocol, human.coded))
-
     def trials(self, coding: Coding) -> list[Trial]:
         """The coding's trials, scored."""
-        with naming(self._events_file):
+        with naming(self.events_file):
             return score_trials(coding, self.protocol)
 
     def check_output(self, *files: Path) -> None:
         """Refuse output that would replace one of the visit's own files or cannot be placed, before any slow work."""
         visit = self.visit
-        check_output(files, [self.path, *visit.events, visit.camera.path, visit.codes, visit.protocol])
+        check_output(
+            files,
+            [
+                self.path,
+                *visit.events,
+                *(video.path for video in visit.videos),
+                visit.camera.path,
+                visit.codes,
+                visit.protocol,
+            ],
+        )
 
     @property
-    def _events_file(self) -> Path:
+    def events_file(self) -> Path:
+        """The file to name when a trial is at fault."""
         return self.visit.events[0] if len(self.visit.events) == 1 else self.path
 
 

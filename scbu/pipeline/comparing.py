@@ -8,6 +8,7 @@ from scbu.errors import InputError
 from scbu.formats.visit_yaml import open_visit
 from scbu.paradigms import coverage
 from scbu.pipeline.case import Case, has_trials
+from scbu.pipeline.watching import Machine
 from scbu.records import AnyPath, Coding, Settings, Visit
 from scbu.records.agreement import Agreement
 from scbu.records.event import LONGEST_TRIAL, STAGING
@@ -26,7 +27,7 @@ def agree(a: AnyPath, b: AnyPath, *, tolerance: float = 0.5, **settings: Unpack[
         raise InputError(f"{a} and {b} follow different protocols")
     humans = [case.human_coding() for case in cases]
     staged = [_staged(own, other) for own, other in (humans, humans[::-1])]
-    codings = [case.with_machine_coding(human) for case, human in zip(cases, staged, strict=True)]
+    codings = [Machine(case).complete(human) for case, human in zip(cases, staged, strict=True)]
     notes = [
         f"{side}: {note}"
         for side, coding in zip("AB", codings, strict=True)

@@ -10,7 +10,7 @@ from scbu.files import set_aside, write_private
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import coverage, drafting
 from scbu.pipeline.case import Case
-from scbu.pipeline.watching import describe_videos
+from scbu.pipeline.watching import Machine
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.event import TRANSLATED
 
@@ -19,7 +19,7 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 def read_events(path: AnyPath, **settings: Unpack[Settings]) -> Coding:
     """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped."""
-    return _coding(Case.open(path, settings))
+    return _coding(Machine(Case.open(path, settings)))
 
 
 def export_events(path: AnyPath, file: AnyPath, **settings: Unpack[Settings]) -> Coding:
@@ -32,13 +32,14 @@ def export_events(path: AnyPath, file: AnyPath, **settings: Unpack[Settings]) ->
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     case = Case.open(path, settings)
     case.check_output(target)
-    coding, notes = _coding(case), list[str]()
+    coding, notes = _coding(machine := Machine(case)), list[str]()
+    recordings = machine.cameras.recordings if case.visit.videos and suffix not in _DELIMITERS else []
     if suffix == ".eaf":
         from scbu.formats import elan_writer
 
-        text, notes = elan_writer.write(coding.events, case.protocol, case.visit.videos)
+        text, notes = elan_writer.write(coding.events, case.protocol, [recording.video for recording in recordings])
     elif suffix == ".boris":
-        text = boris_writer.write(coding.events, case.protocol, describe_videos(case.visit))
+        text = boris_writer.write(coding.events, case.protocol, recordings)
     else:
         text = events_csv.write(coding.events, _DELIMITERS[suffix])
     _write(target, text)
@@ -65,8 +66,9 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
     return text
 
 
-def _coding(case: Case) -> Coding:
-    coding = case.with_machine_coding(case.human_coding())
+def _coding(machine: Machine) -> Coding:
+    case = machine.case
+    coding = machine.complete(case.human_coding())
     coding = coverage.self_describing(coding, case.protocol, mapped=case.visit.codes is not None)
     if case.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
         coding = coding.model_copy(update={"events": [mark, *coding.events]})

@@ -1,73 +1,134 @@
-"""From videos to a behaviour log, by way of the cache."""
+"""A case's machine coding: from its videos or its log to events."""
 
-import hashlib
-from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
+from scbu import intervals
 from scbu.errors import InputError, needs_extra
-from scbu.files import cache_folder, check_output, read_bytes, write_private
-from scbu.formats.visit_yaml import open_visit
-from scbu.records import AnyPath, Visit
-from scbu.records.visit import Recording
+from scbu.files import write_private
+from scbu.paradigms import coverage, cues
+from scbu.paradigms.trials import trial_windows
+from scbu.pipeline.case import Case, has_trials, naming
+from scbu.records import AnyPath, Coding, Event, Settings
+from scbu.records.base import MAX_SECONDS
 
 if TYPE_CHECKING:
+    from scbu.perception.cameras import Cameras
     from scbu.records.log import Log
 
+_MARGIN = (3.0, 6.0)
+"""Seconds watched before and after a trial: for a look already under way, and for someone's leaving."""
+_WORTH_SKIPPING = 30.0
 
-def perceive(path: AnyPath, out: AnyPath | None = None) -> "Log":
-    """The behaviour log of a video, or of a visit's videos. With `out`, also written there as `log.parquet`."""
+
+def perceive(
+    path: AnyPath, out: AnyPath | None = None, *, overlay: bool = False, **settings: Unpack[Settings]
+) -> "Log":
+    """The behaviour log of a video, or of a visit's videos.
+
+    With `out`, also written there as `log.parquet` and, with `overlay`, as a video per view.
+    """
     from scbu.formats import log_parquet
 
-    visit = open_visit(Path(path), {})
-    if not visit.videos:
+    case = Case.open(path, settings)
+    if not case.visit.videos:
         raise InputError(f"{path}: not a video, or a visit with videos")
-    files = [] if out is None else [Path(out, "log.parquet")]
-    check_output(files, visit.events)
-    log = watch_videos(visit)
-    for file in files:
-        write_private(file, log_parquet.write(log))
+    if overlay and out is None:
+        raise InputError("an overlay needs a folder to be written to")
+    views = range(1, len(case.visit.videos) + 1) if overlay else ()
+    files = [] if out is None else [Path(out, name) for name in ("log.parquet", *(f"overlay-{n}.mp4" for n in views))]
+    machine = Machine(replace(case, log=None, visit=case.visit.model_copy(update={"log": None})))
+    machine.case.check_output(*files)
+    log = machine.log(case.human_coding().events)
+    if files:
+        write_private(files[0], log_parquet.write(log))
+    for view, file in zip(views, files[1:], strict=True):
+        from scbu.perception.overlay import write_overlay
+
+        write_overlay(machine.cameras.recordings[view - 1].video, log.table.filter(view=str(view)), file)
     return log
 
 
-def describe_videos(visit: Visit) -> list[Recording]:
-    """What each video's file says of itself."""
-    if not visit.videos:
-        return []
-    with needs_extra("video", "Linking video"):
-        from scbu.perception.frames import describe
-    return list(map(describe, visit.videos))
+class Machine:
+    """Codes what a person has not."""
 
+    def __init__(self, case: Case) -> None:
+        self.case = case
 
-def watch_videos(visit: Visit) -> "Log":
-    """Each video's log, on the visit's clock."""
-    import polars as pl
+    @cached_property
+    def cameras(self) -> "Cameras":
+        """The visit's videos."""
+        with needs_extra("video", "Reading video"):
+            from scbu.perception.cameras import Cameras
+        return Cameras(self.case.visit)
 
-    from scbu.records.log import Log
+    def proposals(self) -> list[Event]:
+        """The trials that the speech suggests, before any picture is looked at."""
+        if self.case.log is None and not self.case.visit.videos:
+            return []
+        from scbu.paradigms.speech import utterances
 
-    for video in visit.videos:
-        read_bytes(video.path, 1)  # A missing last file should not wait for the first to be watched.
-    logs = [_watch(video.path) for video in visit.videos]
-    tables = [
-        log.table.with_columns(pl.col("time") + video.offset, view=pl.lit(str(view)))
-        for view, (video, log) in enumerate(zip(visit.videos, logs, strict=True), 1)
-    ]
-    return Log.of(pl.concat(tables), [note for log in logs for note in log.notes])
+        speech = self.case.log.table if self.case.log else self.cameras.speech()[0]
+        return cues.propose(utterances(speech), self.case.visit.child.name, self.case.protocol)
 
+    def advice(self) -> list[str]:
+        """Why the speech may have suggested no trial."""
+        if self.case.log is not None or not self.case.visit.videos:
+            return []
+        if self.cameras.deaf:
+            return ['To find trials from speech, run in the SCBU folder: pip install ".[speech]"']
+        return [] if self.case.visit.child.name else ["To find name calls in speech, give 'child: {name: ...}' there"]
 
-def _watch(video: Path) -> "Log":
-    """One video's log, from the cache if this content has met this code before."""
-    from scbu.formats import log_parquet
+    def log(self, staging: list[Event]) -> "Log":
+        """The visit's log. Of its videos, long stretches without a trial are skipped."""
+        import polars as pl
 
-    with video.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    for module in sorted(Path(__file__).parent.with_name("perception").glob("*.py")):
-        digest.update(module.read_bytes())
-    entry = cache_folder("perception") / f"{digest.hexdigest()}.parquet"
-    with suppress(InputError):
-        return log_parquet.read(entry)
-    with needs_extra("video", "Reading video"):
-        from scbu.perception.watch import watch
-    log = watch(video)
-    write_private(entry, log_parquet.write(log))
-    return log
+        visit, log = self.case.visit, self.case.log
+        if log is None:
+            with naming(self.case.events_file):
+                windows = trial_windows(staging, self.case.protocol)
+            near = [(window.start - _MARGIN[0], window.end + _MARGIN[1]) for window in windows if not visit.dense]
+            clock = (-MAX_SECONDS, MAX_SECONDS)
+            spans = intervals.merge([(0, 0), *near], _WORTH_SKIPPING) if near else [clock]
+            room = {**self.case.protocol.room, **{key.lower(): angle for key, angle in visit.room.items()}}
+            return self.cameras.log(spans, room)
+        if log.program or (visit.log and "offset" in visit.log.model_fields_set):
+            return replace(log, table=log.table.with_columns(pl.col("time") + visit.camera.offset))
+        return log
+
+    def complete(self, human: Coding, only_trials: bool = False) -> Coding:
+        """A person's coding first, and the rest from the log or videos. Trials are proposed if none is listed."""
+        case, visit = self.case, self.case.visit
+        if case.log is None and not visit.videos:
+            return human
+        from scbu.paradigms.parser import parse_log
+        from scbu.paradigms.speech import utterances
+
+        listed = has_trials(human.events)
+        log = self.log(human.events if listed or not only_trials else self.proposals())
+        # Proposed again, now that it is known who spoke.
+        proposed = [] if listed else cues.propose(utterances(log.table), visit.child.name, case.protocol)
+        if any(event.behavior == "prompt" for event in human.events):
+            proposed = [event for event in proposed if event.behavior == "trial"]
+        human = human.model_copy(update={"events": [*human.events, *proposed]})
+        with naming(case.events_file):
+            windows = trial_windows(human.events, case.protocol)
+        with naming(case.path):
+            machine = parse_log(log, windows, visit, case.protocol, human.coded)
+        return coverage.combine(
+            human, self._captioned(machine, log) if visit.captions and case.log is None else machine
+        )
+
+    def _captioned(self, coding: Coding, log: "Log") -> Coding:
+        from scbu import progress
+        from scbu.perception.captions import Captioner
+
+        captioner, events = Captioner(self.case.visit.captions, self.cameras, log), list(coding.events)
+        changes = [index for index, event in enumerate(events) if event.behavior == "emotion"]
+        with progress.bar("Writing captions", len(changes), "segment") as bar:
+            for index in changes:
+                events[index] = replace(events[index], note=captioner.caption(events[index].span))
+                bar.update()
+        return coding.model_copy(update={"events": events})

@@ -18,7 +18,9 @@ COVERAGE = ("unmeasured", "coded")
 TRANSLATED = "translated"
 """Marks a saved coding as being in SCBU's words already."""
 COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", "unread")
-DETAILS = ("rough", "sustained", "held")
+PROPOSED = "proposed"
+"""The detail of a trial that was made out from speech, and that nobody has checked."""
+DETAILS = ("rough", "sustained", "held", PROPOSED)
 VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
 """Stands for a code that a lab's file leaves empty, so that a code map can name it."""

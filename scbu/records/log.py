@@ -7,6 +7,8 @@ import polars as pl
 
 RATE = 8
 """Samples per second. The emotion threshold is defined per step at this rate."""
+SOUND = "sound"
+"""The view of the rows that are utterances."""
 
 SCHEMA = pl.Schema(
     {
@@ -16,6 +18,10 @@ SCHEMA = pl.Schema(
         "role": pl.String,
         "yaw": pl.Float64,
         "pitch": pl.Float64,
+        "gaze_yaw": pl.Float64,
+        "body_yaw": pl.Float64,
+        "confidence": pl.Float64,
+        "distress": pl.Float64,
         "smile": pl.Float64,
         "valence": pl.Float64,
         "arousal": pl.Float64,

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
-from scbu.records.base import Format, Typed, Words
+from scbu.records.base import Format, Listed, Typed, Words
 from scbu.records.event import ACTORS, ADULTS, COMMON_BEHAVIORS, DETAILS, LONGEST_TRIAL
 from scbu.records.visit import Direction
 
@@ -81,6 +81,8 @@ class Instruction(Typed):
     target: Code
     """The stimulus: who or what the child is meant to attend to."""
     window: Window | None = None
+    phrases: Listed[str] = Field(default_factory=list)
+    """Words by which it is known in speech, in that order. `{name}` alone is a bare call of the child's name."""
     room: dict[Code, Direction | None] = Field(default_factory=dict)
     """Where the instruction puts people or things, if not in their usual places."""
 

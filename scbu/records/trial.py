@@ -38,6 +38,8 @@ class Trial(Record):
     """Whether the paradigm's social act was shown; null when that could not be judged."""
     doubt: str | None
     """Why it could not be judged."""
+    proposed: bool
+    """It was made out from speech, and nobody has checked it."""
     cue: float
     """When the first prompt began, or the trial if it has none."""
     prompts_given: int

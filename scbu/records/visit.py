@@ -3,15 +3,33 @@
 import re
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from scbu.records.base import MAX_SECONDS, Format, Listed, Record, Typed, Words
 
 AnyPath = str | PathLike[str]
 Direction = Annotated[float, Field(ge=-180, le=180)]
 """Degrees from the seated child's straight ahead, positive to the child's left. 180 is behind, either side."""
+_Share = Annotated[float, Field(ge=0, le=1)]
+Place = tuple[_Share, _Share, Annotated[float, Field(ge=0)]]
+"""A head's place as shares of the picture's width and height, and the video's time at which it is there."""
+
+
+def _read_people(given: object) -> object:
+    def place(at: object) -> object:
+        return [*at, 0] if isinstance(at, list) and len(at) == 2 else at.lower() if isinstance(at, str) else at
+
+    return {role.lower(): place(at) for role, at in given.items()} if isinstance(given, dict) else given
+
+
+People = Annotated[
+    dict[Literal["child", "parent", "doctor"], Literal["left", "middle", "right"] | Place],
+    BeforeValidator(_read_people),
+]
+_SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 Sense = Literal["normal", "loss", "unknown"]
 
 _SEXES = {"m": "male", "boy": "male", "f": "female", "girl": "female", "unknown": None}
@@ -56,6 +74,7 @@ class Video(Typed):
     """Where the camera stands. The first video's default is 0, facing the child; the others have none."""
     elevation: float = Field(default=0, ge=-60, le=60)
     """Degrees by which the camera is above the child's eyes."""
+    people: People = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -108,9 +127,30 @@ class Visit(Typed):
     """Which face is the child's, in a log that holds several."""
     fps: float | None = Field(default=None, gt=0, le=1000)
     """The video's frame rate, for a log that has frame numbers and no times."""
+    people: People = Field(default_factory=dict)
+    """Who is who in the first video."""
+    language: Annotated[str, StringConstraints(to_lower=True)] | None = None
+    """What is spoken, as a code such as `en`. By default, Whisper tells."""
+    plugins: dict[str, bool | dict[str, Any]] = Field(default_factory=dict)
+    """Each plugin that is turned on or off, or given options."""
+    dense: bool = False
+    """Run every model on every frame of the whole recording."""
+    captions: str = ""
+    """The vision-language model that describes changes of expression."""
+    folder: Path = Path()
+    """What the paths among plugins' options are relative to: the folder of `visit.yaml`."""
+
+    @field_validator("captions", mode="before")
+    @classmethod
+    def _read_switch(cls, given: object) -> object:
+        return {True: CAPTIONER, False: "", None: given}[_SWITCH.get(str(given).lower())]
 
     @property
     def camera(self) -> Video:
         """The first view's camera: as `log` describes it, and otherwise as the first video does."""
         first = self.videos[0] if self.videos else Video(path=Path())
-        return first.model_copy(update=self.log.model_dump(exclude_unset=True)) if self.log else first
+        return (
+            first.model_copy(update={key: getattr(self.log, key) for key in self.log.model_fields_set})
+            if self.log
+            else first
+        )

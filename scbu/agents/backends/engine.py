@@ -1,18 +1,15 @@
 """Batched generation with transformers, reading each shared prefix once."""
 
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import torch
 import transformers
 
-from scbu import progress
+from scbu import hub, progress
 from scbu.agents.backends import Completion
 from scbu.prompts.conversation import Message
 
-_MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 _PREFILL_CHUNK = 256
 
 
@@ -20,8 +17,7 @@ class Engine:
     """One loaded model. Not safe to call from two threads at once."""
 
     def __init__(self, name: str) -> None:
-        huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-        folder = name if Path(name).is_dir() else _download(name)
+        folder = hub.folder(name)
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
         self._model: Any = transformers.AutoModelForCausalLM.from_pretrained(
@@ -109,16 +105,6 @@ class Engine:
 
 def _common_start(rows: list[list[int]]) -> list[int]:
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))]
-
-
-def _download(name: str) -> str:
-    """The model's folder. Once it is here, the hub is not contacted again."""
-    try:
-        folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
-    except huggingface_hub.errors.LocalEntryNotFoundError:
-        progress.log.info("Downloading %s, once", name)
-        folder = huggingface_hub.snapshot_download(name, allow_patterns=_MODEL_FILES)
-    return str(folder)
 
 
 def _fastest_type(device: str) -> torch.dtype:

@@ -97,19 +97,22 @@ paradigms:
       - {behavior: cry, says: cried}
 
 instructions:
-  P1: {paradigm: RN, target: parent, says: Parent calls the child's name, room: {parent: 180, doctor: null}}
-  P2: {paradigm: RN, target: doctor, says: Doctor calls the child's name, room: {doctor: 180}}
-  P3: {paradigm: SS, target: doctor, says: Doctor smiles and greets}
-  P4: {paradigm: SS, target: doctor, says: Doctor smiles and praises}
-  P5: {paradigm: SS, target: doctor, says: Doctor plays a tickling game}
+  P1: {paradigm: RN, target: parent, says: Parent calls the child's name, room: {parent: 180, doctor: null},
+       phrases: ["{name}"]}
+  P2: {paradigm: RN, target: doctor, says: Doctor calls the child's name, room: {doctor: 180}, phrases: ["{name}"]}
+  P3: {paradigm: SS, target: doctor, says: Doctor smiles and greets, phrases: ["hello {name}", "hi {name}"]}
+  P4: {paradigm: SS, target: doctor, says: Doctor smiles and praises,
+       phrases: [good job, well done, good boy, good girl]}
+  P5: {paradigm: SS, target: doctor, says: Doctor plays a tickling game, phrases: [tickle]}
   P6: {paradigm: SS, target: parent, says: Parent plays as at home}
-  P7: {paradigm: IG, target: flower, says: Adult names a flower picture}
-  P8: {paradigm: IG, target: tree, says: Adult names a tree picture}
-  P9: {paradigm: IG, target: balloon, says: Adult names a balloon picture}
-  P10: {paradigm: IG, target: sofa, says: Adult names a sofa picture}
-  P11: {paradigm: RJA, target: clock, says: Doctor points at a clock behind the child}
+  P7: {paradigm: IG, target: flower, says: Adult names a flower picture, phrases: [look flower, where flower]}
+  P8: {paradigm: IG, target: tree, says: Adult names a tree picture, phrases: [look tree, where tree]}
+  P9: {paradigm: IG, target: balloon, says: Adult names a balloon picture, phrases: [look balloon, where balloon]}
+  P10: {paradigm: IG, target: sofa, says: Adult names a sofa picture, phrases: [look sofa, where sofa]}
+  P11: {paradigm: RJA, target: clock, says: Doctor points at a clock behind the child, phrases: [look clock, what time]}
   P12: {paradigm: IJA, target: bird, says: "A bird appears, with sound"}
   P13: {paradigm: IJA, target: car, says: "A car appears, with sound"}
   P14: {paradigm: IJA, target: cow, says: "A cow appears, with sound"}
   P15: {paradigm: SA, target: door, says: Parent walks out}
-  P16: {paradigm: SA, target: door, says: Parent says goodbye from outside}
+  P16: {paradigm: SA, target: door, says: Parent says goodbye from outside,
+       phrases: [is leaving, "bye {name}", "goodbye {name}"]}

@@ -22,7 +22,7 @@ paradigms:
 # Only these are given. The standard instructions, and the paradigms that they alone use, are left out.
 only: [NAME, LEFT, RIGHT, SHOW]
 instructions:
-  NAME: {paradigm: RN, target: parent, says: Parent calls the child's name from the side}
+  NAME: {paradigm: RN, target: parent, says: Parent calls the child's name from the side, phrases: ["{name}"]}
   LEFT: {paradigm: RJA, target: left_toy, says: Doctor looks and points at a toy on the child's left}
   RIGHT: {paradigm: RJA, target: right_toy, says: Doctor looks and points at a toy on the child's right}
   SHOW: {paradigm: IJA, target: surprise, says: "A wind-up toy starts out of reach, and the adults stay quiet"}

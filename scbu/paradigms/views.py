@@ -1,0 +1,63 @@
+"""One person's rows from several cameras, as one series in the room's directions."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from scbu.records import Video
+from scbu.records.log import RATE
+
+GLANCE = 25.0
+"""Degrees from ahead at which the eyes alone make a look. Below that, an iris's place is too rough."""
+TURNED_AWAY = 60.0
+"""Degrees from ahead at which the trunk stands in for a face that is out of view."""
+
+_ANGLES = ("heading", "sight", "aim")
+_AVERAGED = ("tilt", "smile", "distress", "valence", "arousal")
+_FLAGS = ("point", "speaking")
+COLUMNS = ("yaw", *_ANGLES, *_AVERAGED, *_FLAGS, "x", "y")
+
+
+def fuse(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFrame:
+    """A row per time. `heading` is the head's direction, and `sight` the best guess at where the person looks."""
+    view = pl.col("view")
+    bearing = view.replace_strict({v: c.direction for v, c in cameras.items()}, default=None, return_dtype=pl.Float64)
+    elevation = view.replace_strict({v: c.elevation for v, c in cameras.items()}, default=0, return_dtype=pl.Float64)
+    head, eyes, trunk, aim = (
+        (pl.col(name) + bearing + 180) % 360 - 180 for name in ("yaw", "gaze_yaw", "body_yaw", "point_yaw")
+    )
+    rows = rows.with_columns(
+        heading=head,
+        sight=pl.when(eyes.abs() >= pl.max_horizontal(head.abs(), GLANCE)).then(eyes).otherwise(head),
+        trunk=pl.when(trunk.abs() >= TURNED_AWAY).then(trunk),
+        aim=aim,
+        tilt=pl.col("pitch") + elevation,
+        point=pl.col("pointing") & pl.col("hand_raised").fill_null(True),
+    )
+    if rows["view"].n_unique() > 1:
+        rows = _weighed(rows)
+    return rows.with_columns(sight=pl.coalesce("sight", "trunk"))
+
+
+def _weighed(rows: pl.DataFrame) -> pl.DataFrame:
+    # A mesh understates a wide turn, so the view that sees the face most squarely counts far more.
+    weight = pl.col("confidence").fill_null(1).clip(0.01) * pl.col("yaw").radians().cos().clip(0.1).fill_null(0.1) ** 4
+
+    def mean(value: pl.Expr) -> pl.Expr:
+        return ((value * weight).sum() / weight.filter(value.is_not_null()).sum()).fill_nan(None)
+
+    def bearing(name: str) -> pl.Expr:
+        angle = pl.col(name).radians()
+        return pl.arctan2(mean(angle.sin()), mean(angle.cos())).degrees().alias(name)
+
+    return (
+        rows.sort("view")
+        .group_by(time=(pl.col("time") * RATE + 0.5).floor() / RATE)
+        .agg(
+            *map(bearing, (*_ANGLES, "trunk")),
+            *(mean(pl.col(name)).alias(name) for name in _AVERAGED),
+            pl.col(*_FLAGS).max(),
+            pl.col("yaw", "x", "y").drop_nulls().first(),
+        )
+        .sort("time")
+    )

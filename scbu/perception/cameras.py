@@ -1,0 +1,100 @@
+"""A visit's recordings together: on one clock, with the same people named in each."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from math import inf
+
+import polars as pl
+
+from scbu import intervals
+from scbu.errors import InputError
+from scbu.perception import registry, speakers
+from scbu.perception.alignment import align
+from scbu.perception.floor import with_places
+from scbu.perception.identity import Person
+from scbu.perception.listen import listen
+from scbu.perception.media import describe
+from scbu.perception.plugin import FramePlugin, SoundPlugin
+from scbu.perception.roles import Cast
+from scbu.perception.watch import watch
+from scbu.records import Visit, clock
+from scbu.records.log import RATE, SOUND, Log
+from scbu.records.visit import Recording
+
+EVERYTHING = ((-inf, inf),)
+
+
+class Cameras:
+    """The videos of one visit. Times in and out are on the visit's clock."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._seeing, self._hearing = (registry.steps(visit, kind) for kind in (FramePlugin, SoundPlugin))
+        if not self._seeing:
+            raise InputError("plugins: none that is on finds people")
+        self.recordings, self._notes = align([describe(video) for video in visit.videos])
+        self.digest = cache(registry.digest)
+        self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
+
+    @property
+    def deaf(self) -> bool:
+        """Whether there is sound, and nothing to hear it with."""
+        return self._microphone is not None and not self._hearing
+
+    def speech(self, spans: Sequence[intervals.Span] = EVERYTHING) -> tuple[pl.DataFrame, list[intervals.Span]]:
+        """The utterances in the first recording that has sound, and the spans that were heard."""
+        if not (self._microphone and self._hearing):
+            return pl.DataFrame(), []
+        video = self._microphone.video
+        own = _shifted(spans, -video.offset)
+        rows, heard = listen(self._microphone, self.digest(video.path), self._hearing, own, self._visit)
+        rows = rows.with_columns((pl.col("time", "end") + video.offset).round(3), view=pl.lit(SOUND))
+        if "words" in rows.columns:
+            times = pl.element().struct.with_fields((pl.field(["start", "end"]) + video.offset).round(3))
+            rows = rows.with_columns(pl.col("words").list.eval(times))
+        return rows, _shifted(heard, video.offset)
+
+    def log(self, spans: Sequence[intervals.Span], room: Mapping[str, float | None]) -> Log:
+        """What was seen and heard in those spans."""
+        tables, notes, known, numbered = [], list(self._notes), dict[str, Person](), 0
+        # A video that says who is who can tell the others.
+        for view, recording in sorted(enumerate(self.recordings, 1), key=lambda pair: not pair[1].video.people):
+            video = recording.video
+            video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
+            own = [
+                *_shifted(spans, -video.offset),
+                *((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple)),
+            ]
+            rows, people = watch(recording, self.digest(video.path), self._seeing, own, self._visit.dense)
+            if rows.is_empty():
+                continue
+            roles, note = Cast(people, rows, video).assign(known, room)
+            known = {role: people[person] for person, role in sorted(roles.items(), reverse=True)} | known
+            notes += [f"In video {view}, {text}." for text in (note, _damage(recording, rows, own)) if text]
+            role = pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String)
+            rows = with_places(
+                rows.with_columns(role=role), video.direction, recording.fps if self._visit.dense else RATE
+            )
+            tables.append(
+                rows.with_columns(pl.col("time") + video.offset, pl.col("person") + numbered, view=pl.lit(str(view)))
+            )
+            numbered += len(people)
+        if not tables:
+            raise InputError("no video covers any of the trials; check their times and the videos' offsets")
+        table = pl.concat(tables, how="diagonal").select(pl.exclude("^_.*$")).sort("time", "view", "person")
+        speech, heard = self.speech(spans)
+        if heard:
+            table = pl.concat(speakers.attribute(table, speech, heard), how="diagonal")
+        estimates = [step.plugin.estimates for step in self._seeing if "valence" in step.plugin.writes]
+        return Log.of(table, [*notes, *(f"Valence and arousal are {how}." for how in estimates[-1:] if how)])
+
+
+def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]:
+    return [(start + by, end + by) for start, end in spans]
+
+
+def _damage(recording: Recording, rows: pl.DataFrame, spans: Sequence[intervals.Span]) -> str | None:
+    wanted, last = intervals.within(spans, (0, recording.seconds))[-1][1], rows["time"][-1]
+    if last >= wanted - 0.5:
+        return None
+    return f"the picture is cut off after {clock(last)} of {clock(recording.seconds)}, and the rest is not observed"

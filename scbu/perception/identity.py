@@ -1,0 +1,134 @@
+"""Joins a video's tracks into people, by where they were and what they looked like."""
+
+import warnings
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from scbu import intervals
+from scbu.perception import appearance
+from scbu.perception.plugin import Points
+
+# In the test clips, one person's tracks lay within 8 of each other and two people's mostly over 15 apart.
+ALIKE = 9.0
+CLEARLY = 4.0
+"""By this much the best match must beat any other person who might be meant."""
+_IN_PLACE = 7.0
+"""What it is worth to be found again where one was lost, within a few watched seconds."""
+_SOON = 3.0
+_BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
+_MOST_LOOKS = 30
+
+
+@dataclass
+class Strand:
+    """One track, or several that run straight on. Times are in watched seconds, so skipped time is no gap."""
+
+    tracks: list[int]
+    start: float
+    end: float
+    first: Points
+    last: Points
+    """The head's place and size at each end, in picture heights."""
+    looks: list[Points]
+    has_face: bool
+
+    @property
+    def look(self) -> Points:
+        """Its usual appearance."""
+        return usual(self.looks)
+
+    def leads_to(self, later: "Strand", within: float, reach: float) -> bool:
+        """Whether another begins soon after this ends, and within so many head sizes."""
+        near = np.linalg.norm(later.first[:2] - self.last[:2]) <= reach * self.last[2]
+        return bool(-1e-6 <= later.start - self.end <= within and near and 0.6 < later.first[2] / self.last[2] < 1.6)
+
+
+@dataclass
+class Person:
+    """Strands that are one person's."""
+
+    strands: list[Strand] = field(default_factory=list)
+    looks: list[Points] = field(default_factory=list)
+    """Those of the longest strands."""
+
+    @property
+    def spans(self) -> list[intervals.Span]:
+        """When they were in view."""
+        return [(strand.start, strand.end) for strand in self.strands]
+
+    @property
+    def seconds(self) -> float:
+        """For how long they were in view."""
+        return sum(end - start for start, end in self.spans)
+
+    def together_with(self, spans: Sequence[intervals.Span]) -> float:
+        """For how long they were in view during the spans."""
+        whole = (0.0, 1e9)
+        apart = intervals.gaps([*intervals.gaps(self.spans, whole), *intervals.gaps(spans, whole)], whole)
+        return sum(end - start for start, end in apart)
+
+    def unlike(self, look: Points) -> float:
+        """How far a look is from the nearest of theirs."""
+        return min(appearance.distance(look, own) for own in self.looks)
+
+
+def usual(looks: Sequence[Points]) -> Points:
+    """The median of some descriptions."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A patch may never have been in view.
+        return np.asarray(np.nanmedian(np.array(looks, dtype=np.float64), axis=0))
+
+
+def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> list[Strand]:
+    """One stretch's new strands. A track that runs on from the stretch before extends that one's strand."""
+    found, opening = [], rows["_watched"].to_numpy().min(initial=np.inf)
+    for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
+        places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
+        look, start, end = usual(own["_look"].to_list()), own["_watched"][0], own["_watched"][-1] + step
+        strand = Strand([track], start, end, places[0], places[-1], [look], own["_face_size"].is_not_null().any())
+        same = [e for e in earlier if start == opening and e.leads_to(strand, step / 2, 0.4)]
+        if len(same) == 1 and appearance.distance(same[0].looks[-1], look) <= ALIKE + _IN_PLACE:
+            same[0].tracks.append(track)
+            same[0].looks.append(look)
+            same[0].end, same[0].last, same[0].has_face = end, strand.last, same[0].has_face or strand.has_face
+        else:
+            found.append(strand)
+    return found
+
+
+def link(strands: Sequence[Strand]) -> list[Person]:
+    """The people, longest seen first. A strand that could be either of two is nobody's."""
+    people: list[Person] = []
+    for strand in sorted(strands, key=lambda strand: strand.start - strand.end):
+        look = strand.look
+        scores = sorted(
+            ((score, person) for person in people if (score := _mismatch(strand, look, person)) is not None),
+            key=lambda pair: pair[0],
+        )
+        if scores and scores[0][0] <= ALIKE:
+            best, person = scores[0]
+            # Two who were never seen together may be one, so only the others are rivals.
+            if any(score < best + CLEARLY and other.together_with(person.spans) for score, other in scores[1:]):
+                continue
+        elif strand.end - strand.start >= (_BRIEFEST_FACE if strand.has_face else _BRIEFEST_BODY):
+            people.append(person := Person())
+        else:
+            continue
+        person.strands.insert(bisect_right(person.strands, strand.start, key=lambda own: own.start), strand)
+        person.looks = [*person.looks, look][:_MOST_LOOKS]
+    return sorted(people, key=lambda person: -person.seconds)
+
+
+def _mismatch(strand: Strand, look: Points, person: Person) -> float | None:
+    """None if the person was elsewhere in the picture at the time."""
+    at = bisect_right(person.strands, strand.start, key=lambda own: own.start)
+    before, after = person.strands[max(at - 1, 0) : at], person.strands[at : at + 1]
+    if any(own.end > strand.start + 1e-6 for own in before) or any(own.start < strand.end - 1e-6 for own in after):
+        return None
+    in_place = any(own.leads_to(strand, _SOON, 1) for own in before) or any(
+        strand.leads_to(own, _SOON, 1) for own in after
+    )
+    return person.unlike(look) - _IN_PLACE * in_place

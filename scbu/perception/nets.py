@@ -1,0 +1,139 @@
+"""MediaPipe's networks, run one at a time on LiteRT.
+
+MediaPipe's own graphs follow one person and run every network on every frame. The sizes, anchors and margins here
+are those of its graphs.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from math import atan2, cos, hypot, pi, sin
+from pathlib import Path
+from typing import Self
+
+import cv2
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from numpy.typing import NDArray
+from wurlitzer import pipes
+
+from scbu.perception.plugin import Image, Points
+
+_STARTING = threading.Lock()
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hold back what the runtimes print as they start, which no setting turns off."""
+    with _STARTING, Path(os.devnull).open("wb") as nowhere, pipes(stdout=None, stderr=nowhere):
+        yield
+
+
+@dataclass(frozen=True)
+class Region:
+    """A square in a picture, in pixels, turned clockwise by an angle in radians."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+
+    @classmethod
+    def upright(cls, centre: Points, top: Points, margin: float) -> Self:
+        """The square around a centre, with a given point straight above it."""
+        dx, dy = float(top[0] - centre[0]), float(top[1] - centre[1])
+        return cls(float(centre[0]), float(centre[1]), 2 * margin * hypot(dx, dy), atan2(dy, dx) + pi / 2)
+
+    @classmethod
+    def around(cls, points: Points, left: Points, right: Points, margin: float) -> Self:
+        """The square around some points, in which two given points are level."""
+        low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+        x, y = ((low + high) / 2).tolist()
+        return cls(x, y, margin * float((high - low).max()), atan2(right[1] - left[1], right[0] - left[0]))
+
+    def crop(self, image: Image, size: int) -> Image:
+        """The region as a picture of its own. What lies outside the image is black."""
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(cv2.warpAffine(image, self._matrix(size), (size, size), flags=flags))
+
+    def place(self, points: Points, size: int) -> Points:
+        """Points of such a crop, in the picture. A third coordinate is depth, on the same scale."""
+        matrix = self._matrix(size)
+        return np.column_stack([points[:, :2] @ matrix[:, :2].T + matrix[:, 2], points[:, 2:3] * self.side / size])
+
+    def _matrix(self, size: int) -> Points:
+        c, s = cos(self.angle) * self.side / size, sin(self.angle) * self.side / size
+        return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
+
+
+class Net(threading.local):
+    """One network. Each thread loads its own when it first needs it."""
+
+    def __init__(self, file: str, low: float = 0.0) -> None:
+        """The network takes pixels scaled from `low` to 1."""
+        self._file, self._low = file, low
+        self._interpreter: Interpreter | None = None
+
+    def run(self, crop: Image, *wanted: int) -> list[Points]:
+        """Those outputs for a crop of the network's size, flattened."""
+        if self._interpreter is None:
+            if not (package := find_spec("mediapipe")) or not package.origin:
+                raise ModuleNotFoundError(name="mediapipe")
+            with quietly():
+                self._interpreter = Interpreter(
+                    str(Path(package.origin).parent / "modules" / self._file), num_threads=1
+                )
+                self._interpreter.allocate_tensors()
+            self._input = self._interpreter.get_input_details()[0]["index"]
+            self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self._interpreter.set_tensor(
+            self._input, crop[None] * np.float32((1 - self._low) / 255) + np.float32(self._low)
+        )
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(self._outputs[index]).ravel() for index in wanted]
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A face's or palm's box as its centre and side, and the detector's keypoints."""
+
+    score: float
+    centre: Points
+    side: float
+    keypoints: Points
+
+
+class Detector:
+    """A single-shot detector with a grid of anchors at each stride."""
+
+    def __init__(self, file: str, size: int, anchors_by_stride: dict[int, int], low: float = -1) -> None:
+        self._net, self._size = Net(file, low), size
+        grids = (
+            np.repeat((np.mgrid[: size // stride, : size // stride][::-1].reshape(2, -1).T + 0.5) * stride, count, 0)
+            for stride, count in anchors_by_stride.items()
+        )
+        self._anchors = np.concatenate(list(grids))
+
+    def find(self, image: Image, region: Region) -> list[Detection]:
+        """What the region holds, likeliest first. Overlapping boxes are averaged."""
+        raw, logits = self._net.run(region.crop(image, self._size), 0, 1)
+        scores = sigmoid(logits)
+        kept = np.flatnonzero(scores > 0.5)
+        boxes, scores = raw.reshape(len(logits), -1, 2)[kept].astype(np.float64), scores[kept]
+        sides, points = boxes[:, 1].max(axis=1), np.delete(boxes, 1, axis=1) + self._anchors[kept, None]
+        found = []
+        while scores.any():
+            best = scores.argmax()
+            same = np.linalg.norm(points[:, 0] - points[best, 0], axis=1) <= abs(sides[best]) / 2
+            placed = region.place(np.average(points[same], axis=0, weights=scores[same]), self._size)
+            found.append(Detection(float(scores[best]), placed[0], sides[best] * region.side / self._size, placed[1:]))
+            scores = np.where(same, 0, scores)
+        return found
+
+
+def sigmoid(logits: NDArray[np.float64]) -> Points:
+    """Probabilities from logits."""
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -50, 50))))

@@ -1,0 +1,94 @@
+"""Head pose and gaze, from a finer fit of the face than tracking needs."""
+
+import threading
+import warnings
+from math import asin, atan2, degrees
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from scbu.perception import mesh
+from scbu.perception.mesh import Mesh
+from scbu.perception.nets import Region, quietly
+from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
+
+_SIZE = 192
+# This network has operations that only MediaPipe's own runtime knows.
+_GRAPH = """
+input_stream: "image" input_stream: "roi" input_side_packet: "attention" output_stream: "landmarks"
+node {
+  calculator: "FaceLandmarkCpu" input_stream: "IMAGE:image" input_stream: "ROI:roi"
+  input_side_packet: "WITH_ATTENTION:attention" output_stream: "LANDMARKS:landmarks"
+}
+"""
+_EYEBALL = 0.135
+"""An eyeball's radius (12 mm), in units of the distance between the eyes' outer corners (90 mm)."""
+_IRIS_HEIGHT = 0.02
+"""How far a level iris lies above the line of the eye's corners."""
+_IRIS_PIXELS = 50
+"""The least such distance at which an iris can be placed."""
+_OPEN_EYES = 0.06
+_threads = threading.local()
+
+
+class FacePose(FramePlugin):
+    """Yaw and pitch of the head, and of the gaze where the irises can be seen."""
+
+    default = True
+    needs = ("_face",)
+    writes = {
+        **dict.fromkeys(("yaw", "pitch", "roll", "gaze_yaw", "gaze_pitch"), pl.Float64),
+        "_landmarks": pl.List(pl.Float32),
+    }
+
+    def see(self, frame: Frame, people: list[Row]) -> None:
+        """Measure each face."""
+        for person in people:
+            if person.get("_face") is not None and (points := _fit(frame.image, Region(*person["_face"]))) is not None:
+                person["_landmarks"] = points.ravel()
+                person |= _directions(Mesh(person))
+
+
+def _fit(image: Image, region: Region) -> Points | None:
+    """The mean of a fit and its mirror image's, which has less noise and no bias to one side."""
+    crop = region.crop(image, _SIZE)
+    plain, mirrored = _run(crop, mesh.KEPT), _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)
+    if plain is None or mirrored is None:
+        return None
+    return region.place((plain + mirrored * (-1, 1, 1) + (1, 0, 0)) * _SIZE / 2 - (0.5, 0.5, 0), _SIZE)
+
+
+def _run(crop: Image, wanted: list[int]) -> Points | None:
+    if not hasattr(_threads, "graph"):
+        _threads.graph, _threads.whole = _start()
+    found = _threads.graph.process({"image": crop, "roi": _threads.whole}).landmarks
+    return found and np.array([(point.x, point.y, point.z) for point in map(found.landmark.__getitem__, wanted)])
+
+
+def _start() -> tuple[Any, Any]:
+    import mediapipe
+    from mediapipe.framework.formats.rect_pb2 import NormalizedRect
+    from mediapipe.python.solution_base import SolutionBase
+
+    warnings.filterwarnings("ignore", module="google.protobuf")
+    mediapipe.resource_util.set_resource_dir(str(Path(mediapipe.__file__).parent.parent))
+    whole = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
+    with quietly():
+        graph = SolutionBase(graph_config=_GRAPH, side_inputs={"attention": True}, outputs=["landmarks"])
+        graph.process({"image": np.zeros((_SIZE, _SIZE, 3), np.uint8), "roi": whole})
+    return graph, whole
+
+
+def _directions(face: Mesh) -> Row:
+    forward = np.cross(face.down, face.right)
+    yaw, pitch = degrees(atan2(forward[0], -forward[2])), degrees(asin(-forward[1]))
+    found = {"yaw": yaw, "pitch": pitch, "roll": degrees(atan2(face.right[1], face.right[0]))}
+    if face.unit >= _IRIS_PIXELS and abs(yaw) < 35 and face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS) > _OPEN_EYES:
+        # The eyeballs turn about points behind the eyes' middles, so this needs no estimate of an iris's depth.
+        pivot = face.middle(*mesh.EYE_CORNERS, *mesh.INNER_EYES) - forward * face.unit * _EYEBALL / 2
+        pivot -= face.down * face.unit * _IRIS_HEIGHT
+        across, down = np.clip((face.middle(*mesh.IRISES) - pivot)[:2] / (face.unit * _EYEBALL), -1, 1)
+        found |= {"gaze_yaw": degrees(asin(across)), "gaze_pitch": -degrees(asin(down))}
+    return found

@@ -1,0 +1,151 @@
+"""Finds everyone in the picture, and follows them."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, count
+from math import atan2, ceil, degrees
+
+import numpy as np
+import polars as pl
+
+from scbu.perception import appearance
+from scbu.perception.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
+from scbu.perception.nets import Region
+from scbu.perception.plugin import Frame, FramePlugin, Image, Row
+from scbu.perception.tracking import Track, View
+
+MOST_PEOPLE = 8
+_SCAN_EVERY = 1.0
+_NEW_BODY = 0.75
+"""The detector's score for a person without a face. An empty room's furniture reached 0.57."""
+_STRANGER = 22.0
+"""A change of appearance, from one frame to the next, that may mean another person."""
+_NUMBERS = pl.List(pl.Float32)
+
+
+class People(FramePlugin):
+    """A row per person. Tracks are numbered afresh whenever two could have been swapped."""
+
+    default = True
+    writes = {
+        "head_x": pl.Float32,
+        "head_y": pl.Float32,
+        "head_size": pl.Float32,
+        "confidence": pl.Float32,
+        "body_yaw": pl.Float32,
+        "keypoints": _NUMBERS,
+        "_track": pl.Int64,
+        "_aspect": pl.Float32,
+        "_face_size": pl.Float32,
+        "_body_size": pl.Float32,
+        "_face": _NUMBERS,
+        "_look": _NUMBERS,
+        "_scene": _NUMBERS,
+    }
+
+    def __init__(self, options: FramePlugin.Options) -> None:
+        super().__init__(options)
+        self._tracks: list[Track] = []
+        self._numbers, self._scanned = count(), -np.inf
+        self._scene = np.full(48, np.inf)
+        self._scanned_on: dict[tuple[bool, Region], Image] = {}
+
+    def see(self, frame: Frame, people: list[Row]) -> None:
+        """Add a row for each person in view, or one for the empty scene."""
+        view = View(frame, appearance.thumbnail(frame.image))
+        scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
+        if not appearance.same_scene(scene, self._scene):
+            self._tracks, self._scanned = [], -np.inf
+        self._scene = scene
+        self._tracks = [track for track in self._tracks if track.follow(view)]
+        lost_one = sum(track.face is not None for track in self._tracks) < before and frame.time - self._scanned > 0.2
+        due = frame.dense or lost_one or frame.time - self._scanned >= _SCAN_EVERY
+        if due or not self._tracks:
+            self._scan(view, thorough=due)
+        self._separate()
+        for track in self._tracks:
+            if track.face or track.body:
+                people.append(self._row(track, frame.image))
+        if not people:
+            people.append({"_scene": scene})
+
+    def _scan(self, view: View, thorough: bool) -> None:
+        """Look for newcomers, in those tiles that have changed since they were last looked at."""
+        image = view.frame.image
+        height, width = image.shape[:2]
+        whole = Region(width / 2, height / 2, max(width, height))
+        if thorough:
+            self._scanned = view.frame.time
+        face_tiles = [whole, *_tiles(width, height, 0.6)] if thorough else [whole]
+        for tile in self._stale(view, face_tiles, faces=True):
+            for found in [*FACES.find(image, tile), *(CLOSE_FACES.find(image, tile) if tile == whole else ())]:
+                if not any(track.face and track.is_at(found.centre) for track in self._tracks) and (
+                    face := Face.at(image, found)
+                ):
+                    self._welcome(view, face)
+        for tile in self._stale(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
+            for found in BODIES.find(image, tile):
+                if found.score >= _NEW_BODY and not any(track.covers(found.centre) for track in self._tracks):
+                    body = Body.at(image, found)
+                    if body and body.score > 0.9 and not any(track.covers(body.centre) for track in self._tracks):
+                        self._add(view, None, body)
+
+    def _stale(self, view: View, tiles: list[Region], faces: bool) -> Iterator[Region]:
+        for tile in tiles:
+            if view.changed(self._scanned_on.get((faces, tile)), tile) > 0.01:
+                self._scanned_on[faces, tile] = view.small
+                yield tile
+
+    def _welcome(self, view: View, face: Face) -> None:
+        if owner := next((track for track in self._tracks if track.is_at(face.centre, 1) and not track.face), None):
+            owner.face = face
+        elif not any(track.is_at(face.centre) for track in self._tracks):
+            self._add(view, face, None)
+
+    def _add(self, view: View, face: Face | None, body: Body | None) -> None:
+        if len(self._tracks) < MOST_PEOPLE:
+            self._tracks.append(Track(next(self._numbers), view, face, body))
+
+    def _separate(self) -> None:
+        """Where two tracks have come to one head, keep one, under a number that claims nothing."""
+        for pair in combinations(list(self._tracks), 2):
+            kept, other = sorted(pair, key=lambda track: (track.face is None, track.body is None))
+            if {kept, other} <= {*self._tracks} and kept.is_at(other.centre, 0.5 if other.face else 0.9):
+                self._tracks.remove(other)
+                kept.number = next(self._numbers)
+
+    def _row(self, track: Track, image: Image) -> Row:
+        height, width = image.shape[:2]
+        face, body = track.face, track.body
+        look = appearance.describe(image, track.centre, track.size, facing=face is not None)
+        if track.look is not None and appearance.distance(look, track.look) > _STRANGER:
+            track.number = next(self._numbers)
+        track.look = look
+        row: Row = {
+            "head_x": track.centre[0] / width,
+            "head_y": track.centre[1] / height,
+            "head_size": track.size / height,
+            "_track": track.number,
+            "_aspect": width / height,
+            "_look": look,
+            "_scene": self._scene,
+        }
+        if face:
+            region = face.region
+            # A small face gives coarse landmarks, however sure the network is that it is one.
+            row["confidence"] = face.score * min(1.0, face.size / 60)
+            row["_face_size"] = face.size / height
+            row["_face"] = np.array([region.x, region.y, region.side, region.angle])
+        if body:
+            across, _, away = body.world[SHOULDERS[0]] - body.world[SHOULDERS[1]]
+            row |= {"body_yaw": degrees(atan2(away, across)), "_body_size": body.size / height}
+            row["keypoints"] = (body.keypoints / (width, height, 1)).ravel()
+        return row
+
+
+@cache
+def _tiles(width: int, height: int, share: float) -> list[Region]:
+    """Overlapping squares that cover a picture, with sides of that share of its shorter one."""
+    side = share * min(width, height)
+    xs, ys = (np.linspace(side / 2, n - side / 2, ceil((n - side) / (0.8 * side)) + 1) for n in (width, height))
+    return [Region(x, y, side) for x in xs.tolist() for y in ys.tolist()]

@@ -1,0 +1,113 @@
+"""When someone is speaking, and what they say."""
+
+import hashlib
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from scbu import hub, progress
+from scbu.errors import InputError
+from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
+
+_SILENCE = 1e-3
+_SLACK = 0.5
+"""Seconds by which Whisper's time for a word may miss its utterance."""
+
+
+class Voice(SoundPlugin):
+    """A row per utterance."""
+
+    default = True
+    requires = "faster_whisper"
+    writes = {"time": pl.Float64, "end": pl.Float64}
+
+    def hear(self, sound: Sound, utterances: list[Row]) -> None:
+        """Add a row for each stretch of speech."""
+        if np.abs(sound.samples).max(initial=0) < _SILENCE:
+            return
+        from faster_whisper.vad import VadOptions, get_speech_timestamps
+
+        options = VadOptions(
+            min_silence_duration_ms=400, min_speech_duration_ms=150, max_speech_duration_s=10, speech_pad_ms=30
+        )
+        for span in get_speech_timestamps(sound.samples, options):
+            start, end = (round(sound.time + span[edge] / SAMPLE_RATE, 3) for edge in ("start", "end"))
+            utterances.append({"time": start, "end": end})
+
+
+class Words(SoundPlugin):
+    """Each utterance's words with their times, by faster-whisper."""
+
+    default = True
+    requires = "faster_whisper"
+    needs = ("time", "end")
+    writes = {
+        "text": pl.String,
+        "words": pl.List(pl.Struct({"word": pl.String, "start": pl.Float64, "end": pl.Float64})),
+    }
+
+    class Options(SoundPlugin.Options):
+        """Which Whisper."""
+
+        model: str = "openai/whisper-base"
+        """A Hugging Face name or a folder, in transformers' format or faster-whisper's."""
+
+    options: Options
+
+    def hear(self, sound: Sound, utterances: list[Row]) -> None:
+        """Transcribe the utterances."""
+        if not utterances:
+            return
+        model = _whisper(self.options.model)
+        if sound.language and sound.language not in model.supported_languages:
+            raise InputError(f"language: '{sound.language}' is not a code that Whisper knows, such as en, de or zh")
+        # Without the voice filter, Whisper makes sentences of noise.
+        segments, _ = model.transcribe(
+            sound.samples,
+            language=sound.language,
+            hotwords=sound.name or None,
+            vad_filter=True,
+            vad_parameters={"min_silence_duration_ms": 400},
+            word_timestamps=True,
+            condition_on_previous_text=False,
+            temperature=0.0,
+        )
+        for word in (word for segment in segments for word in segment.words):
+            # A word's start takes in the pause before it, so its end is the better guide.
+            start, end = round(sound.time + word.start, 3), round(sound.time + word.end, 3)
+            miss, owner = min(
+                ((max(u["time"] + 0.1 - end, end - u["end"]), u) for u in utterances), key=lambda pair: pair[0]
+            )
+            if miss < _SLACK:
+                owner["text"] = ((owner.get("text") or "") + word.word).lstrip()
+                timed = {"word": word.word.strip(), "start": min(max(start, owner["time"]), end), "end": end}
+                owner["words"] = [*(owner.get("words") or []), timed]
+
+
+@lru_cache(maxsize=1)
+def _whisper(name: str) -> Any:
+    from faster_whisper import WhisperModel
+
+    folder = hub.folder(name)
+    if not (folder / "model.bin").exists():
+        folder = _converted(folder)
+    return WhisperModel(str(folder), compute_type="int8", device="cpu")
+
+
+def _converted(source: Path) -> Path:
+    """The model in faster-whisper's format. The makers' own weights are used, and not a third party's copy."""
+    from huggingface_hub import cached_assets_path
+
+    target = cached_assets_path("scbu", "whisper") / hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]
+    if not target.exists():
+        from ctranslate2.converters import TransformersConverter
+
+        progress.log.info("Preparing the speech model, once.")
+        with tempfile.TemporaryDirectory(dir=target.parent) as draft:
+            converter = TransformersConverter(str(source), copy_files=["tokenizer.json", "preprocessor_config.json"])
+            Path(converter.convert(f"{draft}/model", quantization="int8")).rename(target)
+    return target

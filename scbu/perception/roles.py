@@ -1,0 +1,137 @@
+"""Who is the child, the parent and the doctor. Where that is in doubt, nobody is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import radians, sin
+
+import numpy as np
+import polars as pl
+
+from scbu import intervals
+from scbu.errors import InputError
+from scbu.perception.identity import ALIKE, CLEARLY, Person
+from scbu.records import ADULTS, clock
+from scbu.records.visit import Place, Video
+
+_MAIN = 0.25
+"""The share of the longest-seen person's time for which another must be seen to be one of the room's people."""
+_SMALLER = 0.8
+_LARGER_HEADED = 1.3
+_NEARER = 0.7
+_TOGETHER = 1.0
+_ADVICE = "Say who is who under 'people:' in visit.yaml, as in {child: middle, parent: left}"
+
+Roles = dict[int, str]
+
+
+@dataclass(frozen=True)
+class Cast:
+    """One video's people, longest seen first, and the rows that they number."""
+
+    people: Sequence[Person]
+    rows: pl.DataFrame
+    video: Video
+
+    def assign(self, known: Mapping[str, Person], room: Mapping[str, float | None]) -> tuple[Roles, str | None]:
+        """Each person's role, and how the child was told. `known` are those that other views have named."""
+        roles: Roles = {self._hinted(role, place): role for role, place in self.video.people.items()}
+        if len(roles) < len(self.video.people):
+            raise InputError(f"{self.video.path}: two roles under 'people' point to one person")
+        for role, person in known.items():
+            if role not in roles.values() and (match := self._lookalike(person)) is not None:
+                roles.setdefault(match, role)
+        note = None
+        if "child" not in roles.values() and self.people:
+            children, note = self._children(
+                [p for p in self._main if p not in roles], alone_counts="child" not in known
+            )
+            roles |= {person: "child" for person in children if person not in roles}
+        child = next((person for person, role in roles.items() if role == "child"), None)
+        if child is not None:
+            roles |= self._adults(child, roles, room)
+        return roles, note
+
+    @property
+    def _main(self) -> list[int]:
+        return [n for n, person in enumerate(self.people) if person.seconds >= _MAIN * self.people[0].seconds]
+
+    def _usual(self, person: int, value: pl.Expr) -> float:
+        median = self.rows.filter(pl.col("person") == person).select(value.median()).item()
+        return np.nan if median is None else float(median)
+
+    def _together(self, first: int, second: int) -> bool:
+        least = min(_TOGETHER, self.people[second].seconds / 2)
+        return first != second and self.people[first].together_with(self.people[second].spans) >= least
+
+    def _hinted(self, role: str, place: Place | str) -> int:
+        problem = f"{self.video.path}: people: the {role}"
+        if isinstance(place, str):
+            main = sorted(self._main, key=lambda person: self._usual(person, pl.col("head_x")))
+            if not main or (place == "middle" and len(main) % 2 == 0):
+                raise InputError(f"{problem} is '{place}', and {len(main)} people were found. Give [x, y, time]")
+            return main[{"left": 0, "middle": len(main) // 2, "right": -1}[place]]
+        x, y, time = place
+        offset = ((pl.col("head_x") - x) * pl.col("_aspect")) ** 2 + (pl.col("head_y") - y) ** 2
+        then = self.rows.drop_nulls("person").filter((pl.col("time") - time).abs() <= 1)
+        near = then.group_by("person").agg(away=(offset.sqrt() / pl.col("head_size")).median()).sort("away")
+        if near.is_empty() or near["away"][0] > 1.5:
+            raise InputError(f"{problem} is at {x:g}, {y:g} at {clock(time)}, and no head was found there")
+        return int(near["person"][0])
+
+    def _lookalike(self, known: Person) -> int | None:
+        scores = sorted((self.people[person].unlike(known.looks[0]), person) for person in self._main)
+        clear = scores and scores[0][0] <= ALIKE and all(score >= scores[0][0] + CLEARLY for score, _ in scores[1:])
+        return scores[0][1] if clear else None
+
+    def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], str | None]:
+        everyone = range(len(self.people))
+        if any(self._together(a, b) for a in self._main for b in self._main):
+            small = [a for a in free if all(self._is_smaller(a, b) for b in self._main if b != a)]
+            if len(small) == 1:
+                across = self._usual(small[0], pl.col("head_x"))
+                return (
+                    small,
+                    f"the smallest person, {across:.0%} of the way across the picture, was taken for the child",
+                )
+            return [], f"SCBU cannot tell which of {len(self._main)} people is the child, so nobody is. {_ADVICE}"
+        lone = [a for a in self._lone() if not any(self._together(a, b) and self._is_smaller(b, a) for b in everyone)]
+        if lone and alone_counts:
+            return lone, "the only person in view was taken for the child"
+        return [], f"SCBU cannot tell whether the person in view is the child, so nobody is. {_ADVICE}"
+
+    def _is_smaller(self, first: int, second: int) -> bool:
+        """Smaller, or larger-headed, and no higher in the picture, as a distant adult would be."""
+        size, height = pl.coalesce("_face_size", "_body_size"), pl.col("head_y")
+        build = pl.col("_face_size") / pl.col("_body_size")
+        lower = self._usual(first, height) >= self._usual(second, height - 0.1 * pl.col("head_size"))
+        smaller = self._usual(first, size) <= _SMALLER * self._usual(second, size)
+        return lower and (smaller or self._usual(first, build) >= _LARGER_HEADED * self._usual(second, build))
+
+    def _lone(self) -> list[int]:
+        """Whoever fills each shot. Looks say nothing across an edit, but within a shot another person is another."""
+        seen = self.rows.drop_nulls("person").group_by("_shot", "person").len()
+        leads = seen.filter(pl.col("len") >= 2 * pl.col("len").sum().over("_shot") / 3)["person"]
+        found: list[int] = []
+        for person in sorted(set(leads)):
+            if not self.people[person].together_with(intervals.merge(s for p in found for s in self.people[p].spans)):
+                found.append(person)
+        return found
+
+    def _adults(self, child: int, roles: Roles, room: Mapping[str, float | None]) -> Roles:
+        free = [person for person in self._main if person not in roles and self._together(child, person)]
+        wanted = [role for role in ADULTS if role not in roles.values()]
+        if len(free) != len(wanted) or len(free) < 2:
+            return dict(zip(free, wanted, strict=True)) if len(free) == len(wanted) else {}
+        across = pl.col("head_x") * pl.col("_aspect")
+        sides = {person: self._usual(person, across) - self._usual(child, across) for person in free}
+        seats = [room.get(role) for role in wanted]
+        if None not in seats and self.video.direction is not None:
+            expected = {
+                role: sin(radians((seat or 0) - self.video.direction)) for role, seat in zip(wanted, seats, strict=True)
+            }
+            if np.ptp(list(expected.values())) >= 0.5:
+                return dict(
+                    zip(sorted(free, key=sides.__getitem__), sorted(wanted, key=expected.__getitem__), strict=True)
+                )
+        near, far = sorted(free, key=lambda person: abs(sides[person]))
+        return {near: "parent", far: "doctor"} if abs(sides[near]) <= _NEARER * abs(sides[far]) else {}

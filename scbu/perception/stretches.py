@@ -1,0 +1,109 @@
+"""Runs plugins over a recording a stretch at a time, caching each plugin's columns for each stretch.
+
+Stretches do not depend on each other. So they can be skipped, shared between cores, and kept when a run is killed.
+"""
+
+import hashlib
+import io
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from scbu.errors import ScbuError
+from scbu.files import cache_folder, write_private
+from scbu.perception.plugin import Plugin, Row
+from scbu.perception.registry import Step
+
+Moment = tuple[float, Callable[[Plugin, list[Row]], None] | None]
+"""A time, and what has a plugin measure it. None where the recording has nothing."""
+
+
+class Stretches:
+    """One recording's cached columns."""
+
+    def __init__(self, recording: str, setting: str, steps: Sequence[Step]) -> None:
+        """`setting` is whatever else the results depend on."""
+        self._folder, self._setting, self._steps = cache_folder("perception") / recording, setting, steps
+
+    def is_done(self, index: int) -> bool:
+        """Whether every plugin's columns for a stretch are in the cache."""
+        return all(self._cached(index, step) is not None for step in self._steps)
+
+    def read(self, index: int) -> pl.DataFrame:
+        """A finished stretch's rows."""
+        columns: dict[str, pl.Series] = {}
+        for step in self._steps:
+            columns |= pl.read_parquet(self._file(index, step), glob=False).to_dict()
+        return pl.DataFrame(columns)
+
+    def run(self, index: int, moments: Iterable[Moment]) -> None:
+        """Run the plugins that have no result for this stretch. The others' columns come from the cache."""
+        root, *later = self._steps
+        cached = {
+            step.name: table.iter_rows(named=True)
+            for step in self._steps
+            if (table := self._cached(index, step)) is not None
+        }
+        plugins = {step.name: step.plugin(step.options) for step in self._steps if step.name not in cached}
+        results: dict[str, list[Row]] = {name: [] for name in plugins}
+        earlier: dict[float, list[Row]] = {}
+        for row in cached.get(root.name, ()):
+            earlier.setdefault(row["_moment"], []).append(row)
+        for time, measure in moments:
+            rows = earlier.get(time, [])
+            if root.name in plugins:
+                _apply(root, plugins[root.name], measure, rows)
+                rows = [{**row, "_moment": time} for row in rows or [{}]]
+                results[root.name] += map(dict, rows)
+            for step in later:
+                for row in rows:
+                    row |= next(cached[step.name]) if step.name in cached else dict.fromkeys(step.plugin.writes)
+                if step.name in plugins:
+                    _apply(step, plugins[step.name], measure, [row for row in rows if _is_someone(row)])
+                    results[step.name] += map(dict, rows)
+        for step in (step for step in self._steps if step.name in plugins):
+            schema = {**step.plugin.writes, **({"_moment": pl.Float64} if step is root else {})}
+            self._save(index, step, results[step.name], schema)
+
+    def _save(
+        self, index: int, step: Step, rows: list[Row], schema: dict[str, pl.DataType | type[pl.DataType]]
+    ) -> None:
+        columns = {name: [_plain(row.get(name)) for row in rows] for name in schema}
+        buffer = io.BytesIO()
+        try:
+            pl.DataFrame(columns, schema=schema).write_parquet(buffer)
+        except (TypeError, pl.exceptions.PolarsError) as error:
+            raise ScbuError(
+                f"the plugin '{step.name}' wrote a value of another type than it declares: {error}"
+            ) from error
+        write_private(self._file(index, step), buffer.getvalue())
+
+    def _cached(self, index: int, step: Step) -> pl.DataFrame | None:
+        try:
+            return pl.read_parquet(self._file(index, step), glob=False)
+        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+            return None
+
+    def _file(self, index: int, step: Step) -> Path:
+        key = hashlib.sha256(f"{self._setting}{step.key}".encode()).hexdigest()[:16]
+        return self._folder / f"{index}-{step.name}-{key}.parquet"
+
+
+def _is_someone(row: Row) -> bool:
+    return row.get("_track") is not None or row.get("end") is not None
+
+
+def _apply(step: Step, plugin: Plugin, measure: Callable[[Plugin, list[Row]], None] | None, rows: list[Row]) -> None:
+    try:
+        if measure:
+            measure(plugin, rows)
+    except ScbuError:
+        raise
+    except Exception as error:  # A plugin may raise anything, and the user must learn which one did.
+        raise ScbuError(f"the plugin '{step.name}' failed: {type(error).__name__}: {error}") from error
+
+
+def _plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
