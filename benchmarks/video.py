@@ -73,9 +73,11 @@ def time_and_memory(path: Path) -> tuple[float, str]:
     with tempfile.TemporaryDirectory() as cache, open(os.devnull, "w") as nowhere:  # noqa: PTH123
         start, environment = time.perf_counter(), {**os.environ, "SCBU_CACHE": cache}
         # A forked child would count this process's memory as its own.
-        report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read(), file=__import__('sys').stderr))"
+        report = "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
         line = [sys.executable, "-c", f"{report}; from scbu.cli import main; main()", "events", str(path)]
-        status = subprocess.run(line, env=environment, stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True).stderr
+        status = subprocess.run(
+            line, env=environment, stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True
+        ).stderr
         return time.perf_counter() - start, f"{int(status.split('VmHWM:')[1].split()[0]) / 1e6:.2f} GB"
 
 
@@ -84,7 +86,15 @@ def speed(folder: Path) -> None:
     one = room.film(folder / "one.mp4", SECONDS, [child(1, (0.5, 1))], **HD)
     several = room.film(folder / "three.mp4", SECONDS, three(), **HD)
     scbu.perceive(CLIPS / "index_finger.mkv")
-    row("60 s of 1080p at 30 frames/s", "Holistic", "`scbu.perceive()`", "Speed-up", "Goal", "`scbu perceive`", header=True)
+    row(
+        "60 s of 1080p at 30 frames/s",
+        "Holistic",
+        "`scbu.perceive()`",
+        "Speed-up",
+        "Goal",
+        "`scbu perceive`",
+        header=True,
+    )
     for name, video, goals in (("one person", one, {30: 5, 8: 2}), ("three people", several, {30: 3})):
         ours, whole = timed(lambda v=video: scbu.perceive(v), 3), command("perceive", video, "--out", folder)
         for rate, goal in goals.items():
@@ -107,7 +117,7 @@ def fidelity(folder: Path) -> None:
     row("Video", "Events in both", "Only dense", "Only default", "F1 within 0.25 s", header=True)
     slow = lambda seconds: lambda time: room.back_and_forth(seconds)(time / 2)  # noqa: E731
     casts = {
-        "pointing": [room.signer(CLIPS, 1, (0.5, 1), slow(2.9))],
+        "pointing": [room.signer(CLIPS, 1, (0.5, 1), lambda time: min(room.back_and_forth(1.6)(time), 0.9))],
         "turning": [room.woman(CLIPS, 0.9, (0.5, 1), slow(1.8))],
         "smiling": [room.man(CLIPS, 0.9, (0.5, 1), slow(2.2))],
         "three people": three(),

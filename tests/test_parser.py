@@ -188,3 +188,37 @@ def test_measures_without_a_log_are_those_of_the_responses():
     points = next(means for means in measures.responses if means.behavior == "point")
     assert (points.trials, points.latency, points.duration) == (3, 2.333, 1.083)
     assert (measures.valence_max, measures.dynamic_frequency) == (None, None)
+
+
+def test_a_look_that_wavers_at_its_bound_is_one_look():
+    wavering = [("yaw", 14, 18, 22), *(("yaw", time, time + 0.4, 17) for time in (15, 16, 17))]
+    assert [response.start for response in script("P2", table(wavering)).trials[0].responses] == [14]
+    assert script("P2", table([("yaw", 14, 18, 17)])).trials[0].outcome == "no_response"
+
+
+@pytest.mark.parametrize(
+    ("column", "angle", "outcome"), [("gaze_yaw", 40, "responded"), ("gaze_yaw", 22, "no_response")]
+)
+def test_a_clear_glance_is_a_look(column, angle, outcome):
+    during = pl.col("time").is_between(14, 16)
+    assert script("P2", table().with_columns(pl.when(during).then(angle).alias(column))).trials[0].outcome == outcome
+
+
+def test_the_trunk_stands_in_for_a_face_that_is_turned_away():
+    lost = table([("yaw", 14, 18, LOST)])
+    acts = [
+        script("P2", lost.with_columns(body_yaw=pl.when(pl.col("time") >= 14).then(angle))).trials[0].act
+        for angle in (150, 10)
+    ]
+    assert acts == [True, None]
+
+
+def test_views_are_weighed_by_confidence():
+    def act(*confidences):
+        views = [table([("yaw", 14, 16, 50)]), table(view="2")]
+        log = pl.concat(
+            view.with_columns(confidence=pl.lit(sure)) for view, sure in zip(views, confidences, strict=True)
+        )
+        return script("P2", log, "videos: [a.mp4, {path: b.mp4, direction: 0}]").trials[0].act
+
+    assert (act(1.0, 0.01), act(0.1, 1.0)) == (True, False)

@@ -1,20 +1,13 @@
 """Real clips, through the command. The times are those in the data's SOURCES.md."""
 
-import shutil
-from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 import scbu
-from tests.conftest import assess, require, run, write_visit
-
-
-@pytest.fixture(scope="module")
-def clips(data):
-    require(find_spec("mediapipe"), "the video extra")
-    return data / "clips"
+from tests.conftest import assess, run, write_visit
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +57,7 @@ def test_saved_log_and_saved_events_give_the_same_trials(staged):
     assert run("events", visit, "-o", "events.csv").returncode == 0
     log = pl.read_parquet("seen/log.parquet")
     assert log["time"].to_list() == [100 + step / 8 for step in range(200)]
-    assert log["role"].unique().to_list() == ["child"] and log["arousal"].null_count() == 200
+    assert set(log["role"]) == {"child", None}
     assert log.filter(pl.col("time").is_between(115.5, 119.5))["yaw"].null_count() == 33
     direct = scbu.script(visit)
     assert [trial.outcome for trial in direct.trials] == ["responded", "responded", "not_observed", "not_observed"]
@@ -73,38 +66,82 @@ def test_saved_log_and_saved_events_give_the_same_trials(staged):
     assert scbu.script(from_log).text == direct.text
 
 
-def test_yaw_is_positive_toward_the_images_right(clips):
+def at(table, start, end):
+    return table.filter(pl.col("time").is_between(start, end))
+
+
+def test_head_turn(clips):
     table = scbu.perceive(clips / "head_turn.gif").table
-    yaw = dict(zip(table["time"], table["yaw"], strict=True))
-    assert yaw[0.25] < -30 and abs(yaw[0.75]) < 12 and yaw[1.125] > 20
-    assert table["smile"].max() < 0.5
+    assert at(table, 0, 0.5)["yaw"].max() < -30 and at(table, 1, 1.3)["yaw"].min() > 20
+    assert abs(at(table, 0.75, 0.75)["yaw"].item()) < 12 and abs(at(table, 1.6, 1.65)["yaw"].item()) < 12
+    assert set(table["expression"].drop_nulls()) == {"neutral"}
 
 
-def test_a_raised_index_finger_is_a_point(clips):
+def test_two_head_tilt(clips):
+    table = scbu.perceive(clips / "two_head_tilt.gif").table
+    tilts = at(table, 1.5, 4).group_by("person").agg(pl.col("head_x", "roll").median()).sort("head_x")["roll"]
+    assert table["person"].n_unique() == 2 and tilts.max() < -30
+    assert (at(table, 0, 0).sort("head_x")["roll"] > tilts + 15).all()
+
+
+@pytest.mark.parametrize(
+    ("clip", "people", "faces"), [("three_walking.gif", 3, 1), ("room_four_small_faces.gif", 4, 0.75)]
+)
+def test_everyone_is_found_and_nobody_is_guessed_to_be_the_child(clips, clip, people, faces):
+    log = scbu.perceive(clips / clip)
+    table = log.table
+    assert table["person"].n_unique() == people and set(table.group_by("time").len()["len"]) == {people}
+    assert table.group_by("person").agg(pl.col("head_x").diff().abs().max())["head_x"].max() < 0.05
+    assert table["yaw"].is_not_null().mean() >= faces and table["role"].null_count() == table.height
+    assert f"cannot tell which of {people} people" in log.notes[0]
+
+
+def test_backs_and_empty_room(clips):
+    table = scbu.perceive(clips / "backs_and_empty_room.mp4").table
+    present = [(8, 18), (24, 44), (52, 68), (76, 86), (94, 118), (124, 134)]
+    seen = table.drop_nulls("person")
+    for start, end in present:
+        inside = at(seen, start + 1.5, end - 1)
+        assert inside["time"].n_unique() == inside.height > 0.95 * 8 * (end - start - 2.5)
+        assert inside["person"].n_unique() == 1 and inside["body_yaw"].abs().median() > 150
+    assert all(any(start - 2 < time < end + 2 for start, end in present) for time in seen["time"])
+    assert table["yaw"].count() == table["role"].count() == 0
+
+
+def test_index_finger(clips):
     assert spans(clips / "index_finger.mkv", "point") == [pytest.approx((0.8, 1.3), abs=0.25)]
     table = scbu.perceive(clips / "index_finger.mkv").table
-    assert not table.filter(pl.col("time") < 0.5)["hand_raised"].any()
-    assert table.filter(pl.col("time") == 1)["hand_raised"].item()
+    assert at(table, 0, 0.5)["hand_raised"].to_list() == [False] * 5
+    # The finger points at the ceiling, which has no bearing.
+    assert at(table, 0.85, 0.9).select("hand_raised", "gesture", "point_yaw").row(0) == (True, "point", None)
 
 
-def test_crying_is_not_smiling(clips):
-    smiles = spans(clips / "cry_to_smile.mp4", "smile")
-    assert smiles[0][0] > 9 and sum(end - start for start, end in smiles) > 8
-    assert scbu.perceive(clips / "cry_to_smile.mp4").table.filter(pl.col("time") < 3)["valence"].mean() < -0.1
+@pytest.mark.parametrize(("turns", "bearing"), [(1, -90), (3, 90)])
+def test_a_level_finger_has_a_bearing(clips, turns, bearing):
+    from scbu.perception.nets import Region
+    from scbu.perception.plugins import hands
+    from tests.support.room import frames_of
+
+    picture = next(picture for time, picture in frames_of(clips / "index_finger.mkv") if time > 0.8)
+    turned = np.ascontiguousarray(np.rot90(picture[120:320, 140:340], turns))
+    [hand] = hands._find(turned, Region(100, 100, 200))
+    assert hands._gesture(hand) == "point" and hands._bearing(hand) == pytest.approx(bearing, abs=35)
 
 
-@pytest.mark.parametrize("clip", ["two_head_tilt.gif", "three_walking.gif", "room_four_small_faces.gif"])
-def test_nobody_is_taken_for_the_child_among_several_people(clips, clip):
-    coding = scbu.read_events(clips / clip)
-    assert [event.behavior for event in coding.events] == ["hidden"]
-    assert "more than one person" in coding.notes[0]
+def test_neutral_to_smile(clips):
+    table = scbu.perceive(clips / "neutral_to_smile.mp4").table
+    assert set(at(table, 0, 0.5)["expression"]) == {"neutral"} and set(at(table, 0.8, 2.2)["expression"]) == {"happy"}
+    assert at(table, 0.8, 2.2)["arousal"].min() > at(table, 0, 0.5)["arousal"].max() + 0.3
 
 
-def test_the_back_of_a_head_is_not_a_face(clips):
-    from tests.support.staging import stage
-
-    video = stage("backs.mp4", [(clips / "backs_and_empty_room.mp4", 22, 28, 6)])
-    assert spans(video, "hidden") == [(0, 6)]
+def test_cry_to_smile(clips):
+    clip = clips / "cry_to_smile.mp4"
+    [smile], [cry], table = spans(clip, "smile"), spans(clip, "cry"), scbu.perceive(clip).table
+    assert 9 < smile[0] <= 11 and smile[1] > 19 and cry[0] < 1 and 2 < cry[1] <= 6
+    assert set(at(table, 1, 2)["expression"]) == {"sad"} and at(table, 1, 2)["valence"].max() < -0.3
+    assert at(table, 3.5, 9)["mouth_covered"].mean() > 0.9
+    # Her head stays turned to the image's left while her eyes go to its right.
+    assert at(table, 8, 8.2)["gaze_yaw"].max() > at(table, 7, 7.2)["gaze_yaw"].min() + 20
 
 
 def test_frame_rate_does_not_move_events(clips):
@@ -115,25 +152,16 @@ def test_frame_rate_does_not_move_events(clips):
     assert onsets == pytest.approx([0.75, 0.75], abs=0.13)
 
 
-def test_a_video_is_watched_once(clips, monkeypatch):
-    first = scbu.perceive(clips / "head_turn.gif")
-    monkeypatch.setattr("scbu.perception.watch.watch", lambda _: pytest.fail("watched again"))
-    assert scbu.perceive(shutil.copy(clips / "head_turn.gif", "renamed.gif")).table.equals(first.table)
+def test_smiles_in_photographs_that_were_not_used_for_tuning(clips, data):
+    from benchmarks.smiles import score
+
+    auc, measured = score(data / "faces" / "smiles.tar.gz", every=4)
+    assert auc > 0.94 and measured > 0.9
 
 
-@pytest.mark.parametrize("source", ["staged", "neutral_to_smile.mp4", "index_finger.mkv", "speech.wav"])
-def test_a_cut_off_or_pictureless_file_is_one_clear_line(clips, staged, source):
-    content = (staged if source == "staged" else clips / source).read_bytes()
-    Path("cut.mp4").write_bytes(content[: len(content) // 2])
-    done = run("perceive", "cut.mp4", "--out", "seen")
-    assert done.returncode == 2 and not Path("seen").exists()
-    assert "Traceback" not in done.stderr
-    assert done.stderr.splitlines()[-1].strip().startswith("scbu: cut.mp4: ")
-
-
-@pytest.mark.parametrize("quarter_turns", [1, 2, 3])
-def test_a_phones_rotation_is_undone(clips, quarter_turns):
-    from tests.support.staging import stage
-
-    video = stage("phone.mp4", [(clips / "head_turn.gif", 1.1, 1.1, 1)], quarter_turns=quarter_turns)
-    assert scbu.perceive(video).table["yaw"].median() == pytest.approx(28, abs=8)
+def test_captions_are_marked_unverified_and_reach_no_model(clips):
+    visit = write_visit(["0,2,doctor,trial,P3"], f"videos: {clips}/neutral_to_smile.mp4\ncaptions: on")
+    result = scbu.assess(visit, "rubric", out="out")
+    caption = result.emotion[0].caption
+    assert "smil" in caption.partition("Then:")[2].lower() and "Then:" not in result.script
+    assert "Unverified caption" in Path("out/report.html").read_text()

@@ -113,7 +113,7 @@ class _Parser:
 
     def points(self) -> _Found:
         found = []
-        for span in self.child.episodes(self.child.values["point"] > 0):
+        for span in self.child.episodes(self.child.values["point"] > 0, points.FLICKER):
             at = bisect_left(self.windows, span[0] + 1e-6, key=lambda window: window.end)
             aim = ("", "")
             if at < len(self.windows) and self.windows[at].start < span[1]:

@@ -6,6 +6,8 @@ from scbu import intervals
 from scbu.paradigms.room import Directions, apart
 from scbu.paradigms.track import Track
 
+FLICKER = 0.3
+"""Seconds for which a finger may be lost without ending a point."""
 PRECISE = 15.0
 ROUGH = 45.0
 ASTRAY = 75.0

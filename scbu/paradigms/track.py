@@ -72,9 +72,9 @@ class Track:
         """The time that the chosen samples stand for."""
         return intervals.merge(zip(self.times[mask].tolist(), self.ends[mask].tolist(), strict=True), bridge)
 
-    def episodes(self, mask: Mask) -> list[intervals.Span]:
+    def episodes(self, mask: Mask, bridge: float = DROPOUT) -> list[intervals.Span]:
         """Runs of the chosen samples that last long enough to be a behaviour."""
-        return [(start, end) for start, end in self.spans(mask, DROPOUT) if end - start >= SHORTEST - 1e-6]
+        return [(start, end) for start, end in self.spans(mask, bridge) if end - start >= SHORTEST - 1e-6]
 
     def measured(self, *names: str) -> list[intervals.Span]:
         """When all the named values were measured."""

@@ -1,5 +1,7 @@
 """What a person looks like, as colours: enough to tell a room's few people apart, and no more."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -44,15 +46,22 @@ def thumbnail(image: Image, width: int = 192) -> Image:
     return np.asarray(cv2.resize(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA))
 
 
-def changed(before: Image | None, now: Image, region: Region, scale: float) -> float:
+def changed(before: Image | None, now: Image, region: Region, scale: float, ignored: Sequence[Region]) -> float:
     """The share of a region that differs between two thumbnails. `scale` takes pixels to theirs."""
     if before is None or before.shape != now.shape:
         return 1.0
-    left, right, top, bottom = (
-        max(0, round((middle + side * region.side / 2) * scale)) for middle in (region.x, region.y) for side in (-1, 1)
-    )
-    part = cv2.absdiff(before, now)[top : bottom + 1, left : right + 1]
-    return float(np.count_nonzero(part > 10) / max(part.size, 1))
+
+    def area(square: Region) -> tuple[slice, ...]:
+        edges = (
+            (max(0, round((at + side * square.side / 2) * scale)) for side in (-1, 1)) for at in (square.y, square.x)
+        )
+        return tuple(slice(*pair) for pair in edges)
+
+    differs = cv2.absdiff(before, now) > 10
+    for square in ignored:
+        differs[area(square)] = False
+    part = differs[area(region)]
+    return float(np.count_nonzero(part) / max(part.size, 1))
 
 
 def scene(small: Image) -> Points:

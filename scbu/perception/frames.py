@@ -23,7 +23,9 @@ def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -
     tick = next(ticks)
     with opened(path) as container:
         origin, shown = origin_of(container), None
-        for frame in chain(decoded(container, container.streams.video[0], start), [None]):
+        # Each core has a stretch of its own, so the decoder needs no threads.
+        container.streams.video[0].thread_count = 1
+        for frame in chain(decoded(container, container.streams.video[0], start, rate), [None]):
             if frame and frame.time is None:
                 raise InputError(f"{path}: the video has no timestamps")
             if not (shown := shown or frame):

@@ -19,6 +19,8 @@ CLEARLY = 4.0
 _IN_PLACE = 7.0
 """What it is worth to be found again where one was lost, within a few watched seconds."""
 _SOON = 3.0
+_CLOSE_BY = 3.0
+"""Head sizes."""
 _BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
 _MOST_LOOKS = 30
 
@@ -71,6 +73,24 @@ class Person:
         apart = intervals.gaps([*intervals.gaps(self.spans, whole), *intervals.gaps(spans, whole)], whole)
         return sum(end - start for start, end in apart)
 
+    def is_free(self, strand: Strand) -> bool:
+        """Whether they were nowhere else in the picture during a strand."""
+        before, after = self._around(strand)
+        return all(own.end <= strand.start + 1e-6 for own in before) and all(
+            own.start >= strand.end - 1e-6 for own in after
+        )
+
+    def adjoins(self, strand: Strand, reach: float) -> bool:
+        """Whether they were lost near where a strand begins, or found near where it ends."""
+        before, after = self._around(strand)
+        return any(own.leads_to(strand, _SOON, reach) for own in before) or any(
+            strand.leads_to(own, _SOON, reach) for own in after
+        )
+
+    def _around(self, strand: Strand) -> tuple[list[Strand], list[Strand]]:
+        at = bisect_right(self.strands, strand.start, key=lambda own: own.start)
+        return self.strands[max(at - 1, 0) : at], self.strands[at : at + 1]
+
     def unlike(self, look: Points) -> float:
         """How far a look is from the nearest of theirs."""
         return min(appearance.distance(look, own) for own in self.looks)
@@ -100,35 +120,29 @@ def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> li
 
 
 def link(strands: Sequence[Strand]) -> list[Person]:
-    """The people, longest seen first. A strand that could be either of two is nobody's."""
+    """The people, longest seen first. A strand that could be either of two is a person of its own, so has no role."""
     people: list[Person] = []
     for strand in sorted(strands, key=lambda strand: strand.start - strand.end):
         look = strand.look
-        scores = sorted(
-            ((score, person) for person in people if (score := _mismatch(strand, look, person)) is not None),
-            key=lambda pair: pair[0],
-        )
-        if scores and scores[0][0] <= ALIKE:
-            best, person = scores[0]
-            # Two who were never seen together may be one, so only the others are rivals.
-            if any(score < best + CLEARLY and other.together_with(person.spans) for score, other in scores[1:]):
+        if (person := _match(strand, look, people)) is None:
+            if strand.end - strand.start < (_BRIEFEST_FACE if strand.has_face else _BRIEFEST_BODY):
                 continue
-        elif strand.end - strand.start >= (_BRIEFEST_FACE if strand.has_face else _BRIEFEST_BODY):
             people.append(person := Person())
-        else:
-            continue
         person.strands.insert(bisect_right(person.strands, strand.start, key=lambda own: own.start), strand)
         person.looks = [*person.looks, look][:_MOST_LOOKS]
     return sorted(people, key=lambda person: -person.seconds)
 
 
-def _mismatch(strand: Strand, look: Points, person: Person) -> float | None:
-    """None if the person was elsewhere in the picture at the time."""
-    at = bisect_right(person.strands, strand.start, key=lambda own: own.start)
-    before, after = person.strands[max(at - 1, 0) : at], person.strands[at : at + 1]
-    if any(own.end > strand.start + 1e-6 for own in before) or any(own.start < strand.end - 1e-6 for own in after):
+def _match(strand: Strand, look: Points, people: Sequence[Person]) -> Person | None:
+    free = [(person.unlike(look), person) for person in people if person.is_free(strand)]
+    fits = [(unlike - _IN_PLACE * person.adjoins(strand, 1), unlike, person) for unlike, person in free]
+    if not fits or (best := min(fits, key=lambda fit: fit[0]))[0] > ALIKE:
         return None
-    in_place = any(own.leads_to(strand, _SOON, 1) for own in before) or any(
-        strand.leads_to(own, _SOON, 1) for own in after
-    )
-    return person.unlike(look) - _IN_PLACE * in_place
+    _, least, chosen = best
+    in_place = chosen.adjoins(strand, 1)
+    for unlike, other in free:
+        # Place decides only if the other was not close by. Two who were never seen together may be one.
+        alike = other is not chosen and unlike < least + CLEARLY
+        if alike and (not in_place or other.adjoins(strand, _CLOSE_BY)) and other.together_with(chosen.spans):
+            return None
+    return chosen

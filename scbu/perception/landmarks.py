@@ -103,3 +103,8 @@ def keypoints_of(person: Row, image: Image) -> Points | None:
     if person.get("keypoints") is None:
         return None
     return np.asarray(np.reshape(person["keypoints"], (-1, 3)) * (image.shape[1], image.shape[0], 1))
+
+
+def raising_level(keypoints: Points, size: float) -> float:
+    """The height above which a hand is raised: clear of a table top, whether the arm is bent or held out."""
+    return float(max(keypoints[SHOULDERS + ELBOWS, 1].mean(), keypoints[SHOULDERS, 1].mean() + size))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
@@ -63,24 +63,32 @@ def _stated_end(container: InputContainer, stream: av.VideoStream) -> float:
     return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
 
 
-def decoded(container: InputContainer, stream: Any, start: float) -> Iterator[Any]:
-    """A track's frames from no later than `start`, passing over what is damaged."""
-    stream.thread_type = "AUTO"
+def decoded(container: InputContainer, stream: Any, start: float, rate: float | None = None) -> Iterator[Any]:
+    """A track's frames from no later than `start`, passing over what is damaged.
+
+    With a rate, frames that are on screen at none of its ticks may be left out.
+    """
     origin = origin_of(container)
     # Some containers land past the place that they are asked for.
     for early in (0, 15, inf) if start else ():
         with suppress(av.FFmpegError):
             container.seek(int((origin + max(start - early, 0)) / stream.time_base), stream=stream)
-        frames = _undamaged(container, stream)
+        frames = _undamaged(container, stream, rate)
         first = next(frames, None)
         if first and (early == inf or (first.time or 0) - origin <= start + 1e-3):
             return chain([first], frames)
-    return _undamaged(container, stream)
+    return _undamaged(container, stream, rate)
 
 
-def _undamaged(container: InputContainer, stream: Any) -> Iterator[Any]:
+def _undamaged(container: InputContainer, stream: Any, rate: float | None) -> Iterator[Any]:
+    origin, unit = origin_of(container), float(stream.time_base)
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
+            if rate and packet.pts is not None and packet.duration:
+                first, last = (
+                    ceil((at * unit - origin - 1e-4) * rate) for at in (packet.pts, packet.pts + packet.duration)
+                )
+                stream.codec_context.skip_frame = "NONREF" if first == last else "DEFAULT"
             with suppress(av.FFmpegError):
                 yield from packet.decode()
 

@@ -22,6 +22,9 @@ from wurlitzer import pipes
 
 from scbu.perception.plugin import Image, Points
 
+# Each core has a stretch of video of its own, and OpenCV's threads would only spin beside them.
+cv2.setNumThreads(1)
+
 _STARTING = threading.Lock()
 
 

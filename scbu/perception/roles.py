@@ -86,7 +86,8 @@ class Cast:
     def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], str | None]:
         everyone = range(len(self.people))
         if any(self._together(a, b) for a in self._main for b in self._main):
-            small = [a for a in free if all(self._is_smaller(a, b) for b in self._main if b != a)]
+            company = {a: [b for b in self._main if self._together(a, b)] for a in free}
+            small = [a for a in free if company[a] and all(self._is_smaller(a, b) for b in company[a])]
             if len(small) == 1:
                 across = self._usual(small[0], pl.col("head_x"))
                 return (

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from scbu.perception import appearance
-from scbu.perception.landmarks import BODIES, FACES, HIPS, SHOULDERS, Body, Face
+from scbu.perception.landmarks import BODIES, FACES, HIPS, SHOULDERS, WRISTS, Body, Face, raising_level
 from scbu.perception.nets import Region
 from scbu.perception.plugin import Frame, Image, Points
 
 _STILL = 0.004
 """The share of a body's surroundings that may change before its pose is fitted again."""
+_STIRRED = 0.02
+_POSE_EVERY = 0.5
 _BODY_SEARCH_EVERY = 1.0
 _UNCONFIRMED = 2.5
 """Seconds for which a faceless body is believed without the detector. The pose network clings to furniture."""
@@ -26,11 +28,11 @@ class View:
     frame: Frame
     small: Image
 
-    def changed(self, before: Image | None, region: Region) -> float:
-        """The share of a region that has changed since an earlier thumbnail."""
+    def changed(self, before: Image | None, region: Region, *ignored: Region) -> float:
+        """The share of a region that has changed since an earlier thumbnail, outside the ignored ones."""
         if self.frame.dense:
             return 1.0
-        return appearance.changed(before, self.small, region, self.small.shape[1] / self.frame.image.shape[1])
+        return appearance.changed(before, self.small, region, self.small.shape[1] / self.frame.image.shape[1], ignored)
 
 
 class Track:
@@ -38,7 +40,8 @@ class Track:
 
     def __init__(self, number: int, view: View, face: Face | None, body: Body | None) -> None:
         self.number, self.face, self.body = number, face, body
-        self.seen = self.confirmed = view.frame.time
+        self.seen = self.confirmed = self.posed = view.frame.time
+        self._arm_rising = False
         self.look: Points | None = None
         self._searched, self._posed_on = -np.inf, view.small
         part = face or body
@@ -78,30 +81,62 @@ class Track:
         alike = (found for found in nearby if self.is_at(found.centre, 1) and 0.5 < found.side / self.size < 2)
         return next(filter(None, (Face.at(image, found) for found in alike)), None)
 
+    def _pose_is_due(self, view: View, body: Body) -> bool:
+        """The pose network is the dearest, so it runs often only for a hand that may be rising, or a faceless body."""
+        waited = view.frame.time - self.posed + 1e-6
+        if (
+            view.frame.dense
+            or self._arm_rising
+            or (waited >= _POSE_EVERY and view.changed(self._posed_on, body.region) > _STILL)
+        ):
+            return True
+        level = raising_level(body.keypoints, self.size)
+        chest = Region(body.keypoints[SHOULDERS, 0].mean(), level, 3.5 * self.size)
+        rising = (body.keypoints[WRISTS, 1] > level).any() and level < view.frame.image.shape[0]
+        return (
+            waited >= _POSE_EVERY / 2
+            and bool(rising or not self.face)
+            and view.changed(self._posed_on, chest) > _STIRRED
+        )
+
+    @property
+    def extent(self) -> Region:
+        """A square around the person."""
+        if not self.body:
+            return Region(self.centre[0], self.centre[1] + self.size, 3.5 * self.size)
+        points = np.vstack([self.body.keypoints[: HIPS[1] + 1, :2], self.centre - (0, self.size)])
+        return Region.around(points, np.zeros(2), np.array([1.0, 0]), 1.15)
+
     def _body_below(self, image: Image, face: Face) -> Body | None:
         """The body under a face. The detector finds only the larger of two people who are close."""
         for hips in _HIPS_BELOW:
-            body = Body.fit(image, Region(face.centre[0], face.centre[1] + hips * face.size, 2.5 * (hips + 0.8) * face.size))
+            body = Body.fit(
+                image, Region(face.centre[0], face.centre[1] + hips * face.size, 2.5 * (hips + 0.8) * face.size)
+            )
             if body and self.is_at(body.centre, 0.5):
                 return body
         return None
 
     def _follow_body(self, view: View) -> None:
         image, time = view.frame.image, view.frame.time
-        if self.body and view.changed(self._posed_on, self.body.region) > _STILL:
-            self.body, self._posed_on = Body.fit(image, self.body.region), view.small
+        if self.body and self._pose_is_due(view, self.body):
+            wrists = self.body.keypoints[WRISTS]
+            self.body, self._posed_on, self.posed = Body.fit(image, self.body.region), view.small, time
+            rise = (wrists - self.body.keypoints[WRISTS])[:, 1].max() if self.body else 0
+            self._arm_rising = bool(rise > self.size / 2 and self.body and self.body.keypoints[WRISTS, 2].max() > 0.5)
             if not self.body:
                 self._searched = -np.inf
         if self.body and self.face and np.linalg.norm(self.body.centre - self.face.centre) > self.face.size:
             self.body = None
         wanted = not self.body or time - self.confirmed >= _BODY_SEARCH_EVERY
         if wanted and (view.frame.dense or time - self._searched >= _BODY_SEARCH_EVERY):
-            self._searched, self._posed_on = time, view.small
+            self._searched = time
             around = Region(self.centre[0], self.centre[1] + 2 * self.size, min(10 * self.size, max(image.shape[:2])))
             own = [found for found in BODIES.find(image, around) if self.is_at(found.centre, 1.5)]
-            if own and (self.face or own[0].score > 0.6):
+            if own:
                 self.body, self.confirmed = self.body or Body.at(image, own[0]), time
             if self.face and not self.body:
                 self.body = self._body_below(image, self.face)
+            self.posed = time
         if time - self.confirmed > _UNCONFIRMED:
             self.body = None

@@ -117,7 +117,7 @@ def _shots(scenes: Points, rate: float) -> pl.DataFrame:
     """Each time's shot. An edit changes much of the picture in one step, where a pan takes several."""
     times, changes = scenes[:, 0], (np.abs(np.diff(scenes[:, 1:], axis=0)) > 12).mean(axis=1)
     around = np.pad(changes, 1)
-    cuts = (changes >= 0.3) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
+    cuts = (changes >= 0.5) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
     return pl.DataFrame({"time": times, "_shot": np.cumsum([0, *cuts])[: len(times)]})
 
 

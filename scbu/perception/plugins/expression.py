@@ -15,6 +15,7 @@ _MAX_YAW = 35.0
 """Further round, half the mouth is hidden and the mesh guesses it."""
 _LEAST_PIXELS = 18
 """Between the eyes' outer corners. On a smaller face the mesh is mostly the network's idea of a face."""
+_NOT_SMILING = 0.35
 _CUES = {
     "mouth's width against the eyes": (0.56, 0.70),
     "mouth's width against the cheeks": (0.37, 0.46),
@@ -64,17 +65,18 @@ def _measure(face: Mesh, image: Image) -> Row:
     drawn, shut = np.interp(face.width(mesh.INNER_BROWS), (0.31, 0.34), (1, 0)), np.interp(eyes, (0.025, 0.05), (1, 0))
     laughing = np.interp(face.drop(mesh.MOUTH_CORNERS, mesh.INNER_LIPS), (0.06, 0.09), (0, 1))
     distress = float(drawn * shut * (1 - laughing))
+    smile = stretch - distress * max(stretch - _NOT_SMILING, 0)
     intensity = float(np.interp(stretch, (0.3, 0.9), (0, 1)))
     pulled = float(np.interp(width, (0.55, 0.68), (0, 1)))
     valence = intensity * (1 - distress) - pulled * distress
     alert = np.interp(eyes, (0.02, 0.09, 0.14), (-0.3, 0, 0.3))
     return {
-        "smile": stretch * (1 - distress),
+        "smile": smile,
         "distress": pulled * distress,
         "valence": valence,
         "arousal": float(np.clip(0.6 * abs(valence) + 2 * max(opening, 0) + alert * (1 - distress), -1, 1)),
         "mouth_open": opening,
-        "expression": "sad" if valence <= -0.3 else "happy" if stretch * (1 - distress) >= 0.5 else "neutral",
+        "expression": "sad" if valence <= -0.3 else "happy" if smile >= 0.5 else "neutral",
     }
 
 

@@ -30,6 +30,8 @@ _IRIS_HEIGHT = 0.02
 _IRIS_PIXELS = 50
 """The least such distance at which an iris can be placed."""
 _OPEN_EYES = 0.06
+_DOUBTFUL = (0.57, 0.72)
+"""The mouth's widths between a plain face's and a broad smile's."""
 _threads = threading.local()
 
 
@@ -46,18 +48,20 @@ class FacePose(FramePlugin):
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure each face."""
         for person in people:
-            if person.get("_face") is not None and (points := _fit(frame.image, Region(*person["_face"]))) is not None:
+            if person.get("_face") is not None and (points := _fit(frame, Region(*person["_face"]))) is not None:
                 person["_landmarks"] = points.ravel()
                 person |= _directions(Mesh(person))
 
 
-def _fit(image: Image, region: Region) -> Points | None:
-    """The mean of a fit and its mirror image's, which has less noise and no bias to one side."""
-    crop = region.crop(image, _SIZE)
-    plain, mirrored = _run(crop, mesh.KEPT), _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)
-    if plain is None or mirrored is None:
+def _fit(frame: Frame, region: Region) -> Points | None:
+    """The kept points. Where a smile is in doubt, they are averaged with a mirror image's, which lessens noise."""
+    crop = region.crop(frame.image, _SIZE)
+    if (points := _run(crop, mesh.KEPT)) is None:
         return None
-    return region.place((plain + mirrored * (-1, 1, 1) + (1, 0, 0)) * _SIZE / 2 - (0.5, 0.5, 0), _SIZE)
+    in_doubt = frame.dense or _DOUBTFUL[0] < Mesh({"_landmarks": points}).width(mesh.MOUTH_CORNERS) < _DOUBTFUL[1]
+    if in_doubt and (mirrored := _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)) is not None:
+        points = (points + mirrored * (-1, 1, 1) + (1, 0, 0)) / 2
+    return region.place(points * _SIZE - (0.5, 0.5, 0), _SIZE)
 
 
 def _run(crop: Image, wanted: list[int]) -> Points | None:

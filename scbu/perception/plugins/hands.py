@@ -5,7 +5,7 @@ from math import atan2, degrees
 import numpy as np
 import polars as pl
 
-from scbu.perception.landmarks import ELBOWS, SHOULDERS, WRISTS, keypoints_of
+from scbu.perception.landmarks import ELBOWS, WRISTS, keypoints_of, raising_level
 from scbu.perception.nets import Detector, Net, Region
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
 
@@ -39,50 +39,73 @@ class Hands(FramePlugin):
     def __init__(self, options: FramePlugin.Options) -> None:
         super().__init__(options)
         self._hands: dict[int, list[Points]] = {}
+        self._resting = False
+        self._wrists: dict[int, Points] = {}
         self._searched: dict[int, float] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure each person's hands."""
-        before, self._hands = self._hands, {}
+        before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
         for person in people:
-            self._measure(frame, person, before.get(person["_track"], []))
+            figure = _Figure(person, frame.image)
+            # A hand that is not pointing is fitted at every other frame.
+            followed = (
+                last if self._resting and _gesture(last) != "point" else _fit(frame.image, _following(last))
+                for last in before.get(person["_track"], [])
+            )
+            hands = [hand for hand in followed if hand is not None and figure.owns(hand)]
+            for place in self._places(frame, person["_track"], figure, hands):
+                found = _find(frame.image, place)
+                at = np.array([place.x, place.y])
+                hands += [hand for hand in found if _near(hand, at, 1.5 * figure.size) and not _among(hand, hands)]
+            self._hands[person["_track"]] = [hand for hand in hands[:2] if hand[:, 1].mean() < figure.level]
+            person |= figure.describe(self._hands[person["_track"]])
 
-    def _measure(self, frame: Frame, person: Row, before: list[Points]) -> None:
-        image, track = frame.image, person["_track"]
-        height, width = image.shape[:2]
-        head, size = np.array([person["head_x"] * width, person["head_y"] * height]), person["head_size"] * height
-        hands = [hand for last in before if (hand := _fit(image, _following(last))) is not None]
-        if (body := keypoints_of(person, image)) is None:
-            level, in_view, places = head[1] + 2 * size, False, [head + np.array([0, size / 2])]
-            due = frame.time - self._searched.get(track, -np.inf) >= _CLOSE_UP_EVERY
-        else:
-            # This is clear of a table top, whether the arm is bent or held out.
-            level = max(body[SHOULDERS + ELBOWS, 1].mean(), body[SHOULDERS, 1].mean() + size)
-            in_view = bool(((body[ELBOWS, :2] >= 0) & (body[ELBOWS, :2] <= (width, height))).all())
-            up = [
-                wrist[:2] for wrist in body[WRISTS] if frame.dense or (wrist[2] > 0.3 and wrist[1] < level + size / 2)
-            ]
-            places, due = [at for at in up if not any(_near(hand, at, size) for hand in hands)], True
-            hands = [hand for hand in hands if any(_near(hand, wrist[:2], 1.5 * size) for wrist in body[WRISTS])]
-        if (due or frame.dense) and not (body is None and hands):
+    def _places(self, frame: Frame, track: int, figure: "_Figure", hands: list[Points]) -> list[Region]:
+        """Where to look for more hands: at raised wrists, and before a face whose arms are out of view."""
+        places, size = [], figure.size
+        # The same pose would send the search to the same place.
+        if len(hands) < 2 and not np.array_equal(figure.wrists, self._wrists.get(track, ())):
+            up = (w for w in figure.wrists if frame.dense or (w[2] > 0.3 and w[1] < figure.level + size / 2))
+            places = [Region(w[0], w[1], 4 * size) for w in up if not any(_near(hand, w[:2], size) for hand in hands)]
+        self._wrists[track] = figure.wrists
+        waited = frame.dense or frame.time - self._searched.get(track, -np.inf) >= _CLOSE_UP_EVERY
+        if waited and not (figure.arms_in_view or hands):
             self._searched[track] = frame.time
-            for at in places:
-                found = _find(image, Region(at[0], at[1], (3 if body is None else 4) * size))
-                hands += [hand for hand in found if _near(hand, at, 1.5 * size) and not _among(hand, hands)]
-        raised = self._hands[track] = [hand for hand in hands[:2] if hand[:, 1].mean() < level]
+            places.append(Region(figure.mouth[0], figure.mouth[1] + size / 5, 3 * size))
+        return places
 
-        mouth = head + np.array([0, 0.3 * size])
-        person["mouth_covered"] = any(_touches(hand, mouth, size) for hand in raised)
-        if in_view and body is not None:
+
+class _Figure:
+    """One person's head and arms, in pixels."""
+
+    def __init__(self, person: Row, image: Image) -> None:
+        height, width = image.shape[:2]
+        self.size = person["head_size"] * height
+        self.mouth = np.array([person["head_x"] * width, person["head_y"] * height + 0.3 * self.size])
+        self.level, self.wrists, self.arms_in_view = self.mouth[1] + 1.7 * self.size, np.empty((0, 3)), False
+        if (body := keypoints_of(person, image)) is not None:
+            self.level, self.wrists = raising_level(body, self.size), body[WRISTS]
+            self.arms_in_view = bool(((body[ELBOWS, :2] >= 0) & (body[ELBOWS, :2] <= (width, height))).all())
+
+    def owns(self, hand: Points) -> bool:
+        return not self.arms_in_view or any(_near(hand, wrist[:2], 2 * self.size) for wrist in self.wrists)
+
+    def describe(self, raised: list[Points]) -> Row:
+        found: Row = {"mouth_covered": any(_touches(hand, self.mouth, self.size) for hand in raised)}
+        if self.arms_in_view:
             # An arm that is up with no hand to be made out may be pointing.
-            unread = sum(wrist[2] > 0.5 and wrist[1] < level - size / 2 for wrist in body[WRISTS]) > len(raised)
-            person |= {"hand_raised": bool(unread), "pointing": None if unread else False}
+            unread = sum(wrist[2] > 0.5 and wrist[1] < self.level - self.size / 2 for wrist in self.wrists) > len(
+                raised
+            )
+            found |= {"hand_raised": bool(unread), "pointing": None if unread else False}
         if raised:
             gesture, hand = min(((_gesture(hand), hand) for hand in raised), key=lambda pair: _GESTURES.index(pair[0]))
-            person |= {"hand_raised": True, "gesture": gesture}
+            found |= {"hand_raised": True, "gesture": gesture}
             # A finger on the lips points at nothing.
-            if gesture == "point" and not _touches(hand, mouth, size):
-                person |= {"pointing": True, "point_yaw": _bearing(hand)}
+            if gesture == "point" and not _touches(hand, self.mouth, self.size):
+                found |= {"pointing": True, "point_yaw": _bearing(hand)}
+        return found
 
 
 def _touches(hand: Points, at: Points, size: float) -> bool:
@@ -124,7 +147,7 @@ def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
         return None
     better = _following(hand := region.place(points.reshape(-1, 3), 224))
     off = np.hypot(better.x - region.x, better.y - region.y) + abs(better.side - region.side) / 2
-    return _fit(image, better, again=False) if again and off > 0.1 * region.side else hand
+    return _fit(image, better, again=False) if again and off > 0.2 * region.side else hand
 
 
 def _gesture(hand: Points) -> str:

@@ -55,7 +55,7 @@ class People(FramePlugin):
         view = View(frame, appearance.thumbnail(frame.image))
         scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
         if not appearance.same_scene(scene, self._scene):
-            self._tracks, self._scanned = [], -np.inf
+            self._tracks, self._scanned, self._scanned_on = [], -np.inf, {}
         self._scene = scene
         self._tracks = [track for track in self._tracks if track.follow(view)]
         lost_one = sum(track.face is not None for track in self._tracks) < before and frame.time - self._scanned > 0.2
@@ -92,7 +92,9 @@ class People(FramePlugin):
 
     def _stale(self, view: View, tiles: list[Region], faces: bool) -> Iterator[Region]:
         for tile in tiles:
-            if view.changed(self._scanned_on.get((faces, tile)), tile) > 0.01:
+            # A face may turn up on someone's lap, so the first tile, which is the whole picture, ignores nobody.
+            known = [] if faces and tile is tiles[0] else [track.extent for track in self._tracks]
+            if view.changed(self._scanned_on.get((faces, tile)), tile, *known) > 0.01:
                 self._scanned_on[faces, tile] = view.small
                 yield tile
 

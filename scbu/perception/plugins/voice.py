@@ -14,6 +14,8 @@ from scbu.errors import InputError
 from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
 
 _SILENCE = 1e-3
+_DETECTOR = {"threshold": 0.3, "min_silence_duration_ms": 400}
+"""Silero's usual 0.5 misses a single soft word, as a name call is."""
 _SLACK = 0.5
 """Seconds by which Whisper's time for a word may miss its utterance."""
 
@@ -31,9 +33,7 @@ class Voice(SoundPlugin):
             return
         from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-        options = VadOptions(
-            min_silence_duration_ms=400, min_speech_duration_ms=150, max_speech_duration_s=10, speech_pad_ms=30
-        )
+        options = VadOptions(**_DETECTOR, min_speech_duration_ms=150, max_speech_duration_s=10, speech_pad_ms=30)
         for span in get_speech_timestamps(sound.samples, options):
             start, end = (round(sound.time + span[edge] / SAMPLE_RATE, 3) for edge in ("start", "end"))
             utterances.append({"time": start, "end": end})
@@ -62,6 +62,8 @@ class Words(SoundPlugin):
         """Transcribe the utterances."""
         if not utterances:
             return
+        from faster_whisper.vad import VadOptions
+
         model = _whisper(self.options.model)
         if sound.language and sound.language not in model.supported_languages:
             raise InputError(f"language: '{sound.language}' is not a code that Whisper knows, such as en, de or zh")
@@ -71,7 +73,7 @@ class Words(SoundPlugin):
             language=sound.language,
             hotwords=sound.name or None,
             vad_filter=True,
-            vad_parameters={"min_silence_duration_ms": 400},
+            vad_parameters=VadOptions(**_DETECTOR),
             word_timestamps=True,
             condition_on_previous_text=False,
             temperature=0.0,
