@@ -4,6 +4,7 @@ import warnings
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -39,8 +40,13 @@ class Strand:
     has_face: bool
 
     @property
+    def lasts(self) -> bool:
+        """Whether it is long enough to show that someone was there."""
+        return self.end - self.start >= (_BRIEFEST_FACE if self.has_face else _BRIEFEST_BODY)
+
+    @cached_property
     def look(self) -> Points:
-        """Its usual appearance."""
+        """Its usual appearance, once it is complete."""
         return usual(self.looks)
 
     def leads_to(self, later: "Strand", within: float, reach: float) -> bool:
@@ -120,29 +126,36 @@ def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> li
 
 
 def link(strands: Sequence[Strand]) -> list[Person]:
-    """The people, longest seen first. A strand that could be either of two is a person of its own, so has no role."""
+    """The people, longest seen first. A strand whose match is in doubt is a person of its own, so has no role."""
     people: list[Person] = []
-    for strand in sorted(strands, key=lambda strand: strand.start - strand.end):
-        look = strand.look
-        if (person := _match(strand, look, people)) is None:
-            if strand.end - strand.start < (_BRIEFEST_FACE if strand.has_face else _BRIEFEST_BODY):
+    waiting = sorted(strands, key=lambda strand: strand.end - strand.start)
+    while waiting:
+        strand = waiting.pop()
+        beside = [other for other in waiting if other.start < strand.end and strand.start < other.end and other.lasts]
+        if (person := _match(strand, people, beside)) is None:
+            if not strand.lasts:
                 continue
             people.append(person := Person())
         person.strands.insert(bisect_right(person.strands, strand.start, key=lambda own: own.start), strand)
-        person.looks = [*person.looks, look][:_MOST_LOOKS]
+        person.looks = [*person.looks, strand.look][:_MOST_LOOKS]
     return sorted(people, key=lambda person: -person.seconds)
 
 
-def _match(strand: Strand, look: Points, people: Sequence[Person]) -> Person | None:
-    free = [(person.unlike(look), person) for person in people if person.is_free(strand)]
+def _match(strand: Strand, people: Sequence[Person], beside: Sequence[Strand]) -> Person | None:
+    """The person whom a strand fits, unless another person fits it as well, or another strand fits them."""
+    free = [(person.unlike(strand.look), person) for person in people if person.is_free(strand)]
     fits = [(unlike - _IN_PLACE * person.adjoins(strand, 1), unlike, person) for unlike, person in free]
     if not fits or (best := min(fits, key=lambda fit: fit[0]))[0] > ALIKE:
         return None
     _, least, chosen = best
     in_place = chosen.adjoins(strand, 1)
-    for unlike, other in free:
-        # Place decides only if the other was not close by. Two who were never seen together may be one.
-        alike = other is not chosen and unlike < least + CLEARLY
-        if alike and (not in_place or other.adjoins(strand, _CLOSE_BY)) and other.together_with(chosen.spans):
-            return None
-    return chosen
+
+    def rivals(person: Person, other: Strand) -> bool:
+        # Place decides only if the other was not close by.
+        alike = person.is_free(other) and person.unlike(other.look) < least + CLEARLY
+        return alike and (not in_place or person.adjoins(other, _CLOSE_BY))
+
+    # Two who were never seen together may be one.
+    others = (other for _, other in free if other is not chosen and rivals(other, strand))
+    doubted = any(other.together_with(chosen.spans) for other in others) or any(rivals(chosen, s) for s in beside)
+    return None if doubted else chosen
