@@ -1,5 +1,6 @@
 """Perception, beside MediaPipe Holistic. Every video is staged from clips of adults."""
 
+import math
 import os
 import subprocess
 import sys
@@ -84,6 +85,8 @@ def time_and_memory(path: Path) -> tuple[float, str]:
 def speed(folder: Path) -> None:
     """Print the table of speeds."""
     one = room.film(folder / "one.mp4", SECONDS, [child(1, (0.5, 1))], **HD)
+    sways = room.signer(CLIPS, 1, lambda t: (0.5 + 0.02 * math.sin(2 * t), 1), lambda t: min(t % 10, 2.9))
+    calmer = room.film(folder / "calmer.mp4", SECONDS, [sways], **HD)
     several = room.film(folder / "three.mp4", SECONDS, three(), **HD)
     scbu.perceive(CLIPS / "index_finger.mkv")
     row(
@@ -95,7 +98,12 @@ def speed(folder: Path) -> None:
         "`scbu perceive`",
         header=True,
     )
-    for name, video, goals in (("one person", one, {30: 5, 8: 2}), ("three people", several, {30: 3})):
+    scenes = {
+        "one person, swaying, hands up every 10 s": (calmer, {30: 5, 8: 2}),
+        "one person, hands up most of the time": (one, {30: 5, 8: 2}),
+        "three people, all moving": (several, {30: 3}),
+    }
+    for name, (video, goals) in scenes.items():
         ours, whole = timed(lambda v=video: scbu.perceive(v), 3), command("perceive", video, "--out", folder)
         for rate, goal in goals.items():
             theirs = timed(lambda v=video, rate=rate: holistic(v, rate))

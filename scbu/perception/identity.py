@@ -128,10 +128,11 @@ def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> li
 def link(strands: Sequence[Strand]) -> list[Person]:
     """The people, longest seen first. A strand whose match is in doubt is a person of its own, so has no role."""
     people: list[Person] = []
-    waiting = sorted(strands, key=lambda strand: strand.end - strand.start)
-    while waiting:
-        strand = waiting.pop()
-        beside = [other for other in waiting if other.start < strand.end and strand.start < other.end and other.lasts]
+    lasting = [strand for strand in strands if strand.lasts]
+    for strand in sorted(strands, key=lambda strand: strand.start - strand.end):
+        beside = [
+            other for other in lasting if other.start < strand.end and strand.start < other.end and other is not strand
+        ]
         if (person := _match(strand, people, beside)) is None:
             if not strand.lasts:
                 continue

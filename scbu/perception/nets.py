@@ -25,6 +25,11 @@ from scbu.perception.plugin import Image, Points
 # Each core has a stretch of video of its own, and OpenCV's threads would only spin beside them.
 cv2.setNumThreads(1)
 
+# Found without importing it, which takes most of a second.
+if not (_package := find_spec("mediapipe")) or not _package.origin:
+    raise ModuleNotFoundError(name="mediapipe")
+MEDIAPIPE = Path(_package.origin).parent
+
 _STARTING = threading.Lock()
 
 
@@ -83,12 +88,8 @@ class Net(threading.local):
     def run(self, crop: Image, *wanted: int) -> list[Points]:
         """Those outputs for a crop of the network's size, flattened."""
         if self._interpreter is None:
-            if not (package := find_spec("mediapipe")) or not package.origin:
-                raise ModuleNotFoundError(name="mediapipe")
             with quietly():
-                self._interpreter = Interpreter(
-                    str(Path(package.origin).parent / "modules" / self._file), num_threads=1
-                )
+                self._interpreter = Interpreter(str(MEDIAPIPE / "modules" / self._file), num_threads=1)
                 self._interpreter.allocate_tensors()
             self._input = self._interpreter.get_input_details()[0]["index"]
             self._outputs = [output["index"] for output in self._interpreter.get_output_details()]

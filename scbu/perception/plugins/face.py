@@ -3,7 +3,6 @@
 import threading
 import warnings
 from math import asin, atan2, degrees
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import polars as pl
 
 from scbu.perception import mesh
 from scbu.perception.mesh import Mesh
-from scbu.perception.nets import Region, quietly
+from scbu.perception.nets import MEDIAPIPE, Region, quietly
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
 
 _SIZE = 192
@@ -77,7 +76,7 @@ def _start() -> tuple[Any, Any]:
     from mediapipe.python.solution_base import SolutionBase
 
     warnings.filterwarnings("ignore", module="google.protobuf")
-    mediapipe.resource_util.set_resource_dir(str(Path(mediapipe.__file__).parent.parent))
+    mediapipe.resource_util.set_resource_dir(str(MEDIAPIPE.parent))
     whole = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
     with quietly():
         graph = SolutionBase(graph_config=_GRAPH, side_inputs={"attention": True}, outputs=["landmarks"])
