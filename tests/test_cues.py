@@ -26,6 +26,7 @@ def trials(*lines, name="Zoë Smith", protocol=None):
         ([(5, "Zoe!", "doctor"), (10, "Zoe!", "parent")], [("P2", [5]), ("P1", [10])]),
         ([(5, "Zoe!"), (6.5, "Look at that tree.")], [("P8", [6.5])]),
         ([(5, "Look!"), (6.5, "There is a clock.")], [("P11", [5])]),
+        ([(5, "Look at the flowers"), (9, "Oez")], [("P7", [5])]),
         ([(5, "Hello, Zoe."), (9, "Good job!")], [("P3", [5]), ("P4", [9])]),
         ([(5, "Zoe, sit down."), (9, "Hello?"), (15, "The flower is nice."), (20, "")], []),
         ([(5, "We had a look in the garden on Sunday and she picked a flower for me.")], []),

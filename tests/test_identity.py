@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import scbu
+from scbu.errors import InputError
 from tests.conftest import write_visit
 from tests.support import room
 
@@ -76,3 +77,30 @@ def test_a_parent_leaves_and_the_child_follows(clips):
     [left] = [event for event in trial.other_events if (event.actor, event.behavior) == ("parent", "leave")]
     [chase] = [response for response in trial.responses if response.behavior == "chase"]
     assert left.start == pytest.approx(5.9, abs=0.6) and 8 < chase.start < 12
+
+
+def beside_an_adult(clips, child_at, adult_at=(0.7, 0.8)):
+    return [room.man(clips, 0.7, adult_at), room.woman(clips, 0.5, child_at, lambda _: 0.75)]
+
+
+def test_a_side_means_among_those_in_view_together(clips):
+    late = beside_an_adult(clips, room.during((9, 11), then=(0.2, 1), otherwise=None))
+    assert place_of(log_of(late, 11, "people: {child: left}").table, "child", 0, 11).max() < 0.3
+    swapping = beside_an_adult(clips, (0.5, 1), room.during((0, 3), then=(0.18, 0.7), otherwise=(0.82, 0.7)))
+    with pytest.raises(InputError, match="no one person keeps that place"):
+        log_of(swapping, 8, "people: {child: left}")
+
+
+def test_an_adult_alone_in_the_first_view_is_not_the_child_that_another_view_shows(clips):
+    actors = beside_an_adult(clips, (0.2, 1))
+    room.film("a.mp4", 3, actors[:1])
+    room.film("b.mp4", 3, actors)
+    Path("visit.yaml").write_text("videos: [a.mp4, b.mp4]")
+    child = scbu.perceive(".").table.filter(role="child")
+    assert set(child["view"]) == {"2"} and child["head_x"].max() < 0.3
+
+
+def test_an_adults_finger_beside_the_childs_face_is_not_the_childs(clips):
+    actors = [room.signer(clips, 1, (0.6, 1), lambda _: 0.87), room.woman(clips, 0.45, (0.39, 0.8), lambda _: 0.75)]
+    table = log_of(actors, 2, "people: {child: left}").table
+    assert table.filter(pl.col("role").is_null())["pointing"].any() and not table.filter(role="child")["pointing"].any()

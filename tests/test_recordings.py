@@ -66,7 +66,7 @@ def test_long_stretches_without_a_trial_are_skipped(clips):
     room.film("long.mp4", 120, smiler(clips, (93, 95)), size=(640, 360), fps=8)
     visit = write_visit(["5,12,doctor,trial,P3", "91,99,doctor,trial,P4"], "videos: ../long.mp4")
     table = scbu.perceive(visit).table
-    assert set(table["time"] // 10) == {0, 1, 8, 9, 10} and table["person"].n_unique() == 1
+    assert set(table["time"] // 10) == {0, 1, 9} and table["person"].n_unique() == 1
     assert [trial.act for trial in scbu.script(visit).trials] == [False, True]
 
 
@@ -126,3 +126,30 @@ def test_real_speech_is_heard_with_its_times_and_noise_is_not(clips, speech):
         .table.filter(view="sound")
         .is_empty()
     )
+
+
+def test_a_smile_does_not_make_a_voice_from_behind_the_camera_the_childs(clips, speech):
+    child = room.man(clips, 0.9, (0.5, 1), lambda time: min(max(time - 1.6, 0), 1.5))
+    events = scbu.read_events(room.film("a.mp4", 4, [child], room.soundtrack(4, [(2, "Sweetie!")]))).events
+    assert [event.actor for event in events if event.behavior == "speak"] == ["room"]
+
+
+def test_two_lone_sounds_do_not_align_two_views(clips, speech):
+    with pytest.raises(InputError, match="does not show when it starts"):
+        two_views(clips, room.soundtrack(20, [(2, "Oliver!")]), room.soundtrack(20, [(6, "Tickle")], seed=1), 0)
+
+
+def test_a_hole_in_the_picture_is_not_observed(clips):
+    room.film("a.mp4", 9, smiler(clips), keep=lambda time: not 2.9 < time < 4.5)
+    assert scbu.script(write_visit(["1,8.5,parent,trial,P1"], "videos: ../a.mp4")).trials[0].outcome == "not_observed"
+
+
+def test_a_saved_log_keeps_its_camera_and_its_clock(clips):
+    room.film("a.mp4", 6, smiler(clips, (3, 4)))
+    keys = "offset: 10, direction: 60"
+    visit = write_visit(["11,15.5,doctor,trial,P3"], f"videos: {{path: ../a.mp4, {keys}}}")
+    scbu.perceive(visit, "seen")
+    direct = scbu.script(visit).trials
+    assert [response.description for response in direct[0].responses] == ["smiled"]
+    for log in ("../seen/log.parquet", f"{{path: ../seen/log.parquet, {keys}}}"):
+        assert scbu.script(write_visit(["11,15.5,doctor,trial,P3"], f"log: {log}")).trials == direct

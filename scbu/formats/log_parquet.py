@@ -2,9 +2,11 @@
 
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
+from pydantic import TypeAdapter
 
 from scbu.errors import InputError
 from scbu.files import read_bytes
@@ -13,6 +15,7 @@ from scbu.records.log import Log
 
 _FORMAT = "1"
 _MAX_ROWS = 20_000_000
+_CAMERAS = TypeAdapter(dict[str, tuple[float | None, float]])
 _RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1, 1)}
 
 
@@ -32,6 +35,7 @@ def read(path: Path) -> Log:
         if not table.schema["time"].is_numeric():
             raise InputError(f"{path}: 'time' must be a number of seconds")
         log = Log.of(table, json.loads(metadata.get("scbu.notes", "[]")))
+        log = replace(log, cameras=_CAMERAS.validate_json(metadata.get("scbu.cameras", "{}")))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         raise InputError(f"{path}: not a readable behaviour log; it may be cut off ({error})") from error
     if log.table.is_empty() or log.table["time"].has_nulls():
@@ -45,5 +49,6 @@ def read(path: Path) -> Log:
 def write(log: Log) -> bytes:
     """The log as Parquet, with its format version."""
     buffer = io.BytesIO()
-    log.table.write_parquet(buffer, metadata={"scbu.format": _FORMAT, "scbu.notes": json.dumps(log.notes)})
+    metadata = {"scbu.format": _FORMAT, "scbu.notes": json.dumps(log.notes), "scbu.cameras": json.dumps(log.cameras)}
+    log.table.write_parquet(buffer, metadata=metadata)
     return buffer.getvalue()

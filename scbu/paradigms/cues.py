@@ -58,9 +58,19 @@ def propose(utterances: Sequence[Event], name: str, protocol: Protocol) -> list[
     return events
 
 
-def is_cue(text: str, name: str, protocol: Protocol) -> bool:
-    """Whether some words are one of the protocol's instructions."""
-    return _cue(Event(0, 0, "room", "speak", note=text), _words(name), protocol) is not None
+def addresses(text: str, name: str, protocol: Protocol) -> bool:
+    """Whether some words are said to the child: they hold the child's name, or are an instruction."""
+    said, parts = Event(0, 0, "room", "speak", note=text), _words(name)
+    return NAME in _marked(_words(text), parts) or _cue(said, parts, protocol) is not None
+
+
+def _marked(words: list[str], name: list[str]) -> list[str]:
+    """The words, with the name marked. It is often misheard, so a near spelling will do."""
+
+    def is_name(word: str) -> bool:
+        return any(word[0] == part[0] and SequenceMatcher(None, word, part).ratio() >= _ALIKE for part in name)
+
+    return [NAME if is_name(word) else word for word in words]
 
 
 def _heard(utterances: Sequence[Event], name: list[str], protocol: Protocol) -> Iterator[_Cue]:
@@ -93,10 +103,7 @@ def _label(series: list[_Cue], given: list[str], protocol: Protocol) -> str:
 def _cue(said: Event, name: list[str], protocol: Protocol) -> _Cue | None:
     if not (words := _words(said.note)) or len(words) > _MOST_WORDS:
         return None
-    # A name is often misheard, so a near spelling will do.
-    marked = [
-        NAME if any(SequenceMatcher(None, word, part).ratio() >= _ALIKE for part in name) else word for word in words
-    ]
+    marked = _marked(words, name)
     name_only = NAME in marked and {*marked} <= {NAME, "hey"}
     labels = [
         label
@@ -107,9 +114,9 @@ def _cue(said: Event, name: list[str], protocol: Protocol) -> _Cue | None:
 
 
 def _holds(words: list[str], marked: list[str], phrase: str) -> bool:
-    """Whether the phrase's words come in that order, with any others between."""
+    """Whether the phrase's words come in that order, with any others between, and with or without a last s."""
     remaining = iter(zip(words, marked, strict=True))
-    return all(any(wanted in heard for heard in remaining) for wanted in _words(phrase))
+    return all(any(wanted in heard or f"{wanted}s" in heard for heard in remaining) for wanted in _words(phrase))
 
 
 def _words(text: str) -> list[str]:

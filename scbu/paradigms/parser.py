@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -23,12 +24,12 @@ _Found = tuple[list[Event], list[intervals.Span]]
 """One behaviour's events, and when it could be measured."""
 
 
-def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, skip: frozenset[str]) -> Coding:
-    """Events for the child's behaviours other than those in `skip`, which a person has coded.
+def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> Coding:
+    """Events for the child's behaviours other than those that a person has coded.
 
     What could not be measured is itself written as events, so that saving them loses nothing.
     """
-    parser = _Parser(log, windows, visit, protocol)
+    parser, skip = _Parser(log, windows, visit, protocol, human), human.coded
     child, whole = parser.child, parser.whole
     finders: dict[str, Callable[[], _Found]] = {
         "look": parser.looks,
@@ -60,7 +61,7 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
 class _Parser:
     """One log, read against one visit's trials."""
 
-    def __init__(self, log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol) -> None:
+    def __init__(self, log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> None:
         self.windows, self.protocol, self.room = windows, protocol, Room(visit, protocol)
         cameras = _cameras(log, visit)
         self.child = Track.of(log, "child", cameras)
@@ -69,13 +70,14 @@ class _Parser:
         self.whole = (0.0, max([self.recorded, *self.child.ends[-1:].tolist(), *(window.end for window in windows)]))
         self.doors = [window for window in windows if protocol.instructions[window.target].target == "door"]
         self.notes = list(log.notes)
-        # An instruction is an adult's, whoever's mouth moved with it.
-        self.said = [
-            replace(said, actor="room")
-            if said.actor == "child" and cues.is_cue(said.note, visit.child.name, protocol)
-            else said
-            for said in speech.utterances(log.table)
-        ]
+        prompts = [(event.start - 0.5, event.end + 0.5) for event in human.events if event.behavior == "prompt"]
+
+        def is_an_adults(said: Event) -> bool:
+            """A prompt is, whoever's mouth moved with it."""
+            return bool(intervals.within(prompts, said.span)) or cues.addresses(said.note, visit.child.name, protocol)
+
+        heard = speech.utterances(log.table)
+        self.said = [replace(s, actor="room") if s.actor == "child" and is_an_adults(s) else s for s in heard]
 
     def runs(self, behavior: str, column: str, shortest: float = 0) -> _Found:
         values = self.child.values[column]
@@ -157,8 +159,14 @@ def _events(
 
 
 def _cameras(log: Log, visit: Visit) -> dict[str, Video]:
-    """Each view's camera. Perception numbers the views as the visit lists its videos."""
-    cameras = {str(number): video for number, video in enumerate(visit.videos, 1)}
+    """Each view's camera: as the visit gives it, or else as the log remembers it. Views are numbered as the videos."""
+    given = {str(number): video for number, video in enumerate(visit.videos, 1)}
     views = log.table.filter(pl.col("view") != SOUND)["view"].unique().sort().to_list()
-    first = "1" if "1" in views or not views else views[0]
-    return cameras | {first: visit.camera.model_copy(update={"direction": visit.camera.direction or 0.0})}
+    first = "1" if "1" in views or log.cameras or not views else views[0]
+    given[first], cameras = visit.camera, {}
+    for view in {*given, *log.cameras}:
+        direction, elevation = log.cameras.get(view, (0.0 if view == first else None, 0.0))
+        camera = given.get(view, Video(path=Path()))
+        stated = {key: getattr(camera, key) for key in camera.model_fields_set}
+        cameras[view] = camera.model_copy(update={"direction": direction, "elevation": elevation, **stated})
+    return cameras

@@ -14,6 +14,7 @@ _STEPS = 100
 """Per second, at which loudness is compared."""
 _CLEAR_PEAK = 1.5
 """How many times better than any other the best match must be."""
+_ONE_MOMENT = 0.75
 _SAME_LENGTH = 0.1
 
 
@@ -55,6 +56,10 @@ def _lag(reference: Points, other: Points) -> float | None:
     match = np.fft.irfft(np.fft.rfft(reference, size) * np.fft.rfft(other, size).conj(), size)
     best = int(match.argmax())
     rival = np.roll(match, -best)[_STEPS // 5 : -_STEPS // 5].max(initial=0)
-    if match[best] <= _CLEAR_PEAK * rival:
+    # Any two lone sounds match best when laid on each other, so the match must not rest on one moment.
+    shared = np.pad(reference, (0, len(other))) * np.roll(np.pad(other, (0, len(reference))), best)
+    running = np.cumsum(shared)
+    peak = (running[_STEPS:] - running[:-_STEPS]).max(initial=0)
+    if match[best] <= _CLEAR_PEAK * rival or peak > _ONE_MOMENT * match[best]:
         return None
     return (best if best < len(reference) else best - size) / _STEPS

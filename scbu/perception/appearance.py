@@ -8,6 +8,9 @@ import numpy as np
 from scbu.perception.nets import Region
 from scbu.perception.plugin import Image, Points
 
+STRANGER = 22.0
+"""A change of appearance, from one frame to the next, that may mean another person."""
+
 # Each patch's place below the head's centre and its side, in face heights: clothes, hair, skin.
 _PATCHES = ((1.6, 1.3), (-0.7, 0.4), (0.0, 0.5))
 _WEIGHTS = np.array([3.0, 1.0, 1.0])

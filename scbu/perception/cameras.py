@@ -1,6 +1,7 @@
 """A visit's recordings together: on one clock, with the same people named in each."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from math import inf
 
@@ -56,29 +57,33 @@ class Cameras:
 
     def log(self, spans: Sequence[intervals.Span], room: Mapping[str, float | None]) -> Log:
         """What was seen and heard in those spans."""
-        tables, notes, known, numbered = [], list(self._notes), dict[str, Person](), 0
-        # A video that says who is who can tell the others.
-        for view, recording in sorted(enumerate(self.recordings, 1), key=lambda pair: not pair[1].video.people):
+        casts, notes = {}, list(self._notes)
+        for view, recording in enumerate(self.recordings, 1):
             video = recording.video
             video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
-            own = [
-                *_shifted(spans, -video.offset),
-                *((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple)),
-            ]
+            hints = ((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple))
+            own = [*_shifted(spans, -video.offset), *hints]
             rows, people = watch(recording, self.digest(video.path), self._seeing, own, self._visit.dense)
-            if rows.is_empty():
-                continue
-            roles, note = Cast(people, rows, video).assign(known, room)
-            known = {role: people[person] for person, role in sorted(roles.items(), reverse=True)} | known
-            notes += [f"In video {view}, {text}." for text in (note, _damage(recording, rows, own)) if text]
-            role = pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String)
-            rows = with_places(
-                rows.with_columns(role=role), video.direction, recording.fps if self._visit.dense else RATE
+            if not rows.is_empty():
+                casts[view] = Cast(people, rows, video)
+            if damage := _damage(recording, rows, own):
+                notes.append(f"In video {view}, {damage}.")
+        tables, known, numbered = [], dict[str, Person](), 0
+        # The views that show best who is who tell the others.
+        for view, cast in sorted(casts.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)):
+            roles, note = cast.assign(known, room, first=view == 1)
+            known = {role: cast.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
+            notes += [f"In video {view}, {note}."] if note else []
+            rows = cast.rows.with_columns(
+                role=pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String)
             )
+            rows = with_places(rows, cast.video.direction, self.recordings[view - 1].fps if self._visit.dense else RATE)
             tables.append(
-                rows.with_columns(pl.col("time") + video.offset, pl.col("person") + numbered, view=pl.lit(str(view)))
+                rows.with_columns(
+                    pl.col("time") + cast.video.offset, pl.col("person") + numbered, view=pl.lit(str(view))
+                )
             )
-            numbered += len(people)
+            numbered += len(cast.people)
         if not tables:
             raise InputError("no video covers any of the trials; check their times and the videos' offsets")
         table = pl.concat(tables, how="diagonal").select(pl.exclude("^_.*$")).sort("time", "view", "person")
@@ -86,7 +91,9 @@ class Cameras:
         if heard:
             table = pl.concat(speakers.attribute(table, speech, heard), how="diagonal")
         estimates = [step.plugin.estimates for step in self._seeing if "valence" in step.plugin.writes]
-        return Log.of(table, [*notes, *(f"Valence and arousal are {how}." for how in estimates[-1:] if how)])
+        notes += [f"Valence and arousal are {how}." for how in estimates[-1:] if how]
+        placed = {str(view): (cast.video.direction, cast.video.elevation) for view, cast in casts.items()}
+        return replace(Log.of(table, notes), cameras=placed)
 
 
 def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]:
@@ -94,6 +101,8 @@ def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]
 
 
 def _damage(recording: Recording, rows: pl.DataFrame, spans: Sequence[intervals.Span]) -> str | None:
+    if rows.is_empty():
+        return "no picture falls within a trial"
     wanted, last = intervals.within(spans, (0, recording.seconds))[-1][1], rows["time"][-1]
     if last >= wanted - 0.5:
         return None

@@ -13,8 +13,8 @@ from scbu.perception.media import decoded, opened, origin_of
 from scbu.perception.plugin import Image
 
 _LONG_SIDE = 1920
-_LONGEST_HOLD = 1.0
-"""A frame stands for at most this many seconds. Past that the recording has a hole."""
+_LONGEST_HOLD = 0.55
+"""Seconds. A frame that stays longer marks a hole in the recording, and stands only for its own moment."""
 
 
 def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -> Iterator[tuple[float, Image | None]]:
@@ -31,10 +31,11 @@ def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -
             if not (shown := shown or frame):
                 return
             until = frame.time if frame else shown.time + float((shown.duration or 1) * (shown.time_base or 0))
+            hold = _LONGEST_HOLD if until - shown.time <= _LONGEST_HOLD else 1 / rate
             while tick < until - origin - 1e-4:
                 if tick >= end - 1e-6:
                     return
-                yield tick, _picture(shown) if abs(tick + origin - shown.time) <= _LONGEST_HOLD else None
+                yield tick, _picture(shown) if abs(tick + origin - shown.time) <= hold else None
                 tick = next(ticks)
             shown = frame
 

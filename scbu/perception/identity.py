@@ -37,6 +37,7 @@ class Strand:
     last: Points
     """The head's place and size at each end, in picture heights."""
     looks: list[Points]
+    last_look: Points
     has_face: bool
 
     @property
@@ -114,11 +115,21 @@ def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> li
     for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
         places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
         look, start, end = usual(own["_look"].to_list()), own["_watched"][0], own["_watched"][-1] + step
-        strand = Strand([track], start, end, places[0], places[-1], [look], own["_face_size"].is_not_null().any())
+        strand = Strand(
+            [track],
+            start,
+            end,
+            places[0],
+            places[-1],
+            [look],
+            own["_look"][-1].to_numpy(),
+            own["_face_size"].is_not_null().any(),
+        )
         same = [e for e in earlier if start == opening and e.leads_to(strand, step / 2, 0.4)]
-        if len(same) == 1 and appearance.distance(same[0].looks[-1], look) <= ALIKE + _IN_PLACE:
+        if len(same) == 1 and appearance.distance(same[0].last_look, own["_look"][0].to_numpy()) <= appearance.STRANGER:
             same[0].tracks.append(track)
             same[0].looks.append(look)
+            same[0].last_look = strand.last_look
             same[0].end, same[0].last, same[0].has_face = end, strand.last, same[0].has_face or strand.has_face
         else:
             found.append(strand)

@@ -15,7 +15,7 @@ from scbu.perception.watch import stretches_in
 from scbu.records import Visit
 from scbu.records.visit import Recording
 
-_STRETCH = 60
+_STRETCH = 30
 _BEFORE, _AFTER = 2, 10
 """Seconds heard around a stretch, so that an utterance which begins in it is heard whole."""
 
@@ -27,7 +27,7 @@ def listen(
     stretches = Stretches(digest, repr([visit.language, visit.child.name, code_digest(media)]), steps)
     tables, heard = [], []
     wanted = stretches_in(spans, recording.seconds, _STRETCH)
-    with progress.bar("Listening", len(wanted), "min") as bar:
+    with progress.bar("Listening", len(wanted), "stretch") as bar:
         for index in wanted:
             start, end = index * _STRETCH, min((index + 1) * _STRETCH, recording.seconds)
             if not stretches.is_done(index):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from math import ceil, inf
 from pathlib import Path
@@ -98,11 +99,13 @@ def read_sound(path: Path, start: float, end: float) -> Samples:
     samples = np.zeros(round((end - start) * SAMPLE_RATE), np.float32)
     with opened(path) as container:
         stream = next(track for track in container.streams.audio if track.codec_context)
-        resampler, zero = av.AudioResampler("flt", "mono", SAMPLE_RATE), origin_of(container) + start
+        # A track may change its format, and a resampler takes only one.
+        resampler_for = lru_cache(1)(lambda *_: av.AudioResampler("flt", "mono", SAMPLE_RATE))
+        zero = origin_of(container) + start
         for frame in decoded(container, stream, start):
             if (frame.time or 0) - zero > end - start:
                 break
-            for piece in resampler.resample(frame):
+            for piece in resampler_for(frame.format.name, frame.layout.name, frame.sample_rate).resample(frame):
                 at, values = round(((piece.time or 0) - zero) * SAMPLE_RATE), piece.to_ndarray()[0]
                 values = values[max(-at, 0) : max(len(samples) - at, 0)]
                 samples[max(at, 0) : max(at, 0) + len(values)] = values

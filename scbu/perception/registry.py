@@ -80,7 +80,9 @@ def _needed(name: str, plugin: type[Plugin], root: str, writers: Mapping[str, li
     needed = set()
     for column in (root, *plugin.needs):
         if column not in writers:
-            raise InputError(f"plugins: '{name}' needs the column '{column}', which no plugin that is on writes")
+            raise InputError(
+                f"plugins: '{name}' needs the column '{column}', which no plugin that is on writes; turn it off too"
+            )
         needed |= {*writers[column]}
     for column in plugin.writes:
         needed |= {*writers[column][: writers[column].index(name)]}

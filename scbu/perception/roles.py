@@ -11,12 +11,13 @@ from scbu import intervals
 from scbu.errors import InputError
 from scbu.perception.identity import ALIKE, CLEARLY, Person
 from scbu.records import ADULTS, clock
+from scbu.records.log import RATE
 from scbu.records.visit import Place, Video
 
 _MAIN = 0.25
 """The share of the longest-seen person's time for which another must be seen to be one of the room's people."""
 _SMALLER = 0.8
-_LARGER_HEADED = 1.3
+_STEADY = 0.9
 _NEARER = 0.7
 _TOGETHER = 1.0
 _ADVICE = "Say who is who under 'people:' in visit.yaml, as in {child: middle, parent: left}"
@@ -32,19 +33,23 @@ class Cast:
     rows: pl.DataFrame
     video: Video
 
-    def assign(self, known: Mapping[str, Person], room: Mapping[str, float | None]) -> tuple[Roles, str | None]:
+    @property
+    def has_company(self) -> bool:
+        """Whether some of the room's people are in view together."""
+        return any(self._together(a, b) for a in self._main for b in self._main)
+
+    def assign(self, known: Mapping[str, Person], room: Mapping[str, float | None], first: bool) -> tuple[Roles, str]:
         """Each person's role, and how the child was told. `known` are those that other views have named."""
         roles: Roles = {self._hinted(role, place): role for role, place in self.video.people.items()}
         if len(roles) < len(self.video.people):
             raise InputError(f"{self.video.path}: two roles under 'people' point to one person")
+        note = next((f"the child is the person {self._where(p)}" for p, role in roles.items() if role == "child"), "")
         for role, person in known.items():
             if role not in roles.values() and (match := self._lookalike(person)) is not None:
                 roles.setdefault(match, role)
-        note = None
         if "child" not in roles.values() and self.people:
-            children, note = self._children(
-                [p for p in self._main if p not in roles], alone_counts="child" not in known
-            )
+            # Only the first camera is known to face the child.
+            children, note = self._children([p for p in self._main if p not in roles], first and "child" not in known)
             roles |= {person: "child" for person in children if person not in roles}
         child = next((person for person, role in roles.items() if role == "child"), None)
         if child is not None:
@@ -63,13 +68,30 @@ class Cast:
         least = min(_TOGETHER, self.people[second].seconds / 2)
         return first != second and self.people[first].together_with(self.people[second].spans) >= least
 
+    def _where(self, person: int) -> str:
+        return f"{self._usual(person, pl.col('head_x')):.0%} of the way across the picture"
+
+    def _by_side(self, side: str) -> int | None:
+        """Whoever keeps that place while the most people are in view."""
+        seen = self.rows.drop_nulls("person").with_columns(company=pl.len().over("time"))
+        moments = seen.unique("time")["company"].value_counts()
+        lasting = moments.filter((pl.col("count") >= _TOGETHER * RATE) | (pl.col("count") == pl.col("count").max()))
+        most = max(lasting["company"], default=0)
+        if not most or (side == "middle" and most % 2 == 0):
+            return None
+        at = {"left": 1, "middle": most // 2 + 1, "right": most}[side]
+        placed = seen.filter(pl.col("company") == most, pl.col("head_x").rank("ordinal").over("time") == at)["person"]
+        person, times = placed.value_counts(sort=True).row(0)
+        # The user may have looked at the first picture, before someone else came in.
+        opening = seen.filter(pl.col("company") > 1).filter(pl.col("time") == pl.col("time").min())
+        return int(person) if times >= _STEADY * len(placed) and (most == 1 or person in opening["person"]) else None
+
     def _hinted(self, role: str, place: Place | str) -> int:
         problem = f"{self.video.path}: people: the {role}"
         if isinstance(place, str):
-            main = sorted(self._main, key=lambda person: self._usual(person, pl.col("head_x")))
-            if not main or (place == "middle" and len(main) % 2 == 0):
-                raise InputError(f"{problem} is '{place}', and {len(main)} people were found. Give [x, y, time]")
-            return main[{"left": 0, "middle": len(main) // 2, "right": -1}[place]]
+            if (person := self._by_side(place)) is None:
+                raise InputError(f"{problem} is '{place}', and no one person keeps that place. Give [x, y, time]")
+            return person
         x, y, time = place
         offset = ((pl.col("head_x") - x) * pl.col("_aspect")) ** 2 + (pl.col("head_y") - y) ** 2
         then = self.rows.drop_nulls("person").filter((pl.col("time") - time).abs() <= 1)
@@ -83,30 +105,28 @@ class Cast:
         clear = scores and scores[0][0] <= ALIKE and all(score >= scores[0][0] + CLEARLY for score, _ in scores[1:])
         return scores[0][1] if clear else None
 
-    def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], str | None]:
-        everyone = range(len(self.people))
-        if any(self._together(a, b) for a in self._main for b in self._main):
-            company = {a: [b for b in self._main if self._together(a, b)] for a in free}
-            small = [a for a in free if company[a] and all(self._is_smaller(a, b) for b in company[a])]
+    def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], str]:
+        def company(person: int, among: Sequence[int]) -> list[int]:
+            return [other for other in among if self._together(person, other)]
+
+        if self.has_company:
+            small = [a for a in free if company(a, self._main) and self._is_smallest(a, company(a, self._main))]
             if len(small) == 1:
-                across = self._usual(small[0], pl.col("head_x"))
-                return (
-                    small,
-                    f"the smallest person, {across:.0%} of the way across the picture, was taken for the child",
-                )
+                return small, f"the smallest person, {self._where(small[0])}, was taken for the child"
             return [], f"SCBU cannot tell which of {len(self._main)} people is the child, so nobody is. {_ADVICE}"
-        lone = [a for a in self._lone() if not any(self._together(a, b) and self._is_smaller(b, a) for b in everyone)]
+        lone = [a for a in self._lone() if self._is_smallest(a, company(a, range(len(self.people))))]
         if lone and alone_counts:
             return lone, "the only person in view was taken for the child"
         return [], f"SCBU cannot tell whether the person in view is the child, so nobody is. {_ADVICE}"
 
-    def _is_smaller(self, first: int, second: int) -> bool:
-        """Smaller, or larger-headed, and no higher in the picture, as a distant adult would be."""
+    def _is_smallest(self, person: int, others: Sequence[int]) -> bool:
+        """Smaller than each, and no higher in the picture, as a distant adult would be."""
         size, height = pl.coalesce("_face_size", "_body_size"), pl.col("head_y")
-        build = pl.col("_face_size") / pl.col("_body_size")
-        lower = self._usual(first, height) >= self._usual(second, height - 0.1 * pl.col("head_size"))
-        smaller = self._usual(first, size) <= _SMALLER * self._usual(second, size)
-        return lower and (smaller or self._usual(first, build) >= _LARGER_HEADED * self._usual(second, build))
+        return all(
+            self._usual(person, size) <= _SMALLER * self._usual(other, size)
+            and self._usual(person, height) >= self._usual(other, height - 0.1 * pl.col("head_size"))
+            for other in others
+        )
 
     def _lone(self) -> list[int]:
         """Whoever fills each shot. Looks say nothing across an edit, but within a shot another person is another."""

@@ -26,8 +26,10 @@ def attribute(
         voiced[slice(*np.searchsorted(times, span))] = True
     speaking[voiced] = np.nan
     opening = pl.col("mouth_open") if "mouth_open" in rows.columns else pl.lit(None, pl.Float64)
-    mouths = rows.with_columns(opening=opening, voiced=voiced).select(
-        "view", "person", "role", "voiced", change=pl.col("opening").diff().abs().over("view", "person")
+    mouths = (
+        rows.with_columns(opening=opening, voiced=voiced)
+        .select("view", "person", "role", "voiced", step=pl.col("opening").diff().over("view", "person"))
+        .with_columns(change=pl.col("step").abs())
     )
     speakers = []
     for start, end in spans:
@@ -49,4 +51,7 @@ def _speaker(during: pl.DataFrame, around: pl.DataFrame) -> str | None:
     # A mouth that moves in silence too is chewing, and the voice may be from behind the camera.
     idle = around.filter(view=view, person=person)["change"].to_numpy()
     restless = np.count_nonzero(idle > _STILLER * change) > len(idle) / 2
-    return role if change >= _MOVING and samples >= 3 and rivals.is_empty() and not restless else None
+    # Speech opens the mouth and shuts it again, and a smile only opens it.
+    steps = during.filter(view=view, person=person)["step"].drop_nulls().to_numpy()
+    both_ways = min(steps.clip(0).sum(), -steps.clip(None, 0).sum()) >= change * samples / 5
+    return role if change >= _MOVING and samples >= 3 and both_ways and rivals.is_empty() and not restless else None

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from scbu.perception.cameras import Cameras
     from scbu.records.log import Log
 
-_MARGIN = (3.0, 6.0)
-"""Seconds watched before and after a trial: for a look already under way, and for someone's leaving."""
+_BEFORE, _AFTER_THE_DOOR = 1.0, 6.0
+"""Seconds watched around a trial: for a look already under way, and for someone's leaving."""
 _WORTH_SKIPPING = 30.0
 
 
@@ -89,12 +89,16 @@ class Machine:
         if log is None:
             with naming(self.case.events_file):
                 windows = trial_windows(staging, self.case.protocol)
-            near = [(window.start - _MARGIN[0], window.end + _MARGIN[1]) for window in windows if not visit.dense]
+            doors = {label for label, step in self.case.protocol.instructions.items() if step.target == "door"}
+            near = [
+                (w.start - _BEFORE, w.end + _AFTER_THE_DOOR * (w.target in doors)) for w in windows if not visit.dense
+            ]
             clock = (-MAX_SECONDS, MAX_SECONDS)
             spans = intervals.merge([(0, 0), *near], _WORTH_SKIPPING) if near else [clock]
             room = {**self.case.protocol.room, **{key.lower(): angle for key, angle in visit.room.items()}}
             return self.cameras.log(spans, room)
-        if log.program or (visit.log and "offset" in visit.log.model_fields_set):
+        # SCBU's own logs are on the visit's clock already.
+        if log.program or (not log.cameras and visit.log and "offset" in visit.log.model_fields_set):
             return replace(log, table=log.table.with_columns(pl.col("time") + visit.camera.offset))
         return log
 
@@ -116,7 +120,7 @@ class Machine:
         with naming(case.events_file):
             windows = trial_windows(human.events, case.protocol)
         with naming(case.path):
-            machine = parse_log(log, windows, visit, case.protocol, human.coded)
+            machine = parse_log(log, windows, visit, case.protocol, human)
         return coverage.combine(
             human, self._captioned(machine, log) if visit.captions and case.log is None else machine
         )

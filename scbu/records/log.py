@@ -43,6 +43,8 @@ class Log:
     notes: list[str] = field(default_factory=list)
     program: str | None = None
     """The other program that measured one video, whose clock the times are on. SCBU's own are on the visit's."""
+    cameras: dict[str, tuple[float | None, float]] = field(default_factory=dict)
+    """Each view's direction and elevation, in a log that SCBU made."""
 
     @classmethod
     def of(cls, table: pl.DataFrame, notes: list[str] | None = None, program: str | None = None) -> Self:

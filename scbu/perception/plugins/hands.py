@@ -46,20 +46,22 @@ class Hands(FramePlugin):
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure each person's hands."""
         before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
-        for person in people:
-            figure = _Figure(person, frame.image)
+        figures = [_Figure(person, frame.image) for person in people]
+        for person, figure in zip(people, figures, strict=True):
             # A hand that is not pointing is fitted at every other frame.
             followed = (
                 last if self._resting and _gesture(last) != "point" else _fit(frame.image, _following(last))
                 for last in before.get(person["_track"], [])
             )
-            hands = [hand for hand in followed if hand is not None and figure.owns(hand)]
+            hands = [hand for hand in followed if hand is not None and figure.concerns(hand)]
             for place in self._places(frame, person["_track"], figure, hands):
                 found = _find(frame.image, place)
                 at = np.array([place.x, place.y])
                 hands += [hand for hand in found if _near(hand, at, 1.5 * figure.size) and not _among(hand, hands)]
             self._hands[person["_track"]] = [hand for hand in hands[:2] if hand[:, 1].mean() < figure.level]
-            person |= figure.describe(self._hands[person["_track"]])
+            person |= figure.describe(
+                self._hands[person["_track"]], [other for other in figures if other is not figure]
+            )
 
     def _places(self, frame: Frame, track: int, figure: "_Figure", hands: list[Points]) -> list[Region]:
         """Where to look for more hands: at raised wrists, and before a face whose arms are out of view."""
@@ -88,11 +90,19 @@ class _Figure:
             self.level, self.wrists = raising_level(body, self.size), body[WRISTS]
             self.arms_in_view = bool(((body[ELBOWS, :2] >= 0) & (body[ELBOWS, :2] <= (width, height))).all())
 
-    def owns(self, hand: Points) -> bool:
-        return not self.arms_in_view or any(_near(hand, wrist[:2], 2 * self.size) for wrist in self.wrists)
+    def concerns(self, hand: Points) -> bool:
+        """Whether a hand is worth following: it is theirs, or before their face."""
+        return self._reach(hand) < 2 * self.size or _touches(hand, self.mouth, 3 * self.size)
 
-    def describe(self, raised: list[Points]) -> Row:
-        found: Row = {"mouth_covered": any(_touches(hand, self.mouth, self.size) for hand in raised)}
+    def _reach(self, hand: Points) -> float:
+        """How far a hand is from the nearer of their wrists that can be seen."""
+        seen = self.wrists[self.wrists[:, 2] > 0.3, :2]
+        return float(np.linalg.norm(seen - hand[_WRIST, :2], axis=1).min(initial=np.inf))
+
+    def describe(self, hands: list[Points], others: list["_Figure"]) -> Row:
+        """Anyone's hand can cover the mouth. One is theirs only if it is by their wrist, and by nobody else's more."""
+        found: Row = {"mouth_covered": any(_touches(hand, self.mouth, self.size) for hand in hands)}
+        raised = [h for h in hands if self._reach(h) < min([2 * self.size, *(other._reach(h) for other in others)])]
         if self.arms_in_view:
             # An arm that is up with no hand to be made out may be pointing.
             unread = sum(wrist[2] > 0.5 and wrist[1] < self.level - self.size / 2 for wrist in self.wrists) > len(

@@ -18,8 +18,6 @@ MOST_PEOPLE = 8
 _SCAN_EVERY = 1.0
 _NEW_BODY = 0.75
 """The detector's score for a person without a face. An empty room's furniture reached 0.57."""
-_STRANGER = 22.0
-"""A change of appearance, from one frame to the next, that may mean another person."""
 _NUMBERS = pl.List(pl.Float32)
 
 
@@ -120,7 +118,7 @@ class People(FramePlugin):
         height, width = image.shape[:2]
         face, body = track.face, track.body
         look = appearance.describe(image, track.centre, track.size, facing=face is not None)
-        if track.look is not None and appearance.distance(look, track.look) > _STRANGER:
+        if track.look is not None and appearance.distance(look, track.look) > appearance.STRANGER:
             track.number = next(self._numbers)
         track.look = look
         row: Row = {

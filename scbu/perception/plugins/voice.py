@@ -16,7 +16,7 @@ from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
 _SILENCE = 1e-3
 _DETECTOR = {"threshold": 0.3, "min_silence_duration_ms": 400}
 """Silero's usual 0.5 misses a single soft word, as a name call is."""
-_SLACK = 0.5
+_SLACK = 1.0
 """Seconds by which Whisper's time for a word may miss its utterance."""
 
 
