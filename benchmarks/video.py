@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -61,7 +62,7 @@ def looped(video: Path, times: int) -> Path:
 
 def visit(video: Path, minutes: int) -> Path:
     """A visit of that length, with 7 minutes of listed trials in every 25."""
-    folder = video.parent / f"visit-{minutes}"
+    folder = video.parent / f"{video.stem}-visit-{minutes}"
     folder.mkdir()
     trials = (f"{30 + n * 93.75},{56.25 + n * 93.75},doctor,trial,P{n % 16 + 1}" for n in range(minutes * 16 // 25))
     (folder / "events.csv").write_text("\n".join(["start,end,actor,behavior,target", *trials]))
@@ -113,11 +114,14 @@ def speed(folder: Path) -> None:
 def length(folder: Path) -> None:
     """Print the table of long visits."""
     lines = [(time, "Look at that flower. Where is the flower?") for time in range(2, SECONDS - 5, 10)]
-    video = room.film(folder / "talk.mp4", SECONDS, three(), room.soundtrack(SECONDS, lines), **HD)
+    sound = room.soundtrack(SECONDS, lines)
+    moving = room.film(folder / "moving.mp4", SECONDS, three(), sound, **HD)
+    # As many rows and words for less work, to show how memory grows.
+    still = room.film(folder / "still.mp4", SECONDS, [replace(actor, plays=lambda _: 0) for actor in three()], sound)
     scbu.perceive(room.film(folder / "warm.mp4", 5, [], room.soundtrack(5, lines[:1])))
-    row("Three people and speech, 1080p", "`scbu events`", "Peak memory", header=True)
-    for minutes in (25, 250):
-        row(f"{minutes} minutes, with {minutes * 7 // 25} of listed trials", *time_and_memory(visit(video, minutes)))
+    row("Three people and speech", "Minutes", "Of listed trials", "`scbu events`", "Peak memory", header=True)
+    for name, video, minutes in (("moving, 1080p", moving, 25), *(("still, 720p", still, n) for n in (25, 250))):
+        row(name, minutes, minutes * 7 // 25, *time_and_memory(visit(video, minutes)))
 
 
 def fidelity(folder: Path) -> None:

@@ -41,7 +41,7 @@ class Track:
     def __init__(self, number: int, view: View, face: Face | None, body: Body | None) -> None:
         self.number, self.face, self.body = number, face, body
         self.seen = self.confirmed = self.posed = view.frame.time
-        self._arm_rising = False
+        self._arm_rising, self._build = False, 1.0
         self.look: Points | None = None
         self._searched, self._posed_on = -np.inf, view.small
         part = face or body
@@ -55,10 +55,11 @@ class Track:
         self.face = self.face and Face.fit(image, self.face.region)
         self._follow_body(view)
         if self.body and not self.face:
-            self.centre = self.body.centre
+            self.centre, self.size = self.body.centre, self._build * self.body.size
         self.face = self.face or self._find_face(image)
         if self.face:
             self.centre, self.size, self.confirmed = self.face.centre, self.face.size, time
+            self._build = self.size / self.body.size if self.body else self._build
         if self.face or self.body:
             self.seen = time
         return time - self.seen <= _PATIENCE
