@@ -153,3 +153,10 @@ def test_a_saved_log_keeps_its_camera_and_its_clock(clips):
     assert [response.description for response in direct[0].responses] == ["smiled"]
     for log in ("../seen/log.parquet", f"{{path: ../seen/log.parquet, {keys}}}"):
         assert scbu.script(write_visit(["11,15.5,doctor,trial,P3"], f"log: {log}")).trials == direct
+
+
+def test_a_missing_speech_model_says_how_to_go_without(clips, speech):
+    room.film("talk.mp4", 10, [], recorded_speech(clips), size=(64, 64))
+    Path("visit.yaml").write_text("videos: talk.mp4\nplugins: {words: {model: ./nowhere}}")
+    with pytest.raises(InputError, match=r"no such folder.*words: off"):
+        scbu.perceive(".")

@@ -1,1 +1,1 @@
-"""Perception: from video to a behaviour log, for one person in view."""
+"""Perception: from a visit's videos and their sound to a behaviour log."""

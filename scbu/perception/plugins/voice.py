@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from scbu import hub, progress
-from scbu.errors import InputError
+from scbu.errors import InputError, ScbuError
 from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
 
 _SILENCE = 1e-3
@@ -94,7 +94,10 @@ class Words(SoundPlugin):
 def _whisper(name: str) -> Any:
     from faster_whisper import WhisperModel
 
-    folder = hub.folder(name)
+    try:
+        folder = hub.folder(name)
+    except ScbuError as error:
+        raise type(error)(f"{error}. To go without words, put 'plugins: {{words: off}}' in visit.yaml") from error
     if not (folder / "model.bin").exists():
         folder = _converted(folder)
     return WhisperModel(str(folder), compute_type="int8", device="cpu")
