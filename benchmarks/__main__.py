@@ -1,8 +1,8 @@
-"""Prints the tables of docs/benchmarks.md. Name parts to run only those: coded, formats, video, smiles, panel."""
+"""Prints the tables of docs/benchmarks.md. Name some of the modules beside this one to run only those."""
 
 import importlib
 import sys
 
-for part in sys.argv[1:] or ["coded", "formats", "video", "smiles", "panel"]:
+for part in sys.argv[1:] or ["coded", "formats", "video", "smiles", "panel", "controls", "debate", "evidence"]:
     importlib.import_module(f"benchmarks.{part}").main()
     print()

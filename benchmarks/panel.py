@@ -12,7 +12,7 @@ from scbu.prompts.conversation import opening
 
 def main() -> None:
     """Print the table."""
-    members = choose_panel([], None, None, None, None).members
+    members = choose_panel().members
     script = scbu.script(EXAMPLE)
     chats = [[message.model_dump() for message in opening(script, member, False)] for member in members]
     with tempfile.TemporaryDirectory() as folder:

@@ -4,9 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scbu.pipeline import agree, assess, draft_codes, export_events, perceive, read_events, script
+    from scbu.pipeline import (
+        agree,
+        assess,
+        check_models,
+        draft_codes,
+        dry_run,
+        export_events,
+        perceive,
+        read_events,
+        script,
+    )
 
-__all__ = ["agree", "assess", "draft_codes", "export_events", "perceive", "read_events", "script"]
+__all__ = [
+    "agree",
+    "assess",
+    "check_models",
+    "draft_codes",
+    "dry_run",
+    "export_events",
+    "perceive",
+    "read_events",
+    "script",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,10 +1,12 @@
 """Reading users' files, and writing ours."""
 
+import hashlib
 import itertools
+import json
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Set
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -132,6 +134,26 @@ def set_aside(path: Path, replacement: str) -> Path | None:
     return path.rename(next(name for name in names if not name.exists()))
 
 
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Hold a cache entry against other threads and commands. The system lets go of it if this one is killed."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(lock := path.with_suffix(".lock"), mode=0o600):
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock.unlink()
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256 of plain values, the same in every process."""
+    text = json.dumps(parts, sort_keys=True, default=lambda odd: sorted(odd) if isinstance(odd, Set) else repr(odd))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def cache_folder(kind: str) -> Path:
-    """Where replies or perception are cached."""
+    """Where one kind of thing is cached."""
     return Path(os.environ.get("SCBU_CACHE") or platformdirs.user_cache_dir("scbu")).expanduser() / kind

@@ -40,8 +40,24 @@ def render(template: str, folder: Path | None, /, **values: object) -> str:
         raise InputError(f"{folder}: {template}, or a template that it includes, failed: {error}") from error
 
 
-@lru_cache(maxsize=8)
+def sources(folder: Path | None) -> dict[str, bytes]:
+    """The templates in force, and whatever the user's may include."""
+    files = [file for place in (*_SHIPPED, folder) if place for file in sorted(place.iterdir())]
+    return {
+        file.name: file.read_bytes()
+        for file in files
+        if file.suffix == ".j2" or file.name.startswith("_")
+        if file.is_file()
+    }
+
+
 def _environment(folder: Path | None) -> jinja2.Environment:
+    # Jinja notices a changed template, but not one that is added in front of another.
+    return _loaded(folder and folder.resolve(), frozenset(folder.iterdir() if folder else ()))
+
+
+@lru_cache(maxsize=8)
+def _loaded(folder: Path | None, files: frozenset[Path]) -> jinja2.Environment:
     # A folder of templates may come with a colleague's visit, so it must not be able to run code.
     environment = (ImmutableSandboxedEnvironment if folder else jinja2.Environment)(
         loader=jinja2.FileSystemLoader([folder, *_SHIPPED] if folder else _SHIPPED, encoding="utf-8-sig"),

@@ -13,6 +13,7 @@ from tests.support.scripted import ScriptedServer
 
 ROOT = Path(__file__).parent.parent
 TYPICAL, FEW_RESPONSES = ROOT / "examples" / "typical", ROOT / "examples" / "few-responses"
+PREFIXES = ("OPENAI", "ANTHROPIC", "VLLM", "LLAMA", "OLLAMA", "DEEPSEEK", "MOONSHOT")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -33,7 +34,7 @@ def program(name):
 def isolated(tmp_path, monkeypatch):
     """No test can reach a paid model, or the user's cache."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "ANTHROPIC_", "VLLM_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith((*PREFIXES, "LANGSMITH", "LANGCHAIN")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SCBU_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
@@ -86,6 +87,12 @@ def write_visit(rows, yaml="", folder="visit"):
     (folder / "events.csv").write_text(f"{header}{rows}\n")
     (folder / "visit.yaml").write_text(f"events: events.csv\n{yaml}\n")
     return folder
+
+
+def write_panel(*members, **settings):
+    """A panel file in the working folder. JSON is YAML."""
+    Path("panel.yaml").write_text(json.dumps({"members": members, **settings}))
+    return "panel.yaml"
 
 
 def like(example, yaml=""):

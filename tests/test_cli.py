@@ -8,8 +8,8 @@ import pytest
 
 from scbu.records import Assessment
 from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, run
-from tests.support.llama import free_port
 from tests.support.scripted import says
+from tests.support.servers import free_port
 
 
 def one_line(done, code):

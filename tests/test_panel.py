@@ -6,9 +6,10 @@ from pathlib import Path
 import pytest
 
 import scbu
-from scbu.errors import InputError, ScbuError
+from scbu.agents.panels import choose_panel
+from scbu.errors import InputError
 from scbu.pipeline import render_summary
-from tests.conftest import FEW_RESPONSES, TYPICAL, write_visit
+from tests.conftest import FEW_RESPONSES, PREFIXES, TYPICAL, assess, write_panel, write_visit
 from tests.support.scripted import Reply, says
 
 TD, ASD = says("TD"), says("ASD")
@@ -63,27 +64,6 @@ def test_members_are_called_at_once(server):
     assert votes(scbu.assess(TYPICAL, members, strategy="vote")) == [["TD"] * 12]
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
-@pytest.mark.parametrize(
-    "fault",
-    [
-        Reply("Verdict: TD", ending="length"),
-        Reply("Verdict: TD", ending="content_filter"),
-        Reply("I cannot say."),
-        Reply(""),
-        Reply("down", status=500),
-        Reply("too long", status=400),
-        Reply(raw=b"<html>"),
-        Reply(raw=b'{"choices": []}'),
-    ],
-)
-def test_a_fault_is_an_abstention_and_never_agreement(server, provider, fault):
-    members = [server.member("a", TD), server.member("b", fault, provider=provider)]
-    result = scbu.assess(TYPICAL, members, rounds=1)
-    assert votes(result) == [["TD", None]] * 2 and result.rounds[0][1].abstention
-    assert (result.result, result.leaning, result.consensus) == ("inconclusive", "TD", False)
-
-
 @pytest.mark.parametrize(("agreeing", "others", "result"), [(2, 1, "TD"), (3, 2, "inconclusive"), (4, 1, "TD")])
 def test_two_thirds_must_agree(server, agreeing, others, result):
     members = [server.member("a", TD)] * agreeing + [server.member("b", ASD)] * others
@@ -103,28 +83,87 @@ def test_only_small_models_need_the_rubrics_agreement(server, data):
     assert scbu.assess(mixed, panel="small.yaml").result == "inconclusive"
 
 
-def test_a_contradicted_claim_is_marked_and_kept_out_of_the_rationale(server):
-    result = scbu.assess(TYPICAL, server.member("a", says("TD", "She points. She smiled in 4 of 4 trials.")))
-    assert (result.rationale, result.rounds[0][0].contradicted) == ("She points.", ["She smiled in 4 of 4 trials."])
+def test_changes_of_mind_and_dissent_are_recorded(server):
+    members = [server.member("a", TD)] * 2 + [
+        server.member("b", ASD, TD, ASD),
+        server.member("c", ASD, Reply(status=404), TD),
+    ]
+    result = scbu.assess(TYPICAL, members, rounds=2, out="out")
+    changes = [(change.member.split("@")[0], change.round, change.before, change.after) for change in result.changes]
+    assert changes == [("openai:b", 1, "ASD", "TD"), ("openai:b", 2, "TD", "ASD"), ("openai:c", 2, "ASD", "TD")]
+    assert (result.dissent, result.result, result.consensus) == ([members[2]], "TD", False)
+    assert Path("out/report.html").read_text().count("(changed from") == 3
 
 
-def test_replies_are_paid_for_once_and_each_member_is_its_own_sample(server):
-    members = [server.member("a", TD)] * 2
-    first, second = scbu.assess(TYPICAL, members), scbu.assess(TYPICAL, members)
-    assert (first.usage.calls, second.usage.calls, second.usage.cached, len(server.requests)) == (3, 0, 3, 3)
-    next(Path("cache/replies").iterdir()).write_text("{")
-    assert scbu.assess(TYPICAL, members).usage.calls == 1
+def test_a_deciders_talk_of_consensus_is_struck_out_when_the_panel_is_split(server):
+    chair = server.member("chair", says("TD", "The panel reached a consensus. She shares well."))
+    members = [server.member("a", TD)] * 4
+    assert (
+        scbu.assess(TYPICAL, [*members, server.member("b", ASD)], decider=chair, rounds=0).rationale
+        == "She shares well."
+    )
+    assert "consensus" in scbu.assess(TYPICAL, members, decider=chair).rationale
 
 
-def test_a_failure_is_not_cached_and_nobody_answering_is_an_error(server):
-    with pytest.raises(ScbuError, match=r"no member of the panel replied.*answered 401"):
-        scbu.assess(TYPICAL, server.member("a", Reply("who?", status=401)))
-    assert scbu.assess(TYPICAL, server.member("a", TD)).result == "TD"
+def test_a_dead_member_does_not_keep_an_agreed_panel_talking(server):
+    result = scbu.assess(TYPICAL, [server.member("a", TD)] * 2 + [server.member("b", Reply(status=404))])
+    assert (votes(result), result.result, result.consensus) == ([["TD", "TD", None]] * 2, "TD", False)
 
 
-def test_an_empty_reply_is_asked_for_again(server):
-    member = server.member("a", Reply(""), TD)
-    assert [scbu.assess(TYPICAL, member).result for _ in range(2)] == ["inconclusive", "TD"]
+def test_a_forced_answer_is_the_deciders_and_never_a_result_against_the_panel(server):
+    members = [server.member("a", TD)] * 2 + [server.member("b", ASD)]
+    panel = write_panel(*members, decider=server.member("chair", ASD), forced=True, rounds=0)
+    result = scbu.assess(TYPICAL, panel=panel)
+    assert (result.leaning, result.result, result.consensus) == ("ASD", "inconclusive", False)
+    assert "ASD, if an answer is forced" in render_summary(result)
+
+
+@pytest.mark.parametrize(
+    ("replies", "results", "result"),
+    [
+        ([TD, TD, TD], ["TD"] * 3, "TD"),
+        ([TD, ASD, TD], ["TD", "inconclusive", "TD"], "TD"),
+        ([TD, ASD, ASD], ["TD", "inconclusive", "inconclusive"], "inconclusive"),
+    ],
+)
+def test_repeats_are_fresh_samples_and_an_unstable_result_is_inconclusive(server, replies, results, result):
+    member = server.member("a", *replies)
+    found = assess(TYPICAL, "--model", member, "--repeat", 3)
+    assert (found["stability"]["results"], found["result"], found["usage"]["calls"]) == (results, result, 3)
+    again = scbu.assess(TYPICAL, member, repeat=4)
+    assert (again.usage.calls, again.usage.cached) == (1, 3) and "sat 4 times" in render_summary(again)
+
+
+def test_one_opposite_repeat_is_enough_for_doubt(server, data):
+    result = scbu.assess(data / "published" / "asd-26mo.txt", server.member("a", TD, TD, TD, ASD), repeat=4)
+    assert (result.result, result.stability.agreement) == ("inconclusive", 0.75)
+
+
+def test_a_files_defaults_lie_under_its_own_members_only():
+    Path("panel.yaml").write_text("""
+        Defaults: {Temperature: 0.7, private: yes}
+        members: [vllm:a, {model: vllm:b, temperature: 0}]
+    """)
+    panel = choose_panel(panel="panel.yaml", decider="openai:c")
+    assert [(m.temperature, m.private) for m in (*panel.members, panel.decider)] == [
+        (0.7, True),
+        (0, True),
+        (None, None),
+    ]
+
+
+def test_the_shipped_panels(server, monkeypatch):
+    for prefix in PREFIXES:
+        monkeypatch.setenv(f"{prefix}_BASE_URL", server.url)
+    for name, size in {"paper": 5, "hosted": 3, "vllm": 3}.items():
+        panel = choose_panel(panel=name)
+        server.requests.clear()
+        server.replies = {member.model_name: [TD] for member in panel.members}
+        assert votes(scbu.assess(TYPICAL, panel=name)) == [["TD"] * size]
+        if name == "paper":
+            bodies = [request.body for request in server.requests]
+            limits = {(body["temperature"], body.get("max_tokens") or body["max_completion_tokens"]) for body in bodies}
+            assert (limits, len(bodies), panel.forced) == ({(0.7, 1000)}, 6, True)
 
 
 @pytest.mark.parametrize("reply", [says("TD", "\ud83d"), Reply('{"reasons": "\\ud83d", "verdict": "TD"}')])
@@ -148,6 +187,10 @@ def test_no_model_is_asked_about_a_visit_in_which_nothing_was_seen(server):
         ({"models": "anthropic:m"}, "ANTHROPIC_API_KEY"),
         ({"models": ["rubric", "rubric"], "strategy": "single"}, "takes one model"),
         ({"models": "rubric", "rounds": -1}, "rounds"),
+        ({"models": "rubric", "repeat": 0}, "repeat"),
+        ({"models": "openai:m@https://api.deepseek.com/v1"}, "DEEPSEEK_API_KEY"),
+        ({"models": "openai:m@https://api.moonshot.cn/v1"}, "MOONSHOT_API_KEY"),
+        ({"panel": "papre"}, "embedded, hosted, paper, vllm"),
     ],
 )
 def test_a_bad_panel_is_refused(options, message):

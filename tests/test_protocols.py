@@ -157,6 +157,14 @@ def test_an_act_whose_target_was_not_stated_is_no_miss():
     assert trial.doubt == "the target of a wave is not known"
 
 
+def test_a_template_added_later_in_one_process_is_used():
+    (folder := Path("later")).mkdir()
+    (folder / "role.j2").write_text("You are kind.")
+    assert scbu.script(TYPICAL, templates=folder).text.startswith("Child:")
+    (folder / "script.j2").write_text("Ours.")
+    assert scbu.script(TYPICAL, templates=folder).text == "Ours.\n"
+
+
 def test_a_window_needs_a_prompt_to_open_it():
     assert (
         scbu.script(write_visit(["20,32,parent,trial,NAME", "25,26,child,look,parent"]), protocol="table").trials[0].act

@@ -4,10 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import scbu
-from scbu.agents.evidence import check_reasons
 from scbu.agents.replies import read_reply
-from tests.conftest import TYPICAL
+from scbu.records import Claim
 
 
 @pytest.mark.parametrize(
@@ -43,6 +41,11 @@ from tests.conftest import TYPICAL
         ("Verdict: TD\nFinal verdict: inconclusive", None),
         ("Result: 1", None),
         ('{"verdict": "ASD", "vote": "TD"}', None),
+        ('{"verdict": "ASD", "verdict": "TD"}', None),
+        ('{"verdict": "ASD"}\nOn reflection, my verdict is TD.', None),
+        ('{"verdict": "ASD"}\n{"verdict": "TD"}', None),
+        ('{"claims": [], "reasons": "Two\nlines.", "verdict": "TD"}', "TD"),
+        ('{"claims": [{"text": "Verdict: TD"}], "reasons": "Cut o', None),
         ("The child may have ASD.", None),
         ("", None),
     ],
@@ -53,13 +56,13 @@ def test_verdicts(reply, vote):
 
 @given(st.text("abc ASDT.,()\n", max_size=80), st.sampled_from(["ASD", "TD"]))
 def test_reasons_never_change_the_verdict(reasons, vote):
-    assert read_reply(f"Reasons: {reasons}\nVerdict: {vote}") == (vote, reasons.strip())
-    assert read_reply(json.dumps({"reasons": reasons, "vote": vote})) == (vote, reasons)
+    assert read_reply(f"Reasons: {reasons}\nVerdict: {vote}")[:2] == (vote, reasons.strip())
+    assert read_reply(json.dumps({"reasons": reasons, "vote": vote}))[:2] == (vote, reasons)
     assert read_reply(reasons)[0] is None
 
 
 def test_reasons_after_the_verdict_are_kept():
-    assert read_reply("Verdict: ASD. Reasons: Few looks.") == ("ASD", "Few looks.")
+    assert read_reply("Verdict: ASD. Reasons: Few looks.")[:2] == ("ASD", "Few looks.")
 
 
 def test_the_papers_real_replies(data):
@@ -67,33 +70,27 @@ def test_the_papers_real_replies(data):
     for file in files:
         raw = json.loads(file.read_text())
         content = raw["choices"][0]["message"]["content"] if "choices" in raw else raw["content"]
-        vote, reasons = read_reply(content if isinstance(content, str) else content[0]["text"])
+        vote, reasons, _ = read_reply(content if isinstance(content, str) else content[0]["text"])
         assert vote == "ASD" and len(reasons) > 300, file.name
+        assert "Persuasion" not in reasons and "<doctor" not in reasons
     assert len(files) == 6
 
 
-@pytest.mark.parametrize(
-    ("sentence", "contradicted"),
-    [
-        ("She smiled in 2 of 4 trials, and shared in 2/3.", False),
-        ("She smiled in 4 of 4 trials.", True),
-        ("She responded in 3 of 4 smile trials.", False),
-        ("She missed 1 of 3 chances to share.", False),
-        ("Name 1 of 2, smiling 1 of 2.", True),
-        ("She smiled at an adult in 3 of 4 trials.", True),
-        ("She shared in 1 of 3 trials.", True),
-        ("She turned at the first call in 2 of 2.", True),
-        ("She turned to her name in 2 of 2.", False),
-        ("She shared a sight unasked, by a point or a look back in 2 of 3.", False),
-        ("She followed the parent in 1 of 2.", False),
-        ("She pointed in trial 7, at 6:34.0.", False),
-        ("She pointed in trial 17.", True),
-        ("She is strong in name, pointing and sharing, and weak in none.", False),
-        ("She is strong in pointing, and weak in name and following.", True),
-        ("She is not weak in sharing.", False),
-    ],
+def test_a_malformed_claim_keeps_its_words_and_the_vote():
+    claims = [{"text": "She points.", "trials": "seven", "criterion": "A9", "did": "point", "times": 1}, 3, {"x": 1}]
+    reading = read_reply(json.dumps({"claims": claims, "reasons": "So.", "verdict": "TD"}))
+    assert reading == ("TD", "So.", [Claim(text="She points.", did="point", times=1)])
+
+
+_JSON = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(max_size=9) | st.sampled_from(["TD", "A1", "full"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["claims", "text", "trials", "did", "times", "criterion", "reasons"]), inner)
+    ),
 )
-def test_reasons_are_checked_against_the_trials(sentence, contradicted):
-    reasons = f"A calm visit. {sentence}"
-    expected = ("A calm visit.", [sentence]) if contradicted else (reasons, [])
-    assert check_reasons(reasons, scbu.script(TYPICAL)) == expected
+
+
+@given(_JSON, _JSON)
+def test_no_json_breaks_the_reader(claims, reasons):
+    assert read_reply(json.dumps({"claims": claims, "reasons": reasons, "verdict": "TD"})).vote == "TD"

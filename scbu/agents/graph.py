@@ -4,36 +4,58 @@ START -> opine (each member, at once) -> close_round -> opine again, or decide -
 """
 
 import operator
-from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from contextlib import nullcontext
+from typing import Annotated, NamedTuple, TypedDict
 
 import langsmith
+from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
 from scbu import progress
-from scbu.agents.judges import Judge, seat
+from scbu.agents.audit import fingerprint
+from scbu.agents.bench import Bench
+from scbu.agents.checkpoints import checkpoints
+from scbu.agents.judges import Answer
 from scbu.agents.verdict import is_unanimous
 from scbu.errors import ScbuError
 from scbu.prompts import conversation
-from scbu.records import Opinion, Panel, Script
+from scbu.records import Exchange, Opinion, Script
+
+
+class Deliberation(NamedTuple):
+    """Each round's opinions in the members' order, the decider's if there is one, and every call."""
+
+    rounds: list[list[Opinion]]
+    decision: Opinion | None
+    exchanges: list[Exchange]
+
+    @property
+    def last(self) -> list[Opinion]:
+        """The last round, if the panel sat."""
+        return self.rounds[-1] if self.rounds else []
 
 
 class _State(TypedDict):
-    rounds: list[list[Opinion]]
-    answers: Annotated[dict[int, Opinion], operator.or_]
-    """The latest opinion from each seat."""
-    decision: Opinion | None
+    answers: Annotated[list[Answer], operator.add]
+    """Round by round. LangGraph adds those of one step in the order of their sending."""
+    decision: Answer | None
 
 
 class _Turn(TypedDict):
     seat: int
-    rounds: list[list[Opinion]]
+    round: int
+    last: list[Opinion]
 
 
-def deliberate(script: Script, panel: Panel) -> tuple[list[list[Opinion]], Opinion | None]:
-    """Each round's opinions in the members' order, and the decider's, if there is one."""
-    sitting = _Sitting(script, panel)
+def deliberate(script: Script, bench: Bench, repeat: int = 0, result_only: bool = False) -> Deliberation:
+    """One sitting. A debate that was killed goes on from its checkpoint.
+
+    With `result_only`, no progress is logged, and no decider is paid for a rationale that nobody will read.
+    """
+    if not script.can_be_judged:
+        return Deliberation([], None, [])
+    sitting = _Sitting(script, bench, repeat, result_only)
     graph = StateGraph(_State)
     graph.add_node("opine", sitting.opine, input_schema=_Turn)
     graph.add_node("close_round", sitting.close_round)
@@ -42,60 +64,76 @@ def deliberate(script: Script, panel: Panel) -> tuple[list[list[Opinion]], Opini
     graph.add_edge("opine", "close_round")
     graph.add_conditional_edges("close_round", sitting.next_step, ["opine", "decide"])
     graph.add_edge("decide", END)
+    config = RunnableConfig(
+        # Checkpoints are written on the same pool of threads.
+        max_concurrency=len(bench.judges) + 4,
+        recursion_limit=2 * bench.discussions + 10,
+        configurable={"thread_id": "debate"},
+    )
+    saving = checkpoints(fingerprint(script, bench, repeat)) if bench.discussions else nullcontext()
     # LANGSMITH_TRACING in the user's environment would otherwise upload the state.
-    with langsmith.tracing_context(enabled=False):
-        final = graph.compile().invoke(
-            _State(rounds=[], answers={}, decision=None),
-            {"max_concurrency": len(panel.members) + 1, "recursion_limit": 2 * panel.rounds + 10},
-        )
-    return final["rounds"], final["decision"]
+    with langsmith.tracing_context(enabled=False), saving as saver:
+        resuming = saver is not None and saver.get_tuple(config) is not None
+        if resuming:
+            progress.log.info("Going on with an unfinished debate")
+        start = None if resuming else _State(answers=[], decision=None)
+        final = graph.compile(checkpointer=saver).invoke(start, config)
+    decision: Answer | None = final["decision"]
+    return Deliberation(
+        sitting.rounds(final["answers"]),
+        decision.opinion if decision else None,
+        [exchange for answer in (*final["answers"], decision) if answer for exchange in answer.exchanges],
+    )
 
 
 class _Sitting:
     """The graph's nodes, for one panel and one script."""
 
-    def __init__(self, script: Script, panel: Panel) -> None:
-        self.script, self.panel = script, panel
-        self.judges = seat(panel.members)
-        self.decider = seat([panel.decider])[0] if panel.decider else None
-        backends = [judge.backend for judge in (*self.judges, self.decider) if judge and judge.backend]
-        # A member could quote the context to the others, so one remote member keeps it from all.
-        self.share_context = all(backend.on_this_machine for backend in backends)
-        can_discuss = panel.method == "debate" and any(judge.backend for judge in self.judges)
-        self.discussions = panel.rounds if can_discuss else 0
+    def __init__(self, script: Script, bench: Bench, repeat: int, result_only: bool) -> None:
+        self.script, self.bench, self.repeat, self.result_only = script, bench, repeat, result_only
+
+    def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
+        size = len(self.bench.judges)
+        return [[answer.opinion for answer in answers[at : at + size]] for at in range(0, len(answers), size)]
 
     def next_step(self, state: _State) -> list[Send] | str:
-        rounds = state["rounds"]
-        if rounds and (is_unanimous(rounds[-1]) or len(rounds) > self.discussions):
+        rounds = self.rounds(state["answers"])
+        if rounds and (len(rounds) > self.bench.discussions or _is_settled(rounds)):
             return "decide"
-        return [Send("opine", _Turn(seat=index, rounds=rounds)) for index in range(len(self.judges))]
+        last = rounds[-1] if rounds else []
+        return [Send("opine", _Turn(seat=seat, round=len(rounds), last=last)) for seat in range(len(self.bench.judges))]
 
-    def opine(self, state: _Turn) -> dict[str, dict[int, Opinion]]:
-        index, rounds = state["seat"], state["rounds"]
-        judge = self.judges[index]
-        if rounds:
-            own, others = rounds[-1][index], rounds[-1][:index] + rounds[-1][index + 1 :]
-            messages = conversation.discussion(self.script, judge.member, self.share_context, own, others)
+    def opine(self, state: _Turn) -> dict[str, list[Answer]]:
+        seat, last = state["seat"], state["last"]
+        judge, share = self.bench.judges[seat], self.bench.share_context
+        if last:
+            others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
+            messages = conversation.discussion(self.script, judge.member, share, last[seat], others)
         else:
-            messages = conversation.opening(self.script, judge.member, self.share_context)
-        return {"answers": {index: judge.answer(self.script, messages, f"round {len(rounds)}")}}
+            messages = conversation.opening(self.script, judge.member, share)
+        return {"answers": [judge.answer(self.script, messages, f"round {state['round']}", self.repeat)]}
 
-    def close_round(self, state: _State) -> dict[str, list[list[Opinion]]]:
-        opinions = [state["answers"][index] for index in range(len(self.judges))]
-        if all(opinion.failed for opinion in opinions):
-            raise ScbuError(f"no member of the panel replied; {opinions[0].member}: {opinions[0].abstention}")
-        stage = f"Round {len(state['rounds'])}" if state["rounds"] else "First opinions"
-        progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in opinions))
-        return {"rounds": [*state["rounds"], opinions]}
+    def close_round(self, state: _State) -> None:
+        *earlier, opinions = self.rounds(state["answers"])
+        asked = [opinion for opinion in opinions if opinion.counted]
+        if asked and all(opinion.failed for opinion in asked):
+            raise ScbuError(f"no member of the panel replied; {asked[0].member}: {asked[0].abstention}")
+        if asked and not self.result_only:
+            stage = f"Round {len(earlier)}" if earlier else "First opinions"
+            progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in asked))
 
-    def decide(self, state: _State) -> dict[str, Opinion | None]:
-        opinions = state["rounds"][-1]
-        decider = self.decider or self._default_decider(opinions)
-        if decider is None or not any(opinion.vote for opinion in opinions):
+    def decide(self, state: _State) -> dict[str, Answer | None]:
+        last = self.rounds(state["answers"])[-1]
+        chair = self.bench.chair(last)
+        if chair is None or (self.result_only and not self.bench.panel.forced):
             return {"decision": None}
-        messages = conversation.summing_up(self.script, decider.member, self.share_context, opinions)
-        return {"decision": decider.answer(self.script, messages, "decision")}
+        opinions = [opinion for opinion in last if opinion.counted]
+        messages = conversation.summing_up(self.script, chair.member, self.bench.share_context, opinions)
+        return {"decision": chair.answer(self.script, messages, "decision", self.repeat, opinions)}
 
-    def _default_decider(self, opinions: Sequence[Opinion]) -> Judge | None:
-        voters = (judge for judge, opinion in zip(self.judges, opinions, strict=True) if judge.backend and opinion.vote)
-        return next(voters, None) if self.panel.method == "debate" else None
+
+def _is_settled(rounds: list[list[Opinion]]) -> bool:
+    """Unanimous, or agreed twice running by all but the same abstainers, whom more rounds would not bring back."""
+    votes = [[opinion.vote for opinion in opinions] for opinions in rounds[-2:]]
+    stalled = len(votes) == 2 and votes[0] == votes[1] and len(set(votes[1]) - {None}) <= 1
+    return stalled or is_unanimous(rounds[-1])

@@ -1,76 +1,103 @@
 """Panel members at work: each turns a prompt into an opinion, or abstains."""
 
-import hashlib
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import Field
 
-from scbu.agents.backends import Backend, BackendError, Completion, connect
-from scbu.agents.evidence import check_reasons
-from scbu.agents.replies import read_reply
-from scbu.agents.rubric import read_by_rubric
-from scbu.files import cache_folder, write_private
-from scbu.prompts.conversation import Message
-from scbu.records import Member, Opinion, Script, Usage
+from scbu.agents.backends import Backend, Request, connect
+from scbu.agents.calls import call
+from scbu.agents.evidence import check_reading
+from scbu.agents.replies import read_reply, reply_schema, without_thoughts
+from scbu.agents.rubric import findings, read_by_rubric
+from scbu.agents.spending import Ledger
+from scbu.prompts import conversation
+from scbu.records import Completion, Exchange, Member, Message, Opinion, Record, Script, Standing
+
+_REFUSED = "the model refused"
+
+
+class Answer(Record):
+    """An opinion, and the calls that it took."""
+
+    opinion: Opinion
+    exchanges: list[Exchange] = Field(default_factory=list)
 
 
 class Judge:
     """A member, with its backend. The rubric has none."""
 
-    def __init__(self, member: Member, name: str) -> None:
-        self.member, self.name = member, name
+    def __init__(self, member: Member, name: str, ledger: Ledger) -> None:
+        self.member, self.name, self._ledger = member, name, ledger
         self.backend: Backend | None = None if member.provider == "rubric" else connect(member)
+        self.standing: Standing | None = None
 
-    def answer(self, script: Script, messages: list[Message], occasion: str) -> Opinion:
-        """The member's opinion. A failed, cut-off, refused or unreadable reply is an abstention."""
-        blank = Opinion(member=self.name, model=self.member.model)
+    @property
+    def counted(self) -> bool:
+        """A member that failed its check is not asked."""
+        return self.standing is None or self.standing.passed
+
+    @property
+    def private(self) -> bool:
+        """Whether free text may go to it."""
+        by_default = self.backend is None or self.backend.on_this_machine
+        return by_default if self.member.private is None else self.member.private
+
+    def request(self, backend: Backend, script: Script, messages: list[Message], repeat: int = 0) -> Request:
+        """What the backend is asked. Small models keep to their worked examples better than to a schema."""
+        member = self.member
+        return Request(
+            messages=messages,
+            max_tokens=member.max_tokens or backend.max_tokens,
+            reply_schema=reply_schema(script.protocol) if member.structured and not member.reads_counts else None,
+            repeat=repeat,
+        )
+
+    def answer(
+        self, script: Script, messages: list[Message], occasion: str, repeat: int = 0, heard: Sequence[Opinion] = ()
+    ) -> Answer:
+        """The member's opinion, having `heard` a round. A reply that cannot be counted is asked for once more."""
+        if not self.counted:
+            return Answer(opinion=self._opinion(abstention="it failed its check, and was not asked", counted=False))
         if self.backend is None:
-            reading = read_by_rubric(script)
-            unsure = reading.result == "inconclusive"
-            vote = {"abstention": "the rubric finds a mixed picture"} if unsure else {"vote": reading.result}
-            return blank.model_copy(update={"reasons": reading.explanation, **vote})
-        try:
-            completion, usage = self._complete(self.backend, messages, occasion)
-        except BackendError as error:
-            return blank.model_copy(update={"abstention": str(error), "failed": True})
-        heard = blank.model_copy(update={"reply": completion.text, "usage": usage})
-        verdict, reasons = read_reply(completion.text)
-        if completion.unfinished or verdict is None:
-            return heard.model_copy(update={"abstention": completion.unfinished or "the reply has no single verdict"})
-        reasons, contradicted = check_reasons(_encodable(reasons), script)
-        return heard.model_copy(update={"vote": verdict, "reasons": reasons, "contradicted": contradicted})
+            return Answer(opinion=self._by_rubric(script))
+        request = self.request(self.backend, script, messages, repeat)
+        label = f"repeat {repeat + 1}, {occasion}" if repeat else occasion
+        first = call(self.name, self.backend, request, label, self._ledger)
+        opinion = self._read(first, script, heard)
+        if first.reply is None or opinion.abstention in (None, _REFUSED):
+            return Answer(opinion=opinion, exchanges=[first])
+        again = self._repair(script, request, first.reply, str(opinion.abstention))
+        second = call(self.name, self.backend, again, f"{label}, repair", self._ledger)
+        repaired = self._read(second, script, heard).model_copy(update={"repaired": True, "failed": False})
+        return Answer(opinion=repaired, exchanges=[first, second])
 
-    def _complete(self, backend: Backend, messages: list[Message], occasion: str) -> tuple[Completion, Usage]:
-        entry = self._cache_entry(backend, messages, occasion)
-        with suppress(OSError, ValidationError):
-            return Completion.model_validate_json(entry.read_bytes()), Usage(cached=1)
-        completion = backend.complete(messages)
-        completion = completion.model_copy(update={"text": _encodable(completion.text)})
-        if completion.text.strip():  # An empty reply is a server's hiccup, and worth asking for again.
-            write_private(entry, completion.model_dump_json())
-        return completion, Usage(calls=1, input_tokens=completion.input_tokens, output_tokens=completion.output_tokens)
+    def _repair(self, script: Script, request: Request, reply: Completion, problem: str) -> Request:
+        cut_off = reply.ending == "cut off"
+        # What was cut off is not shown again: it may be what filled the context.
+        shown = "" if cut_off else without_thoughts(reply.text)
+        more = 2 if cut_off and not (self.member.max_tokens or self.member.context_tokens) else 1
+        messages = conversation.repair(script, request.messages, shown, problem, cut_off)
+        return request.model_copy(update={"messages": messages, "max_tokens": more * request.max_tokens})
 
-    def _cache_entry(self, backend: Backend, messages: list[Message], occasion: str) -> Path:
-        # The name and occasion keep two members of one model, and two rounds with one prompt, separate samples.
-        parts = [self.name, occasion, backend.identity, self.member.model_dump_json(exclude={"key_env"})]
-        key = repr([*parts, *(message.model_dump_json() for message in messages)])
-        return cache_folder("replies") / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    def _read(self, exchange: Exchange, script: Script, heard: Sequence[Opinion]) -> Opinion:
+        if (reply := exchange.reply) is None:
+            return self._opinion(abstention=exchange.error, failed=True)
+        text = without_thoughts(reply.text)
+        if reply.ending != "finished":
+            return self._opinion(
+                reply=text, abstention=_REFUSED if reply.ending == "refused" else "the reply was cut off"
+            )
+        reading = read_reply(text)
+        if reading.vote is None:
+            return self._opinion(reply=text, abstention=f"the reply {'has no single verdict' if text else 'was empty'}")
+        reasons, claims = check_reading(reading, script, heard)
+        return self._opinion(reply=text, vote=reading.vote, reasons=reasons, claims=claims)
 
+    def _by_rubric(self, script: Script) -> Opinion:
+        reading = read_by_rubric(script)
+        unsure = reading.result == "inconclusive"
+        vote = {"abstention": "the rubric finds a mixed picture"} if unsure else {"vote": reading.result}
+        return self._opinion(reasons=reading.explanation, claims=findings(reading, script), **vote)
 
-def _encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
-    return text.encode(errors="replace").decode()
-
-
-def seat(members: Sequence[Member]) -> list[Judge]:
-    """Judges for the members, numbering any that share a name."""
-    seen: Counter[str] = Counter()
-    judges = []
-    for member in members:
-        name = member.name or member.model
-        seen[name] += 1
-        judges.append(Judge(member, name if seen[name] == 1 else f"{name} #{seen[name]}"))
-    return judges
+    def _opinion(self, **fields: object) -> Opinion:
+        return Opinion.model_validate({"member": self.name, "model": self.member.model, **fields})

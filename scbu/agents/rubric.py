@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from scbu.files import read_yaml
-from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Vote
+from scbu.records import Claim, DomainCount, Record, RubricReading, Script, Sign, Vote
 from scbu.records.trial import UNPLACED
 
 
@@ -64,9 +64,12 @@ class _Rubric(Record):
     rules: list[_Rule]
 
 
+RULES = Path(__file__).with_suffix(".yaml")
+
+
 @cache
 def _rubric() -> _Rubric:
-    return read_yaml(Path(__file__).with_suffix(".yaml"), _Rubric)
+    return read_yaml(RULES, _Rubric)
 
 
 def read_by_rubric(script: Script) -> RubricReading:
@@ -76,6 +79,22 @@ def read_by_rubric(script: Script) -> RubricReading:
         return RubricReading(result="inconclusive", leaning=None, reason="No trial could be judged.", signs=signs)
     rule = next(rule for rule in _rubric().rules if rule.when.hold(signs))
     return RubricReading(result=rule.result, leaning=rule.leaning, reason=rule.reason, signs=signs)
+
+
+def findings(reading: RubricReading, script: Script) -> list[Claim]:
+    """The rubric's findings as claims. They are written from the trials, so they need no check."""
+    return [
+        Claim(
+            text=sign.finding,
+            trials=sign.trials,
+            criterion=count.criterion,
+            did="full",
+            times=count.shown,
+            status="supported",
+        )
+        for sign, count in zip(reading.signs, script.counted, strict=True)
+        if count.judged
+    ]
 
 
 def hangs_on_unplaced_codes(script: Script) -> bool:
@@ -110,6 +129,7 @@ def _sign(count: DomainCount, script: Script) -> Sign:
             domain=count.domain,
             status="not observed",
             finding=f"{count.name} was not observed.",
+            trials=[],
             reason=rule.reason,
         )
     judged = [trial for trial in script.trials if trial.number in count.trials and trial.act is not None]
@@ -125,5 +145,6 @@ def _sign(count: DomainCount, script: Script) -> Sign:
         domain=count.domain,
         status="shown" if count.usual else "absent" if never else "unclear",
         finding=f"The child {count.act} in {count.shown} of {count.judged}{partly} ({numbers}).",
+        trials=[trial.number for trial in judged],
         reason=rule.reason,
     )

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from scbu.agents.rubric import hangs_on_unplaced_codes
-from scbu.records import Opinion, Panel, RubricReading, Script, Verdict, Vote
+from scbu.agents.rubric import findings, hangs_on_unplaced_codes
+from scbu.records import Member, Opinion, Panel, RubricReading, Script, Verdict, Vote
+from scbu.records.assessment import Change, Stability
 
 _NEXT_STEP = {
     "ASD": "Refer for a full diagnostic evaluation, with a hearing test if there has been none.",
@@ -14,37 +15,81 @@ _REVIEW = "Have a clinician review the trials, and refer if they or the family a
 
 
 def is_unanimous(opinions: Sequence[Opinion]) -> bool:
-    """Whether every member cast the same vote. An abstention is never agreement."""
-    return {opinion.vote for opinion in opinions} in ({"ASD"}, {"TD"})
+    """Whether every counted member cast the same vote. An abstention is never agreement."""
+    return {opinion.vote for opinion in opinions if opinion.counted} in ({"ASD"}, {"TD"})
+
+
+def changes_of_mind(rounds: Sequence[Sequence[Opinion]]) -> list[Change]:
+    """Each vote that differs from that member's last. Abstaining is not a change."""
+    changes, last = [], dict[int, Vote]()
+    for number, opinions in enumerate(rounds):
+        for seat, opinion in enumerate(opinions):
+            if opinion.vote:
+                if (before := last.get(seat, opinion.vote)) != opinion.vote:
+                    changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
+                last[seat] = opinion.vote
+    return changes
 
 
 def conclude(
-    script: Script, panel: Panel, rubric: RubricReading, opinions: Sequence[Opinion], decision: Opinion | None
+    script: Script,
+    panel: Panel,
+    rubric: RubricReading,
+    last: Sequence[Opinion],
+    decision: Opinion | None,
+    repeats: Sequence[Verdict] = (),
 ) -> Verdict:
-    """The result, from the last round's opinions. The decider explains it, and only breaks a tie's leaning."""
-    leaning = _leaning(opinions, decision, rubric)
-    doubts = [*_limits(script), *_disagreements(panel, rubric, opinions, leaning)]
+    """The result, from the last round's opinions and any further repeats. The decider only explains it."""
+    opinions = [opinion for opinion in last if opinion.counted]
+    members = [member for member, opinion in zip(panel.members, last, strict=False) if opinion.counted]
+    majority = _majority(opinions, decision, rubric)
+    leaning = (panel.forced and decision and decision.vote) or majority
+    doubts = [*_limits(script), *_disagreements(members, rubric, opinions, majority)]
+    if last and not opinions:
+        doubts.append(("Every member of the panel failed its check.", "Assess again with other models."))
+    if leaning != majority:
+        doubts.append((f"The decider says {leaning}, against most of the panel.", _REVIEW))
+    if not doubts:
+        doubts += _instability(leaning, repeats)
     causes = [cause for cause, _ in doubts]
-    findings = [sign.finding for sign in rubric.signs if sign.status != "not observed"]
     determinate = None if doubts else leaning
-    if determinate is None:
-        rationale = " ".join([*causes, *findings])
+    # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
+    small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
+    speakers = (o for o in (decision, *opinions) if o and o.vote == determinate and o.reasons and o.model not in small)
+    if determinate and (speaker := next(speakers, None)):
+        rationale, claims = speaker.reasons, [claim for claim in speaker.claims if claim.status != "contradicted"]
     else:
-        # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
-        small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
-        spoken = (o.reasons for o in (decision, *opinions) if o and o.vote == leaning and o.model not in small)
-        rationale = next(filter(None, spoken), rubric.explanation if rubric.result == leaning else " ".join(findings))
+        claims = findings(rubric, script)
+        plain = " ".join([*causes, *(claim.text for claim in claims)])
+        rationale = rubric.explanation if rubric.result == determinate else plain
     return Verdict(
         result=determinate or "inconclusive",
         leaning=leaning,
         consensus=is_unanimous(opinions),
         rationale=rationale,
+        claims=claims,
+        dissent=[opinion.member for opinion in opinions if opinion.dissents(leaning)],
         causes=causes,
         next_step=_NEXT_STEP[determinate] if determinate else " ".join(dict.fromkeys(step for _, step in doubts)),
     )
 
 
-def _leaning(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:
+def stability(repeats: Sequence[Verdict]) -> Stability:
+    """How far the repeats agree with the first."""
+    results = [repeat.result for repeat in repeats]
+    leanings = [repeat.leaning for repeat in repeats]
+    return Stability(results=results, leanings=leanings, agreement=results.count(results[0]) / len(results))
+
+
+def _instability(result: Vote | None, repeats: Sequence[Verdict]) -> Iterator[tuple[str, str]]:
+    results = Counter([result, *(repeat.result for repeat in repeats)])
+    if (results["ASD"] and results["TD"]) or 3 * results[result] < 2 * results.total():
+        tally = ", ".join(f"{number} {name}" for name, number in results.items())
+        yield f"The result did not hold when the panel sat again ({tally}).", _REVIEW
+
+
+def _majority(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:
+    """The decider breaks a tie."""
     votes = Counter(opinion.vote for opinion in opinions)
     if votes["ASD"] != votes["TD"]:
         return "ASD" if votes["ASD"] > votes["TD"] else "TD"
@@ -88,12 +133,12 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
 
 
 def _disagreements(
-    panel: Panel, rubric: RubricReading, opinions: Sequence[Opinion], leaning: Vote | None
+    members: Sequence[Member], rubric: RubricReading, opinions: Sequence[Opinion], leaning: Vote | None
 ) -> Iterator[tuple[str, str]]:
     if not opinions:
         return
     votes = Counter(opinion.vote for opinion in opinions)
-    if all(member.provider == "rubric" for member in panel.members):
+    if all(member.provider == "rubric" for member in members):
         if rubric.result == "inconclusive":
             yield rubric.reason, _REVIEW
     elif 3 * max(votes["ASD"], votes["TD"]) < 2 * len(opinions):
@@ -101,7 +146,7 @@ def _disagreements(
         yield f"Under two thirds of the panel agreed ({split}).", _REVIEW
     elif rubric.result not in (leaning, "inconclusive"):
         yield f"The panel leans to {leaning}, but the rubric clearly reads {rubric.result}.", _REVIEW
-    elif rubric.result != leaning and any(member.reads_counts for member in panel.members):
+    elif rubric.result != leaning and any(member.reads_counts for member in members):
         yield (
             f"The panel leans to {leaning}, but a small model's vote needs the rubric's agreement. {rubric.reason}",
             _REVIEW,

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from scbu.cli import agree, assess, codes, events, perceive, script
+from scbu.cli import agree, assess, codes, events, models, perceive, script
 from scbu.cli.output import printable
 from scbu.errors import ScbuError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (assess.assess, script.script, events.events, codes.codes, agree.agree, perceive.perceive):
     app.command()(command)
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:

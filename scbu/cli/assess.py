@@ -7,18 +7,15 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from scbu.cli.options import Input, with_settings
-from scbu.cli.output import printable
+from scbu.cli.options import Budget, Input, Json, Models, PanelFile, with_settings
+from scbu.cli.output import print_record
 
 
 @with_settings()
 def assess(
     path: Input,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(metavar="SPEC", help="'rubric' or provider:model[@base_url]. Repeat it for a panel."),
-    ] = None,
-    panel: Annotated[Path | None, typer.Option(metavar="FILE", help="A panel file, in place of --model.")] = None,
+    model: Models = None,
+    panel: PanelFile = None,
     decider: Annotated[str | None, typer.Option(metavar="SPEC", help="Who writes the rationale.")] = None,
     strategy: Annotated[
         Literal["single", "vote", "debate"] | None, typer.Option(help="By default, several models debate.")
@@ -27,8 +24,18 @@ def assess(
         int | None,
         typer.Option(metavar="N", help="Most rounds of discussion: 5, or 2 for the embedded panel."),
     ] = None,
+    repeat: Annotated[
+        int | None, typer.Option(metavar="N", help="Sit N times, and say how stable the result is.")
+    ] = None,
+    budget: Budget = None,
+    share_context: Annotated[
+        bool, typer.Option("--share-context", help="Send the visit's free-text context to remote models too.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be sent where, with tokens and cost; send nothing.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, under ./scbu-results.")] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print result.json in place of the summary.")] = False,
+    json: Json = False,
     **settings: Any,
 ) -> None:
     """Judge a visit; write result.json, script.txt and report.html.
@@ -37,16 +44,13 @@ def assess(
     """
     from scbu import pipeline
 
+    settings.update(decider=decider, strategy=strategy, rounds=rounds, repeat=repeat, budget=budget)
+    settings.update(share_context=share_context or None, panel=panel)
+    if dry_run:
+        print_record(pipeline.dry_run(path, model or (), **settings), json, pipeline.render_plan)
+        return
     out = out or _default_folder(path, settings["observation"])
-    assessment = pipeline.assess(
-        path, model or (), panel=panel, decider=decider, strategy=strategy, rounds=rounds, out=out, **settings
-    )
-    print(
-        assessment.model_dump_json(indent=2, ensure_ascii=True)
-        if json
-        else printable(pipeline.render_summary(assessment)),
-        flush=True,
-    )
+    print_record(pipeline.assess(path, model or (), out=out, **settings), json, pipeline.render_summary)
     print(f"Report: {out / 'report.html'}", file=sys.stderr)
 
 

@@ -9,6 +9,16 @@ import typer
 
 INPUT_HELP = "A visit folder or its visit.yaml, a video, a behaviour log, a coding file, or a published script."
 Input = Annotated[Path, typer.Argument(metavar="PATH", help=INPUT_HELP)]
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", metavar="SPEC", help="'rubric' or provider:model[@base_url]. Repeat it for a panel."),
+]
+PanelFile = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="A panel file, or 'embedded', 'hosted', 'paper' or 'vllm', in place of --model."),
+]
+Budget = Annotated[float | None, typer.Option(metavar="USD", help="Stop before a call that could pass this sum.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 
 _SETTINGS = {
     "codes": Annotated[Path | None, typer.Option(metavar="FILE", help="A map of the lab's codes; see 'scbu codes'.")],

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
-from itertools import chain
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 from scbu import templating
 from scbu.agents.panels import choose_panel
 from scbu.agents.rubric import read_by_rubric
-from scbu.agents.verdict import conclude
+from scbu.agents.verdict import changes_of_mind, conclude, stability
 from scbu.errors import InputError
 from scbu.files import write_private
 from scbu.paradigms import coverage
@@ -22,8 +21,25 @@ from scbu.pipeline.watching import Machine
 from scbu.prompts import conversation
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
-from scbu.records import AnyPath, Assessment, Member, Opinion, Script, Settings, Usage
+from scbu.records import AnyPath, Assessment, Member, Script, Settings, Usage
+from scbu.records.plan import Plan
 from scbu.report.html import render_report
+
+if TYPE_CHECKING:
+    from scbu.agents.bench import Bench
+
+
+class _PanelOptions(TypedDict, total=False):
+    decider: str | None
+    strategy: str | None
+    rounds: int | None
+    repeat: int | None
+    budget: float | None
+    share_context: bool | None
+
+
+class Options(Settings, _PanelOptions, total=False):
+    """Keys of `visit.yaml` and of a panel file that a call may give too. They outrank the files'."""
 
 
 def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
@@ -62,32 +78,28 @@ def assess(
     models: str | Sequence[str] = (),
     *,
     panel: AnyPath | None = None,
-    decider: str | None = None,
-    strategy: str | None = None,
-    rounds: int | None = None,
     out: AnyPath | None = None,
-    **settings: Unpack[Settings],
+    **options: Unpack[Options],
 ) -> Assessment:
-    """Have a panel judge a visit. With neither `models` nor a `panel` file, the embedded panel runs.
+    """Have a panel judge a visit. With neither `models` nor a `panel`, the embedded panel runs.
 
     With `out`, also writes `result.json`, `script.txt` and `report.html` into that folder.
     """
-    case = Case.open(path, settings)
+    from scbu.agents.audit import audit
+    from scbu.agents.graph import deliberate
+
+    case, bench = _open(path, models, panel, options)
     files = [] if out is None else [Path(out, name) for name in ("script.txt", "report.html", "result.json")]
     case.check_output(*files)
-    specs = [models] if isinstance(models, str) else models
-    chosen = choose_panel(specs, None if panel is None else Path(panel), decider, strategy, rounds)
-    written = _script(case)
+    bench.prepare()
+    written, chosen = _script(case), bench.panel
     rubric = read_by_rubric(written)
-    discussion: list[list[Opinion]] = []
-    decision = None
-    if any(count.judged for count in written.counted):
-        from scbu.agents.graph import deliberate
-
-        discussion, decision = deliberate(written, chosen)
-    opinions = [*chain.from_iterable(discussion), *([decision] if decision else [])]
+    first, *others = sittings = [deliberate(written, bench, repeat) for repeat in range(chosen.repeat)]
+    repeats = [conclude(written, chosen, rubric, sitting.last, sitting.decision) for sitting in sittings]
+    exchanges = [exchange for sitting in sittings for exchange in sitting.exchanges]
+    usage = bench.ledger.usage
     assessment = Assessment(
-        **dict(conclude(written, chosen, rubric, discussion[-1] if discussion else [], decision)),
+        **dict(conclude(written, chosen, rubric, first.last, first.decision, repeats[1:])),
         source=without_name(", ".join(filter(None, [_label(Path(path)), case.visit.observation])), written.child.name),
         sources=written.sources,
         child=written.child.model_copy(update={"name": ""}),
@@ -100,12 +112,15 @@ def assess(
         measures=written.measures,
         rubric=rubric,
         strategy=chosen.method,
-        rounds=discussion,
-        decision=decision,
-        usage=sum((opinion.usage for opinion in opinions), Usage()),
+        rounds=first.rounds,
+        decision=first.decision,
+        changes=changes_of_mind(first.rounds),
+        stability=stability(repeats) if others else None,
+        usage=usage.model_copy(update={"cached": Usage.of(exchanges).calls - usage.calls}),
         notes=written.notes,
         script=written.text,
         version=version("scbu"),
+        audit=audit(written, bench, exchanges),
     )
     if files:
         report = render_report(assessment, written.templates)
@@ -113,6 +128,24 @@ def assess(
         for file, content in zip(files, contents, strict=True):
             write_private(file, content)
     return assessment
+
+
+def dry_run(
+    path: AnyPath, models: str | Sequence[str] = (), *, panel: AnyPath | None = None, **options: Unpack[Options]
+) -> Plan:
+    """What `assess` would send where, with tokens and cost. No model is called, and no key is needed."""
+    from scbu.agents.planning import plan
+
+    case, bench = _open(path, models, panel, options)
+    return plan(_script(case), bench)
+
+
+def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> "tuple[Case, Bench]":
+    from scbu.agents.bench import Bench
+
+    of_panel = {key: value for key, value in options.items() if key in _PanelOptions.__annotations__}
+    settings = {key: value for key, value in options.items() if key not in of_panel}
+    return Case.open(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
 
 
 def _label(path: Path) -> str:

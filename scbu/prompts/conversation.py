@@ -3,26 +3,21 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from pydantic import Field
 
 from scbu.files import read_yaml
 from scbu.prompts import render
-from scbu.prompts.privacy import without_dates_or_files
-from scbu.records import Member, Opinion, Record, Script, Vote
+from scbu.prompts.privacy import without_dates_or_files, without_name
+from scbu.records import Member, Message, Opinion, Record, Script, Vote
 
-
-class Message(Record):
-    """One turn of a chat."""
-
-    role: Literal["system", "user", "assistant"]
-    content: str
+_NO_ANSWER = "(no answer)"
 
 
 class _Example(Record):
     counts: dict[str, tuple[int, int]]
     colleagues: list[Opinion] = Field(default_factory=list)
+    corrections: list[str] = Field(default_factory=list)
     perspective: str
     reasons: str
     verdict: Vote
@@ -35,17 +30,8 @@ class _Examples(Record):
 def opening(script: Script, member: Member, share_context: bool) -> list[Message]:
     """The prompt for an independent opinion."""
     if member.reads_counts:
-        return _counts_prompt(script, member.perspective, [])
-    context = without_dates_or_files(script.context) if share_context else ""
-    ask = render(
-        "judge",
-        script.templates,
-        script=script.text,
-        criteria=script.protocol.criteria,
-        context=context,
-        perspective=member.perspective,
-    )
-    return [Message(role="system", content=render("role", script.templates)), Message(role="user", content=ask)]
+        return _counts_prompt(script, _perspective(script, member), [], [])
+    return _script_prompt(script, share_context, _perspective(script, member))
 
 
 def discussion(
@@ -53,13 +39,10 @@ def discussion(
 ) -> list[Message]:
     """The prompt for a later round: the last round's opinions, without their authors' names."""
     if member.reads_counts:
-        return _counts_prompt(script, member.perspective, others)
+        return _counts_prompt(script, _perspective(script, member), others, [own, *others])
     return [
         *opening(script, member, share_context),
-        Message(
-            role="assistant",
-            content=render("answer", script.templates, reasons=own.reasons, verdict=own.vote or "none given"),
-        ),
+        Message(role="assistant", content=own.reply if own.vote else _NO_ANSWER),
         Message(role="user", content=render("discuss", script.templates, own=own, opinions=others)),
     ]
 
@@ -67,11 +50,33 @@ def discussion(
 def summing_up(script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]) -> list[Message]:
     """The decider's prompt."""
     if decider.reads_counts:
-        return _counts_prompt(script, render("counts_decide", script.templates), opinions)
-    role, ask = opening(script, decider, share_context)
+        return _counts_prompt(script, render("counts_decide", script.templates), opinions, opinions)
+    ask = render("decide", script.templates, opinions=opinions)
+    return _script_prompt(script, share_context, _perspective(script, decider), ask)
+
+
+def repair(script: Script, messages: list[Message], reply: str, problem: str, cut_off: bool) -> list[Message]:
+    """The prompt that asks once more, after a reply that could not be counted."""
+    ask = render("repair", script.templates, problem=problem, cut_off=cut_off)
+    return [*messages, Message(role="assistant", content=reply or _NO_ANSWER), Message(role="user", content=ask)]
+
+
+def _perspective(script: Script, member: Member) -> str:
+    return without_dates_or_files(without_name(member.perspective, script.child.name))
+
+
+def _script_prompt(script: Script, share_context: bool, *endings: str) -> list[Message]:
+    shared = render(
+        "judge",
+        script.templates,
+        script=script.text,
+        criteria=script.protocol.criteria,
+        behaviors=list(script.protocol.behaviors),
+        context=without_dates_or_files(script.context) if share_context else "",
+    )
     return [
-        role,
-        Message(role="user", content=f"{ask.content}\n\n{render('decide', script.templates, opinions=opinions)}"),
+        Message(role="system", content=render("role", script.templates)),
+        Message(role="user", content="\n\n".join(filter(None, [shared, *endings])), prefix=len(shared)),
     ]
 
 
@@ -80,8 +85,14 @@ def _examples() -> list[_Example]:
     return read_yaml(Path(__file__).parent / "examples.yaml", _Examples).examples
 
 
-def _counts_prompt(script: Script, perspective: str, opinions: Sequence[Opinion]) -> list[Message]:
+def _counts_prompt(
+    script: Script, perspective: str, opinions: Sequence[Opinion], checked: Sequence[Opinion]
+) -> list[Message]:
     """A small model keeps to the form only if every question looks like the worked examples."""
+
+    def question(**values: object) -> Message:
+        return Message(role="user", content=render("counts_judge", script.templates, **values))
+
     messages = [Message(role="system", content=render("counts_role", script.templates))]
     for example in _examples():
         # The examples keep their own domains under any protocol, since their reasons name them.
@@ -89,19 +100,16 @@ def _counts_prompt(script: Script, perspective: str, opinions: Sequence[Opinion]
             script.counts[0].model_copy(update={"domain": domain, "shown": shown, "judged": judged})
             for domain, (shown, judged) in example.counts.items()
         ]
-        ask = render(
-            "counts_judge",
-            script.templates,
-            counts=counts,
-            perspective=example.perspective,
-            opinions=example.colleagues,
-        )
+        answer = render("answer", script.templates, reasons=example.reasons, verdict=example.verdict)
         messages += [
-            Message(role="user", content=ask),
-            Message(
-                role="assistant",
-                content=render("answer", script.templates, reasons=example.reasons, verdict=example.verdict),
+            question(
+                counts=counts,
+                perspective=example.perspective,
+                opinions=example.colleagues,
+                corrections=example.corrections,
             ),
+            Message(role="assistant", content=answer, prefix=len(answer) if example is _examples()[-1] else 0),
         ]
-    ask = render("counts_judge", script.templates, counts=script.counted, perspective=perspective, opinions=opinions)
-    return [*messages, Message(role="user", content=ask)]
+    corrections = dict.fromkeys(claim.correction for opinion in checked for claim in opinion.contradicted)
+    ask = question(counts=script.counted, perspective=perspective, opinions=opinions, corrections=list(corrections))
+    return [*messages, ask]

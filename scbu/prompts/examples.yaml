@@ -12,6 +12,7 @@ examples:
     colleagues:
       - {member: "1", model: fictional, vote: TD, reasons: The child is strong in name.}
       - {member: "2", model: fictional, vote: ASD, reasons: The child is weak in sharing.}
+    corrections: [The child is weak in pointing.]
     perspective: As a psychologist, start from how the child responds to people.
     reasons: The child is strong in name, but weak in smiling, pointing, following and sharing. Most skills are weak, which suggests autism.
     verdict: ASD

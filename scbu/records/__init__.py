@@ -1,12 +1,15 @@
 """The typed records that stages exchange. `Log` is in `scbu.records.log`, since it imports polars."""
 
-from scbu.records.assessment import Assessment, Opinion, RubricReading, Sign, Usage, Verdict, Vote
+from scbu.records.assessment import Assessment, RubricReading, Sign, Verdict
+from scbu.records.audit import Audit, Completion, Exchange, Message, Seat, Usage
 from scbu.records.base import Record, clock, seconds
 from scbu.records.code_map import CodeMap
 from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
+from scbu.records.opinion import Claim, Opinion, Vote
 from scbu.records.panel import Member, Panel, Strategy
 from scbu.records.protocol import Instruction, Paradigm, Protocol, ResponseRule
 from scbu.records.script import Script
+from scbu.records.standing import Standing
 from scbu.records.trial import DomainCount, EmotionSegment, Measures, Response, Trial
 from scbu.records.visit import AnyPath, Child, Settings, Video, Visit
 
@@ -15,15 +18,20 @@ __all__ = [
     "CHILD_BEHAVIORS",
     "AnyPath",
     "Assessment",
+    "Audit",
     "Child",
+    "Claim",
     "CodeMap",
     "Coding",
+    "Completion",
     "DomainCount",
     "EmotionSegment",
     "Event",
+    "Exchange",
     "Instruction",
     "Measures",
     "Member",
+    "Message",
     "Opinion",
     "Panel",
     "Paradigm",
@@ -33,8 +41,10 @@ __all__ = [
     "ResponseRule",
     "RubricReading",
     "Script",
+    "Seat",
     "Settings",
     "Sign",
+    "Standing",
     "Strategy",
     "Trial",
     "Usage",

@@ -1,50 +1,13 @@
-"""Opinions, and the assessment that they add up to."""
+"""The assessment that a panel's opinions add up to."""
 
 from typing import Literal
 
-from pydantic import Field
-
+from scbu.records.audit import Audit, Usage
 from scbu.records.base import Format, Record
+from scbu.records.opinion import Claim, Opinion, Result, Vote
 from scbu.records.panel import Strategy
 from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
 from scbu.records.visit import Child
-
-Vote = Literal["ASD", "TD"]
-Result = Literal["ASD", "TD", "inconclusive"]
-
-
-class Usage(Record):
-    """What a run asked of models. Replies from the cache count only under `cached`."""
-
-    calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cached: int = 0
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(**{name: value + getattr(other, name) for name, value in self})
-
-
-class Opinion(Record):
-    """One member's answer in one round."""
-
-    member: str
-    model: str
-    vote: Vote | None = None
-    reasons: str = ""
-    """The member's words, less the sentences in `contradicted`."""
-    contradicted: list[str] = Field(default_factory=list)
-    """Sentences that the trial table contradicts."""
-    abstention: str | None = None
-    """Why there is no vote."""
-    failed: bool = False
-    """No reply arrived at all."""
-    reply: str = ""
-    usage: Usage = Field(default_factory=Usage)
-
-    def dissents(self, leaning: Vote | None) -> bool:
-        """Whether this is a vote against the panel's leaning. An abstention is not."""
-        return self.vote not in (None, leaning)
 
 
 class Sign(Record):
@@ -53,6 +16,8 @@ class Sign(Record):
     domain: str
     status: Literal["shown", "unclear", "absent", "not observed"]
     finding: str
+    trials: list[int]
+    """Those that could be judged."""
     reason: str
     """Why the domain matters, with its source."""
 
@@ -80,9 +45,31 @@ class Verdict(Record):
     """The forced two-way answer. Null only when nothing could be judged or no member gave an answer."""
     consensus: bool
     rationale: str
+    claims: list[Claim]
+    """The claims about the child that the rationale makes. None is contradicted."""
+    dissent: list[str]
+    """The members whose last vote was against the leaning."""
     causes: list[str]
     """Why the result is inconclusive."""
     next_step: str
+
+
+class Change(Record):
+    """A member's change of mind."""
+
+    member: str
+    round: int
+    before: Vote
+    after: Vote
+
+
+class Stability(Record):
+    """What came of each repeat. The first is the one that the assessment shows."""
+
+    results: list[Result]
+    leanings: list[Vote | None]
+    agreement: float
+    """The share of repeats with the first one's result."""
 
 
 class Assessment(Verdict):
@@ -106,7 +93,10 @@ class Assessment(Verdict):
     rounds: list[list[Opinion]]
     decision: Opinion | None
     """The decider's summing-up."""
+    changes: list[Change]
+    stability: Stability | None
     usage: Usage
     notes: list[str]
     script: str
     version: str
+    audit: Audit

@@ -41,12 +41,15 @@ class Typed(Record):
     @model_validator(mode="before")
     @classmethod
     def _tidy_keys(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
-        if len(tidy) < len(given):
-            raise ValueError("a key is given twice")
-        return {key: value for key, value in tidy.items() if value is not None}
+        return tidy_keys(given) if isinstance(given, dict) else given
+
+
+def tidy_keys(given: dict[str, object]) -> dict[str, object]:
+    """Keys as our records spell them, less those with no value."""
+    tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
+    if len(tidy) < len(given):
+        raise ValueError("a key is given twice")
+    return {key: value for key, value in tidy.items() if value is not None}
 
 
 def seconds(length: float) -> str:

@@ -6,11 +6,19 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from scbu.records.base import Format, Typed
+from scbu.records.base import Format, Listed, Typed, tidy_keys
 
 Strategy = Literal["single", "vote", "debate"]
 
 _SPEC = re.compile(r"(?P<provider>\w[\w-]*):(?P<model>[^@]+)(?:@(?P<url>https?://\S+))?")
+
+
+class Price(Typed):
+    """US dollars per million tokens."""
+
+    input: float = Field(ge=0)
+    output: float = Field(ge=0)
+    cached_input: float | None = Field(default=None, ge=0)
 
 
 class Member(Typed):
@@ -23,9 +31,23 @@ class Member(Typed):
     reads: Literal["script", "counts"] | None = None
     """Small models cannot follow a script, and get counts with worked examples. `local` defaults to counts."""
     temperature: float | None = Field(default=None, ge=0, le=2)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    effort: str | None = None
+    """How long a reasoning model thinks, in its provider's words."""
     max_tokens: int | None = Field(default=None, ge=1)
-    key_env: str | None = None
+    structured: bool = True
+    """Whether the server is given the reply's schema."""
+    context_tokens: int | None = Field(default=None, ge=1)
+    key_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     """The environment variable that holds this member's API key."""
+    private: bool | None = None
+    """Whether free text may go to it. By default, only if it is on this machine."""
+    price: Price | None = None
+    requests_per_minute: int | None = Field(default=None, ge=1)
+    tokens_per_minute: int | None = Field(default=None, ge=1)
+    concurrency: int | None = Field(default=None, ge=1)
+    timeout: float | None = Field(default=None, gt=0, le=24 * 3600)
+    retries: int = Field(default=3, ge=0, le=20)
 
     @model_validator(mode="before")
     @classmethod
@@ -69,17 +91,48 @@ class Member(Typed):
         """Whether this member gets the short prompt."""
         return self.reads == "counts" or (self.reads is None and self.provider == "local")
 
+    @property
+    def sampling(self) -> dict[str, object]:
+        """The settings that bear on what the model replies. Prices, limits and keys do not."""
+        return self.model_dump(include={"temperature", "top_p", "effort", "max_tokens", "structured"})
+
 
 class Panel(Typed):
     """The content of a panel file."""
 
     format: Format = 1
-    members: list[Member] = Field(min_length=1, max_length=32)
+    members: Listed[Member] = Field(min_length=1, max_length=32)
     decider: Member | None = None
     """Who writes the rationale. In a debate, the default is the first language model that voted."""
     strategy: Strategy | None = None
     rounds: int = Field(default=5, ge=0, le=20)
     """The most rounds of discussion after the independent opinions."""
+    repeat: int = Field(default=1, ge=1, le=50)
+    """How many times the panel sits, each with fresh samples."""
+    forced: bool = False
+    """The decider's vote is the leaning, as in the paper. The rules for a result still hold."""
+    budget: float | None = Field(default=None, ge=0)
+    """The most that one run may spend, in US dollars."""
+    share_context: bool = False
+    """Send the visit's `context` to remote members too."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_defaults(cls, given: object) -> object:
+        """A file's `defaults` lie under each member's own keys."""
+        if not isinstance(given, dict):
+            return given
+        given = tidy_keys(given)
+        if not isinstance(defaults := given.pop("defaults", {}), dict):
+            raise ValueError("defaults: expected 'key: value' lines")
+
+        def filled(member: object) -> object:
+            if isinstance(member, list):
+                return [each if isinstance(each, list) else filled(each) for each in member]
+            own = {"model": member} if isinstance(member, str) else member
+            return tidy_keys(defaults) | tidy_keys(own) if isinstance(own, dict) else own
+
+        return given | {key: filled(given[key]) for key in ("members", "decider") if key in given}
 
     @model_validator(mode="after")
     def _single_has_one(self) -> Self:

@@ -26,6 +26,11 @@ class Script(Record):
     """The user's folder of templates, which the prompts use too."""
 
     @property
+    def can_be_judged(self) -> bool:
+        """Whether there is anything to ask a panel about."""
+        return any(count.judged for count in self.counted)
+
+    @property
     def counted(self) -> list[DomainCount]:
         """The domains that bear on the result."""
         return [count for count in self.counts if count.criterion]

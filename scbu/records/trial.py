@@ -4,6 +4,7 @@ from typing import Literal
 
 from scbu.records.base import Record
 from scbu.records.event import Event
+from scbu.records.opinion import Criterion
 
 UNPLACED = "an event could not be placed"
 """The doubt of a trial that holds an unknown code."""
@@ -57,7 +58,7 @@ class DomainCount(Record):
     domain: str
     name: str
     act: str
-    criterion: str | None
+    criterion: Criterion | None
     trials: list[int]
     judged: int
     shown: int

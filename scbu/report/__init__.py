@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from scbu.records import Assessment
+from scbu.records import Assessment, Seat
 
 HEADLINES = {
     "ASD": "Signs of autism seen: refer",
@@ -15,7 +15,9 @@ def agreement(assessment: Assessment) -> str:
     """How far the panel agreed, in a sentence."""
     if not assessment.rounds:
         return "No panel was consulted, since no trial could be judged."
-    last = assessment.rounds[-1]
+    last = [opinion for opinion in assessment.rounds[-1] if opinion.counted]
+    if not last:
+        return "No member was counted, since each had failed its check."
     if all(opinion.model == "rubric" for opinion in last):
         return "Judged by the rubric alone."
     votes = Counter(opinion.vote or "abstained" for opinion in last)
@@ -30,6 +32,40 @@ def agreement(assessment: Assessment) -> str:
     when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
     shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
     return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}.{differs}{shared}"
+
+
+def stability(assessment: Assessment) -> str:
+    """What came of the repeats, in a sentence, or nothing if there were none."""
+    if assessment.stability is None:
+        return ""
+    results = Counter(assessment.stability.results)
+    tally = ", ".join(f"{number} {result}" for result, number in results.most_common())
+    return f"The panel sat {results.total()} times: {tally}. The first sitting is shown."
+
+
+def standing(seat: Seat) -> str:
+    """How a member did on the fictional controls, in a few words."""
+    if seat.standing is None:
+        return "not checked"
+    found = seat.standing
+    figure = f"{found.accuracy:.0%} right on fictional controls, {found.checked}"
+    return f"passed ({figure})" if found.passed else f"failed, so not counted ({'; '.join(found.shortfalls)}; {figure})"
+
+
+def refused_settings(assessment: Assessment) -> list[str]:
+    """A sentence for each member that did not sample as its panel file says."""
+    refused = {
+        (exchange.member, parameter)
+        for exchange in assessment.audit.exchanges
+        for parameter in (exchange.reply.rejected if exchange.reply else ())
+        if parameter in ("temperature", "top_p", "effort", "reasoning_effort", "think")
+    }
+    return [f"The server refused {parameter} for {member}, and used its own." for member, parameter in sorted(refused)]
+
+
+def dollars(cost: float | None) -> str:
+    """A cost, to a hundredth of a cent if it is small."""
+    return "an unknown sum" if cost is None else f"${cost:.{4 if 0 < cost < 1 else 2}f}"
 
 
 def observation(assessment: Assessment) -> str:

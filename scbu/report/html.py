@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scbu import templating
 from scbu.records import Assessment
-from scbu.report import HEADLINES, agreement, observation
+from scbu.report import HEADLINES, agreement, observation, refused_settings, stability, standing
 
 
 def render_report(assessment: Assessment, templates: Path | None = None) -> str:
@@ -16,4 +16,7 @@ def render_report(assessment: Assessment, templates: Path | None = None) -> str:
         headline=HEADLINES[assessment.result],
         agreement=agreement(assessment),
         observation=observation(assessment),
+        repeats=stability(assessment),
+        standings=[(seat, standing(seat)) for seat in assessment.audit.seats],
+        refused=refused_settings(assessment),
     )

@@ -1,9 +1,10 @@
 """The summary that `scbu assess` prints."""
 
 import textwrap
+from collections import defaultdict
 
 from scbu.records import Assessment
-from scbu.report import HEADLINES, agreement, observation
+from scbu.report import HEADLINES, agreement, dollars, observation, refused_settings, stability, standing
 
 _WIDTH = 100
 _MOST_NOTES = 8
@@ -21,20 +22,35 @@ def render_summary(assessment: Assessment) -> str:
     speakers = [(opinion.member, opinion) for opinion in last]
     if assessment.decision:
         speakers.append(("the decider", assessment.decision))
+    usage, standings = assessment.usage, defaultdict[str, list[str]](list)
+    for seat in assessment.audit.seats:
+        standings[standing(seat)].append(seat.member)
+    forced = assessment.audit.panel.forced and assessment.leaning and assessment.result == "inconclusive"
     fields = [
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
         *(("Dissent", f"{who} ({o.vote}): {o.reasons}") for who, o in speakers if o.dissents(assessment.leaning)),
-        *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.model != "rubric"),
+        *(
+            ("Abstained", f"{o.member}: {o.abstention}")
+            for o in last
+            if o.abstention and o.counted and o.model != "rubric"
+        ),
+        *(("Changed", f"{c.member}: {c.before} to {c.after} in round {c.round}") for c in assessment.changes),
+        ("Repeats", stability(assessment)),
+        ("Leaning", f"{assessment.leaning}, if an answer is forced" if forced else ""),
+        *(("Standing", f"{', '.join(members)}: {words}") for words, members in standings.items()),
+        ("Cost", f"{dollars(usage.cost)} for {usage.calls} call(s)" if usage.cost != 0 else ""),
         ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
         ("Observed", observation(assessment)),
         ("Next", assessment.next_step),
-        *(("Note", note) for note in assessment.notes[:_MOST_NOTES]),
+        *(("Note", note) for note in [*refused_settings(assessment), *assessment.notes[:_MOST_NOTES]]),
     ]
     if len(assessment.notes) > _MOST_NOTES:
         fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
     lines.append("")
     lines += [
-        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10) for label, text in fields
+        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
+        for label, text in fields
+        if text
     ]
     return "\n".join([*lines, "", assessment.notice])

@@ -2,7 +2,8 @@
 
 import json
 import threading
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -12,6 +13,9 @@ class Reply:
     ending: str = "stop"
     status: int = 200
     raw: bytes | None = None
+    headers: dict = field(default_factory=dict)
+    more: dict = field(default_factory=dict)
+    """Further fields of the message, or of the error."""
 
 
 @dataclass
@@ -19,14 +23,23 @@ class Request:
     path: str
     headers: dict
     body: dict
+    data: bytes
+    at: float
 
     @property
     def text(self):
-        return "\n".join(message["content"] for message in self.body["messages"])
+        contents = (message["content"] for message in self.body["messages"])
+        return "\n".join(each if isinstance(each, str) else "".join(b["text"] for b in each) for each in contents)
 
 
 def says(verdict, reasons="As the trials show."):
     return Reply(f"Reasons: {reasons}\nVerdict: {verdict}")
+
+
+def claims(verdict, *stated, reasons="On balance."):
+    """A reply in our schema. Each claim is its text, trials, criterion, deed and count."""
+    fields = [dict(zip(("text", "trials", "criterion", "did", "times"), claim, strict=True)) for claim in stated]
+    return Reply(json.dumps({"claims": fields, "reasons": reasons, "verdict": verdict}))
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -44,6 +57,9 @@ class ScriptedServer(ThreadingHTTPServer):
         self.replies[name] = replies[0] if callable(replies[0]) else list(replies)
         return f"{provider}:{name}@{self.url}/v1"
 
+    def handle_error(self, *_):
+        """Clients time out and are killed here on purpose."""
+
     def asked(self, name):
         return [request for request in self.requests if request.body.get("model") == name]
 
@@ -51,8 +67,9 @@ class ScriptedServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         data = self.rfile.read(int(self.headers["content-length"]))
-        body = json.loads(data) if self.path.endswith(("/completions", "/messages")) else {}
-        request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
+        body = json.loads(data) if self.path.endswith(("/completions", "/messages", "/chat")) else {}
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(self.path, headers, body, data, time.monotonic())
         self.server.requests.append(request)
         script = self.server.replies.get(body.get("model"), [Reply(status=404)])
         reply = script(request) if callable(script) else script.pop(0) if len(script) > 1 else script[0]
@@ -60,20 +77,25 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(content)))
-        self.send_header("retry-after-ms", "1")
+        for name, value in (reply.headers or {"retry-after-ms": "1"}).items():
+            self.send_header(name, value)
         self.send_header("location", f"{self.server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(content)
 
     def _payload(self, reply):
         if reply.status != 200:
-            return {"error": {"message": reply.text}}
+            return {"error": {"message": reply.text, **reply.more}}
+        if self.path.endswith("/api/chat"):
+            message = {"content": reply.text, **reply.more}
+            return {"model": "v1", "message": message, "done_reason": reply.ending, "prompt_eval_count": 100}
         if self.path.endswith("/messages"):
             ending = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[reply.ending]
             usage = {"input_tokens": 100, "output_tokens": 10}
-            return {"content": [{"type": "text", "text": reply.text}], "stop_reason": ending, "usage": usage}
-        choice = {"message": {"role": "assistant", "content": reply.text}, "finish_reason": reply.ending}
-        return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+            content = [{"type": "text", "text": reply.text}]
+            return {"model": "v1", "content": content, "stop_reason": ending, "usage": usage | reply.more}
+        choice = {"message": {"role": "assistant", "content": reply.text, **reply.more}, "finish_reason": reply.ending}
+        return {"model": "v1", "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
 
     def log_message(self, *_):
         pass

@@ -1,47 +1,89 @@
 """The interface to language models. Built-in and outside backends register under `scbu.backends`."""
 
+import re
 from abc import ABC, abstractmethod
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
+from typing import Any
+from urllib.parse import urlsplit
 
 from scbu.errors import InputError, ScbuError
-from scbu.prompts.conversation import Message
-from scbu.records import Member, Record
+from scbu.records import Completion, Member, Message, Record
+
+__all__ = ["Backend", "BackendError", "Completion", "ContextError", "Request", "connect", "estimate_tokens"]
+
+# These answer OpenAI's API with differences, so `openai:model@their-address` gets their own backend and key.
+_DIALECTS = {
+    r"api\.deepseek\.com(:443)?": "deepseek",
+    r"api\.moonshot\.(ai|cn)(:443)?": "moonshot",
+    r".*:11434": "ollama",
+}
+_TOKEN = re.compile(r"[A-Za-z]{1,9}| (?=\d)|[^ ]")
 
 
 class BackendError(ScbuError):
-    """No reply arrived."""
+    """No reply arrived. The member abstains."""
 
 
-class Completion(Record):
-    """A model's reply."""
+class ContextError(ScbuError):
+    """The prompt does not fit the model's context. The run stops."""
 
-    text: str
-    unfinished: str | None = None
-    """Why the text must not be read as an answer: it was cut off, or refused."""
-    input_tokens: int = 0
-    output_tokens: int = 0
+
+class Request(Record):
+    """What a backend is asked."""
+
+    messages: list[Message]
+    max_tokens: int
+    reply_schema: dict[str, Any] | None = None
+    """A JSON schema that the reply should follow. A backend may ignore it, since the prompt describes it too."""
+    repeat: int = 0
+    """Which sitting of the panel this is."""
 
 
 class Backend(ABC):
-    """One member's model. `complete` is called from several threads at once, one per member."""
+    """One member's model. `complete` is called from several threads at once."""
 
+    address: str = "unknown"
+    """Where requests go. Part of the cache key."""
     on_this_machine: bool = False
-    """Free text is sent only if this holds for the whole panel."""
+    """If so, it may be sent free text, and costs nothing."""
     identity: str = ""
-    """Whatever, besides the member's settings, decides the reply, such as an address. Part of the cache key."""
+    """Whatever else, besides the member's settings, decides the reply. Part of the cache key."""
+    max_tokens: int = 1000
+    """The longest reply, unless the panel file sets it."""
 
     def __init__(self, member: Member) -> None:
         self.member = member
 
     @abstractmethod
-    def complete(self, messages: list[Message]) -> Completion:
-        """The model's reply. Raises `BackendError` if there is none."""
+    def complete(self, request: Request) -> Completion:
+        """The model's reply. Raises `BackendError` if there is none, and `ContextError` rather than cut a prompt."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Raise `InputError` if something is missing, such as a key. Called before any member is asked anything."""
+
+    def body(self, request: Request) -> dict[str, Any]:
+        """What `complete` would send, for a dry run."""
+        return {"messages": [message.model_dump() for message in request.messages]}
+
+
+def estimate_tokens(messages: list[Message]) -> int:
+    """A prompt's size without its tokenizer. Digits count singly, as in the tokenizers that need the most."""
+    return sum(len(_TOKEN.findall(message.content)) + 5 for message in messages)
+
+
+@cache
+def providers() -> EntryPoints:
+    """The installed backends."""
+    return entry_points(group="scbu.backends")
 
 
 def connect(member: Member) -> Backend:
-    """The backend that a member's spec names."""
-    known = entry_points(group="scbu.backends")
-    if member.provider not in known.names:
-        raise InputError(f"unknown provider '{member.provider}'; use rubric, {', '.join(sorted(known.names))}")
-    backend: Backend = known[member.provider].load()(member)
+    """The backend that a member's spec names. Nothing is sent."""
+    provider, host = member.provider, urlsplit(member.base_url).netloc.lower()
+    if provider == "openai":
+        provider = next((name for pattern, name in _DIALECTS.items() if re.fullmatch(pattern, host)), provider)
+    if provider not in providers().names:
+        raise InputError(f"unknown provider '{provider}'; use rubric, {', '.join(sorted(providers().names))}")
+    backend: Backend = providers()[provider].load()(member)
     return backend

@@ -1,17 +1,16 @@
 """Anthropic's messages API."""
 
-from typing import cast
+from typing import Any, ClassVar
 
 import anthropic
-from anthropic.types import MessageParam
 
-from scbu.agents.backends import BackendError, Completion
+from scbu.agents.backends import Completion, Request
 from scbu.agents.backends.http import HttpBackend
-from scbu.prompts.conversation import Message
-from scbu.records import Member
+from scbu.records import Member, Message
 
 _FINISHED = ("end_turn", "stop_sequence", None)
-_UNFINISHED = {"max_tokens": "the reply was cut off", "refusal": "the model refused"}
+_SAMPLING = ("temperature", "top_p")
+_OUTPUT = ("format", "effort")
 
 
 class AnthropicBackend(HttpBackend):
@@ -19,39 +18,71 @@ class AnthropicBackend(HttpBackend):
 
     default_url = "https://api.anthropic.com"
     variable_prefix = "ANTHROPIC"
+    sdk_error = anthropic.AnthropicError
+    optional: ClassVar[dict[str, str]] = {
+        "temperature": "temperature",
+        "top_p": "top_p",
+        "effort": r"(output_config\.)?effort",
+        "format": r"output_config(?!\.effort)|output[ _]format|structured outputs?",
+    }
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
         self._client = anthropic.Anthropic(
-            api_key=self.key or "none",
             base_url=self.url.removesuffix("/v1"),  # The SDK adds it.
             open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(**self.client_options()),
+            **self.client_options(anthropic.DefaultHttpxClient),
         )
 
-    def complete(self, messages: list[Message]) -> Completion:
-        """One message."""
-        temperature = self.member.temperature
-        try:
-            reply = self._client.messages.create(
-                model=self.member.model_name,
-                system="\n\n".join(message.content for message in messages if message.role == "system"),
-                messages=cast(list[MessageParam], [m.model_dump() for m in messages if m.role != "system"]),
-                max_tokens=self.max_tokens,
-                # The SDK has no argument for it, but older models and other servers take it.
-                extra_body=None if temperature is None else {"temperature": temperature},
-            )
-            ending = reply.stop_reason
-            return Completion(
-                text="".join(block.text for block in reply.content if block.type == "text"),
-                unfinished=None
-                if ending in _FINISHED
-                else _UNFINISHED.get(str(ending), f"the reply ended early ({ending})"),
-                input_tokens=reply.usage.input_tokens + (reply.usage.cache_read_input_tokens or 0),
-                output_tokens=reply.usage.output_tokens,
-            )
-        except anthropic.AnthropicError as error:
-            raise self.failure(error) from error
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            # The SDK does not validate what a server returns.
-            raise BackendError("the server's answer is not a message") from error
+    def body(self, request: Request) -> dict[str, Any]:
+        """One message, with the shared prefix marked for caching."""
+        schema = request.reply_schema
+        output = {
+            "format": schema and {"type": "json_schema", "schema": anthropic.transform_schema(schema)},
+            "effort": self.member.effort,
+        }
+        given = {
+            "model": self.member.model_name,
+            "system": "\n\n".join(message.content for message in request.messages if message.role == "system"),
+            "messages": [_turn(message) for message in request.messages if message.role != "system"],
+            "max_tokens": request.max_tokens,
+            "temperature": self.member.temperature,
+            "top_p": self.member.top_p,
+            "output_config": {name: value for name, value in output.items() if value} or None,
+        }
+        return {name: value for name, value in given.items() if value is not None}
+
+    def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
+        """The schema and the effort lie one level down."""
+        if parameter not in _OUTPUT:
+            return super().without(body, parameter)
+        output = super().without(body.get("output_config", {}), parameter)
+        return super().without(body, "output_config") | ({"output_config": output} if output else {})
+
+    def send(self, body: dict[str, Any]) -> Completion:
+        """One call."""
+        # The SDK has no arguments for sampling, but older models and other servers take it.
+        reply = self._client.messages.create(
+            **{name: value for name, value in body.items() if name not in _SAMPLING},
+            extra_body={name: body[name] for name in _SAMPLING if name in body},
+        )
+        usage, ending = reply.usage, reply.stop_reason
+        read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+        return Completion(
+            text="".join(block.text for block in reply.content if block.type == "text"),
+            ending="refused" if ending == "refusal" else "finished" if ending in _FINISHED else "cut off",
+            reasoning="".join(block.thinking for block in reply.content if block.type == "thinking"),
+            version=reply.model or "",
+            input_tokens=usage.input_tokens + read + written,
+            cached_tokens=read,
+            cache_write_tokens=written,
+            output_tokens=usage.output_tokens,
+        )
+
+
+def _turn(message: Message) -> dict[str, Any]:
+    if not message.prefix:
+        return message.model_dump()
+    shared, own = message.content[: message.prefix], message.content[message.prefix :]
+    blocks: list[dict[str, Any]] = [{"type": "text", "text": shared, "cache_control": {"type": "ephemeral"}}]
+    return {"role": message.role, "content": blocks + ([{"type": "text", "text": own}] if own.strip() else [])}

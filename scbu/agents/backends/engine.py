@@ -1,14 +1,15 @@
 """Batched generation with transformers, reading each shared prefix once."""
 
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
 from scbu import hub, progress
-from scbu.agents.backends import Completion
-from scbu.prompts.conversation import Message
+from scbu.agents.backends import Completion, ContextError
+from scbu.records import Message
 
 _PREFILL_CHUNK = 256
 
@@ -18,6 +19,7 @@ class Engine:
 
     def __init__(self, name: str) -> None:
         folder = hub.folder(name)
+        self._version = name if folder == Path(name) else f"{name} {folder.name}"  # The hub names it by its commit.
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(folder)
         self._model: Any = transformers.AutoModelForCausalLM.from_pretrained(
@@ -30,20 +32,24 @@ class Engine:
         self._cache: Any = None
 
     @torch.inference_mode()
-    def generate(self, chats: list[list[Message]], max_tokens: int, temperature: float) -> list[Completion]:
+    def generate(
+        self, chats: list[list[Message]], max_tokens: int, temperature: float, top_p: float = 1
+    ) -> list[Completion]:
         """A reply to each chat."""
         prompts = [self._encode(chat) for chat in chats]
         longest = max(map(len, prompts))
         context = getattr(self._model.config, "max_position_embeddings", None)
         if context and longest + max_tokens > context:
-            raise ValueError(f"the prompt and reply need {longest + max_tokens} tokens, and its context is {context}")
+            raise ContextError(f"They need exactly {longest + max_tokens} tokens, and it has {context}.")
 
         shared = self._read_prefix(_common_start([prompt[:-1] for prompt in prompts]))
         cache = self._batch_cache(len(prompts), longest + max_tokens) if shared else None
         # Padding goes after the shared prefix, so that one cache fits every row.
         rows = [prompt[:shared] + [-1] * (longest - len(prompt)) + prompt[shared:] for prompt in prompts]
         tokens = torch.tensor(rows, device=self._device)
-        sampling = {"do_sample": True, "temperature": temperature} if temperature else {"do_sample": False}
+        sampling = (
+            {"do_sample": True, "temperature": temperature, "top_p": top_p} if temperature else {"do_sample": False}
+        )
         with progress.bar(f"Writing {len(chats)} opinion(s)", None, "token") as bar:
             output = self._model.generate(
                 tokens.clamp(min=0),
@@ -97,7 +103,8 @@ class Engine:
         end = next((index for index, token in enumerate(tokens) if token in self._stops), None)
         return Completion(
             text=self._tokenizer.decode(tokens[:end], skip_special_tokens=True),
-            unfinished="the reply was cut off" if end is None else None,
+            ending="cut off" if end is None else "finished",
+            version=self._version,
             input_tokens=prompt_length,
             output_tokens=len(tokens[:end]),
         )

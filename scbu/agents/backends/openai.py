@@ -1,16 +1,14 @@
 """OpenAI's chat API, and the servers that speak it."""
 
-from typing import cast
+import hashlib
+from typing import Any, ClassVar
 
 import openai
-from openai.types.chat import ChatCompletionMessageParam
 
-from scbu.agents.backends import BackendError, Completion
+from scbu.agents.backends import BackendError, Completion, Request
 from scbu.agents.backends.http import HttpBackend
-from scbu.prompts.conversation import Message
-from scbu.records import Member
-
-_UNFINISHED = {"length": "the reply was cut off", "content_filter": "the reply was blocked by a filter"}
+from scbu.errors import InputError
+from scbu.records import Member, Message
 
 
 class OpenAIBackend(HttpBackend):
@@ -18,45 +16,121 @@ class OpenAIBackend(HttpBackend):
 
     default_url = "https://api.openai.com/v1"
     variable_prefix = "OPENAI"
+    sdk_error = openai.OpenAIError
+    optional: ClassVar[dict[str, str]] = {
+        "response_format": "response_format|json_schema",
+        **{
+            name: name
+            for name in (
+                "temperature",
+                "top_p",
+                "reasoning_effort",
+                "store",
+                "prompt_cache_key",
+                "max_completion_tokens",
+            )
+        },
+    }
+    lacks: ClassVar[tuple[str, ...]] = ()
+    """Parameters that this provider does not document."""
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
-        self._client = openai.OpenAI(
-            api_key=self.key or "none",
-            base_url=self.url,
-            http_client=openai.DefaultHttpxClient(**self.client_options()),
+        self._client = openai.OpenAI(base_url=self.url, **self.client_options(openai.DefaultHttpxClient))
+
+    def response_format(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """How this provider is asked for a schema."""
+        return {"type": "json_schema", "json_schema": {"name": "opinion", "strict": True, "schema": schema}}
+
+    def body(self, request: Request) -> dict[str, Any]:
+        """One chat completion, which the provider is asked not to store."""
+        given = {
+            "model": self.member.model_name,
+            "messages": [message.model_dump() for message in request.messages],
+            "max_completion_tokens": request.max_tokens,
+            # Some models refuse any sampling setting, so none is sent unless the panel sets it.
+            "temperature": self.member.temperature,
+            "top_p": self.member.top_p,
+            "reasoning_effort": self.member.effort,
+            "response_format": request.reply_schema and self.response_format(request.reply_schema),
+            "prompt_cache_key": _prefix_key(request.messages),
+            "store": False,
+        }
+        body = {name: value for name, value in given.items() if value is not None}
+        for parameter in self.lacks:
+            body = self.without(body, parameter)
+        return body
+
+    def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
+        """The limit on the reply's length takes its older name."""
+        older = {"max_tokens": body[parameter]} if parameter == "max_completion_tokens" and parameter in body else {}
+        return super().without(body, parameter) | older
+
+    def send(self, body: dict[str, Any]) -> Completion:
+        """One call."""
+        reply = self._client.chat.completions.create(**body)
+        if reply.system_fingerprint == "fp_ollama":
+            raise InputError(
+                f"{self.address} is Ollama, whose OpenAI interface cuts long prompts without saying so. "
+                f"Write the model as ollama:{self.member.model_name}@{self.address}"
+            )
+        if not reply.choices:
+            if problem := getattr(reply, "error", None):  # Gateways report a failure upstream with status 200.
+                raise BackendError(f"{self.address} answered: {self._scrubbed(str(problem))[:300]}")
+            return Completion(text="")
+        message, ending = reply.choices[0].message, reply.choices[0].finish_reason or "stop"
+        usage = reply.usage or openai.types.CompletionUsage(prompt_tokens=0, completion_tokens=0, total_tokens=0)
+        details = usage.prompt_tokens_details
+        refused = message.refusal or ending == "content_filter"
+        return Completion(
+            text=message.content or message.refusal or "",
+            ending="refused" if refused else "finished" if ending == "stop" else "cut off",
+            reasoning=getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or "",
+            version=" ".join(filter(None, [reply.model, reply.system_fingerprint])),
+            input_tokens=usage.prompt_tokens or 0,
+            cached_tokens=(details and details.cached_tokens) or getattr(usage, "cached_tokens", None) or 0,
+            cache_write_tokens=(details and details.cache_write_tokens) or 0,
+            output_tokens=usage.completion_tokens or 0,
         )
 
-    def complete(self, messages: list[Message]) -> Completion:
-        """One chat completion, which the provider is asked not to store."""
-        try:
-            reply = self._client.chat.completions.create(
-                model=self.member.model_name,
-                messages=cast(list[ChatCompletionMessageParam], [message.model_dump() for message in messages]),
-                max_completion_tokens=self.max_tokens,
-                # Some models refuse any temperature, so none is sent unless the panel sets one.
-                temperature=openai.omit if self.member.temperature is None else self.member.temperature,
-                store=False,
-            )
-            choice = reply.choices[0]
-            ending = choice.finish_reason or "stop"
-            unfinished = None if ending == "stop" else _UNFINISHED.get(ending, f"the reply ended early ({ending})")
-            return Completion(
-                text=choice.message.content or choice.message.refusal or "",
-                unfinished="the model refused" if choice.message.refusal else unfinished,
-                input_tokens=(reply.usage and reply.usage.prompt_tokens) or 0,
-                output_tokens=(reply.usage and reply.usage.completion_tokens) or 0,
-            )
-        except openai.OpenAIError as error:
-            raise self.failure(error) from error
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            # The SDK does not validate what a server returns.
-            raise BackendError("the server's answer is not a chat completion") from error
+
+def _prefix_key(messages: list[Message]) -> str | None:
+    """One key for all the calls that start alike, so that OpenAI routes them to the machine that has the prefix."""
+    prefix = next((message.content[: message.prefix] for message in messages if message.prefix), None)
+    return prefix and hashlib.sha256(prefix.encode()).hexdigest()[:32]
 
 
 class VllmBackend(OpenAIBackend):
-    """`vllm:model[@base_url]`: a server started with `vllm serve`."""
+    """`vllm:model[@base_url]`: a server started with `vllm serve`. It caches prefixes unasked."""
 
     default_url = "http://127.0.0.1:8000/v1"
     variable_prefix = "VLLM"
     needs_key = False
+    lacks = ("store", "prompt_cache_key")
+
+
+class LlamaCppBackend(VllmBackend):
+    """`llamacpp:model[@base_url]`: `llama-server`. The key's variable is the one that it reads itself."""
+
+    default_url = "http://127.0.0.1:8080/v1"
+    variable_prefix = "LLAMA"
+
+
+class DeepSeekBackend(OpenAIBackend):
+    """`deepseek:model`."""
+
+    default_url = "https://api.deepseek.com"
+    variable_prefix = "DEEPSEEK"
+    lacks: ClassVar[tuple[str, ...]] = ("store", "prompt_cache_key", "max_completion_tokens")
+
+    def response_format(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """It can promise JSON, and no schema."""
+        return {"type": "json_object"}
+
+
+class MoonshotBackend(DeepSeekBackend):
+    """`moonshot:model[@https://api.moonshot.cn/v1]`."""
+
+    default_url = "https://api.moonshot.ai/v1"
+    other_hosts = ("api.moonshot.cn",)
+    variable_prefix = "MOONSHOT"

@@ -7,22 +7,24 @@ from pydantic import ValidationError
 
 from scbu.errors import InputError
 from scbu.files import explain, read_yaml
-from scbu.records import Panel
+from scbu.records import AnyPath, Panel
+
+SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
 
 
-def choose_panel(
-    models: Sequence[str], file: Path | None, decider: str | None, strategy: str | None, rounds: int | None
-) -> Panel:
-    """The named models, or the file's panel, or the embedded one, with any options applied on top."""
-    if models and file:
-        raise InputError(f"{file}: give either a panel file or models, not both")
-    settings: dict[str, object] = {"members": list(models)}
+def choose_panel(models: str | Sequence[str] = (), panel: AnyPath | None = None, **options: object) -> Panel:
+    """The named models, or a panel file or shipped panel, or the embedded one, with any options applied on top."""
+    if models and panel:
+        raise InputError(f"{panel}: give either a panel file or models, not both")
+    settings: dict[str, object] = {"members": models}
     if not models:
-        panel = read_yaml(file or Path(__file__).with_name("embedded.yaml"), Panel)
-        settings = dict(panel)
-        if strategy == "single" and not file:
-            settings["members"] = panel.members[:1]
-    options = {"decider": decider, "strategy": strategy, "rounds": rounds}
+        # A file in the working folder never stands in for a shipped name, since it could name any server.
+        file = SHIPPED.get(str(panel or "embedded")) or Path(panel or "")
+        if not file.exists() and not file.suffix:
+            raise InputError(f"{panel}: no such file, nor one of SCBU's panels ({', '.join(SHIPPED)})")
+        settings = dict(read := read_yaml(file, Panel))
+        if options.get("strategy") == "single" and not panel:
+            settings["members"] = read.members[:1]
     try:
         return Panel.model_validate(settings | {key: value for key, value in options.items() if value is not None})
     except ValidationError as error:

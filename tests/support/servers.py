@@ -1,7 +1,9 @@
-"""Serves SmolLM2-135M-Instruct from a real llama-server."""
+"""Serves SmolLM2-135M-Instruct from a real llama-server, and a real Ollama."""
 
 import json
+import os
 import re
+import signal
 import socket
 import subprocess
 import time
@@ -67,19 +69,41 @@ def free_port():
 
 
 @contextmanager
-def serve(program, folder):
-    """The address of a running server."""
-    model, port = folder / "model.gguf", free_port()
-    convert(model)
+def _running(command, port, ready, folder, env=None):
     url = f"http://127.0.0.1:{port}"
-    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "16384", "-np", "4", "-t", "2"]
-    with (folder / "server.log").open("wb") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
+    with (
+        (folder / "server.log").open("wb") as log,
+        subprocess.Popen(command, stdout=log, stderr=log, env=env, start_new_session=True) as server,
+    ):
         try:
             for _ in range(300):
                 assert server.poll() is None, (folder / "server.log").read_text()
-                with suppress(OSError), urllib.request.urlopen(f"{url}/health", timeout=1):
+                with suppress(OSError), urllib.request.urlopen(url + ready, timeout=1):
                     break
                 time.sleep(0.2)
             yield url
         finally:
-            server.kill()
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+def serve_llama(program, model, folder):
+    """The address of a running server, with 4,096 tokens for each of four requests."""
+    port = free_port()
+    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "16384", "-np", "4", "-t", "2"]
+    return _running(command, port, "/health", folder)
+
+
+@contextmanager
+def serve_ollama(program, model, folder):
+    """The address of a running server that has the model as `smol`, and a default context too short for a script."""
+    port = free_port()
+    env = os.environ | {
+        "HOME": str(folder),
+        "OLLAMA_HOST": f"127.0.0.1:{port}",
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_CONTEXT_LENGTH": "512",
+    }
+    (folder / "Modelfile").write_text(f"FROM {model}\nPARAMETER num_thread 2\n")
+    with _running([program, "serve"], port, "/", folder, env) as url:
+        subprocess.run([program, "create", "smol"], cwd=folder, env=env, check=True, capture_output=True)
+        yield url

@@ -1,0 +1,10 @@
+"""The embedded panel on the fictional controls."""
+
+import scbu
+from benchmarks.timing import timed
+from scbu.pipeline import render_check
+
+
+def main() -> None:
+    """Print what `scbu models check` prints, with an empty cache."""
+    timed(lambda: print(render_check(scbu.check_models())))

@@ -1,0 +1,45 @@
+"""A five-member debate that never agrees, through both SDKs, on a scripted server with a fixed latency."""
+
+import tempfile
+import time
+
+import scbu
+from benchmarks.timing import EXAMPLE, ROOT, command, row, timed
+from scbu.pipeline import first_prompt
+from tests.support.scripted import ScriptedServer, claims
+
+_ROUNDS = 5
+_CLAIMS = [
+    ("She pointed at the flower and the balloon (trials 7 and 9), but not at the tree.", [7, 8, 9], "A2", "point", 2)
+]
+
+
+def main() -> None:
+    """Print the tables."""
+    row("Latency", "Critical path", "`scbu.assess()`", "Ratio", "`scbu assess`", "Ratio", header=True)
+    for latency in (0.2, 1.0, 5.0):
+        with ScriptedServer() as server, tempfile.TemporaryDirectory() as out:
+            members = [
+                server.member(
+                    f"m{seat}",
+                    lambda _, seat=seat, wait=latency: (
+                        time.sleep(wait) or claims(["ASD", "TD"][seat % 2], *_CLAIMS * 8)
+                    ),
+                    provider=["openai", "anthropic"][seat % 2],
+                )
+                for seat in range(5)
+            ]
+            path = (_ROUNDS + 2) * latency  # First opinions, each round, and the decider.
+            timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=0))
+            call = timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=_ROUNDS, out=out), 3)
+            whole = command("assess", EXAMPLE, *(f"--model={member}" for member in members), "--out", out)
+            row(latency, path, call, f"{call / path:.2f}", whole, f"{whole / path:.2f}")
+            server.shutdown()
+
+    print()
+    row("File", "Changes of expression", "Authors", "SCBU", "Share", header=True)
+    for name in ("asd-26mo.txt", "asd-26mo-with-emotion.txt"):
+        file = ROOT.parent / "shared" / "data" / "published" / name
+        script = scbu.script(file)
+        theirs, ours = len(file.read_text()), len(first_prompt(script))
+        row(f"`{name}`", len(script.emotion), f"{theirs:,}", f"{ours:,}", f"{ours / theirs:.0%}")

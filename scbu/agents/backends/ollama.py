@@ -1,0 +1,73 @@
+"""Ollama's own chat API. Its OpenAI interface cuts a long prompt without saying so, and cannot be told not to."""
+
+import re
+from typing import Any, ClassVar
+
+import openai
+
+from scbu.agents.backends import Completion, ContextError, Request, estimate_tokens
+from scbu.agents.backends.http import HttpBackend
+from scbu.records import Member
+
+_USUAL_CONTEXT = 16384
+
+
+class OllamaBackend(HttpBackend):
+    """`ollama:model[@base_url]`. OpenAI's SDK carries the request, for its retries: Ollama's has no `truncate`."""
+
+    default_url = "http://127.0.0.1:11434"
+    other_hosts = ("ollama.com",)
+    variable_prefix = "OLLAMA"
+    needs_key = False
+    sdk_error = openai.OpenAIError
+    optional: ClassVar[dict[str, str]] = {"think": "think(ing)?"}
+
+    def __init__(self, member: Member) -> None:
+        super().__init__(member)
+        # Ollama passes these models' requests on to its own servers.
+        if re.search(r"[:-]cloud$", member.model_name, re.IGNORECASE):
+            self.on_this_machine = False
+        base_url = self.url.removesuffix("/v1")
+        self._client = openai.OpenAI(base_url=base_url, **self.client_options(openai.DefaultHttpxClient))
+
+    def body(self, request: Request) -> dict[str, Any]:
+        """One chat, with a context that holds it. A context of another size would reload the model."""
+        member, needed = self.member, estimate_tokens(request.messages) + request.max_tokens
+        options = {
+            "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(1.1 * needed).bit_length()),
+            "num_predict": request.max_tokens,
+            "temperature": member.temperature,
+            "top_p": member.top_p,
+        }
+        return {
+            "model": member.model_name,
+            "messages": [message.model_dump() for message in request.messages],
+            "options": {name: value for name, value in options.items() if value is not None},
+            "stream": False,
+            "truncate": False,
+            "shift": False,
+            **({"format": request.reply_schema} if request.reply_schema else {}),
+            **({"think": member.effort} if member.effort else {}),
+        }
+
+    def complete(self, request: Request) -> Completion:
+        """The reply. Ollama's refusal of a long prompt names no size, so the loaded model's is looked up."""
+        try:
+            return super().complete(request)
+        except ContextError as error:
+            loaded: Any = self._client.get("/api/ps", cast_to=object)
+            names = (self.member.model_name, f"{self.member.model_name}:latest")
+            sizes = [model.get("context_length") for model in loaded["models"] if model["name"] in names]
+            raise ContextError(f"Ollama gave it {sizes[0]} tokens." if sizes else str(error)) from error
+
+    def send(self, body: dict[str, Any]) -> Completion:
+        """One call."""
+        reply: Any = self._client.post("/api/chat", cast_to=object, body=body)
+        return Completion(
+            text=reply["message"]["content"],
+            ending="finished" if reply.get("done_reason") == "stop" else "cut off",
+            reasoning=reply["message"].get("thinking", ""),
+            version=reply["model"],
+            input_tokens=reply.get("prompt_eval_count", 0),
+            output_tokens=reply.get("eval_count", 0),
+        )

@@ -1,0 +1,91 @@
+"""One call to a model: from the cache if it was ever made, and otherwise within the context, limits and budget."""
+
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from scbu.agents.backends import Backend, BackendError, ContextError, Request, estimate_tokens
+from scbu.agents.limits import within_limits
+from scbu.agents.spending import Ledger, cost_of, highest_cost
+from scbu.files import cache_folder, digest, exclusive, write_private
+from scbu.records import Completion, Exchange
+
+
+def call(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger) -> Exchange:
+    """The exchange. If no reply arrived, it holds the error."""
+    entry = cache_entry(name, backend, request, occasion)
+    exchange = _cached(entry)
+    if exchange is None:
+        with exclusive(entry):  # Whoever wants the same reply waits for it.
+            exchange = _cached(entry) or _ask(name, backend, request, occasion, ledger, entry)
+    return exchange.model_copy(update={"messages": request.messages})
+
+
+def cache_entry(name: str, backend: Backend, request: Request, occasion: str) -> Path:
+    """The name and occasion keep two members of one model, and two rounds with one prompt, separate samples."""
+    member = backend.member
+    key = digest(name, occasion, member.model, member.sampling, backend.address, backend.identity, request.model_dump())
+    return cache_folder("replies") / f"{key}.json"
+
+
+def check_fit(name: str, backend: Backend, request: Request) -> None:
+    """Refuse a prompt that is too long for the context that the panel file states."""
+    context = backend.member.context_tokens
+    if context and estimate_tokens(request.messages) + request.max_tokens > context:
+        raise _too_long(name, request, f"Its context_tokens is {context}.")
+
+
+def _cached(entry: Path) -> Exchange | None:
+    with suppress(OSError, ValidationError):
+        return Exchange.model_validate_json(entry.read_bytes())
+    return None
+
+
+def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Path) -> Exchange:
+    check_fit(name, backend, request)
+    size = estimate_tokens(request.messages)
+    most = 0 if ledger.budget is None else highest_cost(backend, size, request.max_tokens) or 0
+    with ledger.holding(most), within_limits(backend, size + request.max_tokens):
+        at, start = datetime.now(UTC), time.perf_counter()
+        reply, problem = None, None
+        try:
+            reply = _encodable(backend.complete(request))
+        except BackendError as error:
+            problem = encodable(str(error))
+        except ContextError as error:
+            raise _too_long(name, request, str(error)) from error
+        exchange = Exchange(
+            member=name,
+            occasion=occasion,
+            at=at,
+            seconds=round(time.perf_counter() - start, 3),
+            messages=[],
+            reply=reply,
+            error=problem,
+            cost=cost_of(backend, reply) if reply else 0,
+        )
+        # A server that reports no usage must not make the budget endless.
+        ledger.record(exchange, most if reply and not reply.input_tokens else exchange.cost or 0)
+        # A finished reply with no text is a server's hiccup, and worth asking for again.
+        if reply and (reply.text.strip() or reply.reasoning or reply.ending != "finished"):
+            write_private(entry, exchange.model_dump_json())
+    return exchange
+
+
+def _too_long(name: str, request: Request, detail: str) -> ContextError:
+    return ContextError(
+        f"{name}: a prompt of about {estimate_tokens(request.messages)} tokens and a reply of up to "
+        f"{request.max_tokens} do not fit the model's context. {detail}"
+    )
+
+
+def encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no file can."""
+    return text.encode(errors="replace").decode()
+
+
+def _encodable(reply: Completion) -> Completion:
+    return reply.model_copy(update={key: encodable(value) for key, value in reply if isinstance(value, str)})

@@ -1,0 +1,99 @@
+"""What was asked of which model, and what came back."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import Field
+
+from scbu.records.base import Record
+from scbu.records.panel import Panel
+from scbu.records.standing import Standing
+
+
+class Message(Record):
+    """One turn of a chat."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+    prefix: int = Field(default=0, exclude=True)
+    """If not 0, the prefix that all of a visit's calls share ends after this many of its characters."""
+
+
+class Completion(Record):
+    """A model's reply."""
+
+    text: str
+    ending: Literal["finished", "cut off", "refused"] = "finished"
+    reasoning: str = ""
+    """What a reasoning model thought first. It is never read as the answer."""
+    version: str = ""
+    """The model, as the server names it."""
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of the input that the provider read from its own cache."""
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    rejected: list[str] = Field(default_factory=list)
+    """Parameters that the server refused, so that the request was sent again without them."""
+
+
+class Exchange(Record):
+    """One call to a model."""
+
+    member: str
+    occasion: str
+    at: datetime
+    seconds: float
+    messages: list[Message]
+    reply: Completion | None
+    error: str | None = None
+    cost: float | None = 0
+    """US dollars; null if the price is not known."""
+
+
+class Usage(Record):
+    """What a run asked of models. Replies from the cache count only under `cached`."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0
+    """US dollars; null if some price is not known."""
+    cached: int = 0
+
+    @classmethod
+    def of(cls, exchanges: Sequence[Exchange]) -> Self:
+        """The sum of some calls."""
+        replies = [exchange.reply for exchange in exchanges if exchange.reply]
+        costs = [exchange.cost for exchange in exchanges]
+        return cls(
+            calls=len(replies),
+            input_tokens=sum(reply.input_tokens for reply in replies),
+            output_tokens=sum(reply.output_tokens for reply in replies),
+            cost=None if None in costs else sum(filter(None, costs)),
+        )
+
+
+class Seat(Record):
+    """A language model on the panel."""
+
+    member: str
+    model: str
+    address: str
+    private: bool
+    versions: list[str]
+    standing: Standing | None
+    """How it did in `scbu models check`; null if it was never checked."""
+
+
+class Audit(Record):
+    """Everything that went into a result. It holds no key."""
+
+    panel: Panel
+    seats: list[Seat]
+    context_sent: bool
+    hashes: dict[str, str]
+    """SHA-256 of the script, the protocol, the rubric and each template."""
+    libraries: dict[str, str]
+    exchanges: list[Exchange]

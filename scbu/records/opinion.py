@@ -1,0 +1,57 @@
+"""A member's opinion, and the claims that it rests on."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from scbu.records.base import Record
+
+Vote = Literal["ASD", "TD"]
+Result = Literal["ASD", "TD", "inconclusive"]
+Criterion = Literal["A1", "A2", "A3", "B"]
+
+OUTCOMES = ("full", "partial", "none", "responded", "unobserved")
+"""What a claim's `did` may be, besides the protocol's behaviours."""
+
+
+class Claim(Record):
+    """One statement about the child. Its meaning to the check is: in `times` of `trials`, the child `did` this."""
+
+    text: str
+    trials: list[int] = Field(default_factory=list)
+    criterion: Criterion | None = None
+    did: str | None = None
+    times: int | None = None
+    """Null, like `did`, for a sentence of prose."""
+    status: Literal["supported", "contradicted", "uncheckable"] = "uncheckable"
+    correction: str = ""
+    """What the trials show, if they contradict it."""
+
+
+class Opinion(Record):
+    """One member's answer in one round."""
+
+    member: str
+    model: str
+    vote: Vote | None = None
+    reasons: str = ""
+    """The member's words, less its contradicted claims."""
+    claims: list[Claim] = Field(default_factory=list)
+    abstention: str | None = None
+    """Why there is no vote."""
+    failed: bool = False
+    """No reply arrived at all."""
+    repaired: bool = False
+    """The first reply could not be read, and the member was asked again."""
+    counted: bool = True
+    """False for a member that failed its check."""
+    reply: str = ""
+
+    @property
+    def contradicted(self) -> list[Claim]:
+        """The claims that the trials contradict."""
+        return [claim for claim in self.claims if claim.status == "contradicted"]
+
+    def dissents(self, leaning: Vote | None) -> bool:
+        """Whether this is a counted vote against the panel's leaning. An abstention is not."""
+        return self.counted and self.vote not in (None, leaning)

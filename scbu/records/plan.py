@@ -1,0 +1,32 @@
+"""What a dry run shows."""
+
+from typing import Any
+
+from scbu.records.base import Record
+
+
+class PlannedCall(Record):
+    """A member's first request. The decider's has stand-ins for the opinions that it will sum up."""
+
+    member: str
+    occasion: str
+    address: str
+    private: bool
+    body: dict[str, Any]
+    cached: bool
+    """Its reply is in the cache, so it would not be sent."""
+    input_tokens: int
+    """An estimate."""
+    max_output_tokens: int
+    max_cost: float | None
+    """US dollars, if the reply is as long as allowed; null if the price is not known."""
+
+
+class Plan(Record):
+    """What a run would send where."""
+
+    calls: list[PlannedCall]
+    context_sent: bool
+    max_calls: int
+    max_cost: float | None
+    """With every round and repeat, and each reply as long as allowed. Repairs are extra."""

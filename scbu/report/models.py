@@ -1,0 +1,70 @@
+"""What `scbu models check` and `scbu assess --dry-run` print."""
+
+import json
+
+from scbu.records import Standing
+from scbu.records.plan import Plan
+from scbu.records.standing import Check, PanelScore
+from scbu.report import dollars
+
+
+def render_check(check: Check) -> str:
+    """Each member's standing, then the whole panel's results beside the rubric's."""
+
+    def member(standing: Standing) -> str:
+        verdict = "passed" if standing.passed else f"FAILED, and will not be counted: {'; '.join(standing.shortfalls)}"
+        return (
+            f"{standing.member}: {verdict}\n"
+            f"  Right    {standing.accuracy:.0%} of {standing.cases} cases "
+            f"(ASD {standing.sensitivity:.0%}, TD {standing.specificity:.0%})\n"
+            f"  Flips    {standing.sex_flips} with sex swapped and {standing.order_flips} with trials reordered, "
+            f"of {check.controls}\n"
+            f"  Replies  {standing.format_failures} unreadable at first, {standing.abstentions} abstentions, "
+            f"{standing.contradicted} with a contradicted claim\n"
+            f"  Spent    {standing.seconds:.1f} s per call, {dollars(standing.cost)} in all\n"
+        )
+
+    def results(who: str, score: PanelScore) -> str:
+        determinate = f"{1 - score.inconclusive / check.controls:.0%} determinate"
+        return f"{who}: {score.right} right, {score.wrong} wrong, {score.inconclusive} inconclusive ({determinate})"
+
+    return "\n".join(
+        [
+            *map(member, check.members),
+            results(f"The panel, on {check.controls} controls", check.panel),
+            results("The rubric alone", check.rubric),
+            f"This run: {check.calls} calls, {check.seconds:.0f} s, {dollars(check.cost)}",
+            "",
+            check.notice,
+        ]
+    )
+
+
+def render_plan(plan: Plan) -> str:
+    """Each request in full, then a table of them. A message that was already shown is not shown again."""
+    lines: list[str] = []
+    shown: dict[str, str] = {}
+    for call in plan.calls:
+        lines.append(f"=== {call.member}, {call.occasion}, to {call.address}")
+        body = dict(call.body)
+        turns = [("system", body.pop("system"))] if "system" in body else []
+        for role, content in [*turns, *((turn["role"], turn["content"]) for turn in body.pop("messages", []))]:
+            text = content if isinstance(content, str) else "".join(part["text"] for part in content)
+            lines.append(f"--- {role}: as for {shown[text]}" if text in shown else f"--- {role}\n{text}")
+            shown.setdefault(text, call.member)
+        lines += [f"--- settings\n{json.dumps(body, ensure_ascii=False)}", ""] if body else [""]
+    for call in plan.calls:
+        price = "in the cache, so not sent" if call.cached else f"at most {dollars(call.max_cost)}"
+        lines.append(
+            f"{call.member}, {call.occasion} -> {call.address} ({'private' if call.private else 'REMOTE'}): "
+            f"about {call.input_tokens} tokens in, up to {call.max_output_tokens} out; {price}"
+        )
+    return "\n".join(
+        [
+            *lines,
+            f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent.",
+            "Later calls add only the members' replies, and the check's corrections.",
+            f"In all: at most {plan.max_calls} calls and about {dollars(plan.max_cost)}, besides repairs. "
+            "Nothing was sent.",
+        ]
+    )
