@@ -2,10 +2,15 @@
 
 import tempfile
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import scbu
 from benchmarks.timing import EXAMPLE, ROOT, command, row, timed
+from scbu.paradigms.loading import load_protocol
 from scbu.pipeline import first_prompt
+from scbu.pipeline.checking import script_of
+from scbu.records import CHILD_BEHAVIORS, Coding, Script, Visit
 from tests.support.scripted import ScriptedServer, claims
 
 _ROUNDS = 5
@@ -40,6 +45,14 @@ def main() -> None:
     row("File", "Changes of expression", "Authors", "SCBU", "Share", header=True)
     for name in ("asd-26mo.txt", "asd-26mo-with-emotion.txt"):
         file = ROOT.parent / "shared" / "data" / "published" / name
-        script = scbu.script(file)
+        script = with_valence(file)
         theirs, ours = len(file.read_text()), len(first_prompt(script))
         row(f"`{name}`", len(script.emotion), f"{theirs:,}", f"{ours:,}", f"{ours / theirs:.0%}")
+
+
+def with_valence(file: Path) -> Script:
+    """A published script in which each change of expression has our longest description, from made-up valences."""
+    valences = {"valence_before": -0.45, "valence_peak": -0.05, "valence_after": -0.35}
+    events = [replace(e, **valences) if e.behavior == "emotion" else e for e in scbu.read_events(file).events]
+    coding, protocol = Coding(events=events, coded=frozenset(CHILD_BEHAVIORS)), load_protocol()
+    return script_of(Visit(child=scbu.script(file).child), coding, protocol)

@@ -110,7 +110,7 @@ def test_only_passing_faults_are_retried(server, provider, status, tries):
 @SDKS
 def test_a_time_out_is_retried_and_then_an_abstention(server, provider):
     opinion = first_opinion(server, lambda _: time.sleep(2) or TD, provider=provider, timeout=0.2, retries=1)
-    assert "timed out" in opinion.abstention and len(server.requests) == 2
+    assert "could not be reached" in opinion.abstention and len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,11 @@ def test_a_prompt_that_does_not_fit_stops_the_run(server, provider, words):
     members = [server.member("a", TD)] * 4 + [server.member("b", Reply(words, status=400), provider=provider)]
     with pytest.raises(ContextError, match=r"(?=.*1024)(?=.*1890)"):
         scbu.assess(TYPICAL, members)
+
+
+@pytest.mark.parametrize("body", [{"error": "no such model"}, {"detail": "no such model"}, "no such model"])
+def test_a_servers_words_are_shown_in_any_layout(server, body):
+    assert "no such model" in first_opinion(server, Reply(status=404, raw=json.dumps(body).encode())).abstention
 
 
 def test_a_stated_context_is_checked_before_anything_is_sent(server):

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 import scbu
+from benchmarks.debate import with_valence
 from scbu.errors import InputError
+from scbu.pipeline import first_prompt
 from scbu.records import clock
 from tests.conftest import assess, run
 
@@ -61,6 +63,12 @@ def test_prompt_is_under_half_the_authors_and_loses_no_event(asd):
     assert listed == [clock(event.start) for event in events if event.behavior != "trial"]
     for minutes, seconds, sentence in re.findall(r"^(\d\d):([\d.]+)-\S+ (.*)", asd.read_text(), re.MULTILINE):
         assert sentence.startswith("Preparatory") or clock(int(minutes) * 60 + float(seconds)) in prompt
+
+
+def test_prompt_with_every_change_of_expression_described_is_under_a_sixth_of_the_authors(data):
+    file = data / "published" / "asd-26mo-with-emotion.txt"
+    prompt = first_prompt(with_valence(file))
+    assert prompt.count("then back to") >= 75 and len(prompt) <= len(file.read_text()) / 6
 
 
 def test_captions_are_kept_and_reach_no_model(data):

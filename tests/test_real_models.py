@@ -93,7 +93,7 @@ def test_a_script_too_long_for_a_real_server_is_an_error_with_both_sizes(provide
 
 
 def test_ollamas_silent_cut_never_becomes_a_vote(ollama):
-    done = run("assess", TYPICAL, "--panel", write_panel({"model": f"openai:smol@{ollama}/v1", "structured": False}))
+    done = run("assess", TYPICAL, "--panel", write_panel({"model": f"openai:smol@{ollama}/v1", "max_tokens": 1}))
     assert done.returncode == 2 and "cuts long prompts" in done.stderr
 
 

@@ -84,8 +84,12 @@ def control_script(control: Control, variant: Variant, protocol: Protocol) -> Sc
     """A control, through the same scoring and templates as any visit."""
     events = sorted(control.events(variant, protocol), key=attrgetter("start"))
     coding = Coding(events=events, coded=frozenset(protocol.behaviors))
+    return script_of(Visit(child=control.child(variant)), coding, protocol)
+
+
+def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
+    """The script of events that come from no file."""
     trials = score_trials(coding, protocol)
-    visit = Visit(child=control.child(variant))
     return write_script(visit, coding, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
 
 

@@ -99,7 +99,8 @@ class HttpBackend(Backend):
     def _refused_parameter(self, error: Exception, body: dict[str, Any], rejected: frozenset[str]) -> str:
         """The parameter that an error blames. Any other error is raised, as one line."""
         status = getattr(error, "status_code", None)
-        said = " ".join((str(error).replace(self.key, "[key]") if self.key else str(error)).split())
+        words = _words(getattr(error, "body", None) or error.__cause__ or error)
+        said = " ".join((words.replace(self.key, "[key]") if self.key else words).split())
         if status in (400, 413, 422):
             if _OVERFLOW.search(said):
                 raise ContextError(f"The server said: {said[:400]}") from error
@@ -126,6 +127,13 @@ class HttpBackend(Backend):
             del request.headers[name]
         if self.key:
             request.headers["authorization"] = f"Bearer {self.key}"
+
+
+def _words(body: object) -> str:
+    """A server's own account of an error. OpenAI's SDK leaves out one that is not in OpenAI's layout."""
+    if isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        return " ".join(filter(None, [_words(inner), body.get("param") and f"({body['param']})"]))
+    return str(body)
 
 
 def _refuse_long_waits(response: Any) -> None:

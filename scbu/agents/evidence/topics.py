@@ -18,8 +18,8 @@ _ASSESS = (
     r"|elicit|scor|know|say|conclu|rul|confirm|inform|speak|exclu|infer|tell|explor|information|data|way)"
 )
 _DISCLAIMED = re.compile(
-    rf"(?:\b(?:not|no|never|cannot|neither|nor|nothing|without)|n't) (?!further|more)(?:[\w-]+ ){{0,3}}?{_ASSESS}|\bun(?:{_ASSESS})"
-    r"|neither present|\b(?:reports?|reported|history|clinic's note)\b"
+    rf"(?:\b(?:not|no|never|cannot|neither|nor|nothing|without)|n't) (?!further|more)(?:[\w-]+ ){{0,3}}?{_ASSESS}"
+    rf"|\bun{_ASSESS}|neither present|\b(?:reports?|reported|history|clinic's note)\b"
 )
 _SUPPOSED = re.compile(
     r"\b(?:would|should|must|needs?|needed|requires?|whether|if|outside|beyond|says? little|further)\b"
