@@ -2,12 +2,13 @@
 
 import io
 import logging
+import pkgutil
 import signal
 import sys
+from importlib import import_module
 
 import typer
 
-from scbu.cli import agree, assess, codes, events, models, perceive, script
 from scbu.cli.output import printable
 from scbu.errors import ScbuError
 
@@ -17,9 +18,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (assess.assess, script.script, events.events, codes.codes, agree.agree, perceive.perceive):
-    app.command()(command)
-app.add_typer(models.app, name="models")
+# Each file's `command` is a function, or a group of them, and takes the file's name.
+for module in pkgutil.iter_modules(__path__):
+    command = getattr(import_module(f"{__name__}.{module.name}"), "command", None)
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=module.name)
+    elif command:
+        app.command(module.name)(command)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from scbu.cli.output import print_notes, print_record
 
 
 @with_settings("templates")
-def agree(
+def command(
     a: Annotated[Path, typer.Argument(metavar="A", help=INPUT_HELP)],
     b: Annotated[Path, typer.Argument(metavar="B", help="Another coding of the same visit.")],
     tolerance: Annotated[float, typer.Option(metavar="SECONDS", help="How far apart two onsets may be.")] = 0.5,

@@ -12,7 +12,7 @@ from scbu.cli.output import print_record
 
 
 @with_settings()
-def assess(
+def command(
     path: Input,
     model: Models = None,
     panel: PanelFile = None,

@@ -10,7 +10,7 @@ from scbu.cli.output import printable
 
 
 @with_settings("templates", "face", "fps")
-def codes(
+def command(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="The lab's coding files, or their visits.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it there.")] = None,
     **settings: Any,

@@ -10,7 +10,7 @@ from scbu.cli.output import print_notes, printable
 
 
 @with_settings("templates")
-def events(
+def command(
     path: Input,
     output: Annotated[
         Path | None,

@@ -7,10 +7,10 @@ import typer
 from scbu.cli.options import Budget, Json, Models, PanelFile
 from scbu.cli.output import print_record
 
-app = typer.Typer(help="Try language models before trusting them.", no_args_is_help=True, rich_markup_mode=None)
+command = typer.Typer(help="Try language models before trusting them.", no_args_is_help=True, rich_markup_mode=None)
 
 
-@app.command()
+@command.command()
 def check(
     specs: Annotated[list[str] | None, typer.Argument(metavar="[SPEC]...", help="The same as --model.")] = None,
     model: Models = None,

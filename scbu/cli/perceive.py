@@ -10,7 +10,7 @@ from scbu.cli.output import print_notes
 
 
 @with_settings("templates", "face", "fps")
-def perceive(
+def command(
     path: Input,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")],
     overlay: Annotated[bool, typer.Option("--overlay", help="Also draw what was measured on each video.")] = False,

@@ -9,7 +9,7 @@ from scbu.cli.output import print_notes
 
 
 @with_settings()
-def script(
+def command(
     path: Input,
     prompt: Annotated[bool, typer.Option("--prompt", help="Print the whole first prompt.")] = False,
     **settings: Any,

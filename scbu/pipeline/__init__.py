@@ -3,10 +3,11 @@
 Stages with heavy imports are loaded where they are used, so that coded events never wait for them.
 """
 
-from scbu.pipeline.assessing import assess, dry_run, first_prompt, script
+from scbu.pipeline.assessing import assess, dry_run, first_prompt
 from scbu.pipeline.checking import check_models
 from scbu.pipeline.comparing import agree
 from scbu.pipeline.converting import draft_codes, events_as_csv, export_events, read_events
+from scbu.pipeline.scripting import script
 from scbu.pipeline.watching import perceive
 from scbu.report.comparison import render_agreement
 from scbu.report.models import render_check, render_plan

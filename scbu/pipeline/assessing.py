@@ -1,29 +1,20 @@
-"""From an input to its script, and on to an assessment."""
+"""From a script to an assessment."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib.metadata import version
-from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
-from scbu import templating
 from scbu.agents.panels import choose_panel
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.verdict import changes_of_mind, conclude, stability
-from scbu.errors import InputError
-from scbu.files import write_private
-from scbu.paradigms import coverage
-from scbu.paradigms.loading import is_shipped
-from scbu.paradigms.measures import measure
-from scbu.paradigms.trials import count_domains
-from scbu.pipeline.case import Case, has_trials, naming
-from scbu.pipeline.watching import Machine
+from scbu.pipeline.case import Case
+from scbu.pipeline.results import result_files, write_result
+from scbu.pipeline.scripting import script_of_case
 from scbu.prompts import conversation
-from scbu.prompts.privacy import anonymous, without_name
-from scbu.prompts.script import write_script
+from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, Assessment, Member, Script, Settings, Usage
 from scbu.records.plan import Plan
-from scbu.report.html import render_report
+from scbu.records.script import Findings
 
 if TYPE_CHECKING:
     from scbu.agents.bench import Bench
@@ -40,31 +31,6 @@ class _PanelOptions(TypedDict, total=False):
 
 class Options(Settings, _PanelOptions, total=False):
     """Keys of `visit.yaml` and of a panel file that a call may give too. They outrank the files'."""
-
-
-def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
-    """Any input's trials, scored and put into words."""
-    return _script(Case.open(path, settings))
-
-
-def _script(case: Case) -> Script:
-    visit = case.visit
-    if visit.templates:
-        templating.check_folder(visit.templates)
-    if not is_shipped(visit.protocol):
-        with naming(visit.protocol):
-            case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
-    protocol, human, machine = case.protocol, case.human_coding(), Machine(case)
-    if not (has_trials(human.events) or machine.proposals()):
-        advice = coverage.unplaced_note(human.events, protocol) or (
-            "List the trials in events.csv, as rows such as '60,77,doctor,trial,P2', "
-            "and name that file and any video or log in a visit.yaml"
-        )
-        raise InputError(f"{case.path}: no trial could be placed. {'. '.join([advice, *machine.advice()])}")
-    coding = machine.complete(human, only_trials=True)
-    trials = case.trials(coding)
-    noted = coding.model_copy(update={"notes": [*coding.notes, *coverage.notes(visit, coding, trials, protocol)]})
-    return write_script(visit, noted, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
 
 
 def first_prompt(written: Script) -> str:
@@ -85,31 +51,34 @@ def assess(
 
     With `out`, also writes `result.json`, `script.txt` and `report.html` into that folder.
     """
+    case, bench = _open(path, models, panel, options)
+    if out is not None:
+        case.check_output(*result_files(out))
+    bench.prepare()
+    written = script_of_case(case)
+    assessment = judge(written, bench, case.label)
+    if out is not None:
+        write_result(assessment, out, written.templates)
+    return assessment
+
+
+def judge(written: Script, bench: "Bench", source: str) -> Assessment:
+    """A seated panel's assessment of a script. `source` names the visit in the result."""
     from scbu.agents.audit import audit
     from scbu.agents.graph import deliberate
 
-    case, bench = _open(path, models, panel, options)
-    files = [] if out is None else [Path(out, name) for name in ("script.txt", "report.html", "result.json")]
-    case.check_output(*files)
-    bench.prepare()
-    written, chosen = _script(case), bench.panel
-    rubric = read_by_rubric(written)
+    chosen, rubric = bench.panel, read_by_rubric(written)
     first, *others = sittings = [deliberate(written, bench, repeat) for repeat in range(chosen.repeat)]
     repeats = [conclude(written, chosen, rubric, sitting.last, sitting.decision) for sitting in sittings]
     exchanges = [exchange for sitting in sittings for exchange in sitting.exchanges]
     usage = bench.ledger.usage
-    assessment = Assessment(
+    return Assessment(
         **dict(conclude(written, chosen, rubric, first.last, first.decision, repeats[1:])),
-        source=without_name(", ".join(filter(None, [_label(Path(path)), case.visit.observation])), written.child.name),
-        sources=written.sources,
+        **{key: getattr(written, key) for key in Findings.model_fields},
+        source=without_name(source, written.child.name),
         child=written.child.model_copy(update={"name": ""}),
-        context=written.context,
         protocol=written.protocol.name,
         criteria=written.protocol.criteria,
-        counts=written.counts,
-        trials=written.trials,
-        emotion=written.emotion,
-        measures=written.measures,
         rubric=rubric,
         strategy=chosen.method,
         rounds=first.rounds,
@@ -117,17 +86,10 @@ def assess(
         changes=changes_of_mind(first.rounds),
         stability=stability(repeats) if others else None,
         usage=usage.model_copy(update={"cached": Usage.of(exchanges).calls - usage.calls}),
-        notes=written.notes,
         script=written.text,
         version=version("scbu"),
         audit=audit(written, bench, exchanges),
     )
-    if files:
-        report = render_report(assessment, written.templates)
-        contents = (assessment.script, report, assessment.model_dump_json(indent=2) + "\n")
-        for file, content in zip(files, contents, strict=True):
-            write_private(file, content)
-    return assessment
 
 
 def dry_run(
@@ -137,7 +99,7 @@ def dry_run(
     from scbu.agents.planning import plan
 
     case, bench = _open(path, models, panel, options)
-    return plan(_script(case), bench)
+    return plan(script_of_case(case), bench)
 
 
 def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> "tuple[Case, Bench]":
@@ -146,9 +108,3 @@ def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, opt
     of_panel = {key: value for key, value in options.items() if key in _PanelOptions.__annotations__}
     settings = {key: value for key, value in options.items() if key not in of_panel}
     return Case.open(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
-
-
-def _label(path: Path) -> str:
-    """Enough of a path to tell visits apart, since many files are called visit.yaml or events.csv."""
-    path = path.absolute()
-    return f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name

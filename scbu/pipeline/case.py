@@ -113,6 +113,13 @@ class Case:
         )
 
     @property
+    def label(self) -> str:
+        """Enough of the path to tell visits apart, since many files are called visit.yaml or events.csv."""
+        path = self.path.absolute()
+        name = f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name
+        return ", ".join(filter(None, [name, self.visit.observation]))
+
+    @property
     def events_file(self) -> Path:
         """The file to name when a trial is at fault."""
         return self.visit.events[0] if len(self.visit.events) == 1 else self.path

@@ -18,10 +18,8 @@ from scbu.agents.standings import save_standing
 from scbu.agents.verdict import conclude
 from scbu.errors import ScbuError
 from scbu.paradigms.loading import load_protocol
-from scbu.paradigms.measures import measure
-from scbu.paradigms.trials import count_domains, score_trials
+from scbu.pipeline.scripting import script_of
 from scbu.prompts import conversation
-from scbu.prompts.script import write_script
 from scbu.records import AnyPath, Coding, Protocol, Script, Visit
 from scbu.records.opinion import Result
 from scbu.records.standing import Check
@@ -85,12 +83,6 @@ def control_script(control: Control, variant: Variant, protocol: Protocol) -> Sc
     events = sorted(control.events(variant, protocol), key=attrgetter("start"))
     coding = Coding(events=events, coded=frozenset(protocol.behaviors))
     return script_of(Visit(child=control.child(variant)), coding, protocol)
-
-
-def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
-    """The script of events that come from no file."""
-    trials = score_trials(coding, protocol)
-    return write_script(visit, coding, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
 
 
 def _each(work: Callable[[_Job], _Done], jobs: Sequence[_Job], at_once: int, description: str) -> list[_Done]:

@@ -6,7 +6,7 @@ from scbu.records.audit import Audit, Usage
 from scbu.records.base import Format, Record
 from scbu.records.opinion import Claim, Opinion, Result, Vote
 from scbu.records.panel import Strategy
-from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
+from scbu.records.script import Findings
 from scbu.records.visit import Child
 
 
@@ -72,22 +72,16 @@ class Stability(Record):
     """The share of repeats with the first one's result."""
 
 
-class Assessment(Verdict):
+class Assessment(Findings, Verdict):
     """The content of `result.json`."""
 
     format: Format = 1
     notice: str = "SCBU is research software. It is not clinically validated, and this is not a diagnosis."
     source: str
-    sources: list[str]
     child: Child
-    context: str
     protocol: str
     criteria: list[str]
     """The DSM-5 criteria that the protocol probes."""
-    counts: list[DomainCount]
-    trials: list[Trial]
-    emotion: list[EmotionSegment]
-    measures: Measures
     rubric: RubricReading
     strategy: Strategy
     rounds: list[list[Opinion]]
@@ -96,7 +90,6 @@ class Assessment(Verdict):
     changes: list[Change]
     stability: Stability | None
     usage: Usage
-    notes: list[str]
     script: str
     version: str
     audit: Audit

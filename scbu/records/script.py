@@ -8,12 +8,9 @@ from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
 from scbu.records.visit import Child
 
 
-class Script(Record):
-    """The scored visit, and its text. The text is built from codes and numbers only."""
+class Findings(Record):
+    """What was observed in a visit. Its script and its assessment both hold this."""
 
-    text: str
-    protocol: Protocol
-    child: Child
     context: str
     """The visit's free text, without the child's name."""
     trials: list[Trial]
@@ -22,6 +19,14 @@ class Script(Record):
     measures: Measures
     notes: list[str]
     sources: list[str]
+
+
+class Script(Findings):
+    """The scored visit, and its text. The text is built from codes and numbers only."""
+
+    text: str
+    protocol: Protocol
+    child: Child
     templates: Path | None = None
     """The user's folder of templates, which the prompts use too."""
 
