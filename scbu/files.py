@@ -111,19 +111,22 @@ def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
 
 
 @contextmanager
-def private_draft(path: Path) -> Iterator[Path]:
+def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
     """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".scbu-") as folder:
         yield (draft := Path(folder, "draft"))
-        draft.chmod(0o600)
+        draft.chmod(mode)
         draft.replace(path)
 
 
-def write_private(path: Path, content: str | bytes) -> None:
-    """Write a file in that way."""
-    with private_draft(path) as draft:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """Write a file in that way. A `durable` one is whole after a power cut too."""
+    with private_draft(path) as draft, draft.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def set_aside(path: Path, replacement: str) -> Path | None:

@@ -1,6 +1,7 @@
 """Progress bars, on standard error."""
 
 import logging
+import os
 import sys
 from typing import NoReturn
 
@@ -11,5 +12,5 @@ log = logging.getLogger("scbu")
 
 def bar(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]":
     """A bar that appears once the work has taken a second, and seldom redraws in a log file."""
-    interval = 0.2 if sys.stderr.isatty() else 5.0
+    interval = float(os.environ.get("TQDM_MININTERVAL", 0.2 if sys.stderr.isatty() else 5))
     return tqdm(desc=description, total=total, unit=unit, delay=1, mininterval=interval, leave=False)

@@ -10,14 +10,15 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from scbu.errors import InputError
 from scbu.records import clock, seconds
 
-_SHIPPED = [Path(__file__).parent / stage / "templates" for stage in ("prompts", "report")]
+SHIPPED = [Path(__file__).parent / stage / "templates" for stage in ("prompts", "report")]
+FILTERS = {"clock": clock, "seconds": seconds, "when": lambda at: f"{at.day} {at:%B %Y, %H:%M}"}
 
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder whose templates are broken or would be ignored, before any slow work."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of templates")
-    known = sorted(file.name for shipped in _SHIPPED for file in shipped.iterdir())
+    known = sorted(file.name for shipped in SHIPPED for file in shipped.iterdir())
     own = [file for file in folder.iterdir() if file.suffix in (".j2", ".css") and not file.name.startswith(("_", "."))]
     if stray := [file for file in own if file.name not in known] or ([] if own else [folder]):
         raise InputError(f"{stray[0]}: replaces none of SCBU's templates, which are {', '.join(known)}")
@@ -42,7 +43,7 @@ def render(template: str, folder: Path | None, /, **values: object) -> str:
 
 def sources(folder: Path | None) -> dict[str, bytes]:
     """The templates in force, and whatever the user's may include."""
-    files = [file for place in (*_SHIPPED, folder) if place for file in sorted(place.iterdir())]
+    files = [file for place in (*SHIPPED, folder) if place for file in sorted(place.iterdir())]
     return {
         file.name: file.read_bytes()
         for file in files
@@ -60,13 +61,13 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 def _loaded(folder: Path | None, files: frozenset[Path]) -> jinja2.Environment:
     # A folder of templates may come with a colleague's visit, so it must not be able to run code.
     environment = (ImmutableSandboxedEnvironment if folder else jinja2.Environment)(
-        loader=jinja2.FileSystemLoader([folder, *_SHIPPED] if folder else _SHIPPED, encoding="utf-8-sig"),
+        loader=jinja2.FileSystemLoader([folder, *SHIPPED] if folder else SHIPPED, encoding="utf-8-sig"),
         autoescape=jinja2.select_autoescape(["html.j2"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(clock=clock, seconds=seconds)
+    environment.filters.update(FILTERS)
     # A JSON string cannot start a line of its own, so quoted text cannot pose as part of the prompt.
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
     return environment

@@ -98,3 +98,22 @@ def write_panel(*members, **settings):
 def like(example, yaml=""):
     """An example's events, under another visit.yaml."""
     return write_visit((example / "events.csv").read_text(), yaml)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """A tab, in which any error of a script fails the test."""
+    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    errors = []
+    context.on("weberror", lambda failure: errors.append(failure.error))
+    yield context.new_page()
+    context.close()
+    assert errors == []

@@ -63,7 +63,7 @@ def test_a_new_paradigm_with_a_new_behaviour_reaches_script_rubric_prompts_and_r
     assert (result.rubric.signs[-1].status, result.protocol) == ("shown", "With a goodbye")
     assert "probes A1 and A2 and A3. B" in run("script", visit, "--prompt").stdout
     assert "waving (1 of 1)" in conversation.opening(written, Member(model="local:small"), False)[-1].content
-    assert "(A3)" not in Path("out/report.html").read_text()
+    assert Path("out/report.html").read_text().count("Not assessed by this protocol") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,114 @@
 """The report, in a real browser."""
 
+import re
+from datetime import UTC, datetime
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.conftest import TYPICAL, assess, like, program
+import scbu
+from scbu.records.event import Curve
+from scbu.records.review import Signature
+from scbu.report.html import render_for_family
+from scbu.report.timeline import Scale
+from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, write_visit
+from tests.support.reviewing import pdf_text, violations
 from tests.support.scripted import says
 
 ATTACK = "<img src=x onerror=\"document.title='taken'\"> {{ 7 + 7 }}"
 
 
-def test_report_stands_alone_shows_dissent_and_keeps_text_as_text(server):
+def show(page, file="out/report.html"):
+    page.goto(address := Path(file).absolute().as_uri())
+    return address
+
+
+def test_it_stands_alone_puts_dissent_first_and_keeps_text_as_text(server, page):
     members = [server.member("a", says("TD", ATTACK))] * 2 + [server.member("b", says("ASD", "Slow to turn."))]
-    visit = like(TYPICAL, "context: <b>bold</b>")
+    visit = like(TYPICAL, "context: <b>bold</b>\nchild: {name: Sam, languages: [Urdu, English], delay: Sam is <i>late}")
     assess(visit, "--rounds", 1, *(f"--model={member}" for member in members))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program("chromium"))
-        page = browser.new_page(viewport={"width": 390, "height": 800})
-        requested = []
-        page.on("request", lambda request: requested.append(request.url))
-        address = Path("out/report.html").absolute().as_uri()
-        page.goto(address)
-        assert page.inner_text("h1") == "Signs of autism not seen in this visit"
-        first_screen = page.inner_text(".result")
-        assert all(text in first_screen for text in (ATTACK, "<b>bold</b>", "Not unanimous (2 TD, 1 ASD)"))
-        assert page.locator("img, b, script").count() == 0
-        assert "Slow to turn." in page.locator(".opinion", has_text="(dissent)").last.inner_text()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        page.click("a[href='#trial-10']")
-        assert "Not observed" in page.inner_text("tr:target")
-        assert requested == [address]
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    address = show(page)
+    assert requested == [address] and violations(page) == []
+    assert "2 did not see signs of autism, 1 saw signs of autism" in page.inner_text(".result")
+    assert ATTACK in page.inner_text(".rationale") and page.locator("img, script").count() == 0
+    assert all(text in page.inner_text(".context") for text in ("<b>bold</b>", "Urdu, English", "[child] is <i>late"))
+    assert ["Dissent" in card for card in page.locator(".opinion").all_inner_texts()] == [True, False, False] * 2 + [
+        False
+    ]
+    assert not re.search("Urdu|is <i>late", str(server.requests))
+    for width in (390, 768):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.locator(".skills a[href='#trial-10']").press("Enter")
+    assert "Not observed" in page.inner_text("tr:target")
+
+
+@pytest.mark.parametrize(
+    ("example", "child", "words"),
+    [
+        (TYPICAL, "", ["not seen in this visit", "Seen: response to name (1 of 2)", "15 of 16 trials", "is concerned"]),
+        (FEW_RESPONSES, "", ["seen: refer", "Not seen:", "full diagnostic evaluation"]),
+        (FEW_RESPONSES, "hearing: loss", ["Inconclusive", "known hearing loss", "sensory loss"]),
+    ],
+)
+def test_the_first_screen_and_first_page_answer(page, example, child, words):
+    scbu.assess(like(example, f"child: {{age_months: 24, {child}}}"), "rubric", out="out")
+    show(page)
+    box, text = page.locator(".result").bounding_box(), " ".join(page.inner_text(".result").split())
+    assert box["y"] + box["height"] < 600 and [each for each in words if each not in text] == []
+    assert violations(page) == []
+    pages = pdf_text(page)
+    assert words[0] in pages[0] and "Not signed" in pages[0] and "not clinically validated" in pages[0]
+    assert len(pages) <= 4 and f"Page 2 of {len(pages)}" in pages[1] and "are not norms" in " ".join(pages)
+
+
+def test_claims_link_to_trial_and_time_and_what_is_not_probed_is_said(page):
+    scbu.assess(TYPICAL, "rubric", out="out")
+    show(page)
+    page.get_by_role("link", name="trial 2 at 1:31", exact=True).click()
+    assert "after 6.5 s" in page.inner_text("tr:target")
+    unassessed = page.locator(".skills tr", has_text="Not assessed").locator("th").all_inner_texts()
+    assert [name.split()[-1] for name in unassessed] == ["A3", "B"]
+
+
+def test_the_timeline_draws_things_where_they_happened(page):
+    rows = ["0,20,doctor,trial,P2", "5,6,doctor,prompt,", "10,15,child,look,doctor", "80,100,doctor,trial,P7"]
+    scbu.assess(write_visit([*rows, "30,50,child,hidden,", "0,90,child,unmeasured,point"]), "rubric", out="out")
+    show(page)
+    lane = page.locator(".lanes > svg").first.bounding_box()
+
+    def spans(selector):
+        boxes = [shape.bounding_box() for shape in page.locator(f".lanes {selector}").all()]
+        return [
+            [round((box["x"] + box["width"] * end - lane["x"]) / lane["width"] * 100) for end in (0, 1)]
+            for box in boxes
+        ]
+
+    assert (spans(".prompt"), spans(".full"), spans(".unseen")) == ([[4, 6]], [[10, 15]], [[30, 50], [80, 90]])
+
+
+@given(st.lists(st.floats(-1, 1), min_size=2, max_size=400), st.integers(1, 50))
+def test_a_thinned_valence_curve_keeps_its_peaks(values, columns):
+    path = Scale(0, len(values)).path([Curve(start=0, step=1, values=values)], columns)
+    heights = [int(number) for number in path.removeprefix("M").split()[1::2]]
+    assert (min(heights), max(heights)) == (round(50 - 48 * max(values)), round(50 - 48 * min(values)))
+    assert len(heights) <= 4 * columns + 4
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "words"),
+    [("ASD", "not a diagnosis"), ("TD", "If you are worried"), ("inconclusive", "clear answer")],
+)
+def test_the_familys_version_is_the_clinicians_and_fits_a_page(server, page, conclusion, words):
+    result = scbu.assess(FEW_RESPONSES, server.member("a", says("ASD", "A model's words.")))
+    fields = {"by": "The clinician", "at": datetime.now(UTC), "words": "", "note": "For colleagues."}
+    signature = Signature(**fields, conclusion=conclusion, to_family=ATTACK)
+    Path("family.html").write_text(render_for_family(result, signature))
+    show(page, "family.html")
+    [printed] = pdf_text(page)
+    assert words in printed and ATTACK in page.inner_text("main") and violations(page) == []
+    assert not re.search("A model's words|For colleagues|ASD|panel|rubric", printed)

@@ -5,17 +5,18 @@ from pathlib import Path
 
 from scbu.errors import InputError
 from scbu.files import checked, read_bytes, read_yaml
+from scbu.formats.review_folder import ReviewFolder
 from scbu.records import Settings, Video, Visit
+from scbu.records.visit import VISIT_FILES
 
 _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
-_YAML_SUFFIXES = {".yaml", ".yml"}
 
 
 def open_visit(path: Path, settings: Settings) -> Visit:
     """Any input as a visit, with paths that can be opened from here. A lone file that is no video is its `events`."""
     path = visit_file(path)
     read_bytes(path, 1)
-    if path.suffix.lower() in _YAML_SUFFIXES:
+    if is_yaml(path):
         visit = _read_visit(path)
     else:
         visit = Visit(videos=[Video(path=path)]) if _VIDEO_SUFFIX.fullmatch(path.suffix) else Visit(events=[path])
@@ -25,11 +26,25 @@ def open_visit(path: Path, settings: Settings) -> Visit:
     return visit.model_copy(update={key: getattr(given, key) for key in given.model_fields_set})
 
 
+def is_yaml(file: Path) -> bool:
+    """Whether a file describes a visit, as opposed to being one of its recordings or codings."""
+    return file.suffix.lower() in (".yaml", ".yml")
+
+
+def review_folder(path: Path, settings: Settings) -> ReviewFolder:
+    """Where an input's review is. Each observation that an option picks from a file has its own."""
+    file, picked = visit_file(path), settings.get("observation")
+    if picked and is_yaml(file) and _read_visit(file).observation == picked:
+        picked = None
+    return ReviewFolder(file, picked)
+
+
 def visit_file(folder: Path) -> Path:
-    """A folder's `visit.yaml`, or the path itself if it is no folder."""
+    """A folder's `visit.yaml`. A lone file stands for itself, unless it was set up in its review."""
     if not folder.is_dir():
-        return folder
-    found = [file for file in folder.iterdir() if file.name.lower() in ("visit.yaml", "visit.yml")]
+        set_up = folder.with_name(f"{folder.name}.review") / VISIT_FILES[0]
+        return set_up if set_up.exists() else folder
+    found = [file for file in folder.iterdir() if file.name.lower() in VISIT_FILES]
     if len(found) != 1:
         raise InputError(f"{folder}: a visit folder needs one visit.yaml, and this has {len(found)}")
     return found[0]

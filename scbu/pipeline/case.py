@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,12 +12,15 @@ from scbu import formats
 from scbu.errors import InputError
 from scbu.files import check_output, read_yaml
 from scbu.formats.document import Document
-from scbu.formats.visit_yaml import open_visit, visit_file
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import Translator
+from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.trials import score_trials
+from scbu.pipeline.inputs import recording_of
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
+from scbu.records.review import Correction
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
@@ -34,11 +37,25 @@ class Case:
     translator: Translator
     documents: list[Document] = field(default_factory=list)
     log: "Log | None" = None
+    corrections: list[Correction] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: AnyPath, settings: Settings) -> Self:
-        """Read any input."""
-        return cls.of(Path(path), open_visit(Path(path), settings))
+        """Read any input, with the corrections from its review."""
+        return cls.of(Path(path), open_visit(Path(path), settings)).reviewed(settings)
+
+    def reviewed(self, settings: Settings) -> Self:
+        """With the corrections from its review. A folder copied for another child must not bring its own along."""
+        folder = review_folder(self.path, settings)
+        corrections = folder.review().corrections
+        if corrections and (videos := self.visit.videos) and all(video.path.is_file() for video in videos):
+            known = {"", *map(recording_of, videos)}
+            if any(correction.recording not in known for correction in corrections):
+                raise InputError(
+                    f"{folder.journal}: these corrections were made on another recording, or at another offset. "
+                    "Put that back, or move this folder away to start a new review"
+                )
+        return replace(self, corrections=corrections)
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
@@ -67,7 +84,10 @@ class Case:
         )
 
     def human_coding(self) -> Coding:
-        """The events of the visit's files, in the protocol's words where they can be placed."""
+        """The events of the visit's files, in the protocol's words where they can be placed.
+
+        The trials and prompts are as the review has them.
+        """
         protocol, documents = self.protocol, self.documents
         with _many_objects():
             translated = (event for document in documents for event in self.translator.events(document.events))
@@ -86,11 +106,23 @@ class Case:
                 coded = coverage.implied(events, protocol, self.translator.scheme(raw) if self.visit.codes else None)
                 notes += coverage.assumed_note(events, coded, protocol)
         return Coding(
-            events=events,
+            events=Corrections(self.corrections).staged(events) if self.corrections else events,
             coded=coded - {"hidden"} if events else frozenset(),
             notes=notes,
-            sources=list(dict.fromkeys(document.kind for document in documents)),
+            sources=list(dict.fromkeys(f"{document.kind}, taken to be a person's coding" for document in documents)),
         )
+
+    def with_correction(self, correction: Correction) -> Self:
+        """As it would be after one more."""
+        return replace(self, corrections=[*self.corrections, correction])
+
+    def corrected(self, coding: Coding) -> Coding:
+        """The whole coding, the machine's included, as its review has it."""
+        if not self.corrections:
+            return coding
+        coding = Corrections(self.corrections).applied(coding, self.protocol)
+        source = f"{len(self.corrections)} change(s) made by a person in review"
+        return coding.model_copy(update={"sources": [*coding.sources, source]})
 
     def trials(self, coding: Coding) -> list[Trial]:
         """The coding's trials, scored."""
@@ -104,6 +136,7 @@ class Case:
             files,
             [
                 self.path,
+                self.file,
                 *visit.events,
                 *(video.path for video in visit.videos),
                 visit.camera.path,
@@ -111,6 +144,11 @@ class Case:
                 visit.protocol,
             ],
         )
+
+    @property
+    def file(self) -> Path:
+        """Its `visit.yaml`, or the lone file that it is."""
+        return visit_file(self.path)
 
     @property
     def label(self) -> str:

@@ -68,7 +68,7 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
 
 def _coding(machine: Machine) -> Coding:
     case = machine.case
-    coding = machine.complete(case.human_coding())
+    coding = case.corrected(machine.complete(case.human_coding()))
     coding = coverage.self_describing(coding, case.protocol, mapped=case.visit.codes is not None)
     if case.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
         coding = coding.model_copy(update={"events": [mark, *coding.events]})

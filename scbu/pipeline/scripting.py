@@ -8,12 +8,14 @@ from scbu.errors import InputError
 from scbu.paradigms import coverage
 from scbu.paradigms.loading import is_shipped
 from scbu.paradigms.measures import measure
+from scbu.paradigms.timeline import timeline_of
 from scbu.paradigms.trials import count_domains, score_trials
 from scbu.pipeline.case import Case, has_trials, naming
 from scbu.pipeline.watching import Machine
-from scbu.prompts.privacy import anonymous
+from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
-from scbu.records import AnyPath, Coding, Protocol, Script, Settings, Visit
+from scbu.records import AnyPath, Coding, Protocol, Script, Settings, Trial, Visit
+from scbu.records.review import Entry
 
 
 def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
@@ -21,28 +23,40 @@ def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
     return script_of_case(Case.open(path, settings))
 
 
-def script_of_case(case: Case) -> Script:
-    """The script of an input that is open. This is where perception runs, if it must."""
-    visit = case.visit
+def script_of_case(case: Case, coding: Coding | None = None) -> Script:
+    """The script of an input that is open. Without its uncorrected `coding`, this is where perception runs."""
+    visit, name = case.visit, case.visit.child.name
     if visit.templates:
         templating.check_folder(visit.templates)
     if not is_shipped(visit.protocol):
         with naming(visit.protocol):
-            case = replace(case, protocol=anonymous(case.protocol, visit.child.name))
-    protocol, human, machine = case.protocol, case.human_coding(), Machine(case)
+            case = replace(case, protocol=anonymous(case.protocol, name))
+    coding = case.corrected(coding or uncorrected_coding(case))
+    if not (trials := case.trials(coding)):
+        raise InputError(f"{case.path}: no trial could be placed. Mark the trials in `scbu review`")
+    notes = [*coding.notes, *coverage.notes(visit, coding, trials, case.protocol)]
+    written = _script(visit, coding.model_copy(update={"notes": notes}), case.protocol, trials)
+    entries = [Entry(by=each.by, at=each.at, words=without_name(each.words, name)) for each in case.corrections]
+    return written.model_copy(update={"corrections": entries})
+
+
+def uncorrected_coding(case: Case) -> Coding:
+    """A person's coding and the machine's, of the time around the trials."""
+    human, machine = case.human_coding(), Machine(case)
     if not (has_trials(human.events) or machine.proposals()):
-        advice = coverage.unplaced_note(human.events, protocol) or (
-            "List the trials in events.csv, as rows such as '60,77,doctor,trial,P2', "
+        advice = coverage.unplaced_note(human.events, case.protocol) or (
+            "Mark the trials in `scbu review`, or list them in events.csv, as rows such as '60,77,doctor,trial,P2', "
             "and name that file and any video or log in a visit.yaml"
         )
         raise InputError(f"{case.path}: no trial could be placed. {'. '.join([advice, *machine.advice()])}")
-    coding = machine.complete(human, only_trials=True)
-    trials = case.trials(coding)
-    noted = coding.model_copy(update={"notes": [*coding.notes, *coverage.notes(visit, coding, trials, protocol)]})
-    return write_script(visit, noted, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
+    return machine.complete(human, only_trials=True)
 
 
 def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
     """The script of events that come from no file."""
-    trials = score_trials(coding, protocol)
-    return write_script(visit, coding, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
+    return _script(visit, coding, protocol, score_trials(coding, protocol))
+
+
+def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial]) -> Script:
+    written = write_script(visit, coding, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
+    return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})

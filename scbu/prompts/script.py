@@ -16,7 +16,9 @@ def write_script(
 ) -> Script:
     """The visit in words. Users' own words are left out of the text, so it can go to any model."""
     name = visit.child.name
-    child, trials = visit.child.model_copy(update={"name": ""}), [_without_name(t, name, protocol) for t in trials]
+    typed = {key: without_name(getattr(visit.child, key), name) for key in ("languages", "delay")}
+    child = visit.child.model_copy(update=dict.fromkeys(["name", *typed], ""))
+    trials = [_without_name(trial, name, protocol) for trial in trials]
     starts = [trial.start for trial in trials]
 
     def trial_at(time: float) -> int | None:
@@ -56,7 +58,7 @@ def write_script(
     return Script(
         text=text + "\n",
         protocol=protocol,
-        child=visit.child,
+        child=visit.child.model_copy(update=typed),
         context=without_name(visit.context, name),
         trials=trials,
         counts=counts,

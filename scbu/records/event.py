@@ -66,6 +66,14 @@ class Event:
         return self.start, self.end
 
 
+class Curve(Record):
+    """Evenly spaced values, with no gap."""
+
+    start: float
+    step: float
+    values: list[float]
+
+
 class Coding(Record):
     """A visit's events in time order, and what they cover."""
 
@@ -75,6 +83,7 @@ class Coding(Record):
     valence: tuple[float, float] | None = None
     arousal: tuple[float, float] | None = None
     """The child's lowest and highest, where a behaviour log has them."""
+    valence_curve: list[Curve] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     """What the user should know about how the input was read."""
     sources: list[str] = Field(default_factory=list)

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from pydantic import Field
+
 from scbu.records.base import Record
 from scbu.records.protocol import Protocol
-from scbu.records.trial import DomainCount, EmotionSegment, Measures, Trial
+from scbu.records.review import Entry
+from scbu.records.trial import DomainCount, EmotionSegment, Measures, Timeline, Trial
 from scbu.records.visit import Child
 
 
@@ -19,6 +22,9 @@ class Findings(Record):
     measures: Measures
     notes: list[str]
     sources: list[str]
+    timeline: Timeline = Field(default_factory=Timeline)
+    corrections: list[Entry] = Field(default_factory=list)
+    """What people changed in the review."""
 
 
 class Script(Findings):

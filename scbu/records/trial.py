@@ -2,8 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from scbu.records.base import Record
-from scbu.records.event import Event
+from scbu.records.event import Curve, Event
 from scbu.records.opinion import Criterion
 
 UNPLACED = "an event could not be placed"
@@ -83,6 +85,13 @@ class EmotionSegment(Record):
     valence_after: float | None = None
     caption: str = ""
     """Unverified text that came with the input. No model is given it."""
+
+
+class Timeline(Record):
+    """When the child could not be judged, and the child's valence where it was measured."""
+
+    unobserved: list[tuple[float, float]] = Field(default_factory=list)
+    valence: list[Curve] = Field(default_factory=list)
 
 
 class ResponseMeans(Record):

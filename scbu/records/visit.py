@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, field_validator,
 
 from scbu.records.base import MAX_SECONDS, Format, Listed, Record, Typed, Words
 
+VISIT_FILES = ("visit.yaml", "visit.yml")
 AnyPath = str | PathLike[str]
 Direction = Annotated[float, Field(ge=-180, le=180)]
 """Degrees from the seated child's straight ahead, positive to the child's left. 180 is behind, either side."""
@@ -50,6 +51,15 @@ class Child(Typed):
     """Used to take the name out of free text. It is never written to a result."""
     hearing: Sense = "unknown"
     vision: Sense = "unknown"
+    languages: str = ""
+    """Those spoken at home."""
+    delay: str = ""
+    """Any known or suspected delay. This and the languages are free text, for the report alone."""
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _read_list(cls, given: object) -> object:
+        return ", ".join(map(str, given)) if isinstance(given, list) else given
 
     @field_validator("sex", mode="before")
     @classmethod

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from scbu.records import Assessment, Seat
+from scbu.records import Assessment, Seat, Trial
 
 HEADLINES = {
     "ASD": "Signs of autism seen: refer",
     "TD": "Signs of autism not seen in this visit",
     "inconclusive": "Inconclusive",
 }
+VOTES = {"ASD": "saw signs of autism", "TD": "did not see signs of autism", None: "gave no vote"}
 
 
 def agreement(assessment: Assessment) -> str:
@@ -19,19 +20,23 @@ def agreement(assessment: Assessment) -> str:
     if not last:
         return "No member was counted, since each had failed its check."
     if all(opinion.model == "rubric" for opinion in last):
-        return "Judged by the rubric alone."
-    votes = Counter(opinion.vote or "abstained" for opinion in last)
+        return "No language model was asked. This is the reading of the rubric alone, whose rules are unvalidated."
     decision = assessment.decision
     differs = (
-        f" The decider differs, and says {decision.vote}." if decision and decision.dissents(assessment.leaning) else ""
+        f" The decider differs: it {VOTES[decision.vote]}."
+        if decision and decision.dissents(assessment.leaning)
+        else ""
     )
+    votes = Counter(VOTES[opinion.vote] for opinion in last)
     if len(last) == 1:
-        return f"One model judged alone: {next(iter(votes))}.{differs}"
-    tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
+        return f"One language model judged alone, and {next(iter(votes))}.{differs}"
     discussions = len(assessment.rounds) - 1
     when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
     shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
-    return f"{'Unanimous' if assessment.consensus else 'Not unanimous'} ({tally}), {when}.{differs}{shared}"
+    if assessment.consensus:
+        return f"Unanimous, {when}: all {len(last)} members {next(iter(votes))}.{differs}{shared}"
+    tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
+    return f"Not unanimous, {when}: of {len(last)} members, {tally}.{differs}{shared}"
 
 
 def stability(assessment: Assessment) -> str:
@@ -71,4 +76,13 @@ def dollars(cost: float | None) -> str:
 def observation(assessment: Assessment) -> str:
     """How much was observed, in a sentence."""
     judged = sum(trial.act is not None for trial in assessment.trials)
-    return f"{judged} of {len(assessment.trials)} trials could be judged."
+    unseen = [count.name.lower() for count in assessment.counts if count.criterion and not count.judged]
+    missing = f" Not observed at all: {', '.join(unseen)}." if unseen and judged else ""
+    return f"{judged} of {len(assessment.trials)} trials could be judged.{missing}"
+
+
+def outcome(trial: Trial) -> str:
+    """A trial's outcome, in a word or two."""
+    if trial.level:
+        return f"{trial.level.capitalize()} response"
+    return "No response" if trial.outcome == "no_response" else "Not observed"

@@ -1,22 +1,79 @@
-"""The report: one HTML file that loads nothing."""
+"""The clinician's report and the family's: each one HTML file that loads nothing."""
 
+from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 
-from scbu import templating
+from scbu import report, templating
 from scbu.records import Assessment
-from scbu.report import HEADLINES, agreement, observation, refused_settings, stability, standing
+from scbu.records.review import Signature
+from scbu.report.measures import measure_rows
+from scbu.report.timeline import Timelines
+
+_NONE: Mapping[int, bytes] = MappingProxyType({})
+_CRITERIA = {
+    "A1": "Social give and take",
+    "A2": "Gaze and gesture",
+    "A3": "Relationships",
+    "B": "Repetitive behaviour and sensory reactivity",
+}
 
 
-def render_report(assessment: Assessment, templates: Path | None = None) -> str:
-    """The report's HTML. Text from files and models is escaped."""
+def render_report(
+    assessment: Assessment,
+    templates: Path | None = None,
+    signature: Signature | None = None,
+    stills: Mapping[int, bytes] = _NONE,
+) -> str:
+    """The report's HTML. Text from files and models is escaped. It holds pictures only if given some, by trial."""
     return templating.render(
         "report.html.j2",
         templates,
-        **dict(assessment),
-        headline=HEADLINES[assessment.result],
-        agreement=agreement(assessment),
-        observation=observation(assessment),
-        repeats=stability(assessment),
-        standings=[(seat, standing(seat)) for seat in assessment.audit.seats],
-        refused=refused_settings(assessment),
+        **report_values(assessment),
+        timelines=Timelines.of(assessment),
+        measure_rows=measure_rows(assessment.measures),
+        signature=signature,
+        stills=_embedded(stills),
     )
+
+
+def render_for_family(
+    assessment: Assessment, signature: Signature, templates: Path | None = None, stills: Mapping[int, bytes] = _NONE
+) -> str:
+    """The family's version. It gives the clinician's conclusion, and none of the models' words."""
+    return templating.render(
+        "family.html.j2",
+        templates,
+        skills=report_values(assessment)["skills"],
+        trials=assessment.trials,
+        signature=signature,
+        stills=_embedded(stills),
+    )
+
+
+def report_values(assessment: Assessment) -> dict[str, object]:
+    """What the templates are given: the result's own keys, and sentences made from them."""
+    signs = {sign.domain: sign for sign in assessment.rubric.signs}
+    weighing = assessment.rationale
+    for text in (*assessment.causes, *(claim.text for claim in assessment.claims)):
+        weighing = weighing.replace(text, "", 1)
+    return {
+        **dict(assessment),
+        "headlines": report.HEADLINES,
+        "votes": report.VOTES,
+        "outcome": report.outcome,
+        "criterion_names": _CRITERIA,
+        "skills": [(count, signs.get(count.domain)) for count in assessment.counts],
+        "numbered": {trial.number: trial for trial in assessment.trials},
+        "weighing": " ".join(weighing.split()),
+        "agreement": report.agreement(assessment),
+        "observation": report.observation(assessment),
+        "repeats": report.stability(assessment),
+        "standings": [(seat, report.standing(seat)) for seat in assessment.audit.seats],
+        "refused": report.refused_settings(assessment),
+    }
+
+
+def _embedded(stills: Mapping[int, bytes]) -> dict[int, str]:
+    return {number: f"data:image/jpeg;base64,{b64encode(picture).decode()}" for number, picture in stills.items()}

@@ -1,0 +1,118 @@
+"""A person's corrections, laid over a coding.
+
+Perception needs the trials, so those are corrected before it runs, and the other events after.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from scbu import intervals
+from scbu.records import Coding, Event, Protocol
+from scbu.records.event import PROPOSED, STAGING
+from scbu.records.review import UNOBSERVED, WATCHED, Correction
+
+BLIND_SPOTS = ("hidden", "unmeasured")
+_JITTER = 0.25
+"""Seconds by which another run of perception may move an event's ends."""
+_kind = attrgetter("actor", "behavior", "target")
+
+
+class Corrections:
+    """What the corrections in force come to."""
+
+    def __init__(self, corrections: Iterable[Correction]) -> None:
+        self.removed: list[Event] = []
+        self.added: dict[Event, None] = {}
+        for correction in corrections:
+            for event in correction.removed:
+                if event in self.added:
+                    del self.added[event]
+                else:
+                    self.removed.append(event)
+            self.added.update(dict.fromkeys(correction.added))
+        self.marked = {_unmarked(event): event for event in self.added if event.detail in (UNOBSERVED, WATCHED)}
+
+    def staged(self, events: Sequence[Event]) -> list[Event]:
+        """A file's events, with the trials and prompts corrected."""
+        kept = _without(events, [event for event in self.removed if event.behavior in STAGING])
+        return _in_order([*kept, *(_unmarked(event) for event in self.added if event.behavior in STAGING)])
+
+    def edited(self, events: Sequence[Event]) -> list[Event]:
+        """Staged events, the machine's among them, with the others corrected too."""
+        removed = [event for event in self.removed if event.behavior not in STAGING]
+        kept = _without(events, removed)
+        # Once the last trial is removed, the machine proposes its own again.
+        if not any(event.behavior == "trial" for event in self.added):
+            refused = [event for event in self.removed if event.detail == PROPOSED]
+            proposed = [event for event in kept if event.detail == PROPOSED]
+            gone = set(proposed) - set(_without(proposed, refused))
+            kept = [event for event in kept if event not in gone]
+        return _in_order([*kept, *(event for event in self.added if event.behavior not in STAGING)])
+
+    def applied(self, coding: Coding, protocol: Protocol) -> Coding:
+        """A staged coding with every correction made, and the marks on its trials turned into events."""
+        events, coded = self.edited(coding.events), coding.coded
+        watched, void = ([t.span for t in self.marked.values() if t.detail == mark] for mark in (WATCHED, UNOBSERVED))
+        if watched:
+            # What nobody coded is now known in those trials, and nowhere else.
+            whole = (0.0, max(event.end for event in events))
+            events += [Event(*whole, "child", "unmeasured", code) for code in sorted(protocol.needed - coded)]
+            events = [part for e in events for part in (_outside(e, watched) if _blinds(e) else [e])]
+            coded |= protocol.needed
+        if void:
+            deeds = {*protocol.behaviors, "emotion"}
+            events = [
+                part
+                for event in events
+                for part in (_outside(event, void) if event.actor == "child" and event.behavior in deeds else [event])
+            ]
+            events += [Event(start, end, "child", "hidden") for start, end in void]
+        return coding.model_copy(update={"events": _in_order(events), "coded": coded})
+
+
+def _blinds(event: Event) -> bool:
+    return event.behavior in BLIND_SPOTS
+
+
+def _unmarked(event: Event) -> Event:
+    return replace(event, detail="") if event.detail in (UNOBSERVED, WATCHED) else event
+
+
+def _in_order(events: Iterable[Event]) -> list[Event]:
+    return sorted(dict.fromkeys(events), key=attrgetter("start"))
+
+
+def _without(events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
+    """An event that is no longer there as it was removed has been moved, split or joined. Its time is cleared."""
+    kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
+    for event in events:
+        kinds[_kind(event)].append(event)
+    for gone in removed:
+        alike = kinds[_kind(gone)]
+        if gone in alike:
+            alike.remove(gone)
+        else:
+            alike[:] = [part for event in alike for part in _cleared(event, gone)]
+    return [event for alike in kinds.values() for event in alike]
+
+
+def _cleared(event: Event, gone: Event) -> list[Event]:
+    moved = abs(event.start - gone.start) <= _JITTER and abs(event.end - gone.end) <= _JITTER
+    if not (moved or (event.start < gone.end and gone.start < event.end)):
+        return [event]
+    if moved or event.behavior in STAGING:
+        return []
+    return [part for part in _outside(event, [gone.span]) if part.end - part.start > _JITTER]
+
+
+def _outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:
+    """The parts of an event outside some spans. A later part did not begin where it now starts."""
+    if event.start == event.end:
+        return [] if any(start <= event.start < end for start, end in spans) else [event]
+    later = event.detail if _blinds(event) else "held"
+    return [
+        replace(event, start=start, end=end, detail=event.detail if start == event.start else later)
+        for start, end in intervals.gaps(spans, event.span)
+    ]

@@ -1,0 +1,19 @@
+"""What a visit's timeline needs besides its trials."""
+
+from collections.abc import Sequence
+
+from scbu import intervals
+from scbu.records import Coding, Protocol, Trial
+from scbu.records.trial import Timeline
+
+
+def timeline_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Timeline:
+    """Time is unobserved if the child was hidden or, in a trial, if something that the trial needs was not measured."""
+    end = max((trial.end for trial in trials), default=0)
+    unseen = [e.span for e in coding.events if e.behavior == "hidden" and e.actor in ("child", "room")]
+    for trial in trials:
+        needed = protocol.paradigms[trial.paradigm].needed
+        gaps = [e.span for e in trial.other_events if e.behavior == "unmeasured" and e.target in needed]
+        window = (trial.start, trial.end)
+        unseen += intervals.within(gaps, window) if coding.coded.issuperset(needed) else [window]
+    return Timeline(unobserved=intervals.within(unseen, (0, end)), valence=coding.valence_curve)

@@ -1,0 +1,134 @@
+"""A visit's events as a reviewer sees them, and what may be done to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from scbu.errors import InputError
+from scbu.files import digest
+from scbu.formats.times import parse_time
+from scbu.paradigms import coverage
+from scbu.paradigms.codes import unplaced
+from scbu.paradigms.corrections import BLIND_SPOTS, Corrections
+from scbu.pipeline.case import Case, has_trials
+from scbu.pipeline.inputs import content_of
+from scbu.pipeline.scripting import script_of
+from scbu.pipeline.watching import Machine
+from scbu.records import Coding, Event, Protocol, Script, clock
+from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
+from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
+
+_BOOKKEEPING = (*BLIND_SPOTS, *COVERAGE, TRANSLATED)
+"""One of these can span many trials, so removing it would count them all against the child."""
+_MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", "": "as coded"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The corrected events, without running perception."""
+
+    case: Case
+    events: list[Event]
+    """Those that can be corrected. A trial's detail is its mark."""
+    script: Script | None
+    problem: str
+    """Why the trials cannot be scored, if the events are at fault."""
+    awaits_perception: bool
+    """The videos have not been coded for these trials and this set-up, so the script holds the trials alone."""
+
+    @classmethod
+    def of(cls, case: Case, saved: MachineCoding | None) -> Self:
+        """From the visit's files, and the machine's last coding of its videos."""
+        human, corrections = case.human_coding(), Corrections(case.corrections)
+        coding, script, problem, awaiting = human, None, "", False
+        try:
+            if needs_perception(case):
+                awaiting = saved is None or saved.basis != basis_of(case, human)
+                coding = _with_machine(human, saved.coding) if saved else human
+            else:
+                coding = Machine(case).complete(human, only_trials=True)
+            corrected = case.corrected(coding)
+            if awaiting:
+                corrected = Coding(events=[event for event in corrected.events if event.behavior in STAGING])
+            script = script_of(case.visit, corrected, case.protocol)
+        except InputError as error:
+            problem = str(error)
+        events = [corrections.marked.get(e, e) for e in corrections.edited(coding.events)]
+        return cls(case, [event for event in events if event.behavior not in _BOOKKEEPING], script, problem, awaiting)
+
+    def checked(self, removed: Sequence[Event], added: Sequence[Event]) -> tuple[list[Event], list[Event]]:
+        """A correction's events. One to the machine's proposed trials keeps the others, which it would displace."""
+        if not set(removed) <= set(self.events):
+            raise InputError("that event is no longer there")
+        if set(removed) == set(added) or set(added) & (set(self.events) - set(removed)):
+            raise InputError("nothing would change")
+        for event in added:
+            if problem := _refusal(event, self.case.protocol):
+                raise InputError(problem)
+        human = self.case.human_coding().events
+        if has_trials(human) or not any(event.behavior in STAGING for event in (*removed, *added)):
+            return list(removed), list(added)
+        others = [e for e in self.events if e.behavior in STAGING and e not in removed and e not in human]
+        return [*removed, *others], [*added, *others]
+
+
+def needs_perception(case: Case) -> bool:
+    """Whether the events come from videos, which is slow."""
+    return bool(case.visit.videos) and case.log is None
+
+
+def basis_of(case: Case, human: Coding) -> str:
+    """What a machine's coding depends on."""
+    staging = [(event.span, event.behavior, event.target) for event in human.events if event.behavior in STAGING]
+    return digest(content_of(case.file, case.visit), case.protocol.model_dump(), staging)
+
+
+def machine_part(case: Case, whole: Coding) -> MachineCoding:
+    """What perception added to the visit's own events."""
+    human = case.human_coding()
+    own = set(human.events)
+    events = [event for event in whole.events if event not in own]
+    return MachineCoding(basis=basis_of(case, human), coding=whole.model_copy(update={"events": events}))
+
+
+def typed_event(given: object) -> object:
+    """An event's fields from a form, with its times in any of the spellings that files may have."""
+    if not isinstance(given, dict):
+        return given
+    return given | {key: parse_time(str(given.get(key, "")).strip()) for key in ("start", "end")}
+
+
+def describe(removed: Sequence[Event], added: Sequence[Event]) -> str:
+    """A correction, in a sentence."""
+    if len(removed) == len(added) == 1:
+        before, after = removed[0], added[0]
+        if before.behavior == "trial" and replace(before, detail=after.detail) == after:
+            checked = before.detail == PROPOSED and not after.detail
+            return f"Confirmed {_words(after)}" if checked else f"Marked {_words(after)} {_MARKS[after.detail]}"
+        return f"Changed {_words(before)} to {_words(after)}"
+    parts = [(verb, events) for verb, events in (("removed", removed), ("added", added)) if events]
+    sentence = "; ".join(f"{verb} {', '.join(map(_words, events))}" for verb, events in parts)
+    return sentence[0].upper() + sentence[1:]
+
+
+def _words(event: Event) -> str:
+    when = clock(event.start) if event.start == event.end else f"{clock(event.start)} to {clock(event.end)}"
+    if event.behavior in STAGING:
+        return f"{'the trial ' + event.target if event.behavior == 'trial' else 'a prompt'} ({when})"
+    aim = "".join(f", {words}" for words in (event.target and f"at {event.target}", event.detail) if words)
+    return f"the {event.actor}'s '{event.behavior}'{aim} ({when})"
+
+
+def _refusal(event: Event, protocol: Protocol) -> str | None:
+    if event.behavior in _BOOKKEEPING:
+        return "mark the trial as not observed, or as watched"
+    if event.behavior == "trial" and event.detail not in _MARKS:
+        return f"a trial cannot be marked '{event.detail}'"
+    unknown = unplaced(replace(event, detail="") if event.behavior == "trial" else event, protocol)
+    return unknown and f"the protocol has no {unknown}"
+
+
+def _with_machine(human: Coding, machine: Coding) -> Coding:
+    listed = has_trials(human.events)
+    events = [event for event in machine.events if not (listed and event.behavior in STAGING)]
+    return coverage.combine(human, machine.model_copy(update={"events": events}))

@@ -1,0 +1,181 @@
+"""One visit under review: its corrections, assessments and signature."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scbu.agents.panels import choose_panel
+from scbu.errors import InputError
+from scbu.files import digest, exclusive
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
+from scbu.pipeline import editing, inputs
+from scbu.pipeline.assessing import judge
+from scbu.pipeline.case import Case
+from scbu.pipeline.scripting import script_of_case, uncorrected_coding
+from scbu.records import Assessment, Coding, Event, Settings, Visit
+from scbu.records.opinion import Result
+from scbu.records.review import MAX_ENTRIES, AnyEntry, Correction, Review, Run, Signature, Status, Undo
+
+if TYPE_CHECKING:
+    from scbu.agents.bench import Bench
+
+
+class ConflictError(InputError):
+    """The visit changed since it was shown."""
+
+
+class Desk:
+    """A visit as it stands. Make a new one for each request, since what it has read is kept."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self.settings = path, settings
+        self.folder = review_folder(path, settings)
+
+    @cached_property
+    def review(self) -> Review:
+        """Its entries so far."""
+        return self.folder.review()
+
+    @cached_property
+    def visit(self) -> Visit:
+        """Its `visit.yaml`."""
+        return open_visit(self.path, self.settings)
+
+    @cached_property
+    def case(self) -> Case:
+        """Its files, read."""
+        return Case.open(self.path, self.settings)
+
+    @cached_property
+    def draft(self) -> editing.Draft:
+        """Its events, corrected."""
+        return editing.Draft.of(self.case, self.folder.machine_coding())
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes whenever anything that a reviewer is shown does. Take it before reading what will be shown."""
+        files = [*inputs.files_of(visit_file(self.path), self.visit), self.folder.coding]
+        return digest(len(self.review.entries), inputs.stamps_of(files, self.folder.path))[:16]
+
+    @cached_property
+    def is_current(self) -> bool:
+        """Whether the last run was made from the visit as it now is."""
+        run = self.review.runs[-1] if self.review.runs else None
+        if run is None or (run.corrections, run.settings) != (_digest(self.review.corrections), self._settings):
+            return False
+        if inputs.stamps_hold(run.stamps, self.folder.path):
+            return True
+        return run.inputs == inputs.content_of(visit_file(self.path), self.visit)
+
+    @property
+    def status(self) -> Status:
+        """Where the review stands."""
+        return self.review.status(self.is_current)
+
+    @property
+    def signature(self) -> Signature | None:
+        """The one in force."""
+        return self.review.last_signature if self.status == "signed" else None
+
+    def results(self, most: int = 1) -> list[Assessment]:
+        """The latest assessments, newest first."""
+        return [self.folder.result(run) for run in reversed(self.review.runs[-most:])]
+
+    def correct(self, revision: str, by: str, removed: Sequence[Event], added: Sequence[Event]) -> None:
+        """Take events out and put others in, unless the trials could then not be scored."""
+        with self.changing(revision):
+            out, put = self.draft.checked(removed, added)
+            recording = inputs.recording_of(self.visit.videos[0]) if self.visit.videos else ""
+            made = signed(by, editing.describe(removed, added))
+            correction = Correction(**made, removed=out, added=put, recording=recording)
+            after = editing.Draft.of(self.case.with_correction(correction), self.folder.machine_coding())
+            if after.problem and not self.draft.problem:
+                raise InputError(after.problem)
+            self.append(correction)
+
+    def undo(self, revision: str, by: str) -> None:
+        """Withdraw the latest correction. It stays in the record."""
+        with self.changing(revision):
+            if not (corrections := self.review.corrections):
+                raise InputError("there is nothing to undo")
+            self.append(Undo(**signed(by, f"Undid: {corrections[-1].words}")))
+
+    def sign(self, revision: str, by: str, conclusion: Result, note: str = "", to_family: str = "") -> None:
+        """Sign the last assessment, with the clinician's own conclusion."""
+        with self.changing(revision):
+            if not self.is_current:
+                raise InputError("assess the visit as it now stands before signing")
+            if conclusion != self.results()[0].result and not note.strip():
+                raise InputError("your conclusion differs from SCBU's, so use the note to say why, and what is next")
+            words = {"note": note.strip(), "to_family": to_family.strip()}
+            self.append(Signature(**signed(by, "Signed"), conclusion=conclusion, **words))
+
+    def code(self) -> Coding:
+        """Run perception if it is needed, and keep its coding beside the corrections."""
+        coding = uncorrected_coding(self.case)
+        if editing.needs_perception(self.case):
+            part = editing.machine_part(self.case, coding)
+            if part != self.folder.machine_coding():
+                self.folder.save_machine_coding(part)
+        return coding
+
+    def assess(self, by: str, bench: "Bench") -> None:
+        """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
+        file = visit_file(self.path)
+        # Taken before the files are read, so that a change during the run leaves it out of date.
+        stamps = inputs.stamps_of(inputs.files_of(file, self.visit), self.folder.path)
+        content = inputs.content_of(file, self.visit)
+        bench.prepare()
+        assessment = judge(script_of_case(self.case, self.code()), bench, self.case.label)
+        basis = {"inputs": content, "settings": self._settings, "corrections": _digest(self.case.corrections)}
+        with exclusive(self.folder.journal):
+            now = Desk(self.path, self.settings)
+            if now._holds(assessment):
+                return
+            name = self.folder.save_result(assessment)
+            now.append(Run(**signed(by, "Assessed"), result=assessment.result, file=name, stamps=stamps, **basis))
+
+    @contextmanager
+    def changing(self, revision: str) -> Iterator[None]:
+        """Hold the review against other tabs and commands, if it is still as it was shown."""
+        with exclusive(self.folder.journal):
+            if revision != Desk(self.path, self.settings).revision or revision != self.revision:
+                raise ConflictError("this visit has changed since it was shown here, so nothing was saved")
+            yield
+
+    def append(self, entry: AnyEntry) -> None:
+        """Add to the review, while it is held."""
+        if len(self.review.entries) >= MAX_ENTRIES:
+            raise InputError(f"{self.folder.journal}: it has reached the limit of {MAX_ENTRIES:,} entries")
+        self.folder.save_review(Review(entries=[*self.review.entries, entry]))
+
+    def _holds(self, assessment: Assessment) -> bool:
+        try:
+            return self.is_current and self.results()[0].model_copy(update={"usage": assessment.usage}) == assessment
+        except InputError:
+            return False
+
+    @property
+    def _settings(self) -> str:
+        return digest({key: str(value) for key, value in self.settings.items() if value is not None})
+
+
+def seat_panel(models: Sequence[str], panel: str | None, **options: object) -> "Bench":
+    """The panel that a review runs. Nothing is sent or loaded."""
+    from scbu.agents.bench import Bench
+
+    return Bench(choose_panel(models, panel, **options))
+
+
+def signed(by: str, words: str) -> dict[str, Any]:
+    """The fields that every entry has."""
+    if not by.strip():
+        raise InputError("give your name first, since each change is recorded with it")
+    return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
+
+
+def _digest(corrections: Sequence[Correction]) -> str:
+    return digest([(each.by, each.at.isoformat(), each.words, len(each.added)) for each in corrections])

@@ -1,0 +1,116 @@
+"""A visit's review: what people changed and signed. Entries are only ever added."""
+
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field
+
+from scbu.records.base import Format, Record
+from scbu.records.event import Coding, Event
+from scbu.records.opinion import Result
+
+UNOBSERVED, WATCHED = "unobserved", "watched"
+"""Details that a review can give a trial: nothing in it counts; or its events are all that the child did."""
+MAX_ENTRIES = 10_000
+
+
+class Entry(Record):
+    """Who did what, and when."""
+
+    by: str
+    at: AwareDatetime
+    words: str
+
+
+class Correction(Entry):
+    """Events taken out and put in. Changing one is both."""
+
+    kind: Literal["correction"] = "correction"
+    removed: list[Event]
+    added: list[Event]
+    recording: str
+    """Identifies the video on whose clock the times are; empty if the visit has none."""
+
+
+class Undo(Entry):
+    """Withdraws the latest correction that is still in force."""
+
+    kind: Literal["undo"] = "undo"
+
+
+class SetUp(Entry):
+    """A change to `visit.yaml`."""
+
+    kind: Literal["set-up"] = "set-up"
+
+
+class Run(Entry):
+    """An assessment, and what it was made from."""
+
+    kind: Literal["run"] = "run"
+    result: Result
+    file: str = Field(pattern=r"^[0-9a-f]{64}$")
+    """The SHA-256 of its `result.json`, which is also that file's name."""
+    inputs: str
+    """A digest of the visit's files."""
+    settings: str
+    corrections: str
+    stamps: dict[str, tuple[int, int]]
+    """Each file's size and time. While these hold, the files need not be read again."""
+
+
+class Signature(Entry):
+    """A clinician's own conclusion on the run before it. Any later entry voids it."""
+
+    kind: Literal["signature"] = "signature"
+    conclusion: Result
+    note: str
+    to_family: str
+
+
+AnyEntry = Annotated[Correction | Undo | SetUp | Run | Signature, Field(discriminator="kind")]
+Status = Literal["not assessed", "out of date", "to review", "signed", "signature void"]
+
+
+class Review(Record):
+    """The content of `review.json`."""
+
+    format: Format = 1
+    entries: list[AnyEntry] = Field(default_factory=list, max_length=MAX_ENTRIES)
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """Those in force, oldest first."""
+        active: list[Correction] = []
+        for entry in self.entries:
+            if isinstance(entry, Correction):
+                active.append(entry)
+            elif isinstance(entry, Undo):
+                del active[-1:]
+        return active
+
+    @property
+    def runs(self) -> list[Run]:
+        """The assessments, oldest first."""
+        return [entry for entry in self.entries if isinstance(entry, Run)]
+
+    @property
+    def last_signature(self) -> Signature | None:
+        """The latest, whether or not it is void."""
+        return next((entry for entry in reversed(self.entries) if isinstance(entry, Signature)), None)
+
+    def status(self, current: bool) -> Status:
+        """Where the review stands, given whether the last run still describes the visit."""
+        if not self.runs:
+            return "not assessed"
+        if signature := self.last_signature:
+            return "signed" if current and signature is self.entries[-1] else "signature void"
+        return "to review" if current else "out of date"
+
+
+class MachineCoding(Record):
+    """The content of `machine-coding.json`: what perception last made of the videos, uncorrected."""
+
+    format: Format = 1
+    basis: str
+    """A digest of the files and trials that it was made from."""
+    coding: Coding

@@ -1,0 +1,44 @@
+"""A visit's measures, beside the group means of the paper's study."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from scbu.records import Measures, seconds
+
+# The paper's Table IV: its 24 typical children, then its 71 autistic ones.
+_LATENCY = {"look": (4.9932, 5.6257), "point": (8.5822, 10.2493), "chase": (5.4036, 10.0498)}
+_DURATION = {"look": (1.6503, 1.3006), "point": (0.4355, 0.2025), "chase": (10.3385, 16.2931)}
+_OTHERS: dict[str, tuple[str, Callable[[float], str], tuple[float, float]]] = {
+    "valence_max": ("Valence, highest", "{:.2f}".format, (0.3294, 0.2840)),
+    "valence_min": ("Valence, lowest", "{:.2f}".format, (-0.2905, -0.2540)),
+    "arousal_max": ("Arousal, highest", "{:.2f}".format, (0.1977, 0.1888)),
+    "arousal_min": ("Arousal, lowest", "{:.2f}".format, (-0.1715, -0.1648)),
+    "dynamic_frequency": ("Quick changes of expression", lambda number: f"{round(number, 1):g}", (9.1150, 6.8513)),
+    "dynamic_latency": ("Time to a trial's first such change", seconds, (5.7320, 6.7456)),
+}
+
+
+class MeasureRow(NamedTuple):
+    """One measure, in words."""
+
+    name: str
+    visit: str
+    study: list[str]
+    """The study's typical and autistic groups; empty if it has no such measure."""
+
+
+def measure_rows(measures: Measures) -> list[MeasureRow]:
+    """A row for whatever was measured."""
+    rows = [
+        MeasureRow(
+            f"{means.behavior.capitalize()}: {name} ({means.trials} trial{'s' * (means.trials > 1)})",
+            seconds(value),
+            list(map(seconds, study.get(means.behavior, ()))),
+        )
+        for means in measures.responses
+        for name, value, study in (("latency", means.latency, _LATENCY), ("duration", means.duration, _DURATION))
+    ]
+    for key, (name, spelled, groups) in _OTHERS.items():
+        if (value := getattr(measures, key)) is not None:
+            rows.append(MeasureRow(name, spelled(value), list(map(spelled, groups))))
+    return rows

@@ -1,0 +1,129 @@
+"""The geometry of the timelines: one of the whole visit, and a strip for each trial. Places are percentages."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from statistics import median
+from typing import Self
+
+from scbu.intervals import Span
+from scbu.records import Event, Trial
+from scbu.records.event import Curve
+from scbu.records.script import Findings
+
+_LEAD = 1.5
+"""Seconds shown before a trial's first prompt."""
+_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)
+_LABEL_WIDTH = 2.2
+
+
+@dataclass(frozen=True)
+class Scale:
+    """From times to places across a drawing."""
+
+    start: float
+    end: float
+
+    def x(self, time: float) -> float:
+        """The place of a time, kept within the drawing."""
+        return round(min(max((time - self.start) / (self.end - self.start), 0), 1) * 100, 2)
+
+    def bar(self, start: float, end: float) -> tuple[float, float]:
+        """The place and width of a span."""
+        return self.x(start), round(self.x(end) - self.x(start), 2)
+
+    def ticks(self, most: int) -> list[int]:
+        """Round times from 0, less any so near the end that its label would not fit."""
+        step = next((step for step in _STEPS if self.end / step <= most), _STEPS[-1])
+        return [time for time in range(0, int(self.end) + 1, step) if self.x(time) < 94]
+
+    def path(self, curves: Iterable[Curve], columns: int) -> str:
+        """An SVG path in a box of 1000 by 100. Each column keeps its lowest and highest value, so no peak is lost."""
+        parts = []
+        for curve in curves:
+            first = max(int((self.start - curve.start) / curve.step), 0)
+            last = min(int((self.end - curve.start) / curve.step) + 1, len(curve.values))
+            size = max(int((self.end - self.start) / columns / curve.step), 1)
+            groups = (range(at, min(at + size, last)) for at in range(first, last, size))
+            value = curve.values.__getitem__
+            peaks = (pick(group, key=value) for group in groups for pick in (min, max))
+            kept = sorted({first, *peaks, last - 1}) if first < last else []
+            points = [f"{self.x(curve.start + at * curve.step) * 10:.0f} {50 - 48 * value(at):.0f}" for at in kept]
+            parts += [f"M{' '.join(points)}"] if len(points) > 1 else []
+        return "".join(parts)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """What lies under one scale."""
+
+    scale: Scale
+    prompts: list[float]
+    responses: list[tuple[str, float, float]]
+    """Each one's level, place and width."""
+    unobserved: list[tuple[float, float]]
+    dynamics: list[tuple[float, float]]
+    valence: str
+
+
+@dataclass(frozen=True)
+class Timelines:
+    """A visit's drawings."""
+
+    whole: Drawing
+    trials: list[tuple[Trial, float, float, bool]]
+    """Each trial's place and width in the whole, and whether there is room for its number."""
+    strips: dict[int, Drawing]
+    strip_scale: Scale
+    """Seconds from the first prompt, the same for every strip."""
+    has_expression: bool
+
+    @classmethod
+    def of(cls, findings: Findings, until: float = 0) -> Self:
+        """From a script or an assessment. The whole reaches to its last trial, or `until`."""
+        trials, timeline = findings.trials, findings.timeline
+        scale = Scale(0, max(until, *(trial.end for trial in trials), 1))
+        dynamics = [(segment.start, segment.end) for segment in findings.emotion]
+        curves = [(curve.start, curve.start + curve.step * len(curve.values), curve) for curve in timeline.valence]
+
+        def draw(scale: Scale, shown: Sequence[Trial], window: Span, columns: int) -> Drawing:
+            def bars(spans: Sequence[Span]) -> list[tuple[float, float]]:
+                near = spans[_touching(spans, window)]
+                return list(dict.fromkeys(scale.bar(max(a, window[0]), min(b, window[1])) for a, b in near))
+
+            responses = ((r.level, *scale.bar(r.start, r.end)) for trial in shown for r in trial.responses)
+            return Drawing(
+                scale=scale,
+                prompts=list(dict.fromkeys(scale.x(prompt.start) for trial in shown for prompt in _prompts(trial))),
+                responses=list(dict.fromkeys(responses)),
+                unobserved=bars(timeline.unobserved),
+                dynamics=bars(dynamics),
+                valence=scale.path((curve for _, _, curve in curves[_touching(curves, window)]), columns),
+            )
+
+        # One very long trial must not squash the others.
+        lengths = [trial.end - trial.cue for trial in trials] or [1]
+        length = max(min(max(lengths), 3 * median(lengths)), 1)
+        placed, labelled = [], -100.0
+        for trial in trials:
+            x, width = scale.bar(trial.start, trial.end)
+            if fits := x + width / 2 - labelled >= _LABEL_WIDTH:
+                labelled = x + width / 2
+            placed.append((trial, x, width, fits))
+        return cls(
+            whole=draw(scale, trials, (0, scale.end), 500),
+            trials=placed,
+            strips={t.number: draw(Scale(t.cue - _LEAD, t.cue + length), [t], (t.start, t.end), 80) for t in trials},
+            strip_scale=Scale(-_LEAD, length),
+            has_expression=bool(curves or dynamics),
+        )
+
+
+def _prompts(trial: Trial) -> list[Event]:
+    return [event for event in trial.other_events if event.behavior == "prompt"]
+
+
+def _touching(spans: Sequence[tuple[object, ...]], window: Span) -> slice:
+    """Of spans in time order, those that reach into a window."""
+    return slice(bisect_right(spans, window[0], key=itemgetter(1)), bisect_left(spans, window[1], key=itemgetter(0)))

@@ -1,0 +1,1 @@
+"""The review app: pages on loopback, over `scbu.pipeline.reviewing`."""

@@ -1,0 +1,125 @@
+"""What the pages can change. Each change names the revision that it was made from."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+from flask import Blueprint, request, url_for
+from pydantic import BeforeValidator, Field
+
+from scbu.errors import InputError, ScbuError
+from scbu.pipeline import setting_up
+from scbu.pipeline.editing import typed_event
+from scbu.pipeline.reviewing import signed
+from scbu.records import Event, Record
+from scbu.records.opinion import Result
+from scbu.review.job import Job
+from scbu.review.state import desk_of, state
+
+routes = Blueprint("actions", __name__)
+_MAX_RECORDING = 100_000_000_000
+_Done = dict[str, Any]
+
+
+class _Change(Record):
+    revision: str = ""
+    by: str = Field(max_length=200)
+
+
+class _Correction(_Change):
+    remove: list[Event] = Field(default_factory=list)
+    add: list[Annotated[Event, BeforeValidator(typed_event)]] = Field(default_factory=list)
+
+
+class _Signature(_Change):
+    conclusion: Result
+    note: str = Field(default="", max_length=20_000)
+    to_family: str = Field(default="", max_length=20_000)
+
+
+class _SetUp(_Change):
+    changes: dict[str, Any]
+
+
+@routes.post("/visits/<key>/correct")
+def correct(key: str) -> _Done:
+    """Change, add or remove events."""
+    asked = _Correction.model_validate_json(request.get_data())
+    desk_of(key).correct(asked.revision, asked.by, asked.remove, asked.add)
+    return {}
+
+
+@routes.post("/visits/<key>/undo")
+def undo(key: str) -> _Done:
+    """Withdraw the latest correction."""
+    desk_of(key).undo(**dict(_Change.model_validate_json(request.get_data())))
+    return {}
+
+
+@routes.post("/visits/<key>/sign")
+def sign(key: str) -> _Done:
+    """Sign the last assessment."""
+    if state().jobs.is_active(key):
+        raise InputError("wait for the work on this visit to end, or stop it")
+    desk_of(key).sign(**dict(_Signature.model_validate_json(request.get_data())))
+    return {}
+
+
+@routes.post("/visits/<key>/setup")
+def set_up(key: str) -> _Done:
+    """Change `visit.yaml`."""
+    asked = _SetUp.model_validate_json(request.get_data())
+    setting_up.set_up(desk_of(key), asked.revision, asked.by, asked.changes)
+    return {"revision": desk_of(key).revision}
+
+
+@routes.post("/visits")
+def new_visit() -> _Done:
+    """The request's body is the recording."""
+    request.max_content_length, shelf = _MAX_RECORDING, state().shelf
+    if shelf.is_single:
+        raise InputError("to add visits, start the app on a folder of them")
+    folder = setting_up.new_visit(shelf.root, request.args["name"].strip(), request.args["file"], request.stream)
+    return {"next": url_for("pages.setup", key=next(key for key, path in shelf.scan().items() if path == folder))}
+
+
+@routes.post("/visits/<key>/recordings")
+def add_recording(key: str) -> _Done:
+    """The request's body is the recording."""
+    request.max_content_length, given = _MAX_RECORDING, request.args
+    setting_up.add_recording(desk_of(key), given["revision"], given["by"], given["file"], request.stream)
+    return {}
+
+
+@routes.post("/visits/<key>/<any(code, assess):kind>")
+def start(key: str, kind: Literal["code", "assess"]) -> _Done:
+    """Queue perception, or that and the panel."""
+    by = signed(_Change.model_validate_json(request.get_data()).by, "")["by"]
+    state().jobs.start(key, Job(session=state().session, visit=desk_of(key).path, kind=kind, by=by))
+    return {}
+
+
+@routes.post("/assess")
+def assess_all() -> _Done:
+    """Queue every visit that has no current assessment."""
+    signed(_Change.model_validate_json(request.get_data()).by, "")
+    for key in state().shelf.scan():
+        with suppress(ScbuError):
+            if not desk_of(key).is_current:
+                start(key, "assess")
+    return {}
+
+
+@routes.post("/visits/<key>/stop")
+@routes.post("/stop")
+def stop(key: str = "") -> _Done:
+    """Stop one visit's work, or all."""
+    state().jobs.stop(*([key] if key else list(state().jobs.progress)))
+    return {}
+
+
+@routes.get("/visits/<key>/progress")
+def progress(key: str) -> _Done:
+    """How far the visit's latest job is."""
+    found = state().jobs.progress.get(key)
+    return asdict(found) if found else {}

@@ -1,0 +1,82 @@
+"""The Flask app, and the checks that every request passes."""
+
+import secrets
+from pathlib import Path
+
+import jinja2
+from flask import Flask, Response, abort, jsonify, make_response, render_template, request
+from pydantic import ValidationError
+
+from scbu import templating
+from scbu.errors import InputError, ScbuError
+from scbu.files import explain
+from scbu.pipeline.reviewing import ConflictError
+from scbu.review import actions, media, pages
+from scbu.review.session import Session
+from scbu.review.shelf import Shelf
+from scbu.review.state import State
+
+_MAX_REQUEST = 2_000_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "media-src 'self' blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(session: Session, token: str) -> Flask:
+    """The token starts every address. A cookie would also go to every other port of this machine."""
+    app = Flask(__name__, static_url_path=f"/{token}/static")
+    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
+    app.extensions["scbu"] = State(session, Shelf(session.path), _panel_words(session))
+    app.jinja_options = {
+        "autoescape": True,
+        "undefined": jinja2.StrictUndefined,
+        "trim_blocks": True,
+        "lstrip_blocks": True,
+        "loader": jinja2.FileSystemLoader([Path(__file__).parent / "templates", *templating.SHIPPED]),
+    }
+    app.jinja_env.filters.update(templating.FILTERS)
+    for routes in (pages.routes, actions.routes, media.routes):
+        app.register_blueprint(routes, url_prefix=f"/{token}")
+
+    @app.before_request
+    def admit() -> None:
+        port, host = request.environ["SERVER_PORT"], request.headers.get("Host")
+        origin = request.headers.get("Origin", f"http://{host}" if request.method in ("GET", "HEAD") else None)
+        if host not in (f"127.0.0.1:{port}", f"localhost:{port}") or origin != f"http://{host}":
+            abort(403, "This page answers only to itself.")
+        if not secrets.compare_digest(request.path.split("/")[1].encode(), token.encode()):
+            abort(403, "Open the address that scbu review printed.")
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        response.headers["Cache-Control"] = "no-store"
+        # The server would otherwise read the rest of a refused recording into memory, all at once.
+        while request.environ["wsgi.input"].read(1 << 20):
+            pass
+        return response
+
+    for kind in (ScbuError, OSError, ValidationError):
+        app.register_error_handler(kind, _explained)
+    return app
+
+
+def _explained(error: Exception) -> Response:
+    words = explain(error) if isinstance(error, ValidationError) else str(error)
+    words = words.encode(errors="replace").decode()
+    status = 409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError | ValueError) else 500
+    body = render_template("problem.html.j2", problem=words) if request.method == "GET" else jsonify(error=words)
+    return make_response(body, status)
+
+
+def _panel_words(session: Session) -> str:
+    bench = session.bench()
+    remote = sorted({backend.address for backend in bench.asked.values() if not backend.on_this_machine})
+    sent = "The coded script and the context go" if bench.share_context else "The coded script goes"
+    where = f"{sent} to {', '.join(remote)}." if remote else "Nothing leaves this machine."
+    return f"Judged by {', '.join(judge.name for judge in bench.judges)}. {where}"

@@ -1,0 +1,44 @@
+"""One piece of slow work, in a process of its own, so that it can be stopped and gives its memory back.
+
+It reads a `Job` from standard input, and writes its progress to standard output.
+"""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Literal
+
+from scbu import progress
+from scbu.errors import ScbuError
+from scbu.records import Record
+from scbu.review.session import Session
+
+
+class Job(Record):
+    """Coding a visit's videos, or that and its assessment."""
+
+    session: Session
+    visit: Path
+    kind: Literal["code", "assess"]
+    by: str
+
+
+def main() -> None:
+    """After a failure, the last line says why."""
+    sys.stderr = sys.stdout
+    progress.log.addHandler(logging.StreamHandler())
+    progress.log.setLevel(logging.INFO)
+    job = Job.model_validate_json(sys.stdin.read())
+    try:
+        desk = job.session.desk(job.visit)
+        if job.kind == "code":
+            desk.code()
+        else:
+            desk.assess(job.by, job.session.bench())
+    except (ScbuError, OSError) as error:
+        print("\n" + " ".join(str(error).split()))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""Runs the visits' slow work, one piece at a time, and keeps its progress."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scbu.errors import InputError
+from scbu.review.job import Job
+
+_BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
+
+
+@dataclass
+class Progress:
+    """How far a job is."""
+
+    state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
+    stage: str = "Waiting for another visit"
+    percent: int | None = None
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def is_active(self) -> bool:
+        """Whether it has yet to end."""
+        return self.state in ("waiting", "running")
+
+
+class Jobs:
+    """The latest job of each visit."""
+
+    def __init__(self) -> None:
+        self.progress: dict[str, Progress] = {}
+        self._processes: dict[str, subprocess.Popen[str]] = {}
+        self._worker, self._lock = ThreadPoolExecutor(1), threading.Lock()
+
+    def start(self, key: str, job: Job) -> None:
+        """Queue a job."""
+        with self._lock:
+            if self.is_active(key):
+                raise InputError("this visit is already being worked on")
+            self.progress[key] = progress = Progress()
+        self._worker.submit(self._run, key, job, progress)
+
+    def is_active(self, key: str) -> bool:
+        """Whether a visit has a job that has yet to end."""
+        return key in self.progress and self.progress[key].is_active
+
+    def stop(self, *keys: str) -> None:
+        """What was finished stays in the cache, so a later job goes on from there."""
+        with self._lock:
+            for key in filter(self.is_active, keys):
+                self.progress[key].state = "stopped"
+                if process := self._processes.get(key):
+                    process.kill()
+
+    def _run(self, key: str, job: Job, progress: Progress) -> None:
+        try:
+            with self._lock:
+                if not progress.is_active:
+                    return
+                progress.state, progress.stage = "running", "Reading the visit"
+                self._processes[key] = process = _launch()
+            with process:
+                assert process.stdin and process.stdout
+                with process.stdin:
+                    process.stdin.write(job.model_dump_json())
+                for line in process.stdout:
+                    _note(progress, re.sub(r"\x1b\[A", "", line).strip())
+            failed = process.returncode != 0
+            if process.returncode < 0:
+                progress.lines.append("The work was killed, perhaps for lack of memory.")
+        except (OSError, ValueError) as error:
+            failed = True
+            progress.lines.append(str(error))
+        with self._lock:
+            if progress.is_active:
+                progress.state = "failed" if failed else "done"
+
+
+def _launch() -> subprocess.Popen[str]:
+    # With -P, a visit's folder cannot stand in for a module.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-X", "utf8", "-m", "scbu.review.job"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, "TQDM_MININTERVAL": "0.5"},
+    )
+
+
+def _note(progress: Progress, line: str) -> None:
+    if bar := _BAR.match(line):
+        progress.stage, progress.percent = bar["stage"], int(bar["percent"]) if bar["percent"] else None
+    elif line and "%|" not in line:
+        progress.stage, progress.percent = "Working", None
+        progress.lines = [*progress.lines[-30:], line]

@@ -1,0 +1,32 @@
+"""The video, and the report's style sheet, which the pages build on."""
+
+from flask import Blueprint, Response, abort, render_template, send_file
+
+from scbu.pipeline.playing import View, views_of
+from scbu.review.state import desk_of
+
+routes = Blueprint("media", __name__)
+
+
+@routes.get("/visits/<key>/video/<int:view>")
+def video(key: str, view: int) -> Response:
+    """The file itself, in ranges, if it is a video that browsers play."""
+    found = _view(key, view)
+    return send_file(found.recording.video.path.absolute(), found.plain_type or abort(404), download_name="video")
+
+
+@routes.get("/visits/<key>/video/<int:view>/<int:index>")
+def segment(key: str, view: int, index: int) -> Response:
+    """A few seconds of any video, converted."""
+    return Response(_view(key, view).segment(index), mimetype="video/webm")
+
+
+@routes.get("/report.css")
+def style() -> Response:
+    """SCBU's own, whatever a visit's templates say."""
+    return Response(render_template("report.css"), mimetype="text/css")
+
+
+def _view(key: str, number: int) -> View:
+    views = views_of(desk_of(key).visit, aligned=False)
+    return views[number - 1] if 0 < number <= len(views) else abort(404)

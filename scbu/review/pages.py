@@ -1,0 +1,139 @@
+"""The pages."""
+
+from bisect import bisect_right
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from scbu import report
+from scbu.errors import InputError, ScbuError
+from scbu.pipeline import playing, setting_up
+from scbu.pipeline.editing import Draft, needs_perception
+from scbu.pipeline.reviewing import Desk
+from scbu.records import Event
+from scbu.report.changes import changes_between
+from scbu.report.html import render_for_family, render_report, report_values
+from scbu.report.timeline import Timelines
+from scbu.review.state import desk_of, state
+
+routes = Blueprint("pages", __name__)
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; frame-ancestors 'none'"
+)
+
+
+@routes.app_context_processor
+def _everywhere() -> dict[str, object]:
+    return {"app": state(), "headlines": report.HEADLINES, "outcome": report.outcome, "plain": asdict}
+
+
+@routes.get("/")
+def visits() -> ResponseReturnValue:
+    """The list. It reads each visit's review, and no other file unless one has changed."""
+    found = state().shelf.scan()
+    if state().shelf.is_single:
+        return redirect(url_for(".visit", key=next(iter(found))))
+    return render_template("visits.html.j2", rows=[_row(key, path) for key, path in found.items()])
+
+
+@routes.get("/visits/<key>/")
+def visit(key: str) -> str:
+    """One visit: its video, events, result and signature."""
+    desk = desk_of(key)
+    shown = _shown(key, desk)
+    draft, problems = desk.draft, []
+    try:
+        results = desk.results(2)
+    except InputError as error:
+        results, problems = [], [str(error)]
+    ends = (view["offset"] + view["seconds"] for view in shown["views"])
+    return render_template(
+        "visit.html.j2",
+        **(shown | {"problems": list(filter(None, [*shown["problems"], *problems, draft.problem]))}),
+        draft=draft,
+        added={event for correction in desk.review.corrections for event in correction.added},
+        from_video=needs_perception(desk.case),
+        groups=_by_trial(draft),
+        timelines=draft.script and Timelines.of(draft.script, max(ends, default=0)),
+        findings=report_values(results[0]) if results else None,
+        changes=changes_between(*results[::-1]) if len(results) == 2 else [],
+    )
+
+
+@routes.get("/visits/<key>/setup")
+def setup(key: str) -> str:
+    """The child, the recordings, who is who, and the room."""
+    desk = desk_of(key)
+    return render_template("setup.html.j2", **_shown(key, desk), **setting_up.choices(desk))
+
+
+@routes.get("/visits/<key>/<any(report, family):kind>")
+def document(key: str, kind: str) -> Response:
+    """The last assessment's report, with the signature only while it holds."""
+    desk = desk_of(key)
+    if not desk.is_current:
+        raise InputError("the visit has not been assessed as it now stands")
+    [result], signature, visit = desk.results(), desk.signature, desk.visit
+    if kind == "family" and not signature:
+        raise InputError("the family's version is available once a clinician has signed")
+    stills = playing.stills(visit, result.trials) if "pictures" in request.args else {}
+    response = make_response(
+        render_for_family(result, signature, visit.templates, stills)
+        if signature and kind == "family"
+        else render_report(result, visit.templates, signature, stills)
+    )
+    response.headers["Content-Security-Policy"] = _REPORT_POLICY
+    if "download" in request.args:
+        response.headers["Content-Disposition"] = f"attachment; filename={kind}.html"
+    return response
+
+
+def _row(key: str, path: Path) -> dict[str, object]:
+    row = {"key": key, "name": state().shelf.name(path), "job": state().jobs.progress.get(key)}
+    try:
+        desk = state().session.desk(path)
+        review, signature = desk.review, desk.signature
+        result = signature.conclusion if signature else review.runs[-1].result if desk.is_current else None
+        return row | {"status": desk.status, "result": result, "last": review.entries[-1] if review.entries else None}
+    except (ScbuError, OSError):
+        return row | {"status": "cannot be read", "result": None, "last": None}
+
+
+def _shown(key: str, desk: Desk) -> dict[str, Any]:
+    """What a visit's pages share. Trouble with a video does not keep the rest from being shown."""
+    revision, views, problems = desk.revision, [], []
+    for aligned in (True, False):
+        try:
+            views = playing.views_of(desk.visit, aligned)
+            break
+        except ScbuError as error:
+            problems = [str(error)]
+    players = [
+        {
+            "address": url_for("media.video", key=key, view=number),
+            "offset": view.recording.video.offset,
+            "seconds": view.recording.seconds,
+            "plain": bool(view.plain_type),
+            "sound": view.recording.has_sound,
+            "segment": playing.SEGMENT,
+        }
+        for number, view in enumerate(views, 1)
+    ]
+    name = state().shelf.name(desk.path)
+    return {"key": key, "name": name, "desk": desk, "revision": revision, "views": players, "problems": problems}
+
+
+def _by_trial(draft: Draft) -> list[tuple[Event | None, list[Event]]]:
+    """Each trial with the events that touch it, and last, those that touch none."""
+    trials = [event for event in draft.events if event.behavior == "trial"]
+    starts, inside, outside = [trial.start for trial in trials], [list[Event]() for _ in trials], []
+    for event in (event for event in draft.events if event.behavior != "trial"):
+        near = range(max(bisect_right(starts, event.start) - 1, 0), bisect_right(starts, event.end))
+        touched = [at for at in near if event.start < trials[at].end]
+        for at in touched:
+            inside[at].append(event)
+        outside += [] if touched else [event]
+    return [*zip(trials, inside, strict=True), (None, outside)]

@@ -1,0 +1,34 @@
+"""Serves the app on loopback."""
+
+import secrets
+import sys
+import threading
+import webbrowser
+
+from cheroot import wsgi
+
+from scbu.files import cache_folder, write_private
+from scbu.review.app import create_app
+from scbu.review.session import Session
+
+
+def serve(session: Session, port: int = 0, browser: bool = True) -> None:
+    """Print the address, and serve until interrupted."""
+    token = secrets.token_urlsafe(24)
+    # Each playing video holds a thread.
+    server = wsgi.Server(("127.0.0.1", port), create_app(session, token), numthreads=16, request_queue_size=64)
+    server.max_request_header_size = 100_000
+    server.prepare()
+    address = f"http://127.0.0.1:{server.bind_addr[1]}/{token}/"
+    print(address, flush=True)
+    print("Keep that address to yourself. Ctrl-C stops the app; all that was saved is kept.", file=sys.stderr)
+    if browser:
+        # Other users of the machine can read a browser's command line, so the token goes by a private file.
+        write_private(
+            door := cache_folder("review") / "open.html", f'<meta http-equiv="refresh" content="0;{address}">'
+        )
+        threading.Thread(target=webbrowser.open, args=[door.absolute().as_uri()], daemon=True).start()
+    try:
+        server.serve()
+    finally:
+        server.stop()

@@ -1,0 +1,32 @@
+"""What `scbu review` was started with."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from pydantic import Field
+
+from scbu.pipeline.reviewing import Desk, seat_panel
+from scbu.records import Record, Settings
+
+if TYPE_CHECKING:
+    from scbu.agents.bench import Bench
+
+
+class Session(Record):
+    """The panel is chosen here, and never by a page."""
+
+    path: Path
+    models: list[str] = Field(default_factory=list)
+    panel: str | None = None
+    budget: float | None = None
+    """For each assessment."""
+    reviewer: str = ""
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+    def desk(self, visit: Path) -> Desk:
+        """One of its visits, as it now stands."""
+        return Desk(visit, cast(Settings, self.settings))
+
+    def bench(self) -> "Bench":
+        """Its panel."""
+        return seat_panel(self.models, self.panel, budget=self.budget)

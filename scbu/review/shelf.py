@@ -1,0 +1,56 @@
+"""The visits that the app serves. A page can name one only by its key."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.files import digest, read_bytes
+from scbu.records.visit import VISIT_FILES
+
+_MAX_FOLDERS = 50_000
+
+
+class Shelf:
+    """One input, or every visit folder under a folder. Links and hidden folders are not followed."""
+
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            read_bytes(root, 1)
+        self.root = root.absolute()
+        self.is_single = not root.is_dir() or _holds_visit([file.name for file in root.iterdir()])
+        self._visits = self.scan()
+
+    def scan(self) -> dict[str, Path]:
+        """Look again, and return each visit by its key, in the order of their names."""
+        found = [self.root] if self.is_single else sorted(self._folders(), key=_by_number)
+        self._visits = {digest(str(path))[:12]: path for path in found}
+        return self._visits
+
+    def get(self, key: str) -> Path | None:
+        """A visit, if it is still there."""
+        return path if (path := self._visits.get(key)) and path.exists() else None
+
+    def name(self, path: Path) -> str:
+        """What the pages call a visit."""
+        name = path.name if self.is_single else str(path).removeprefix(str(self.root)).lstrip(os.sep)
+        return name.encode(errors="replace").decode()
+
+    def _folders(self) -> list[Path]:
+        found, walk = [], os.walk(self.root)
+        for folder, inner, files in islice(walk, _MAX_FOLDERS):
+            if is_visit := _holds_visit(files):
+                found.append(Path(folder))
+            inner[:] = [name for name in inner if not name.startswith(".") and not (is_visit and name == "review")]
+        if next(walk, None):
+            raise InputError(f"{self.root}: holds more than the limit of {_MAX_FOLDERS:,} folders")
+        return found
+
+
+def _holds_visit(names: list[str]) -> bool:
+    return any(name.lower() in VISIT_FILES for name in names)
+
+
+def _by_number(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path).casefold())

@@ -1,0 +1,32 @@
+"""What the app's routes share."""
+
+from dataclasses import dataclass, field
+from typing import cast
+
+from flask import abort, current_app
+
+from scbu.pipeline.reviewing import Desk
+from scbu.review.jobs import Jobs
+from scbu.review.session import Session
+from scbu.review.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class State:
+    """It lasts as long as the server."""
+
+    session: Session
+    shelf: Shelf
+    panel_words: str
+    """Who judges, and what leaves this machine."""
+    jobs: Jobs = field(default_factory=Jobs)
+
+
+def state() -> State:
+    """The running app's."""
+    return cast(State, current_app.extensions["scbu"])
+
+
+def desk_of(key: str) -> Desk:
+    """The visit that a page names."""
+    return state().session.desk(state().shelf.get(key) or abort(404))
