@@ -3,6 +3,16 @@
 import importlib
 import sys
 
-for part in sys.argv[1:] or ["coded", "formats", "video", "smiles", "panel", "controls", "debate", "evidence"]:
+for part in sys.argv[1:] or [
+    "coded",
+    "formats",
+    "video",
+    "smiles",
+    "panel",
+    "controls",
+    "debate",
+    "evidence",
+    "review",
+]:
     importlib.import_module(f"benchmarks.{part}").main()
     print()

@@ -14,7 +14,7 @@ from scbu.records import CHILD_BEHAVIORS, Coding, Script, Visit
 from tests.support.scripted import ScriptedServer, claims
 
 _ROUNDS = 5
-_CLAIMS = [
+CLAIMS = [
     ("She pointed at the flower and the balloon (trials 7 and 9), but not at the tree.", [7, 8, 9], "A2", "point", 2)
 ]
 
@@ -27,9 +27,7 @@ def main() -> None:
             members = [
                 server.member(
                     f"m{seat}",
-                    lambda _, seat=seat, wait=latency: (
-                        time.sleep(wait) or claims(["ASD", "TD"][seat % 2], *_CLAIMS * 8)
-                    ),
+                    lambda _, seat=seat, wait=latency: time.sleep(wait) or claims(["ASD", "TD"][seat % 2], *CLAIMS * 8),
                     provider=["openai", "anthropic"][seat % 2],
                 )
                 for seat in range(5)

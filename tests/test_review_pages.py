@@ -163,7 +163,7 @@ def test_a_trial_plays_at_its_moment_in_any_view_and_format(clips, page):
 
         page.locator("#trials summary").nth(1).click()
         assert 7 <= video_time(page) < 9
-        played_to(page, 12)  # Across two joins between converted pieces.
+        played_to(page, 12)  # Across the joins between converted pieces.
         expect(page.locator("#play")).to_have_text("Play")
         assert video_time(page) < 13 and page.locator("video").evaluate("video => video.webkitAudioDecodedByteCount")
         page.locator("#trials summary").first.click()

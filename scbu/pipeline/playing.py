@@ -9,7 +9,7 @@ from scbu.pipeline.inputs import stamps_of
 from scbu.records import Trial, Video, Visit
 from scbu.records.visit import Recording
 
-SEGMENT = 3
+SEGMENT = 2
 """Seconds that are converted at once."""
 
 

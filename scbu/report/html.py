@@ -35,6 +35,7 @@ def render_report(
         measure_rows=measure_rows(assessment.measures),
         signature=signature,
         stills=_embedded(stills),
+        source_in_css="".join(f"\\{ord(letter):06x}" for letter in assessment.source),
     )
 
 
@@ -47,6 +48,7 @@ def render_for_family(
         templates,
         skills=report_values(assessment)["skills"],
         trials=assessment.trials,
+        source=assessment.source,
         signature=signature,
         stills=_embedded(stills),
     )

@@ -4,6 +4,7 @@ It reads a `Job` from standard input, and writes its progress to standard output
 """
 
 import logging
+import signal
 import sys
 from pathlib import Path
 from typing import Literal
@@ -25,6 +26,7 @@ class Job(Record):
 
 def main() -> None:
     """After a failure, the last line says why."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.stderr = sys.stdout
     progress.log.addHandler(logging.StreamHandler())
     progress.log.setLevel(logging.INFO)

@@ -18,7 +18,7 @@ export class Player extends EventTarget {
     speed.addEventListener("change", () => (this.video.defaultPlaybackRate = this.video.playbackRate = speed.value));
     $("#view").addEventListener("change", ({ target }) => this.show(Number(target.value)));
     $("#play").addEventListener("click", () => this.toggle());
-    for (const name of ["timeupdate", "seeking", "play", "pause", "emptied"]) {
+    for (const name of ["timeupdate", "seeking", "play", "pause", "emptied", "waiting", "canplay", "seeked"]) {
       this.video.addEventListener(name, () => this.#moved());
     }
     this.video.addEventListener("loadedmetadata", () => {
@@ -98,6 +98,7 @@ export class Player extends EventTarget {
     $("#position").value = this.time;
     $("#position").ariaValueText = $("#clock").textContent = clock(this.time);
     $("#play").textContent = this.video.paused ? "Play" : "Pause";
+    $("#waiting").hidden = this.video.readyState >= this.video.HAVE_CURRENT_DATA;
     this.dispatchEvent(new Event("moved"));
   }
 }
