@@ -13,7 +13,7 @@ FACES = Detector("face_detection/face_detection_full_range_sparse.tflite", 192, 
 CLOSE_FACES = Detector("face_detection/face_detection_short_range.tflite", 128, {8: 2, 16: 6})
 BODIES = Detector("pose_detection/pose_detection.tflite", 224, {8: 2, 16: 2, 32: 6})
 _MESH = Net("face_landmark/face_landmark.tflite")
-_POSE = Net("pose_landmark/pose_landmark_full.tflite")
+_POSE = Net("pose_landmark/pose_landmark_full.tflite", (0, 1, 4))
 
 # Indices of the body's keypoints, as (the person's left, their right).
 NOSE, EARS, SHOULDERS, ELBOWS, WRISTS, HIPS = 0, [7, 8], [11, 12], [13, 14], [15, 16], [23, 24]
@@ -30,7 +30,7 @@ class Face:
     @classmethod
     def fit(cls, image: Image, region: Region) -> Self | None:
         """The face that fills a region, if one does."""
-        points, presence = _MESH.run(region.crop(image, 192), 0, 1)
+        points, presence = _MESH.run(region.crop(image, 192))
         score = float(sigmoid(presence)[0])
         return cls(region.place(points.reshape(-1, 3), 192), score) if score > 0.5 else None
 
@@ -72,7 +72,7 @@ class Body:
     @classmethod
     def fit(cls, image: Image, region: Region) -> Self | None:
         """The body that fills a region, if one does."""
-        raw, presence, world = _POSE.run(region.crop(image, 256), 0, 1, 4)
+        raw, presence, world = _POSE.run(region.crop(image, 256))
         if presence[0] < 0.5:
             return None
         raw = raw.reshape(-1, 5)

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from math import atan2, cos, hypot, pi, sin
 from pathlib import Path
@@ -17,6 +18,7 @@ from typing import Self
 import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.tools import flatbuffer_utils
 from numpy.typing import NDArray
 from wurlitzer import pipes
 
@@ -80,16 +82,16 @@ class Region:
 class Net(threading.local):
     """One network. Each thread loads its own when it first needs it."""
 
-    def __init__(self, file: str, low: float = 0.0) -> None:
-        """The network takes pixels scaled from `low` to 1."""
-        self._file, self._low = file, low
+    def __init__(self, file: str, outputs: tuple[int, ...] = (0, 1), low: float = 0.0) -> None:
+        """The network takes pixels scaled from `low` to 1, and only those of its outputs are computed."""
+        self._file, self._wanted, self._low = file, outputs, low
         self._interpreter: Interpreter | None = None
 
-    def run(self, crop: Image, *wanted: int) -> list[Points]:
-        """Those outputs for a crop of the network's size, flattened."""
+    def run(self, crop: Image) -> list[Points]:
+        """The outputs for a crop of the network's size, flattened."""
         if self._interpreter is None:
             with quietly():
-                self._interpreter = Interpreter(str(MEDIAPIPE / "modules" / self._file), num_threads=1)
+                self._interpreter = Interpreter(model_content=_pruned(self._file, self._wanted), num_threads=1)
                 self._interpreter.allocate_tensors()
             self._input = self._interpreter.get_input_details()[0]["index"]
             self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
@@ -97,7 +99,22 @@ class Net(threading.local):
             self._input, crop[None] * np.float32((1 - self._low) / 255) + np.float32(self._low)
         )
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(self._outputs[index]).ravel() for index in wanted]
+        return [self._interpreter.get_tensor(index).ravel() for index in self._outputs]
+
+
+@cache
+def _pruned(file: str, outputs: tuple[int, ...]) -> bytes:
+    """A network without the layers that only its other outputs need. They are nearly half of the pose network's work."""
+    model = flatbuffer_utils.read_model_from_bytearray(bytearray((MEDIAPIPE / "modules" / file).read_bytes()))
+    graph = model.subgraphs[0]
+    graph.outputs = [graph.outputs[index] for index in outputs]
+    needed, layers = set(graph.outputs), []
+    for layer in reversed(graph.operators):
+        if needed.intersection(layer.outputs):
+            needed.update(layer.inputs)
+            layers.append(layer)
+    graph.operators, model.signatureDefs = layers[::-1], None
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
 
 @dataclass(frozen=True)
@@ -114,7 +131,7 @@ class Detector:
     """A single-shot detector with a grid of anchors at each stride."""
 
     def __init__(self, file: str, size: int, anchors_by_stride: dict[int, int], low: float = -1) -> None:
-        self._net, self._size = Net(file, low), size
+        self._net, self._size = Net(file, low=low), size
         grids = (
             np.repeat((np.mgrid[: size // stride, : size // stride][::-1].reshape(2, -1).T + 0.5) * stride, count, 0)
             for stride, count in anchors_by_stride.items()
@@ -123,7 +140,7 @@ class Detector:
 
     def find(self, image: Image, region: Region) -> list[Detection]:
         """What the region holds, likeliest first. Overlapping boxes are averaged."""
-        raw, logits = self._net.run(region.crop(image, self._size), 0, 1)
+        raw, logits = self._net.run(region.crop(image, self._size))
         scores = sigmoid(logits)
         kept = np.flatnonzero(scores > 0.5)
         boxes, scores = raw.reshape(len(logits), -1, 2)[kept].astype(np.float64), scores[kept]

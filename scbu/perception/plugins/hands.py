@@ -152,7 +152,7 @@ def _following(hand: Points) -> Region:
 
 def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
     """The hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
-    points, presence = _HAND.run(region.crop(image, 224), 0, 1)
+    points, presence = _HAND.run(region.crop(image, 224))
     if presence[0] < 0.5:
         return None
     better = _following(hand := region.place(points.reshape(-1, 3), 224))
