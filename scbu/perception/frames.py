@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from scbu.errors import InputError
 from scbu.perception.media import decoded, opened, origin_of
@@ -20,7 +21,9 @@ _LONGEST_HOLD = 0.55
 def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -> Iterator[tuple[float, Image | None]]:
     """The upright RGB picture on screen at each tick from `start`, or None where there is none."""
     ticks = (tick / rate for tick in count(ceil(start * rate - 1e-6)))
-    tick = next(ticks)
+    tick, converter = next(ticks), VideoReformatter()
+    # glibc keeps freed memory up to twice its largest freed block. Without this, each picture faults in new pages.
+    np.empty(4 * _LONG_SIDE**2, np.uint8)
     with opened(path) as container:
         origin, shown = origin_of(container), None
         # Each core has a stretch of its own, so the decoder needs no threads.
@@ -35,14 +38,15 @@ def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -
             while tick < until - origin - 1e-4:
                 if tick >= end - 1e-6:
                     return
-                yield tick, _picture(shown) if abs(tick + origin - shown.time) <= hold else None
+                yield tick, _picture(shown, converter) if abs(tick + origin - shown.time) <= hold else None
                 tick = next(ticks)
             shown = frame
 
 
-def _picture(frame: av.VideoFrame) -> Image | None:
+def _picture(frame: av.VideoFrame, converter: VideoReformatter) -> Image | None:
     if frame.is_corrupt:
         return None
     scale = min(1.0, _LONG_SIDE / max(frame.width, frame.height))
-    pixels = frame.to_ndarray(format="rgb24", width=round(frame.width * scale), height=round(frame.height * scale))
+    width, height = round(frame.width * scale), round(frame.height * scale)
+    pixels = converter.reformat(frame, width, height, "rgb24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)

@@ -64,9 +64,9 @@ class Region:
         x, y = ((low + high) / 2).tolist()
         return cls(x, y, margin * float((high - low).max()), atan2(right[1] - left[1], right[0] - left[0]))
 
-    def crop(self, image: Image, size: int) -> Image:
+    def crop(self, image: Image, size: int, interpolation: int = cv2.INTER_LINEAR) -> Image:
         """The region as a picture of its own. What lies outside the image is black."""
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        flags = interpolation | cv2.WARP_INVERSE_MAP
         return np.asarray(cv2.warpAffine(image, self._matrix(size), (size, size), flags=flags))
 
     def place(self, points: Points, size: int) -> Points:
@@ -95,16 +95,17 @@ class Net(threading.local):
                 self._interpreter.allocate_tensors()
             self._input = self._interpreter.get_input_details()[0]["index"]
             self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-        self._interpreter.set_tensor(
-            self._input, crop[None] * np.float32((1 - self._low) / 255) + np.float32(self._low)
-        )
+        pixels = self._interpreter.tensor(self._input)()[0]
+        cv2.addWeighted(crop, (1 - self._low) / 255, crop, 0, self._low, dst=pixels, dtype=cv2.CV_32F)
+        # LiteRT refuses to run while its memory is referred to.
+        del pixels
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index).ravel() for index in self._outputs]
 
 
 @cache
 def _pruned(file: str, outputs: tuple[int, ...]) -> bytes:
-    """A network without the layers that only its other outputs need. They are nearly half of the pose network's work."""
+    """A network without the layers that only its other outputs need. They are half of the pose network's work."""
     model = flatbuffer_utils.read_model_from_bytearray(bytearray((MEDIAPIPE / "modules" / file).read_bytes()))
     graph = model.subgraphs[0]
     graph.outputs = [graph.outputs[index] for index in outputs]
