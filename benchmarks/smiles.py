@@ -14,35 +14,36 @@ from scbu.perception.plugins.face import FacePose
 from scbu.perception.plugins.people import People
 
 
-def smile_in(jpeg: bytes) -> float | None:
-    """The smile score of a photograph, padded by half a side."""
+def expression_in(jpeg: bytes) -> Row:
+    """What is measured in a photograph, padded by half a side."""
     picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     frame, people = Frame(0, cv2.copyMakeBorder(picture, 32, 32, 32, 32, cv2.BORDER_REPLICATE)), list[Row]()
     for plugin in (People, FacePose, Expression):
         plugin(plugin.Options()).see(frame, people)
-    return people[0].get("smile")
+    return {"score": people[0].get("smile"), "strained": people[0].get("strained")}
 
 
-def score(archive: Path, every: int = 1) -> tuple[float, float]:
-    """The AUC over the faces that could be measured, and their share.
-
-    The cues were chosen on the first, third, fifth... image by name. Only the others are scored.
-    """
+def scores(archive: Path, every: int = 1, held_out: bool = True) -> pl.DataFrame:
+    """A row per photograph. The cues were chosen on the first, third, fifth... by name, and the others are held out."""
     with tarfile.open(archive) as tar:
-        images = sorted((member.name, tar.extractfile(member).read()) for member in tar if member.isfile())[
-            1 :: 2 * every
-        ]
-    table = pl.DataFrame(
-        {"smiles": [name.startswith("smile") for name, _ in images], "score": [smile_in(j) for _, j in images]}
-    )
-    ranks = table.drop_nulls().with_columns(pl.col("score").rank())
+        images = sorted((member.name, tar.extractfile(member).read()) for member in tar if member.isfile())
+    rows = [{"smiles": name.startswith("smile"), **expression_in(jpeg)} for name, jpeg in images[held_out :: 2 * every]]
+    return pl.DataFrame(rows)
+
+
+def auc(table: pl.DataFrame) -> tuple[float, float]:
+    """The AUC over the faces that have a score, and their share."""
+    ranks = table.drop_nulls("score").with_columns(pl.col("score").rank())
     smiling = ranks.filter("smiles")["score"]
-    auc = (smiling.mean() - (len(smiling) + 1) / 2) / (ranks.height - len(smiling))
-    return auc, ranks.height / table.height
+    return (smiling.mean() - (len(smiling) + 1) / 2) / (ranks.height - len(smiling)), ranks.height / table.height
 
 
 def main() -> None:
     """Print the table."""
-    auc, measured = score(ROOT.parent / "shared" / "data" / "faces" / "smiles.tar.gz")
-    row("Held-out photographs", "Measured", "AUC", "Goal", header=True)
-    row("2,000", f"{measured:.1%}", f"{auc:.3f}", "0.96")
+    table = scores(ROOT.parent / "shared" / "data" / "faces" / "smiles.tar.gz")
+    # Leaving out the doubtful faces could flatter the figure.
+    undecided = table.with_columns(pl.col("score").fill_null(pl.when("strained").then(0.5)))
+    row(f"{table.height:,} held-out photographs", "Share", "AUC", "Goal", header=True)
+    for name, own in {"with a smile score": table, "and those that may be crying, scored 0.5": undecided}.items():
+        area, share = auc(own)
+        row(name, f"{share:.1%}", f"{area:.4f}", "0.96")

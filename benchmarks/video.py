@@ -135,8 +135,32 @@ def fidelity(folder: Path) -> None:
         "three people": three(),
     }
     videos = {name: room.film(folder / f"{name}.mp4", 30, cast, **HD) for name, cast in casts.items()}
+    agreement(folder, {**videos, "`cry_to_smile.mp4`": CLIPS / "cry_to_smile.mp4"})
+
+
+def fresh_fidelity(folder: Path) -> None:
+    """The same on scenes that nothing was tuned on: other sizes, speeds and frame rates of the same clips."""
+    row("Video", "Events in both", "Only dense", "Only default", "F1 within 0.25 s", header=True)
+    paced = lambda seconds, pace: lambda time: room.back_and_forth(seconds)(0.37 + pace * time)  # noqa: E731
+    casts = {
+        "slower signing, swaying": [room.signer(CLIPS, 0.95, lambda t: (0.4 + 0.03 * math.sin(t), 1), paced(2.9, 0.8))],
+        "faster signing, beside an adult": [
+            room.man(CLIPS, 0.6, (0.25, 0.62), paced(2.2, 1)),
+            room.signer(CLIPS, 0.85, (0.72, 1), paced(2.9, 1.15)),
+        ],
+        "faster turning": [room.woman(CLIPS, 0.7, (0.6, 0.9), paced(1.8, 0.8))],
+        "crying and smiling": [
+            room.Actor(CLIPS / "cry_to_smile.mp4", (0.35, 0, 1, 1), 0.7, (0.5, 0.9), paced(14, 0.9))
+        ],
+    }
+    videos = {name: room.film(folder / f"{name}.mp4", 30, cast, fps=25, grain=4) for name, cast in casts.items()}
+    agreement(folder, videos)
+
+
+def agreement(folder: Path, videos: dict[str, Path]) -> None:
+    """Print a row for each video, and one for them all."""
     totals = [0, 0, 0]
-    for name, video in {**videos, "`cry_to_smile.mp4`": CLIPS / "cry_to_smile.mp4"}.items():
+    for name, video in videos.items():
         (folder / "visit.yaml").write_text(f"videos: '{video}'\ndense: true")
         found = scbu.agree(folder, video, tolerance=0.25).events
         totals = [total + n for total, n in zip(totals, (found.matched, found.only_a, found.only_b), strict=True)]
@@ -146,7 +170,7 @@ def fidelity(folder: Path) -> None:
 
 def main() -> None:
     """Print the tables."""
-    for table in (speed, fidelity, length):
+    for table in (speed, fidelity, fresh_fidelity, length):
         with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, SCBU_CACHE=folder):
             table(Path(folder))
         print()

@@ -222,3 +222,36 @@ def test_views_are_weighed_by_confidence():
         return script("P2", log, "videos: [a.mp4, {path: b.mp4, direction: 0}]").trials[0].act
 
     assert (act(1.0, 0.01), act(0.1, 1.0)) == (True, False)
+
+
+def events_of(log, behavior):
+    log.write_parquet("log.parquet")
+    return [event.span for event in scbu.read_events("log.parquet").events if event.behavior == behavior]
+
+
+def strained(log, column, *spans):
+    """The log with a face that may be crying in those spans, so that a column is not measured."""
+    then = pl.any_horizontal(pl.col("time").is_between(*span, closed="left") for span in spans)
+    return log.with_columns(pl.when(~then).then(column).alias(column), strained=then)
+
+
+def test_a_blink_does_not_begin_a_new_smile_and_a_longer_doubt_is_no_smile():
+    log = strained(
+        table([("smile", 10, 20, 0.8), ("smile", 30, 30.1, 0.8)]), "smile", (12, 12.375), (15, 18), (30.1, 30.5)
+    )
+    assert events_of(log, "smile") == [(10, 15), (18, 20)]
+
+
+def test_a_strained_face_keeps_a_cry_going_and_begins_none():
+    log = table().with_columns(distress=pl.col("time").is_between(10, 12).cast(pl.Float64))
+    assert events_of(strained(log, "distress", (12, 15), (20, 25)), "cry") == [(10, 15)]
+
+
+def test_two_stray_frames_are_no_point():
+    log = table([("pointing", 10, 10.03, 1), ("pointing", 10.3, 10.33, 1), ("pointing", 20, 20.3, 1)], rate=30)
+    assert events_of(log, "point") == [(20, 20.3)]
+
+
+def test_a_glance_that_wavers_at_its_threshold_is_one_look():
+    wavering = pl.when(pl.col("time") % 1 < 0.5).then(26.0).otherwise(23.0) * pl.col("time").is_between(10, 12.9)
+    assert events_of(table().with_columns(gaze_yaw=wavering), "look") == [(10, 13)]

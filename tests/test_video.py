@@ -137,11 +137,41 @@ def test_neutral_to_smile(clips):
 def test_cry_to_smile(clips):
     clip = clips / "cry_to_smile.mp4"
     [smile], [cry], table = spans(clip, "smile"), spans(clip, "cry"), scbu.perceive(clip).table
-    assert 9 < smile[0] <= 11 and smile[1] > 19 and cry[0] < 1 and 2 < cry[1] <= 6
+    assert 9 < smile[0] <= 11 and smile[1] > 19 and cry[0] < 1 and 5.5 < cry[1] <= 6
     assert set(at(table, 1, 2)["expression"]) == {"sad"} and at(table, 1, 2)["valence"].max() < -0.3
     assert at(table, 3.5, 9)["mouth_covered"].mean() > 0.9
     # Her head stays turned to the image's left while her eyes go to its right.
     assert at(table, 8, 8.2)["gaze_yaw"].max() > at(table, 7, 7.2)["gaze_yaw"].min() + 20
+
+
+def trial_of(picture, instruction, yaml=""):
+    from tests.support import room
+
+    room.film("still.mp4", 9, [room.Actor(picture, (0, 0, 1, 1), 1, (0.5, 1))])
+    return write_visit([f"0,8.5,doctor,trial,{instruction}"], f"videos: ../still.mp4\n{yaml}")
+
+
+def test_crying_with_open_eyes_is_neither_a_smile_nor_a_missing_one(clips):
+    from tests.support.retouching import crying_with_open_eyes
+
+    visit = trial_of(crying_with_open_eyes(clips, Path("crying.png").absolute()), "P3")
+    table = scbu.perceive(visit).table
+    assert table["gaze_yaw"].count() == table["mouth_open"].count() == table.height
+    assert table["smile"].count() == table["valence"].count() == 0 and scbu.script(visit).trials[0].act is None
+
+
+def test_a_point_below_the_chest_is_a_point_and_hanging_arms_are_none(clips):
+    from tests.support import retouching
+
+    visit = trial_of(retouching.pointing_at_the_waist(clips, Path("low.png").absolute()), "P7", "room: {flower: -80}")
+    assert [event.target for event in scbu.read_events(visit).events if event.behavior == "point"] == ["flower"]
+    resting = retouching.saved(Path("rest.png").absolute(), retouching.frame_at(clips / "index_finger.mkv", 0))
+    assert scbu.script(trial_of(resting, "P7", "room: {flower: -80}")).trials[0].act is False
+
+
+def test_joined_hands_are_not_read(clips):
+    table = at(scbu.perceive(clips / "index_finger.mkv").table, 1.6, 2.3)
+    assert table["hand_raised"].all() and table["pointing"].count() == 0
 
 
 def test_frame_rate_does_not_move_events(clips):
@@ -153,10 +183,10 @@ def test_frame_rate_does_not_move_events(clips):
 
 
 def test_smiles_in_photographs_that_were_not_used_for_tuning(clips, data):
-    from benchmarks.smiles import score
+    from benchmarks.smiles import auc, scores
 
-    auc, measured = score(data / "faces" / "smiles.tar.gz", every=4)
-    assert auc > 0.93 and measured > 0.9
+    area, measured = auc(scores(data / "faces" / "smiles.tar.gz", every=4))
+    assert area > 0.93 and measured > 0.9
 
 
 def test_captions_are_marked_unverified_and_reach_no_model(clips):

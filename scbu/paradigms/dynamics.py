@@ -21,7 +21,9 @@ def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
         times, values = part.times[measured], part.values["valence"][measured]
         # The threshold is per step, so other rates are brought to 8 Hz first.
         grid = np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
-        valence = np.interp(grid, times, values)
+        # Of a faster log, take what an 8 Hz camera would have seen: blending two samples would blunt a step.
+        faster = len(times) > len(grid) + 1
+        valence = values[np.searchsorted(times, grid + 1e-4) - 1] if faster else np.interp(grid, times, values)
         points = grid[1:][np.abs(np.diff(valence)) > threshold + 1e-9].tolist()
         around = [(point - MARGIN, point + MARGIN) for point in points]
         for start, end in intervals.within(around, (max(stretch[0], 0), stretch[1])):

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from scbu import intervals
 from scbu.paradigms import cues, looks, movement, points, speech
 from scbu.paradigms.dynamics import find_dynamics
 from scbu.paradigms.room import Directions, Room
-from scbu.paradigms.track import DROPOUT, Track, latched
+from scbu.paradigms.track import DROPOUT, SHORTEST, Mask, Track, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
 from scbu.records.log import SOUND, Log
 
@@ -19,6 +20,7 @@ ONSET, OFFSET = 0.5, 0.4
 """A smile or a cry begins at one score, and lasts down to the other."""
 CRYING = 1.0
 """Seconds that tell crying from a grimace."""
+_BLINK = 0.5
 
 _Found = tuple[list[Event], list[intervals.Span]]
 """One behaviour's events, and when it could be measured."""
@@ -35,8 +37,8 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
         "look": parser.looks,
         "point": parser.points,
         "chase": parser.chases,
-        "smile": lambda: parser.runs("smile", "smile"),
-        "cry": lambda: parser.runs("cry", "distress", CRYING),
+        "smile": parser.smiles,
+        "cry": parser.cries,
         "speak": parser.vocalising,
     }
     # `hidden` voids every behaviour, so it would void a person's coding too.
@@ -79,14 +81,30 @@ class _Parser:
         heard = speech.utterances(log.table)
         self.said = [replace(s, actor="room") if s.actor == "child" and is_an_adults(s) else s for s in heard]
 
-    def runs(self, behavior: str, column: str, shortest: float = 0) -> _Found:
-        values = self.child.values[column]
-        episodes = self.child.episodes(latched(values >= ONSET, values >= OFFSET))
-        return _events("child", behavior, (s for s in episodes if s[1] - s[0] >= shortest)), self.child.measured(column)
+    def smiles(self) -> _Found:
+        child, score = self.child, self.child.values["smile"]
+        # A blink leaves a smile in doubt for a moment, and what follows is not a new smile.
+        blinks = np.zeros(len(score), bool)
+        for start, end in child.spans(self._strained("smile")):
+            blinks[child.during((start, end))] = end - start <= _BLINK
+        smiling = latched(score >= ONSET, (score >= OFFSET) | blinks)
+        spans = [span for span in child.episodes(smiling) if child.seconds(~blinks, span) >= SHORTEST - 1e-6]
+        return _events("child", "smile", spans), child.measured("smile")
+
+    def cries(self) -> _Found:
+        score = self.child.values["distress"]
+        # Behind a hand, or with the eyes open, a strained face keeps a cry going and cannot begin one.
+        crying = latched(score >= ONSET, (score >= OFFSET) | self._strained("distress"))
+        spans = [(start, end) for start, end in self.child.episodes(crying) if end - start >= CRYING]
+        return _events("child", "cry", spans), self.child.measured("distress") + spans
+
+    def _strained(self, unmeasured: str) -> Mask:
+        return np.asarray(np.isnan(self.child.values[unmeasured]) & (self.child.values["strained"] > 0))
 
     def vocalising(self) -> _Found:
-        found, measured = self.runs("speak", "speaking")
-        return [said for said in self.said if said.actor == "child"] if self.said else found, measured
+        found = _events("child", "speak", self.child.episodes(self.child.values["speaking"] >= ONSET))
+        own = [said for said in self.said if said.actor == "child"]
+        return own if self.said else found, self.child.measured("speaking")
 
     def looks(self) -> _Found:
         between = intervals.gaps((window.span for window in self.windows), self.whole)
@@ -114,8 +132,11 @@ class _Parser:
         return found, self._outside(self.child.measured("heading"), blind)
 
     def points(self) -> _Found:
-        found = []
-        for span in self.child.episodes(self.child.values["point"] > 0, points.FLICKER):
+        found, pointing = [], self.child.values["point"] > 0
+        for span in self.child.episodes(pointing, points.FLICKER):
+            # At a high frame rate, two stray frames would otherwise span a point between them.
+            if self.child.seconds(pointing, span) < SHORTEST - 1e-6:
+                continue
             at = bisect_left(self.windows, span[0] + 1e-6, key=lambda window: window.end)
             aim = ("", "")
             if at < len(self.windows) and self.windows[at].start < span[1]:

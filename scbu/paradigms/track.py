@@ -76,6 +76,11 @@ class Track:
         """Runs of the chosen samples that last long enough to be a behaviour."""
         return [(start, end) for start, end in self.spans(mask, bridge) if end - start >= SHORTEST - 1e-6]
 
+    def seconds(self, mask: Mask, span: intervals.Span) -> float:
+        """For how long the chosen samples stand, among those taken in a span."""
+        during = self.during(span)
+        return float((self.ends[during] - self.times[during])[mask[during]].sum())
+
     def measured(self, *names: str) -> list[intervals.Span]:
         """When all the named values were measured."""
         return self.spans(~np.isnan([self.values[name] for name in names]).any(axis=0))

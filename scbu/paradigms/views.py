@@ -9,12 +9,13 @@ from scbu.records.log import RATE
 
 GLANCE = 25.0
 """Degrees from ahead at which the eyes alone make a look. Below that, an iris's place is too rough."""
+_GLANCE_LASTS = 20.0
 TURNED_AWAY = 60.0
 """Degrees from ahead at which the trunk stands in for a face that is out of view."""
 
 _ANGLES = ("heading", "sight", "aim")
 _AVERAGED = ("tilt", "smile", "distress", "valence", "arousal")
-_FLAGS = ("point", "speaking")
+_FLAGS = ("point", "speaking", "strained")
 COLUMNS = ("yaw", *_ANGLES, *_AVERAGED, *_FLAGS, "x", "y")
 
 
@@ -26,9 +27,11 @@ def fuse(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFrame:
     head, eyes, trunk, aim = (
         (pl.col(name) + bearing + 180) % 360 - 180 for name in ("yaw", "gaze_yaw", "body_yaw", "point_yaw")
     )
+    glancing = pl.when(eyes.abs() >= GLANCE).then(True).when(eyes.is_null() | (eyes.abs() < _GLANCE_LASTS)).then(False)
     rows = rows.with_columns(
         heading=head,
-        sight=pl.when(eyes.abs() >= pl.max_horizontal(head.abs(), GLANCE)).then(eyes).otherwise(head),
+        sight=pl.when(glancing.forward_fill().over("view") & (eyes.abs() >= head.abs())).then(eyes).otherwise(head),
+        strained=pl.col("strained").cast(pl.Boolean) if "strained" in rows.columns else pl.lit(None, pl.Boolean),
         trunk=pl.when(trunk.abs() >= TURNED_AWAY).then(trunk),
         aim=aim,
         tilt=pl.col("pitch") + elevation,

@@ -11,6 +11,7 @@ UPPER_LIDS = (159, 386)
 LOWER_LIDS = (145, 374)
 IRISES = (468, 473)
 INNER_BROWS = (107, 336)
+BROW_HEADS = (55, 285)
 CHEEKS = (234, 454)
 NOSTRILS = (129, 358)
 MOUTH_CORNERS = (61, 291)
@@ -20,7 +21,7 @@ FOREHEAD_CHIN = (10, 152)
 INNER_LIPS = (13, 14)
 OUTER_LIPS = (0, 17)
 
-_EYES = (EYE_CORNERS, INNER_EYES, UPPER_LIDS, LOWER_LIDS, IRISES, INNER_BROWS)
+_EYES = (EYE_CORNERS, INNER_EYES, UPPER_LIDS, LOWER_LIDS, IRISES, INNER_BROWS, BROW_HEADS)
 _SIDES = (*_EYES, CHEEKS, NOSTRILS, MOUTH_CORNERS, UPPER_LIP_SIDES)
 _MIDLINE = [*FOREHEAD_CHIN, *INNER_LIPS, *OUTER_LIPS]
 KEPT = [*(point for pair in _SIDES for point in pair), *_MIDLINE]
@@ -48,7 +49,7 @@ class Mesh:
 
     def middle(self, *indices: int) -> Points:
         """The mean of some points."""
-        return np.asarray(self.points[list(indices)].mean(axis=0))
+        return np.asarray(sum(self.points[index] for index in indices) / len(indices))
 
     def width(self, pair: tuple[int, int]) -> float:
         """How far apart two points are across the face, in units."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from scbu.perception import appearance
-from scbu.perception.landmarks import BODIES, FACES, HIPS, SHOULDERS, WRISTS, Body, Face, raising_level
+from scbu.perception.landmarks import BODIES, ELBOWS, FACES, HIPS, SHOULDERS, WRISTS, Body, Face, raising_level
 from scbu.perception.nets import Region
 from scbu.perception.plugin import Frame, Image, Points
 
 _STILL = 0.004
 """The share of a body's surroundings that may change before its pose is fitted again."""
-_STIRRED = 0.02
+_STIRRED, _GESTURING = 0.02, 0.06
 _POSE_EVERY = 0.5
 _BODY_SEARCH_EVERY = 1.0
 _UNCONFIRMED = 2.5
@@ -83,7 +83,7 @@ class Track:
         return next(filter(None, (Face.at(image, found) for found in alike)), None)
 
     def _pose_is_due(self, view: View, body: Body) -> bool:
-        """The pose network is the dearest, so it runs often only for a hand that may be rising, or a faceless body."""
+        """The pose network is the dearest, so it runs often only for arms that may be moving, or a faceless body."""
         waited = view.frame.time - self.posed + 1e-6
         if (
             view.frame.dense
@@ -93,7 +93,11 @@ class Track:
             return True
         level = raising_level(body.keypoints, self.size)
         chest = Region(body.keypoints[SHOULDERS, 0].mean(), level, 3.5 * self.size)
-        rising = (body.keypoints[WRISTS, 1] > level).any() and level < view.frame.image.shape[0]
+        elbows, wrists = body.keypoints[ELBOWS], body.keypoints[WRISTS]
+        bent = (wrists[:, 1] < elbows[:, 1] + self.size / 2) & (elbows[:, 2] > 0.5)
+        if bent.any() and view.changed(self._posed_on, chest) > _GESTURING:
+            return True
+        rising = (wrists[:, 1] > level).any() and level < view.frame.image.shape[0]
         return (
             waited >= _POSE_EVERY / 2
             and bool(rising or not self.face)

@@ -5,6 +5,7 @@ import warnings
 from math import asin, atan2, degrees
 from typing import Any
 
+import cv2
 import numpy as np
 import polars as pl
 
@@ -29,8 +30,8 @@ _IRIS_HEIGHT = 0.02
 _IRIS_PIXELS = 50
 """The least such distance at which an iris can be placed."""
 _OPEN_EYES = 0.06
-_DOUBTFUL = (0.57, 0.72)
-"""The mouth's widths between a plain face's and a broad smile's."""
+_SMALL = (130, 160)
+"""The sides of a face's region, in pixels, between which it stops being small."""
 _threads = threading.local()
 
 
@@ -47,19 +48,22 @@ class FacePose(FramePlugin):
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure each face."""
         for person in people:
-            if person.get("_face") is not None and (points := _fit(frame, Region(*person["_face"]))) is not None:
+            if person.get("_face") is not None and (points := _fit(frame.image, Region(*person["_face"]))) is not None:
                 person["_landmarks"] = points.ravel()
                 person |= _directions(Mesh(person))
 
 
-def _fit(frame: Frame, region: Region) -> Points | None:
-    """The kept points. Where a smile is in doubt, they are averaged with a mirror image's, which lessens noise."""
-    crop = region.crop(frame.image, _SIZE)
+def _fit(image: Image, region: Region) -> Points | None:
+    """The kept points. A small face's are noisy, so it is sharpened, and averaged with its mirror image."""
+    # By degrees, since a switch would put a step in the valence of someone who leans forward.
+    small = float(np.interp(region.side, _SMALL, (1, 0)))
+    crop = region.crop(image, _SIZE, cv2.INTER_CUBIC if small else cv2.INTER_LINEAR)
+    if small:
+        crop = np.asarray(cv2.addWeighted(crop, 1 + 0.8 * small, cv2.GaussianBlur(crop, (0, 0), 2.5), -0.8 * small, 0))
     if (points := _run(crop, mesh.KEPT)) is None:
         return None
-    in_doubt = frame.dense or _DOUBTFUL[0] < Mesh({"_landmarks": points}).width(mesh.MOUTH_CORNERS) < _DOUBTFUL[1]
-    if in_doubt and (mirrored := _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)) is not None:
-        points = (points + mirrored * (-1, 1, 1) + (1, 0, 0)) / 2
+    if small and (mirrored := _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)) is not None:
+        points += (mirrored * (-1, 1, 1) + (1, 0, 0) - points) * small / 2
     return region.place(points * _SIZE - (0.5, 0.5, 0), _SIZE)
 
 

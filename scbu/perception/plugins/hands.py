@@ -1,11 +1,11 @@
-"""Raised hands, their gestures, and where a finger points."""
+"""Hands, their gestures, and where a finger points."""
 
 from math import atan2, degrees
 
 import numpy as np
 import polars as pl
 
-from scbu.perception.landmarks import ELBOWS, WRISTS, keypoints_of, raising_level
+from scbu.perception.arms import Arms, nearest
 from scbu.perception.nets import Detector, Net, Region
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
 
@@ -24,7 +24,7 @@ _LEVEL_ENOUGH = 0.6
 
 
 class Hands(FramePlugin):
-    """The hand networks run only where an arm is up, or where no body shows the arms."""
+    """The hand networks run only where an arm is lifted, or where no body shows the arms."""
 
     default = True
     needs = ("keypoints", "head_size", "_track")
@@ -46,80 +46,85 @@ class Hands(FramePlugin):
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure each person's hands."""
         before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
-        figures = [_Figure(person, frame.image) for person in people]
-        for person, figure in zip(people, figures, strict=True):
-            # A hand that is not pointing is fitted at every other frame.
-            followed = (
-                last if self._resting and _gesture(last) != "point" else _fit(frame.image, _following(last))
-                for last in before.get(person["_track"], [])
-            )
-            hands = [hand for hand in followed if hand is not None and figure.concerns(hand)]
-            for place in self._places(frame, person["_track"], figure, hands):
-                found = _find(frame.image, place)
-                at = np.array([place.x, place.y])
-                hands += [hand for hand in found if _near(hand, at, 1.5 * figure.size) and not _among(hand, hands)]
-            self._hands[person["_track"]] = [hand for hand in hands[:2] if hand[:, 1].mean() < figure.level]
-            person |= figure.describe(
-                self._hands[person["_track"]], [other for other in figures if other is not figure]
-            )
+        everyone = [Arms(person, frame.image) for person in people]
+        for person, arms in zip(people, everyone, strict=True):
+            track = person["_track"]
+            # The pose is fitted again only when the picture has changed.
+            moved = frame.dense or not np.array_equal(arms.wrists, self._wrists.get(track, ()))
+            self._wrists[track] = arms.wrists
+            # Joined hands cannot be read, so they matter only before the mouth.
+            idle = arms.joined and not frame.dense and nearest(arms.wrists, arms.mouth) > 1.5 * arms.size
+            self._hands[track] = [] if idle else self._follow(frame, track, arms, before.get(track, []), moved)
+            person |= _describe(self._hands[track], arms, [other for other in everyone if other is not arms])
 
-    def _places(self, frame: Frame, track: int, figure: "_Figure", hands: list[Points]) -> list[Region]:
-        """Where to look for more hands: at raised wrists, and before a face whose arms are out of view."""
-        places, size = [], figure.size
-        # The same pose would send the search to the same place.
-        if len(hands) < 2 and not np.array_equal(figure.wrists, self._wrists.get(track, ())):
-            up = (w for w in figure.wrists if frame.dense or (w[2] > 0.3 and w[1] < figure.level + size / 2))
-            places = [Region(w[0], w[1], 4 * size) for w in up if not any(_near(hand, w[:2], size) for hand in hands)]
-        self._wrists[track] = figure.wrists
+    def _follow(self, frame: Frame, track: int, arms: Arms, before: list[Points], moved: bool) -> list[Points]:
+        """The hands that are theirs or before their face."""
+        # A still hand that is not pointing is fitted at every other frame.
+        followed = (
+            last if self._resting and not moved and _gesture(last) != "point" else _fit(frame.image, _following(last))
+            for last in before
+        )
+        hands: list[Points] = []
+        for hand in followed:
+            if hand is not None and _concerns(hand, arms) and not _among(hand, hands):
+                hands.append(hand)
+        wrists = list(arms.wrists if frame.dense else arms.lifted) if moved and len(hands) < 2 else []
+        if not frame.dense and any(_gesture(hand) == "point" and _is_theirs(hand, arms, []) for hand in hands):
+            # The other hand could add nothing, unless it covers the mouth.
+            wrists = [at for at in wrists if np.linalg.norm(at - arms.mouth) < 1.5 * arms.size]
+        places = [
+            Region(at[0], at[1], 4 * arms.size)
+            for at in wrists
+            if not any(_near(hand, at, arms.size) for hand in hands)
+        ]
         waited = frame.dense or frame.time - self._searched.get(track, -np.inf) >= _CLOSE_UP_EVERY
-        if waited and not (figure.arms_in_view or hands):
+        if waited and not (arms.in_view or hands):
             self._searched[track] = frame.time
-            places.append(Region(figure.mouth[0], figure.mouth[1] + size / 5, 3 * size))
-        return places
+            places.append(Region(arms.mouth[0], arms.mouth[1] + arms.size / 5, 3 * arms.size))
+        for place in places:
+            at, found = np.array([place.x, place.y]), _find(frame.image, place)
+            hands += [hand for hand in found if _near(hand, at, 1.5 * arms.size) and not _among(hand, hands)]
+        return hands[:2]
 
 
-class _Figure:
-    """One person's head and arms, in pixels."""
+def _concerns(hand: Points, arms: Arms) -> bool:
+    return nearest(arms.lifted, hand[_WRIST]) < 2 * arms.size or _touches(hand, arms.mouth, 3 * arms.size)
 
-    def __init__(self, person: Row, image: Image) -> None:
-        height, width = image.shape[:2]
-        self.size = person["head_size"] * height
-        self.mouth = np.array([person["head_x"] * width, person["head_y"] * height + 0.3 * self.size])
-        self.level, self.wrists, self.arms_in_view = self.mouth[1] + 1.7 * self.size, np.empty((0, 3)), False
-        if (body := keypoints_of(person, image)) is not None:
-            self.level, self.wrists = raising_level(body, self.size), body[WRISTS]
-            self.arms_in_view = bool(((body[ELBOWS, :2] >= 0) & (body[ELBOWS, :2] <= (width, height))).all())
 
-    def concerns(self, hand: Points) -> bool:
-        """Whether a hand is worth following: it is theirs, or before their face."""
-        return self._reach(hand) < 2 * self.size or _touches(hand, self.mouth, 3 * self.size)
-
-    def _reach(self, hand: Points) -> float:
-        """How far a hand is from the nearer of their wrists that can be seen."""
-        seen = self.wrists[self.wrists[:, 2] > 0.3, :2]
-        return float(np.linalg.norm(seen - hand[_WRIST, :2], axis=1).min(initial=np.inf))
-
-    def describe(self, hands: list[Points], others: list["_Figure"]) -> Row:
-        """Anyone's hand can cover the mouth. One is theirs only if it is by their wrist, and by nobody else's more."""
-        found: Row = {"mouth_covered": any(_touches(hand, self.mouth, self.size) for hand in hands)}
-        raised = [h for h in hands if self._reach(h) < min([2 * self.size, *(other._reach(h) for other in others)])]
-        if self.arms_in_view:
-            # An arm that is up with no hand to be made out may be pointing.
-            unread = sum(wrist[2] > 0.5 and wrist[1] < self.level - self.size / 2 for wrist in self.wrists) > len(
-                raised
-            )
-            found |= {"hand_raised": bool(unread), "pointing": None if unread else False}
-        if raised:
-            gesture, hand = min(((_gesture(hand), hand) for hand in raised), key=lambda pair: _GESTURES.index(pair[0]))
-            found |= {"hand_raised": True, "gesture": gesture}
-            # A finger on the lips points at nothing.
-            if gesture == "point" and not _touches(hand, self.mouth, self.size):
-                found |= {"pointing": True, "point_yaw": _bearing(hand)}
+def _describe(hands: list[Points], arms: Arms, others: list[Arms]) -> Row:
+    """Anyone's hand can cover the mouth, and only their own can point."""
+    found: Row = {"mouth_covered": any(_touches(hand, arms.mouth, arms.size) for hand in hands)}
+    # The network fits one hand over two that are joined, with a finger from either.
+    own = [] if arms.joined else [hand for hand in hands if _is_theirs(hand, arms, others)]
+    if arms.in_view:
+        # A lifted arm with no hand to be made out may be pointing.
+        found |= {"hand_raised": arms.raised, "pointing": None if arms.to_read > len(own) else False}
+    if not own:
         return found
+    gesture, hand = min(((_gesture(hand), hand) for hand in own), key=lambda pair: _GESTURES.index(pair[0]))
+    found |= {"hand_raised": arms.raised or not all(_is_low(hand, arms) for hand in own), "gesture": gesture}
+    # A finger on the lips points at nothing.
+    if gesture != "point" or _touches(hand, arms.mouth, arms.size):
+        return found
+    # A hand at rest on a table often has its index finger out further than the others.
+    reach = _reach(hand)
+    if _is_low(hand, arms) and not (reach[0] > _STRAIGHT and reach[1:].mean() < _CURLED):
+        return found | {"pointing": None}
+    return found | {"hand_raised": True, "pointing": True, "point_yaw": _bearing(hand)}
+
+
+def _is_theirs(hand: Points, arms: Arms, others: list[Arms]) -> bool:
+    """Whether a hand is by their wrist, and by nobody else's more. On a table, other hands come close."""
+    limit = arms.size * (1 if _is_low(hand, arms) else 2)
+    return nearest(arms.lifted, hand[_WRIST]) < min([limit, *(nearest(other.wrists, hand[_WRIST]) for other in others)])
+
+
+def _is_low(hand: Points, arms: Arms) -> bool:
+    return bool(hand[:, 1].mean() >= arms.level)
 
 
 def _touches(hand: Points, at: Points, size: float) -> bool:
-    return bool(np.linalg.norm(hand[:, :2] - at, axis=1).min() < 0.2 * size)
+    return nearest(hand, at) < 0.2 * size
 
 
 def _near(hand: Points, at: Points, reach: float) -> bool:
@@ -160,8 +165,13 @@ def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
     return _fit(image, better, again=False) if again and off > 0.2 * region.side else hand
 
 
+def _reach(hand: Points) -> Points:
+    tips, joints = (np.linalg.norm(hand[points] - hand[_WRIST], axis=1) for points in (_TIPS, _JOINTS))
+    return np.asarray(tips / joints)
+
+
 def _gesture(hand: Points) -> str:
-    reach = np.linalg.norm(hand[_TIPS] - hand[_WRIST], axis=1) / np.linalg.norm(hand[_JOINTS] - hand[_WRIST], axis=1)
+    reach = _reach(hand)
     if reach[0] > max(1, reach[1:].mean() + _STANDS_OUT, reach[1] + _STANDS_OUT / 2):
         return "point"
     return "open" if (reach > _STRAIGHT).all() else "fist" if (reach < _CURLED).all() else "grasp"
