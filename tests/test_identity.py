@@ -100,6 +100,24 @@ def test_an_adult_alone_in_the_first_view_is_not_the_child_that_another_view_sho
     assert set(child["view"]) == {"2"} and child["head_x"].max() < 0.3
 
 
+def test_an_adult_who_is_alone_for_longer_than_the_child_is_not_the_child(clips):
+    adult = room.man(clips, 0.6, room.during((0, 9), then=(0.7, 0.7), otherwise=None))
+    child = room.woman(clips, 0.45, room.during((10, 13), then=(0.3, 1), otherwise=None), lambda _: 0.75)
+    log = log_of([adult, child], 13)
+    assert log.table["role"].count() == 0 and "cannot tell whether the person in view is the child" in log.notes[0]
+
+
+def test_someone_alone_who_speaks_the_prompts_is_not_the_child_unless_named(clips, speech):
+    lines = [(2, "Look at that flower."), (7, "Look, there is a clock.")]
+    said = [(time, time + len(room.spoken(text)) / room.SOUND_RATE) for time, text in lines]
+    talks = lambda time: int(time * 5) % 2 * room.during(*said, then=1, otherwise=0)(time)  # noqa: E731
+    room.film("room.mp4", 11, [room.man(clips, 0.9, (0.5, 1), talks)], room.soundtrack(11, lines))
+    log = scbu.perceive("room.mp4")
+    assert log.table["role"].count() == 0 and "speaks the prompts" in log.notes[0]
+    Path("visit.yaml").write_text("videos: room.mp4\npeople: {child: middle}")
+    assert set(scbu.perceive(".").table.filter(view="1")["role"]) == {"child"}
+
+
 def test_an_adults_finger_beside_the_childs_face_is_not_the_childs(clips):
     actors = [room.signer(clips, 1, (0.6, 1), lambda _: 0.87), room.woman(clips, 0.45, (0.39, 0.8), lambda _: 0.75)]
     table = log_of(actors, 2, "people: {child: left}").table

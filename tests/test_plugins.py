@@ -115,3 +115,13 @@ def test_a_users_onnx_model_takes_over_valence_and_arousal(perceive, speech):
         assert ran == {"onnx-emotion"} and set(table["arousal"]) == {expected} and table["valence"].std() > 0
     with pytest.raises(InputError, match=r"va\.onnx: cannot be run on a face of 112 pixels"):
         perceive("{onnx-emotion: {model: va.onnx, size: 112}}")
+
+
+def test_events_are_made_from_a_log_without_its_bulky_columns(clips, monkeypatch):
+    from scbu.paradigms import parser
+
+    logs, parse = [], parser.parse_log
+    monkeypatch.setattr(parser, "parse_log", lambda log, *rest: logs.append(log.table) or parse(log, *rest))
+    scbu.read_events(clips / "index_finger.mkv")
+    whole = scbu.perceive(clips / "index_finger.mkv").table
+    assert logs[0].equals(whole.drop("keypoints", "gesture", "expression"))

@@ -134,6 +134,15 @@ def test_a_smile_does_not_make_a_voice_from_behind_the_camera_the_childs(clips, 
     assert [event.actor for event in events if event.behavior == "speak"] == ["room"]
 
 
+@pytest.mark.parametrize("muted", [False, True])
+def test_sound_that_ends_early_is_not_silence(clips, speech, muted):
+    sound = room.soundtrack(12, []) * (np.arange(12 * room.SOUND_RATE) < 4 * room.SOUND_RATE)
+    log = scbu.perceive(room.film("a.mp4", 12, smiler(clips), sound if muted else sound[: 4 * room.SOUND_RATE]))
+    before, after = (log.table.filter(when)["speaking"] for when in (pl.col("time") < 3.8, pl.col("time") > 4.4))
+    assert set(before) == {False} and set(after) == {None}
+    assert any("the sound is missing for 8 s" in note for note in log.notes)
+
+
 def test_two_lone_sounds_do_not_align_two_views(clips, speech):
     with pytest.raises(InputError, match="does not show when it starts"):
         two_views(clips, room.soundtrack(20, [(2, "Oliver!")]), room.soundtrack(20, [(6, "Tickle")], seed=1), 0)

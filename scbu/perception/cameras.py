@@ -1,6 +1,6 @@
 """A visit's recordings together: on one clock, with the same people named in each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from math import inf
@@ -16,7 +16,7 @@ from scbu.perception.identity import Person
 from scbu.perception.listen import listen
 from scbu.perception.media import describe
 from scbu.perception.plugin import FramePlugin, SoundPlugin
-from scbu.perception.roles import Cast
+from scbu.perception.roles import ALONE, PROMPTING, Cast
 from scbu.perception.watch import watch
 from scbu.records import Visit, clock
 from scbu.records.log import RATE, SOUND, Log
@@ -55,15 +55,23 @@ class Cameras:
             rows = rows.with_columns(pl.col("words").list.eval(times))
         return rows, _shifted(heard, video.offset)
 
-    def log(self, spans: Sequence[intervals.Span], room: Mapping[str, float | None]) -> Log:
-        """What was seen and heard in those spans."""
-        casts, notes = {}, list(self._notes)
+    def log(
+        self,
+        spans: Sequence[intervals.Span],
+        room: Mapping[str, float | None],
+        is_prompt: Callable[[str], bool],
+        brief: bool = False,
+    ) -> Log:
+        """What was seen and heard in those spans. A brief log has only what events are made from."""
+        # Listening takes the most memory, so it comes before the log is held.
+        speech, heard = self.speech(spans)
+        casts, notes = {}, [*self._notes, *self._unheard(spans, heard)]
         for view, recording in enumerate(self.recordings, 1):
             video = recording.video
             video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
             hints = ((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple))
             own = [*_shifted(spans, -video.offset), *hints]
-            rows, people = watch(recording, self.digest(video.path), self._seeing, own, self._visit.dense)
+            rows, people = watch(recording, self.digest(video.path), self._seeing, own, self._visit.dense, brief)
             if not rows.is_empty():
                 casts[view] = Cast(people, rows, video)
             if damage := _damage(recording, rows, own):
@@ -72,28 +80,39 @@ class Cameras:
         # The views that show best who is who tell the others.
         for view, cast in sorted(casts.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)):
             roles, note = cast.assign(known, room, first=view == 1)
+            if note == ALONE and speakers.gives_prompts(_on_clock(cast.named(roles), cast, view), speech, is_prompt):
+                roles, note = {person: role for person, role in roles.items() if role != "child"}, PROMPTING
             known = {role: cast.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
             notes += [f"In video {view}, {note}."] if note else []
-            rows = cast.rows.with_columns(
-                role=pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String)
-            )
+            rows = cast.named(roles)
             rows = with_places(rows, cast.video.direction, self.recordings[view - 1].fps if self._visit.dense else RATE)
-            tables.append(
-                rows.with_columns(
-                    pl.col("time") + cast.video.offset, pl.col("person") + numbered, view=pl.lit(str(view))
-                )
-            )
+            tables.append(_on_clock(rows, cast, view).with_columns(pl.col("person") + numbered))
             numbered += len(cast.people)
         if not tables:
             raise InputError("no video covers any of the trials; check their times and the videos' offsets")
         table = pl.concat(tables, how="diagonal").select(pl.exclude("^_.*$")).sort("time", "view", "person")
-        speech, heard = self.speech(spans)
         if heard:
             table = pl.concat(speakers.attribute(table, speech, heard), how="diagonal")
         estimates = [step.plugin.estimates for step in self._seeing if "valence" in step.plugin.writes]
         notes += [f"Valence and arousal are {how}." for how in estimates[-1:] if how]
         placed = {str(view): (cast.video.direction, cast.video.elevation) for view, cast in casts.items()}
         return replace(Log.of(table, notes), cameras=placed)
+
+    def _unheard(self, spans: Sequence[intervals.Span], heard: Sequence[intervals.Span]) -> list[str]:
+        if not (self._microphone and self._hearing):
+            return []
+        offset = self._microphone.video.offset
+        wanted = intervals.within(spans, (offset, offset + self._microphone.seconds))
+        lost = [(start, end) for span in wanted for start, end in intervals.gaps(heard, span) if end - start >= 1]
+        if not lost:
+            return []
+        seconds, view = sum(end - start for start, end in lost), self.recordings.index(self._microphone) + 1
+        when = f"{seconds:.0f} s, first at {clock(lost[0][0] - offset)}"
+        return [f"In video {view}, the sound is missing for {when}, and speech is not observed then."]
+
+
+def _on_clock(rows: pl.DataFrame, cast: Cast, view: int) -> pl.DataFrame:
+    return rows.with_columns(pl.col("time") + cast.video.offset, view=pl.lit(str(view)))
 
 
 def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]:

@@ -21,6 +21,8 @@ _STEADY = 0.9
 _NEARER = 0.7
 _TOGETHER = 1.0
 _ADVICE = "Say who is who under 'people:' in visit.yaml, as in {child: middle, parent: left}"
+ALONE = "the only person in view was taken for the child. SCBU cannot tell a child from an adult, so check that it is"
+PROMPTING = f"the only person in view speaks the prompts, so was not taken for the child. {_ADVICE}"
 
 Roles = dict[int, str]
 
@@ -55,6 +57,10 @@ class Cast:
         if child is not None:
             roles |= self._adults(child, roles, room)
         return roles, note
+
+    def named(self, roles: Roles) -> pl.DataFrame:
+        """The rows, each with its person's role."""
+        return self.rows.with_columns(role=pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String))
 
     @property
     def _main(self) -> list[int]:
@@ -115,8 +121,10 @@ class Cast:
                 return small, f"the smallest person, {self._where(small[0])}, was taken for the child"
             return [], f"SCBU cannot tell which of {len(self._main)} people is the child, so nobody is. {_ADVICE}"
         lone = [a for a in self._lone() if self._is_smallest(a, company(a, range(len(self.people))))]
+        # An adult may be alone for most of a shot, and the child for the rest.
+        lone = [a for a in lone if not any(self._is_smallest(b, [a]) for b in self._sharing_a_shot(a))]
         if lone and alone_counts:
-            return lone, "the only person in view was taken for the child"
+            return lone, ALONE
         return [], f"SCBU cannot tell whether the person in view is the child, so nobody is. {_ADVICE}"
 
     def _is_smallest(self, person: int, others: Sequence[int]) -> bool:
@@ -127,6 +135,14 @@ class Cast:
             and self._usual(person, height) >= self._usual(other, height - 0.1 * pl.col("head_size"))
             for other in others
         )
+
+    def _sharing_a_shot(self, person: int) -> set[int]:
+        """The others who were in view for a second or more, and showed their faces in one of a person's shots."""
+        shots = self.rows.filter(person=person)["_shot"].unique()
+        faces = self.rows.filter(pl.col("_shot").is_in(shots.implode()), pl.col("person") != person).drop_nulls(
+            "_face_size"
+        )
+        return {other for other in faces["person"].unique() if self.people[other].seconds >= _TOGETHER}
 
     def _lone(self) -> list[int]:
         """Whoever fills each shot. Looks say nothing across an edit, but within a shot another person is another."""

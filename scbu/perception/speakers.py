@@ -1,6 +1,6 @@
 """Who said each utterance, where one mouth in view moves with it and no other does."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
@@ -40,6 +40,15 @@ def attribute(
             speaking[during] = rows["role"][during].eq_missing(speaker).to_numpy()
     told = pl.when(pl.col("person").is_not_null()).then(pl.Series(speaking, nan_to_null=True).cast(pl.Boolean))
     return rows.with_columns(speaking=told), speech.with_columns(speaker=pl.Series(speakers, dtype=pl.String))
+
+
+def gives_prompts(rows: pl.DataFrame, speech: pl.DataFrame, is_prompt: Callable[[str], bool]) -> bool:
+    """Whether the supposed child speaks most of the prompts. A child may echo one, or move their mouth by chance."""
+    if "text" not in speech.columns:
+        return False
+    prompts = pl.Series([is_prompt(text or "") for text in speech["text"]], dtype=pl.Boolean)
+    own = attribute(rows, speech, [])[1].filter(prompts, speaker="child").height
+    return own >= 2 and own > prompts.sum() / 2
 
 
 def _speaker(during: pl.DataFrame, around: pl.DataFrame) -> str | None:

@@ -31,9 +31,12 @@ _STEADIED = ("smile", "distress", "valence", "arousal", "gaze_yaw", "gaze_pitch"
 
 
 def watch(
-    recording: Recording, digest: str, steps: Sequence[Step], spans: Sequence[intervals.Span], dense: bool
+    recording: Recording, digest: str, steps: Sequence[Step], spans: Sequence[intervals.Span], dense: bool, brief: bool
 ) -> tuple[pl.DataFrame, list[identity.Person]]:
-    """A row for each sampled time and person in those spans of the video, and the people whom they number."""
+    """A row for each sampled time and person in those spans of the video, and the people whom they number.
+
+    A brief table has no columns of lists or text. They are most of a row's size, and no event comes from them.
+    """
     rate = recording.fps if dense else RATE
     stretches = Stretches(digest, f"{dense}{code_digest(frames)}", steps)
     wanted = stretches_in(spans, recording.seconds, STRETCH)
@@ -49,7 +52,8 @@ def watch(
         ongoing = [strand for strand in strands if strand.end >= watched - 1 / rate]
         strands += identity.strands_of(rows, 1 / rate, ongoing if index - 1 in wanted else [])
         scenes += [_scenes(rows)]
-        tables.append(rows.select(pl.exclude("^_.*$"), *_KEPT))
+        bulky = [name for name, kind in rows.schema.items() if brief and (kind.is_nested() or kind == pl.String)]
+        tables.append(rows.select(pl.exclude("^_.*$", *bulky), *_KEPT))
         watched += STRETCH
     if not any(table.height for table in tables):
         if wanted[:1] == [0] or not recording.seconds:

@@ -1,7 +1,7 @@
 """A case's machine coding: from its videos or its log to events."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -81,8 +81,11 @@ class Machine:
             return ['To find trials from speech, run in the SCBU folder: pip install ".[speech]"']
         return [] if self.case.visit.child.name else ["To find name calls in speech, give 'child: {name: ...}' there"]
 
-    def log(self, staging: list[Event]) -> "Log":
-        """The visit's log. Of its videos, long stretches without a trial are skipped."""
+    def log(self, staging: list[Event], brief: bool = False) -> "Log":
+        """The visit's log. Of its videos, long stretches without a trial are skipped.
+
+        A brief one has only what events are made from.
+        """
         import polars as pl
 
         visit, log = self.case.visit, self.case.log
@@ -96,7 +99,8 @@ class Machine:
             clock = (-MAX_SECONDS, MAX_SECONDS)
             spans = intervals.merge([(0, 0), *near], _WORTH_SKIPPING) if near else [clock]
             room = {**self.case.protocol.room, **{key.lower(): angle for key, angle in visit.room.items()}}
-            return self.cameras.log(spans, room)
+            is_prompt = partial(cues.addresses, name=visit.child.name, protocol=self.case.protocol)
+            return self.cameras.log(spans, room, is_prompt, brief)
         # SCBU's own logs are on the visit's clock already.
         if log.program or (not log.cameras and visit.log and "offset" in visit.log.model_fields_set):
             return replace(log, table=log.table.with_columns(pl.col("time") + visit.camera.offset))
@@ -111,7 +115,7 @@ class Machine:
         from scbu.paradigms.speech import utterances
 
         listed = has_trials(human.events)
-        log = self.log(human.events if listed or not only_trials else self.proposals())
+        log = self.log(human.events if listed or not only_trials else self.proposals(), brief=True)
         # Proposed again, now that it is known who spoke.
         proposed = [] if listed else cues.propose(utterances(log.table), visit.child.name, case.protocol)
         if any(event.behavior == "prompt" for event in human.events):

@@ -101,7 +101,7 @@ def film(path, seconds, actors, sound=None, start=0.0, size=(1280, 720), fps=10,
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         track = None if sound is None else container.add_stream("aac", rate=SOUND_RATE, layout="mono")
         for index in range(round(seconds * fps)):
-            if track:
+            if track and round((start + index / fps) * SOUND_RATE) < len(sound):
                 first, last = (round((start + n / fps) * SOUND_RATE) for n in (index, index + 1))
                 piece = av.AudioFrame.from_ndarray(sound[None, first:last].astype(np.float32), "flt", "mono")
                 piece.sample_rate, piece.pts = SOUND_RATE, first - round(start * SOUND_RATE)
