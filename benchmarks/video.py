@@ -119,9 +119,9 @@ def length(folder: Path) -> None:
     # As many rows and words for less work, to show how memory grows.
     still = room.film(folder / "still.mp4", SECONDS, [replace(actor, plays=lambda _: 0) for actor in three()], sound)
     scbu.perceive(room.film(folder / "warm.mp4", 5, [], room.soundtrack(5, lines[:1])))
-    row("Three people and speech", "Minutes", "Of listed trials", "`scbu events`", "Peak memory", header=True)
-    for name, video, minutes in (("moving, 1080p", moving, 25), *(("still, 720p", still, n) for n in (25, 250))):
-        row(name, minutes, minutes * 7 // 25, *time_and_memory(visit(video, minutes)))
+    row("Three people and speech", "Minutes", "Trials of 26 s", "`scbu events`", "Peak memory", header=True)
+    for name, video, minutes in (("moving, 1080p", moving, 25), *(("still, 720p", still, n) for n in (10, 100))):
+        row(name, minutes, minutes * 16 // 25, *time_and_memory(visit(video, minutes)))
 
 
 def fidelity(folder: Path) -> None:
