@@ -218,6 +218,16 @@ def test_any_later_change_voids_the_signature(change):
     assert (desk().status, desk().signature) == ("signature void", None)
 
 
+def test_a_change_to_a_protocol_that_the_visits_own_extends_voids_the_signature():
+    like(TYPICAL, "protocol: own.yaml")
+    Path("visit/own.yaml").write_text("Extends: ../clinic.yaml")
+    Path("clinic.yaml").write_text("extends: standard")
+    assess()
+    sign()
+    Path("clinic.yaml").write_text("extends: standard\nwindow: 1")
+    assert desk().status == "signature void"
+
+
 def test_a_signature_outlasts_a_copy_and_the_same_assessment_again():
     like(TYPICAL)
     assess()

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -50,8 +51,12 @@ def test_it_stands_alone_puts_dissent_first_and_keeps_text_as_text(server, page)
 @pytest.mark.parametrize(
     ("example", "child", "words"),
     [
-        (TYPICAL, "", ["not seen in this visit", "Seen: response to name (1 of 2)", "15 of 16 trials", "is concerned"]),
-        (FEW_RESPONSES, "", ["seen: refer", "Not seen:", "full diagnostic evaluation"]),
+        (
+            TYPICAL,
+            "",
+            ["not seen in this visit", "Shown: response to name (1 of 2)", "15 of 16 trials", "is concerned"],
+        ),
+        (FEW_RESPONSES, "", ["seen: refer", "Never shown:", "full diagnostic evaluation"]),
         (FEW_RESPONSES, "hearing: loss", ["Inconclusive", "known hearing loss", "sensory loss"]),
     ],
 )
@@ -89,6 +94,19 @@ def test_the_timeline_draws_things_where_they_happened(page):
         ]
 
     assert (spans(".prompt"), spans(".full"), spans(".unseen")) == ([[4, 6]], [[10, 15]], [[30, 50], [80, 90]])
+
+
+def test_the_valence_curve_breaks_where_the_face_was_lost_and_marks_its_changes(page):
+    valence = [0.0] * 80 + [0.8] * 80 + [None] * 80 + [-0.5] * 80
+    pl.DataFrame({"time": [n / 8 for n in range(320)], "role": "child", "valence": valence}).write_parquet(
+        "log.parquet"
+    )
+    result = scbu.assess(write_visit(["5,40,doctor,trial,P3"], "log: ../log.parquet"), "rubric", out="out")
+    assert [(curve.start, len(curve.values)) for curve in result.timeline.valence] == [(0, 160), (30, 80)]
+    show(page)
+    first, second = page.locator(".lanes .valence").get_attribute("d").split("M")[1:]
+    assert first.startswith("0 50 ") and first.endswith(" 497 12") and second.startswith("750 74 ")
+    assert page.locator(".lanes .dynamic").count() == page.locator(".strip .dynamic").count() == 1
 
 
 @given(st.lists(st.floats(-1, 1), min_size=2, max_size=400), st.integers(1, 50))

@@ -47,6 +47,7 @@ def combine(human: Coding, machine: Coding) -> Coding:
         coded=human.coded | machine.coded,
         valence=machine.valence,
         arousal=machine.arousal,
+        valence_curve=machine.valence_curve,
         notes=[*human.notes, *machine.notes],
         sources=[*human.sources, *machine.sources],
     )

@@ -1,11 +1,14 @@
 """Emotion dynamics: the paper's Algorithm 1."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from scbu import intervals
 from scbu.paradigms.measures import MARGIN
-from scbu.paradigms.track import Track
+from scbu.paradigms.track import Track, Values
 from scbu.records import Event
+from scbu.records.event import Curve
 from scbu.records.log import RATE
 
 THRESHOLD = 0.175
@@ -15,15 +18,7 @@ THRESHOLD = 0.175
 def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
     """Segments around each quick change of valence. None reaches across a gap in tracking."""
     events = []
-    for stretch in track.measured("valence"):
-        part = track.between(*stretch)
-        measured = ~np.isnan(part.values["valence"])
-        times, values = part.times[measured], part.values["valence"][measured]
-        # The threshold is per step, so other rates are brought to 8 Hz first.
-        grid = np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
-        # Of a faster log, take what an 8 Hz camera would have seen: blending two samples would blunt a step.
-        faster = len(times) > len(grid) + 1
-        valence = values[np.searchsorted(times, grid + 1e-4) - 1] if faster else np.interp(grid, times, values)
+    for stretch, grid, valence in _at_rate(track):
         points = grid[1:][np.abs(np.diff(valence)) > threshold + 1e-9].tolist()
         around = [(point - MARGIN, point + MARGIN) for point in points]
         for start, end in intervals.within(around, (max(stretch[0], 0), stretch[1])):
@@ -40,3 +35,26 @@ def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
                 )
             )
     return events
+
+
+def valence_curve(track: Track) -> list[Curve]:
+    """The valence that those segments are found in."""
+    return [
+        Curve(start=float(grid[0]), step=1 / RATE, values=valence.round(2).tolist())
+        for _, grid, valence in _at_rate(track)
+        if len(grid)
+    ]
+
+
+def _at_rate(track: Track) -> Iterator[tuple[intervals.Span, Values, Values]]:
+    """Each tracked stretch, with its times and valences."""
+    for stretch in track.measured("valence"):
+        part = track.between(*stretch)
+        measured = ~np.isnan(part.values["valence"])
+        times, values = part.times[measured], part.values["valence"][measured]
+        # The threshold is per step, so other rates are brought to 8 Hz first.
+        grid = np.arange(np.ceil(max(times[0], 0) * RATE - 1e-6), np.floor(times[-1] * RATE + 1e-6) + 1) / RATE
+        # Of a faster log, take what an 8 Hz camera would have seen: blending two samples would blunt a step.
+        faster = len(times) > len(grid) + 1
+        valence = values[np.searchsorted(times, grid + 1e-4) - 1] if faster else np.interp(grid, times, values)
+        yield stretch, grid, valence

@@ -25,6 +25,22 @@ def is_shipped(name: Path | None) -> bool:
     return name is None or not name.suffix
 
 
+def shipped_protocols() -> dict[str, Path]:
+    """Their names and files."""
+    return {file.stem: file for file in sorted(_SHIPPED.iterdir())}
+
+
+def protocol_files(name: Path | None) -> list[Path]:
+    """The user's protocol file, and those of theirs that it extends."""
+    files: list[Path] = []
+    while name and not is_shipped(name) and len(files) <= _DEEPEST:
+        files.append(file := files[-1].parent / name if files else name)
+        loaded = load_yaml(file) if file.is_file() else None
+        base = _merged({}, loaded, file).get("extends") if isinstance(loaded, dict) else None
+        name = Path(str(base)) if base else None
+    return files
+
+
 @cache
 def _shipped(file: Path) -> Protocol:
     return _read(file)
@@ -40,7 +56,7 @@ def _read(file: Path) -> Protocol:
 def _locate(name: Path, folder: Path) -> Path:
     if not is_shipped(name):
         return folder / name
-    shipped = {file.stem: file for file in sorted(_SHIPPED.iterdir())}
+    shipped = shipped_protocols()
     if str(name).lower() not in shipped:
         raise InputError(f"no protocol '{name}': name a .yaml file, or one of {', '.join(shipped)}")
     return shipped[str(name).lower()]

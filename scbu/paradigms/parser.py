@@ -10,7 +10,7 @@ import polars as pl
 
 from scbu import intervals
 from scbu.paradigms import cues, looks, movement, points, speech
-from scbu.paradigms.dynamics import find_dynamics
+from scbu.paradigms.dynamics import find_dynamics, valence_curve
 from scbu.paradigms.room import Directions, Room
 from scbu.paradigms.track import DROPOUT, SHORTEST, Mask, Track, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
@@ -55,6 +55,7 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
         coded=protocol.needed - skip,
         valence=child.extremes("valence"),
         arousal=child.extremes("arousal"),
+        valence_curve=valence_curve(child),
         notes=parser.notes,
         sources=[f"machine coding of {source} (not tested on children)"],
     )

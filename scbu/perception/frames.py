@@ -18,7 +18,9 @@ _LONGEST_HOLD = 0.55
 """Seconds. A frame that stays longer marks a hole in the recording, and stands only for its own moment."""
 
 
-def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -> Iterator[tuple[float, Image | None]]:
+def sample_frames(
+    path: Path, rate: float, start: float = 0, end: float = inf, long_side: int = _LONG_SIDE
+) -> Iterator[tuple[float, Image | None]]:
     """The upright RGB picture on screen at each tick from `start`, or None where there is none."""
     ticks = (tick / rate for tick in count(ceil(start * rate - 1e-6)))
     tick, converter = next(ticks), VideoReformatter()
@@ -38,15 +40,15 @@ def sample_frames(path: Path, rate: float, start: float = 0, end: float = inf) -
             while tick < until - origin - 1e-4:
                 if tick >= end - 1e-6:
                     return
-                yield tick, _picture(shown, converter) if abs(tick + origin - shown.time) <= hold else None
+                yield tick, _picture(shown, converter, long_side) if abs(tick + origin - shown.time) <= hold else None
                 tick = next(ticks)
             shown = frame
 
 
-def _picture(frame: av.VideoFrame, converter: VideoReformatter) -> Image | None:
+def _picture(frame: av.VideoFrame, converter: VideoReformatter, long_side: int) -> Image | None:
     if frame.is_corrupt:
         return None
-    scale = min(1.0, _LONG_SIDE / max(frame.width, frame.height))
+    scale = min(1.0, long_side / max(frame.width, frame.height))
     width, height = round(frame.width * scale), round(frame.height * scale)
     pixels = converter.reformat(frame, width, height, "rgb24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)

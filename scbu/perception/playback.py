@@ -49,7 +49,7 @@ def segment(recording: Recording, start: float, end: float) -> bytes:
             sound = av.AudioFrame.from_ndarray(read_sound(path, start + _LAG, end + _LAG)[None], "flt", "mono")
             sound.sample_rate, sound.pts = SAMPLE_RATE, round(_LAG * SAMPLE_RATE)
             container.mux([*audio.encode(sound), *audio.encode()])
-        pictures = sample_frames(path, _RATE, start, end)
+        pictures = sample_frames(path, _RATE, start, end, _LONG_SIDE)
         for tick in range(max(round((end - start) * _RATE), 1)):
             picture = next(pictures, (0, None))[1]
             frame = av.VideoFrame.from_ndarray(_BLACK if picture is None else picture, "rgb24")

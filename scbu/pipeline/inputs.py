@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from scbu.files import digest
-from scbu.paradigms.loading import is_shipped
+from scbu.paradigms.loading import protocol_files
 from scbu.records import Video, Visit
 
 _SAMPLE = 1 << 20
@@ -13,10 +13,9 @@ _SAMPLE = 1 << 20
 
 def files_of(file: Path, visit: Visit) -> list[Path]:
     """The files that a result depends on."""
-    protocol = None if is_shipped(visit.protocol) else visit.protocol
     templates = sorted(visit.templates.glob("*.j2")) if visit.templates else []
-    named = [file, *visit.events, *(each.path for each in (visit.log, *visit.videos) if each), visit.codes, protocol]
-    return list(dict.fromkeys(filter(None, [*named, *templates])))
+    named = [file, *visit.events, *(each.path for each in (visit.log, *visit.videos) if each), visit.codes]
+    return list(dict.fromkeys(filter(None, [*named, *protocol_files(visit.protocol), *templates])))
 
 
 def content_of(file: Path, visit: Visit) -> str:

@@ -13,7 +13,7 @@ from scbu.errors import InputError, needs_extra
 from scbu.files import private_draft, write_private
 from scbu.formats import visit_writer
 from scbu.formats.visit_yaml import is_yaml, open_visit, visit_file
-from scbu.paradigms.loading import is_shipped, load_protocol
+from scbu.paradigms.loading import is_shipped, load_protocol, shipped_protocols
 from scbu.paradigms.room import Room
 from scbu.pipeline.reviewing import Desk, signed
 from scbu.records import ADULTS, Video
@@ -58,7 +58,8 @@ def choices(desk: Desk) -> dict[str, Any]:
     room = protocol.room | {key.lower(): direction for key, direction in visit.room.items()}
     targets = dict.fromkeys([*ADULTS, *(instruction.target for instruction in protocol.instructions.values())])
     fixed = desk.settings.get("protocol") or not is_shipped(visit.protocol)
-    return {"room": {target: room.get(target) for target in targets}, "protocols": {} if fixed else shipped_names()}
+    protocols = {name: load_protocol(Path(name)).name for name in shipped_protocols() if not fixed}
+    return {"room": {target: room.get(target) for target in targets}, "protocols": protocols}
 
 
 def set_up(desk: Desk, revision: str, by: str, fields: Mapping[str, object]) -> None:
@@ -69,7 +70,7 @@ def set_up(desk: Desk, revision: str, by: str, fields: Mapping[str, object]) -> 
             found = _FIELD.fullmatch(name)
             if not found or int(found["view"] or -1) >= len(desk.visit.videos) or not _is_plain(value):
                 raise InputError(f"'{name}' cannot be set to that from here")
-            if name == "protocol" and value not in shipped_names():
+            if name == "protocol" and value not in list(shipped_protocols()):
                 raise InputError("a protocol file is named in visit.yaml")
             if name.startswith("videos.0.people.") and desk.visit.people:
                 changes["people", name.rpartition(".")[2]] = None
@@ -90,11 +91,6 @@ def _number(value: object) -> object:
         number = float(str(value))
         return int(number) if number.is_integer() else number
     return value
-
-
-def shipped_names() -> dict[str, str]:
-    """TEMP."""
-    return {n: load_protocol(Path(n)).name for n in ("standard", "table")}
 
 
 def _own_file(desk: Desk) -> Path:
