@@ -9,6 +9,7 @@ from importlib import import_module
 
 import typer
 
+from scbu.cli.options import add_commands
 from scbu.cli.output import printable
 from scbu.errors import ScbuError
 
@@ -18,13 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-# Each file's `command` is a function, or a group of them, and takes the file's name.
-for module in pkgutil.iter_modules(__path__):
-    command = getattr(import_module(f"{__name__}.{module.name}"), "command", None)
-    if isinstance(command, typer.Typer):
-        app.add_typer(command, name=module.name)
-    elif command:
-        app.command(module.name)(command)
+add_commands(app, __name__, __path__)
 
 
 def main() -> None:

@@ -1,7 +1,9 @@
 """The arguments and options that the commands share."""
 
 import inspect
-from collections.abc import Callable
+import pkgutil
+from collections.abc import Callable, Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +34,16 @@ _SETTINGS = {
 }
 
 Command = Callable[..., None]
+
+
+def add_commands(group: typer.Typer, package: str, folders: Iterable[str]) -> None:
+    """Each file's `command` is a function, or a group of them, and takes the file's name."""
+    for module in pkgutil.iter_modules(folders):
+        command, name = getattr(import_module(f"{package}.{module.name}"), "command", None), module.name
+        if isinstance(command, typer.Typer):
+            group.add_typer(command, name=name)
+        elif command:
+            group.command(name.replace("_", "-"))(command)
 
 
 def with_settings(*unused: str) -> Callable[[Command], Command]:

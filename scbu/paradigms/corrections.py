@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from scbu import intervals
 from scbu.records import Coding, Event, Protocol
-from scbu.records.event import PROPOSED, STAGING
+from scbu.records.event import MUTUAL_GAZE, PROPOSED, STAGING
 from scbu.records.review import UNOBSERVED, WATCHED, Correction
 
 BLIND_SPOTS = ("hidden", "unmeasured")
@@ -62,7 +62,7 @@ class Corrections:
             events = [part for e in events for part in (_outside(e, watched) if _blinds(e) else [e])]
             coded |= protocol.needed
         if void:
-            deeds = {*protocol.behaviors, "emotion"}
+            deeds = {*protocol.behaviors, "emotion", MUTUAL_GAZE}
             events = [
                 part
                 for event in events

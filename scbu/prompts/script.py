@@ -8,7 +8,7 @@ from dataclasses import replace
 from scbu.prompts import render
 from scbu.prompts.privacy import without_name
 from scbu.records import Coding, DomainCount, EmotionSegment, Event, Measures, Protocol, Response, Script, Trial, Visit
-from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, VALENCES
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, MUTUAL_GAZE, VALENCES
 
 
 def write_script(
@@ -37,7 +37,7 @@ def write_script(
         for event in coding.events
         if (event.actor, event.behavior) == ("child", "emotion")
     ]
-    deeds = {*protocol.behaviors, "leave"}
+    deeds = {*protocol.behaviors, "leave", MUTUAL_GAZE}
     between = Counter(
         event.behavior
         for event in coding.events

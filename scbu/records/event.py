@@ -17,7 +17,9 @@ COVERAGE = ("unmeasured", "coded")
 """These take a behaviour as their target."""
 TRANSLATED = "translated"
 """Marks a saved coding as being in SCBU's words already."""
-COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", "unread")
+MUTUAL_GAZE = "mutual_gaze"
+"""The child and the adult who is its target look at each other. It is described, and no rule of a protocol reads it."""
+COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", MUTUAL_GAZE, "unread")
 PROPOSED = "proposed"
 """The detail of a trial that was made out from speech, and that nobody has checked."""
 DETAILS = ("rough", "sustained", "held", PROPOSED)

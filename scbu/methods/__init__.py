@@ -1,0 +1,1 @@
+"""The three companion methods, each with its own evaluation."""

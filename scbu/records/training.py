@@ -1,0 +1,47 @@
+"""How a model is trained, and what a saved one says of itself."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import Field, ValidationError
+
+from scbu.errors import InputError
+from scbu.files import explain
+from scbu.records.base import Format, Record, Typed
+
+CARD_KEY = "scbu"
+
+
+class Schedule(Typed):
+    """The settings of one fit."""
+
+    epochs: int = Field(ge=1, le=10_000)
+    batch: int = Field(ge=1, le=65_536)
+    learning_rate: float = Field(gt=0, le=1)
+    weight_decay: float = Field(default=0, ge=0)
+    patience: int | None = Field(default=None, ge=1)
+    """Stop after this many epochs without a better AUC on validation."""
+    cosine: bool = False
+    """The learning rate falls to 0 over the epochs."""
+    mixed_precision: bool = False
+
+
+class Card(Record):
+    """Each method's own card adds what its model is built from, and narrows `method` to its name."""
+
+    format: Format = 1
+    method: str
+
+
+_Card = TypeVar("_Card", bound=Card)
+
+
+def read_card(metadata: Mapping[str, str], kind: type[_Card], file: Path) -> _Card:
+    """The card among a file's metadata."""
+    if CARD_KEY not in metadata:
+        raise InputError(f"{file}: not a model that SCBU saved")
+    try:
+        return kind.model_validate_json(metadata[CARD_KEY])
+    except ValidationError as error:
+        raise InputError(f"{file}: not the kind of model that is needed here ({explain(error)})") from error
