@@ -136,7 +136,7 @@ def perceived(*turns):
     pl.DataFrame({"time": times, "role": "child", "yaw": yaw}).write_parquet("visit/log.parquet")
 
 
-@pytest.mark.parametrize("again", [[(3, 5)], [(3.125, 5.25)], [(2.75, 4.5)], [(3, 3.75), (4.25, 5)], []])
+@pytest.mark.parametrize("again", [[(3, 5)], [(3.125, 5.5)], [(2.375, 4.5)], [(3, 3.75), (4.25, 5)], []])
 def test_corrections_survive_another_run_of_perception(again):
     write_visit(["1,9,doctor,trial,P2", "11,19,doctor,trial,P2", "21,29,doctor,trial,P2"], "log: log.parquet")
     perceived((3, 5), (23, 25))
@@ -144,6 +144,37 @@ def test_corrections_survive_another_run_of_perception(again):
     correct(added=[Event(13, 14, "child", "look", "doctor")])
     perceived(*again, (23.125, 25))
     assert outcomes() == ["no_response", "responded", "responded"]
+
+
+def test_a_removed_turn_stays_removed_when_its_trial_is_relabelled():
+    write_visit(["1,9,doctor,trial,P1"], "log: log.parquet")
+    perceived((3, 5))
+    correct([Event(3, 5, "child", "look", "parent")])
+    correct([Event(1, 9, "doctor", "trial", "P1")], [Event(1, 9, "doctor", "trial", "P2")])
+    assert outcomes() == ["no_response"]
+
+
+@pytest.mark.parametrize(("first", "again", "outcome"), [([(3, 5)], [], "responded"), ([], [(3, 5)], "no_response")])
+def test_a_watched_trial_keeps_the_events_that_were_vouched_for(first, again, outcome):
+    write_visit(["1,9,doctor,trial,P2"], "log: log.parquet")
+    perceived(*first)
+    mark(Event(1, 9, "doctor", "trial", "P2"), "watched")
+    perceived(*again)
+    assert outcomes() == [outcome]
+
+
+@pytest.mark.parametrize("edited", ["", "55,75,parent,trial,P1", "30,50,parent,trial,P2"])
+def test_a_correction_to_a_trial_that_is_later_edited_in_its_file_must_be_withdrawn(edited):
+    file = like(TYPICAL) / "events.csv"
+    mark(FIRST, "unobserved")
+    mark(SOFA, "watched")
+    file.write_text(file.read_text().replace("30,50,parent,trial,P1", edited))
+    for work in (outcomes, assess):
+        with pytest.raises(InputError, match="1 correction"):
+            work()
+    desk().withdraw_misfits(desk().revision, "A reviewer")
+    written = scbu.script("visit")
+    assert len(written.trials) == 15 + bool(edited) and ["P10" in each.words for each in written.corrections] == [True]
 
 
 def test_a_marked_trial_gives_perception_its_target():
@@ -184,7 +215,9 @@ def test_over_an_unchanged_coding_corrections_do_exactly_what_was_shown(coding, 
     for pick, new in steps:
         removed = sorted(shown, key=repr)[pick % 10 : pick % 10 + 1]
         added = [new] if new and new not in shown else []
-        made.append(Correction(by="", at=datetime.now(UTC), words="", removed=removed, added=added, recording=""))
+        made.append(
+            Correction(by="", at=datetime.now(UTC), words="", removed=removed, added=added, recording="", anchors=[])
+        )
         shown = shown - set(removed) | set(added)
     assert set(Corrections(made).edited(list(coding))) == shown
 
@@ -275,6 +308,14 @@ def test_a_folder_copied_for_another_recording_does_not_bring_its_corrections():
         scbu.script("visit")
 
 
+def test_a_correction_made_while_the_video_is_away_still_fits_when_it_is_back():
+    like(TYPICAL, "videos: front.mp4\nlog: log.parquet")
+    perceived()
+    correct([TURN])
+    Path("visit/front.mp4").write_bytes(b"the recording")
+    assert outcomes()[0] == "no_response"
+
+
 def test_each_observation_of_a_file_has_its_own_review():
     rows = [f"{who},{row}" for who in "ab" for row in ("30,50,parent,trial,P1", "32.25,34.25,child,look,parent")]
     Path("lab.csv").write_text("\n".join(["observation,start,end,actor,behavior,target", *rows]))
@@ -320,6 +361,8 @@ def test_set_up_refuses_paths_and_nonsense(fields):
 def test_a_lone_file_can_be_set_up_and_keeps_its_corrections():
     shutil.copy(TYPICAL / "events.csv", "coded.csv")
     correct([TURN], path="coded.csv")
+    assess("coded.csv")
     set_up({"child.age_months": "40"}, "coded.csv")
+    assert desk("coded.csv").status == "out of date"
     result = scbu.assess("coded.csv", "rubric")
     assert "At 40 months" in result.causes[0] and result.trials[0].outcome == "no_response"

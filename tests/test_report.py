@@ -35,6 +35,7 @@ def test_it_stands_alone_puts_dissent_first_and_keeps_text_as_text(server, page)
     address = show(page)
     assert requested == [address] and violations(page) == []
     assert "2 did not see signs of autism, 1 saw signs of autism" in page.inner_text(".result")
+    assert "Checked: a full response in 1 of 2" in page.inner_text(".rationale")
     assert ATTACK in page.inner_text(".rationale") and page.locator("img, script").count() == 0
     assert all(text in page.inner_text(".context") for text in ("<b>bold</b>", "Urdu, English", "[child] is <i>late"))
     assert ["Dissent" in card for card in page.locator(".opinion").all_inner_texts()] == [True, False, False] * 2 + [
@@ -129,4 +130,11 @@ def test_the_familys_version_is_the_clinicians_and_fits_a_page(server, page, con
     show(page, "family.html")
     [printed] = pdf_text(page)
     assert words in printed and ATTACK in page.inner_text("main") and violations(page) == []
+    assert ("Smiling at one of us" in printed) == (conclusion == "ASD")
     assert not re.search("A model's words|For colleagues|ASD|panel|rubric", printed)
+
+
+@pytest.mark.parametrize("folder", ["SOkafor", "SamO_0412", "okafor-sam"])
+def test_a_folder_named_after_the_child_does_not_name_them_in_the_report(folder):
+    visit = write_visit((TYPICAL / "events.csv").read_text(), "child: {name: Sam Okafor}", folder)
+    assert not re.search("sam|okafor", scbu.assess(visit, "rubric").source, re.IGNORECASE)

@@ -161,6 +161,13 @@ def test_a_trial_plays_at_its_moment_in_any_view_and_format(clips, page):
         assert seconds_on_screen(page) == pytest.approx(9, abs=0.3)
         assert page.locator("video").evaluate("video => [video.videoWidth, video.videoHeight]") == [180, 320]
 
+        for key in "tppuuu":  # A trial with two prompts, all taken back.
+            page.keyboard.press(key)
+        expect(page.locator("#message")).to_contain_text("trial that was started is dropped")
+        page.locator("#instruction").press_sequentially("P7")
+        expect(page.locator("#instruction")).to_have_value("P7")
+        assert not Path("visit/review/review.json").exists()
+
         page.locator("#trials summary").nth(1).click()
         assert 7 <= video_time(page) < 9
         played_to(page, 12)  # Across the joins between converted pieces.

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import scbu
-from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_visit
+from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_panel, write_visit
 from tests.support.reviewing import REVIEWER, reviewing
 from tests.support.scripted import says
 
@@ -137,6 +137,12 @@ def test_a_run_shows_its_rounds_and_a_correction_made_meanwhile_leaves_it_out_of
         assert app.finish(page)["state"] == "done" and "Out of date" in app.text(page)
         assert app.post(page, "assess")[0] == app.post(page, "stop")[0] == 200
         assert app.finish(page)["state"] == "stopped"
+
+
+def test_the_page_says_where_the_script_goes():
+    gateway = {"model": "openai:any@http://127.0.0.1:9/v1", "private": False}
+    with reviewing(like(TYPICAL), "--panel", write_panel(gateway)) as app:
+        assert "The coded script goes to http://127.0.0.1:9/v1" in app.text(app.visit())
 
 
 def test_a_missing_path_or_a_bad_panel_is_refused_at_the_start():

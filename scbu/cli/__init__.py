@@ -2,10 +2,8 @@
 
 import io
 import logging
-import pkgutil
 import signal
 import sys
-from importlib import import_module
 
 import typer
 

@@ -10,13 +10,16 @@ from operator import attrgetter
 
 from scbu import intervals
 from scbu.records import Coding, Event, Protocol
-from scbu.records.event import MUTUAL_GAZE, PROPOSED, STAGING
+from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
 from scbu.records.review import UNOBSERVED, WATCHED, Correction
 
-BLIND_SPOTS = ("hidden", "unmeasured")
+BOOKKEEPING = ("hidden", *COVERAGE, TRANSLATED)
+"""Not corrected directly: one can span many trials, and removing it would count them all against the child."""
 _JITTER = 0.25
-"""Seconds by which another run of perception may move an event's ends."""
-_kind = attrgetter("actor", "behavior", "target")
+"""Seconds by which another run of perception may move an event that has no length."""
+_OWN_LENGTH = 1.0
+"""Seconds that what is left of a removed event must last, to be taken for another that was joined to it."""
+_kind = attrgetter("actor", "behavior")
 
 
 class Corrections:
@@ -43,6 +46,8 @@ class Corrections:
         """Staged events, the machine's among them, with the others corrected too."""
         removed = [event for event in self.removed if event.behavior not in STAGING]
         kept = _without(events, removed)
+        if watched := self._spans(WATCHED):
+            kept = [part for event in kept for part in (_outside(event, watched) if is_deed(event) else [event])]
         # Once the last trial is removed, the machine proposes its own again.
         if not any(event.behavior == "trial" for event in self.added):
             refused = [event for event in self.removed if event.detail == PROPOSED]
@@ -54,26 +59,30 @@ class Corrections:
     def applied(self, coding: Coding, protocol: Protocol) -> Coding:
         """A staged coding with every correction made, and the marks on its trials turned into events."""
         events, coded = self.edited(coding.events), coding.coded
-        watched, void = ([t.span for t in self.marked.values() if t.detail == mark] for mark in (WATCHED, UNOBSERVED))
-        if watched:
+        if watched := self._spans(WATCHED):
             # What nobody coded is now known in those trials, and nowhere else.
             whole = (0.0, max(event.end for event in events))
             events += [Event(*whole, "child", "unmeasured", code) for code in sorted(protocol.needed - coded)]
             events = [part for e in events for part in (_outside(e, watched) if _blinds(e) else [e])]
             coded |= protocol.needed
-        if void:
-            deeds = {*protocol.behaviors, "emotion", MUTUAL_GAZE}
+        if void := self._spans(UNOBSERVED):
             events = [
-                part
-                for event in events
-                for part in (_outside(event, void) if event.actor == "child" and event.behavior in deeds else [event])
+                part for e in events for part in (_outside(e, void) if is_deed(e) or e.behavior == "emotion" else [e])
             ]
             events += [Event(start, end, "child", "hidden") for start, end in void]
         return coding.model_copy(update={"events": _in_order(events), "coded": coded})
 
+    def _spans(self, mark: str) -> list[intervals.Span]:
+        return [trial.span for trial in self.marked.values() if trial.detail == mark]
+
+
+def is_deed(event: Event) -> bool:
+    """Whether an event is something that the child did."""
+    return event.actor == "child" and event.behavior not in (*BOOKKEEPING, *STAGING, "emotion")
+
 
 def _blinds(event: Event) -> bool:
-    return event.behavior in BLIND_SPOTS
+    return event.behavior in ("hidden", "unmeasured")
 
 
 def _unmarked(event: Event) -> Event:
@@ -85,7 +94,7 @@ def _in_order(events: Iterable[Event]) -> list[Event]:
 
 
 def _without(events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
-    """An event that is no longer there as it was removed has been moved, split or joined. Its time is cleared."""
+    """An event that is no longer there as it was removed has been moved, split, joined or given another target."""
     kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
     for event in events:
         kinds[_kind(event)].append(event)
@@ -99,12 +108,14 @@ def _without(events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
 
 
 def _cleared(event: Event, gone: Event) -> list[Event]:
-    moved = abs(event.start - gone.start) <= _JITTER and abs(event.end - gone.end) <= _JITTER
-    if not (moved or (event.start < gone.end and gone.start < event.end)):
+    """What is left of an event that may be the removed one in another form."""
+    shared = min(event.end, gone.end) - max(event.start, gone.start)
+    shorter = min(event.end - event.start, gone.end - gone.start)
+    if shared < (shorter / 2 if shorter else -_JITTER):
         return [event]
-    if moved or event.behavior in STAGING:
+    if event.behavior in STAGING or not shorter:
         return []
-    return [part for part in _outside(event, [gone.span]) if part.end - part.start > _JITTER]
+    return [part for part in _outside(event, [gone.span]) if part.end - part.start >= _OWN_LENGTH]
 
 
 def _outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:

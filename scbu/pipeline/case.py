@@ -1,6 +1,7 @@
 """One input, opened: its visit, protocol and code map, and from those its events."""
 
 import gc
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.trials import score_trials
 from scbu.pipeline.inputs import recording_of
+from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 from scbu.records.review import Correction
 
@@ -38,24 +40,40 @@ class Case:
     documents: list[Document] = field(default_factory=list)
     log: "Log | None" = None
     corrections: list[Correction] = field(default_factory=list)
+    misfits: list[Correction] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: AnyPath, settings: Settings) -> Self:
         """Read any input, with the corrections from its review."""
-        return cls.of(Path(path), open_visit(Path(path), settings)).reviewed(settings)
+        case = cls.of(Path(path), open_visit(Path(path), settings))
+        case = case.reviewed(review_folder(case.path, settings).review().corrections)
+        case.check_fit()
+        return case
 
-    def reviewed(self, settings: Settings) -> Self:
-        """With the corrections from its review. A folder copied for another child must not bring its own along."""
-        folder = review_folder(self.path, settings)
-        corrections = folder.review().corrections
-        if corrections and (videos := self.visit.videos) and all(video.path.is_file() for video in videos):
-            known = {"", *map(recording_of, videos)}
-            if any(correction.recording not in known for correction in corrections):
-                raise InputError(
-                    f"{folder.journal}: these corrections were made on another recording, or at another offset. "
-                    "Put that back, or move this folder away to start a new review"
-                )
-        return replace(self, corrections=corrections)
+    def reviewed(self, corrections: Sequence[Correction]) -> Self:
+        """With corrections. One that was made on other trials or another recording would land on the wrong moment."""
+        if not corrections:
+            return self
+        trials, videos = self.listed_trials(), self.visit.videos
+        recordings = {"", *map(recording_of, videos)} if videos and all(v.path.is_file() for v in videos) else None
+        fitting, misfits = list[Correction](), list[Correction]()
+        for each in corrections:
+            fits = trials.issuperset(each.anchors) and (recordings is None or each.recording in recordings)
+            (fitting if fits else misfits).append(each)
+        return replace(self, corrections=fitting, misfits=misfits)
+
+    def check_fit(self) -> None:
+        """Refuse to go on without corrections that no longer fit."""
+        if self.misfits:
+            raise InputError(
+                f"{self.path}: {len(self.misfits)} correction(s) were made on another recording or offset, or on "
+                "trials that have since been edited. Put those back, or withdraw the corrections in `scbu review`"
+            )
+
+    def listed_trials(self) -> set[Event]:
+        """The time and instruction of each trial in the visit's own files."""
+        events = replace(self, corrections=[]).human_coding().events
+        return {Event(e.start, e.end, "room", "trial", e.target) for e in events if e.behavior == "trial"}
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
@@ -155,7 +173,10 @@ class Case:
         """Enough of the path to tell visits apart, since many files are called visit.yaml or events.csv."""
         path = self.path.absolute()
         name = f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name
-        return ", ".join(filter(None, [name, self.visit.observation]))
+        label = ", ".join(filter(None, [name, self.visit.observation]))
+        # File names run words together, as in SOkafor or MiaB.
+        words = re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", without_name(label, self.visit.child.name))
+        return "".join(without_name(word, self.visit.child.name) for word in words)
 
     @property
     def events_file(self) -> Path:

@@ -9,17 +9,15 @@ from scbu.files import digest
 from scbu.formats.times import parse_time
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import unplaced
-from scbu.paradigms.corrections import BLIND_SPOTS, Corrections
+from scbu.paradigms.corrections import BOOKKEEPING, Corrections, is_deed
 from scbu.pipeline.case import Case, has_trials
 from scbu.pipeline.inputs import content_of
 from scbu.pipeline.scripting import script_of
 from scbu.pipeline.watching import Machine
 from scbu.records import Coding, Event, Protocol, Script, clock
-from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
+from scbu.records.event import PROPOSED, STAGING
 from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
 
-_BOOKKEEPING = (*BLIND_SPOTS, *COVERAGE, TRANSLATED)
-"""One of these can span many trials, so removing it would count them all against the child."""
 _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", "": "as coded"}
 
 
@@ -54,10 +52,13 @@ class Draft:
         except InputError as error:
             problem = str(error)
         events = [corrections.marked.get(e, e) for e in corrections.edited(coding.events)]
-        return cls(case, [event for event in events if event.behavior not in _BOOKKEEPING], script, problem, awaiting)
+        return cls(case, [event for event in events if event.behavior not in BOOKKEEPING], script, problem, awaiting)
 
     def checked(self, removed: Sequence[Event], added: Sequence[Event]) -> tuple[list[Event], list[Event]]:
-        """A correction's events. One to the machine's proposed trials keeps the others, which it would displace."""
+        """A correction's events, with those that it takes over from the machine as they are.
+
+        These are the other proposed trials, which a listed one would displace, and all that is in a watched trial.
+        """
         if not set(removed) <= set(self.events):
             raise InputError("that event is no longer there")
         if set(removed) == set(added) or set(added) & (set(self.events) - set(removed)):
@@ -65,11 +66,20 @@ class Draft:
         for event in added:
             if problem := _refusal(event, self.case.protocol):
                 raise InputError(problem)
-        human = self.case.human_coding().events
-        if has_trials(human) or not any(event.behavior in STAGING for event in (*removed, *added)):
-            return list(removed), list(added)
-        others = [e for e in self.events if e.behavior in STAGING and e not in removed and e not in human]
-        return [*removed, *others], [*added, *others]
+        human, kept = self.case.human_coding().events, list[Event]()
+        if not has_trials(human) and any(event.behavior in STAGING for event in (*removed, *added)):
+            kept += [e for e in self.events if e.behavior in STAGING and e not in human]
+        for trial in (event for event in added if event.detail == WATCHED):
+            if self.awaits_perception:
+                raise InputError("code the video before marking a trial as watched")
+            kept += [event for event in self.events if is_deed(event) and touches(event, trial)]
+        kept = [event for event in kept if event not in removed]
+        return [*removed, *kept], [*added, *kept]
+
+
+def touches(event: Event, trial: Event) -> bool:
+    """Whether any of an event is in a trial."""
+    return event.start < trial.end and (trial.start < event.end or trial.start == event.start)
 
 
 def needs_perception(case: Case) -> bool:
@@ -120,7 +130,7 @@ def _words(event: Event) -> str:
 
 
 def _refusal(event: Event, protocol: Protocol) -> str | None:
-    if event.behavior in _BOOKKEEPING:
+    if event.behavior in BOOKKEEPING:
         return "mark the trial as not observed, or as watched"
     if event.behavior == "trial" and event.detail not in _MARKS:
         return f"a trial cannot be marked '{event.detail}'"

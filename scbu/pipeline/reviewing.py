@@ -18,6 +18,7 @@ from scbu.pipeline.scripting import script_of_case, uncorrected_coding
 from scbu.records import Assessment, Coding, Event, Settings, Visit
 from scbu.records.opinion import Result
 from scbu.records.review import MAX_ENTRIES, AnyEntry, Correction, Review, Run, Signature, Status, Undo
+from scbu.records.visit import VISIT_FILES
 
 if TYPE_CHECKING:
     from scbu.agents.bench import Bench
@@ -47,7 +48,7 @@ class Desk:
     @cached_property
     def case(self) -> Case:
         """Its files, read."""
-        return Case.open(self.path, self.settings)
+        return Case.of(self.path, self.visit).reviewed(self.review.corrections)
 
     @cached_property
     def draft(self) -> editing.Draft:
@@ -57,8 +58,7 @@ class Desk:
     @cached_property
     def revision(self) -> str:
         """Changes whenever anything that a reviewer is shown does. Take it before reading what will be shown."""
-        files = [*inputs.files_of(visit_file(self.path), self.visit), self.folder.coding]
-        return digest(len(self.review.entries), inputs.stamps_of(files, self.folder.path))[:16]
+        return digest(len(self.review.entries), self._stamps(self.folder.coding))[:16]
 
     @cached_property
     def is_current(self) -> bool:
@@ -88,9 +88,11 @@ class Desk:
         """Take events out and put others in, unless the trials could then not be scored."""
         with self.changing(revision):
             out, put = self.draft.checked(removed, added)
-            recording = inputs.recording_of(self.visit.videos[0]) if self.visit.videos else ""
+            recording = next((inputs.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
+            trials = sorted(self.case.listed_trials(), key=lambda trial: trial.span)
+            anchors = [t for t in trials if any(editing.touches(event, t) for event in (*removed, *added))]
             made = signed(by, editing.describe(removed, added))
-            correction = Correction(**made, removed=out, added=put, recording=recording)
+            correction = Correction(**made, removed=out, added=put, recording=recording, anchors=anchors)
             after = editing.Draft.of(self.case.with_correction(correction), self.folder.machine_coding())
             if after.problem and not self.draft.problem:
                 raise InputError(after.problem)
@@ -99,9 +101,15 @@ class Desk:
     def undo(self, revision: str, by: str) -> None:
         """Withdraw the latest correction. It stays in the record."""
         with self.changing(revision):
-            if not (corrections := self.review.corrections):
+            if not (corrections := self.review.in_force):
                 raise InputError("there is nothing to undo")
-            self.append(Undo(**signed(by, f"Undid: {corrections[-1].words}")))
+            self.append(Undo(**signed(by, f"Undid: {corrections[max(corrections)].words}"), of=[max(corrections)]))
+
+    def withdraw_misfits(self, revision: str, by: str) -> None:
+        """Withdraw the corrections that no longer fit the visit's files."""
+        with self.changing(revision):
+            if places := [place for place, each in self.review.in_force.items() if each in self.case.misfits]:
+                self.append(Undo(**signed(by, f"Withdrew {len(places)} correction(s) that no longer fit"), of=places))
 
     def sign(self, revision: str, by: str, conclusion: Result, note: str = "", to_family: str = "") -> None:
         """Sign the last assessment, with the clinician's own conclusion."""
@@ -115,6 +123,7 @@ class Desk:
 
     def code(self) -> Coding:
         """Run perception if it is needed, and keep its coding beside the corrections."""
+        self.case.check_fit()
         coding = uncorrected_coding(self.case)
         if editing.needs_perception(self.case):
             part = editing.machine_part(self.case, coding)
@@ -124,10 +133,8 @@ class Desk:
 
     def assess(self, by: str, bench: "Bench") -> None:
         """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
-        file = visit_file(self.path)
         # Taken before the files are read, so that a change during the run leaves it out of date.
-        stamps = inputs.stamps_of(inputs.files_of(file, self.visit), self.folder.path)
-        content = inputs.content_of(file, self.visit)
+        stamps, content = self._stamps(), inputs.content_of(visit_file(self.path), self.visit)
         bench.prepare()
         assessment = judge(script_of_case(self.case, self.code()), bench, self.case.label)
         basis = {"inputs": content, "settings": self._settings, "corrections": _digest(self.case.corrections)}
@@ -151,6 +158,11 @@ class Desk:
         if len(self.review.entries) >= MAX_ENTRIES:
             raise InputError(f"{self.folder.journal}: it has reached the limit of {MAX_ENTRIES:,} entries")
         self.folder.save_review(Review(entries=[*self.review.entries, entry]))
+
+    def _stamps(self, *more: Path) -> dict[str, tuple[int, int]]:
+        """Of the visit's files, and of the places where another could appear."""
+        places = filter(None, [self.folder.base / VISIT_FILES[0], self.visit.templates])
+        return inputs.stamps_of([*inputs.files_of(visit_file(self.path), self.visit), *places, *more], self.folder.path)
 
     def _holds(self, assessment: Assessment) -> bool:
         try:

@@ -29,12 +29,16 @@ class Correction(Entry):
     added: list[Event]
     recording: str
     """Identifies the video on whose clock the times are; empty if the visit has none."""
+    anchors: list[Event]
+    """The trials of the visit's files that it touches. If one of those is edited, it no longer fits."""
 
 
 class Undo(Entry):
-    """Withdraws the latest correction that is still in force."""
+    """Withdraws corrections."""
 
     kind: Literal["undo"] = "undo"
+    of: list[int]
+    """Their places among the entries, from 0."""
 
 
 class SetUp(Entry):
@@ -80,13 +84,13 @@ class Review(Record):
     @property
     def corrections(self) -> list[Correction]:
         """Those in force, oldest first."""
-        active: list[Correction] = []
-        for entry in self.entries:
-            if isinstance(entry, Correction):
-                active.append(entry)
-            elif isinstance(entry, Undo):
-                del active[-1:]
-        return active
+        return list(self.in_force.values())
+
+    @property
+    def in_force(self) -> dict[int, Correction]:
+        """The same, by their places among the entries."""
+        withdrawn = {place for entry in self.entries if isinstance(entry, Undo) for place in entry.of}
+        return {n: each for n, each in enumerate(self.entries) if isinstance(each, Correction) and n not in withdrawn}
 
     @property
     def runs(self) -> list[Run]:

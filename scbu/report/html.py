@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from scbu import report, templating
-from scbu.records import Assessment
+from scbu.records import Assessment, Claim
 from scbu.records.review import Signature
 from scbu.report.measures import measure_rows
 from scbu.report.timeline import Timelines
@@ -43,12 +43,11 @@ def render_for_family(
     assessment: Assessment, signature: Signature, templates: Path | None = None, stills: Mapping[int, bytes] = _NONE
 ) -> str:
     """The family's version. It gives the clinician's conclusion, and none of the models' words."""
+    values = report_values(assessment)
     return templating.render(
         "family.html.j2",
         templates,
-        skills=report_values(assessment)["skills"],
-        trials=assessment.trials,
-        source=assessment.source,
+        **{key: values[key] for key in ("skills", "trials", "source", "reference", "result", "child")},
         signature=signature,
         stills=_embedded(stills),
     )
@@ -60,8 +59,15 @@ def report_values(assessment: Assessment) -> dict[str, object]:
     weighing = assessment.rationale
     for text in (*assessment.causes, *(claim.text for claim in assessment.claims)):
         weighing = weighing.replace(text, "", 1)
+    counted = [
+        Claim(text=sign.finding, trials=sign.trials, did="full", times=count.shown, status="supported")
+        for count in assessment.counts
+        if (sign := signs.get(count.domain)) and count.judged
+    ]
     return {
         **dict(assessment),
+        "reference": assessment.audit.hashes["script.txt"][:8],
+        "counted_claims": [] if any(claim.trials for claim in assessment.claims) else counted,
         "headlines": report.HEADLINES,
         "votes": report.VOTES,
         "outcome": report.outcome,

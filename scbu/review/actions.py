@@ -56,6 +56,13 @@ def undo(key: str) -> _Done:
     return {}
 
 
+@routes.post("/visits/<key>/withdraw")
+def withdraw(key: str) -> _Done:
+    """Withdraw the corrections that no longer fit."""
+    desk_of(key).withdraw_misfits(**dict(_Change.model_validate_json(request.get_data())))
+    return {}
+
+
 @routes.post("/visits/<key>/sign")
 def sign(key: str) -> _Done:
     """Sign the last assessment."""

@@ -76,7 +76,7 @@ def _explained(error: Exception) -> Response:
 
 def _panel_words(session: Session) -> str:
     bench = session.bench()
-    remote = sorted({backend.address for backend in bench.asked.values() if not backend.on_this_machine})
+    remote = sorted({b.address for judge, b in bench.asked.items() if not (b.on_this_machine and judge.private)})
     sent = "The coded script and the context go" if bench.share_context else "The coded script goes"
     where = f"{sent} to {', '.join(remote)}." if remote else "Nothing leaves this machine."
     return f"Judged by {', '.join(judge.name for judge in bench.judges)}. {where}"

@@ -103,6 +103,18 @@ function setUpMarking(now) {
     say(`A prompt at ${clock(prompt.start)}.`);
   });
 
+  // While a trial is open, undoing takes back its last mark, and leaves the saved trials alone.
+  document.addEventListener("click", (event) => {
+    if (!begun || !event.target.closest("#undo")) return;
+    event.stopPropagation();
+    if (begun.prompts.pop()) return say("The last prompt is dropped.");
+    begin(null);
+    say("The trial that was started is dropped.");
+  }, { capture: true });
+  const allowUndo = () => begun && ($("#undo").disabled = false);
+  button.addEventListener("click", allowUndo);
+  document.addEventListener("redrawn", allowUndo);
+
   document.addEventListener("keydown", ({ key, target }) => key === "Escape" && !target.closest("dialog") && begin(null));
   addEventListener("beforeunload", (event) => begun && event.preventDefault());
 }

@@ -4,8 +4,8 @@ export const $ = (selector, within = document) => within.querySelector(selector)
 export const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 const reviewer = $("#by");
-reviewer.value = sessionStorage.getItem("reviewer") ?? reviewer.value;
-reviewer.addEventListener("input", () => sessionStorage.setItem("reviewer", reviewer.value));
+if (reviewer.value === reviewer.defaultValue) reviewer.value = sessionStorage.getItem("reviewer") ?? reviewer.value;
+addEventListener("pagehide", () => sessionStorage.setItem("reviewer", reviewer.value));
 
 let fading;
 export function say(text, isProblem = false) {
@@ -79,5 +79,5 @@ export const confirmed = (button) => !button.dataset.confirm || confirm(button.d
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-post]");
-  if (button && confirmed(button)) change(button.dataset.post);
+  if (button && confirmed(button)) change(button.dataset.post, {}, button.dataset.done);
 });

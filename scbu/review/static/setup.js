@@ -6,7 +6,11 @@ import { Player } from "./player.js";
 const ROLES = ["child", "parent", "doctor"];
 const form = $("#setup");
 const player = $("#player") && new Player($("#player"));
-const touched = new Set();
+// From the page's own text, since a field may have been filled in before this script ran.
+const fields = [...form.elements].filter((field) => field.name && field.name !== "role");
+const served = (field) => field.defaultValue ?? ([...field.options].find((each) => each.defaultSelected) ?? field.options[0]).value;
+const saved = new Map(fields.map((field) => [field, served(field)]));
+const changed = () => fields.filter((field) => field.value !== saved.get(field));
 setUpPlan();
 
 const personField = (role) => form.elements[`videos.${player.index}.people.${role}`];
@@ -34,16 +38,14 @@ player?.video.addEventListener("click", ({ offsetX, offsetY, target: video }) =>
   form.elements.role.value = ROLES[(ROLES.indexOf(role) + 1) % ROLES.length];
 });
 
-form.addEventListener("input", ({ target }) => {
-  if (target.name && target.name !== "role") touched.add(target.name);
-  if (player) showPeople();
-});
+if (player) form.addEventListener("input", showPeople);
 
-/** Only what was touched is sent, so that a default is not written down as a choice. */
+/** Only what was changed is sent, so that a default is not written down as a choice. */
 async function save() {
-  const changes = Object.fromEntries([...touched].map((name) => [name, read(form.elements[name]) || null]));
+  const sent = changed().map((field) => [field, field.value]);
+  const changes = Object.fromEntries(sent.map(([field]) => [field.name, read(field) || null]));
   const answer = form.reportValidity() && (await post("setup", { changes }));
-  if (answer) touched.clear();
+  if (answer) for (const [field, value] of sent) saved.set(field, value);
   if (answer) $("#heading").dataset.revision = answer.revision;
   return answer;
 }
@@ -62,4 +64,4 @@ $("#recording").addEventListener("change", async ({ target }) => {
   target.value = "";
 });
 
-addEventListener("beforeunload", (event) => touched.size && event.preventDefault());
+addEventListener("beforeunload", (event) => changed().length && event.preventDefault());

@@ -30,8 +30,16 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// A list takes letters for itself, so after a choice by pointer it gives the keys back.
+for (const list of $$(".stage select")) {
+  let byPointer = false;
+  list.addEventListener("pointerdown", () => (byPointer = true));
+  list.addEventListener("keydown", () => (byPointer = false));
+  list.addEventListener("change", () => byPointer && $("#play").focus());
+}
+
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("textarea, dialog select, input:not([type=range], [type=checkbox], [type=radio])");
+  const typing = event.target.matches("textarea, select, input:not([type=range], [type=checkbox], [type=radio])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   const button = { t: "#mark-trial", p: "#mark-prompt", e: "#add-event", u: "#undo", k: "#play" }[key];
