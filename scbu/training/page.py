@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 import matplotlib
+from matplotlib.colors import TABLEAU_COLORS
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from pydantic_core import to_json
@@ -60,7 +61,7 @@ class Page:
         """ROC curves, each from its labels and scores."""
         with self.figure(words, 6.5, 4) as figure:
             axes = figure.subplots()
-            axes.set_prop_cycle(color=[f"C{n}" for n in range(8)], linestyle=["-", "--", "-.", ":"] * 2)
+            axes.set_prop_cycle(color=list(TABLEAU_COLORS)[:8], linestyle=["-", "--", "-.", ":"] * 2)
             for name, (labels, scores) in curves.items():
                 axes.plot(*roc_curve(labels, scores)[:2], label=name)
             axes.plot([0, 1], [0, 1], color="#b9c0ca", linewidth=0.8, linestyle="-")
