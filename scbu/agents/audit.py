@@ -11,6 +11,7 @@ from scbu.agents.bench import Bench
 from scbu.agents.rubric import RULES
 from scbu.files import digest
 from scbu.records import Audit, Exchange, Script, Seat
+from scbu.records.briefing import PLAIN
 
 _LIBRARIES = ("scbu", "langgraph", "openai", "anthropic", "transformers", "torch")
 
@@ -32,8 +33,9 @@ def audit(script: Script, bench: Bench, exchanges: Sequence[Exchange]) -> Audit:
         panel=bench.panel,
         seats=list(seats.values()),
         context_sent=bool(exchanges) and sends_context(script, bench),
-        hashes=_hashes(script),
-        libraries=_libraries(),
+        examples=len(bench.briefing.examples),
+        hashes=_hashes(script) | ({} if bench.briefing == PLAIN else {"briefing": digest(bench.briefing.model_dump())}),
+        libraries=libraries(),
         exchanges=list(exchanges),
     )
 
@@ -47,7 +49,7 @@ def fingerprint(script: Script, bench: Bench, repeat: int) -> str:
     """What makes two debates the same one. A higher budget goes on with the debate that the lower one stopped."""
     judges = [(judge.counted, backend.address, backend.identity) for judge, backend in bench.models.items()]
     panel = bench.panel.model_dump(exclude={"budget", "repeat"})
-    return digest(_libraries(), _hashes(script), script.context, panel, judges, repeat)
+    return digest(libraries(), _hashes(script), script.context, panel, judges, bench.briefing.model_dump(), repeat)
 
 
 def _hashes(script: Script) -> dict[str, str]:
@@ -57,9 +59,10 @@ def _hashes(script: Script) -> dict[str, str]:
 
 
 @cache
-def _libraries() -> dict[str, str]:
+def libraries(*more: str) -> dict[str, str]:
+    """The installed versions of what bears on a reply, and of any more."""
     found = {}
-    for name in _LIBRARIES:
+    for name in (*_LIBRARIES, *more):
         with suppress(PackageNotFoundError):
             found[name] = version(name)
     return found

@@ -1,27 +1,33 @@
 """A panel, seated: its judges and decider, connected once for any number of visits."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from scbu.agents.judges import Judge
+from scbu.agents.backends import connect
+from scbu.agents.judges import Connect, Judge
 from scbu.agents.spending import Ledger, highest_cost
 from scbu.agents.standings import standing_of
 from scbu.errors import InputError
-from scbu.records import Opinion, Panel
+from scbu.prompts import conversation
+from scbu.records import Message, Opinion, Panel, Script
+from scbu.records.briefing import PLAIN, Briefing
 
 
 class Bench:
     """With `fresh`, members sit whatever their earlier checks found."""
 
-    def __init__(self, panel: Panel, fresh: bool = False, ledger: Ledger | None = None) -> None:
+    def __init__(
+        self,
+        panel: Panel,
+        fresh: bool = False,
+        ledger: Ledger | None = None,
+        briefing: Briefing = PLAIN,
+        connect: Connect = connect,
+    ) -> None:
         self.panel, self.ledger = panel, ledger or Ledger(panel.budget)
-        seen: Counter[str] = Counter()
-        self.judges: list[Judge] = []
-        for member in panel.members:
-            seen[name := member.name or member.model] += 1
-            self.judges.append(Judge(member, name if seen[name] == 1 else f"{name} #{seen[name]}", self.ledger))
+        seats = zip(panel.members, panel.names, strict=True)
+        self.judges = [Judge(member, name, self.ledger, connect) for member, name in seats]
         chair = panel.decider
-        self.decider = chair and Judge(chair, chair.name or chair.model, self.ledger)
+        self.decider = chair and Judge(chair, chair.name or chair.model, self.ledger, connect)
         self.models = {judge: judge.backend for judge in (*self.judges, self.decider) if judge and judge.backend}
         for judge, backend in self.models.items():
             judge.standing = None if fresh else standing_of(backend)
@@ -31,6 +37,20 @@ class Bench:
         counted = [judge for judge in self.judges if judge.counted]
         can_discuss = panel.method == "debate" and any(judge.backend for judge in counted)
         self.discussions = panel.rounds if can_discuss else 0
+        self.check_private(briefing.confidential)
+        self.briefing = briefing
+
+    def check_private(self, confidential: str) -> None:
+        """Refuse what only private models may read. One remote member is enough, since another could quote it."""
+        if confidential and (remote := next((judge for judge in self.asked if not judge.private), None)):
+            raise InputError(
+                f"{confidential} go only to models on this machine or marked 'private: true', "
+                f"and {remote.name} is neither"
+            )
+
+    def opening(self, script: Script, judge: Judge) -> list[Message]:
+        """A member's prompt for an independent opinion."""
+        return conversation.opening(script, judge.member, self.share_context, self.briefing)
 
     def prepare(self) -> None:
         """Refuse a panel that lacks a key or a price, before any member is paid."""

@@ -21,7 +21,7 @@ def call(name: str, backend: Backend, request: Request, occasion: str, ledger: L
     if exchange is None:
         with exclusive(entry):  # Whoever wants the same reply waits for it.
             exchange = _cached(entry) or _ask(name, backend, request, occasion, ledger, entry)
-    return exchange.model_copy(update={"messages": request.messages})
+    return exchange.model_copy(update={"messages": [message.kept for message in request.messages]})
 
 
 def cache_entry(name: str, backend: Backend, request: Request, occasion: str) -> Path:
@@ -46,13 +46,14 @@ def _cached(entry: Path) -> Exchange | None:
 
 def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Path) -> Exchange:
     check_fit(name, backend, request)
-    size = estimate_tokens(request.messages)
+    # Counting takes a tenth of a fast call's time.
+    size = estimate_tokens(request.messages) if ledger.budget is not None or backend.member.tokens_per_minute else 0
     most = 0 if ledger.budget is None else highest_cost(backend, size, request.max_tokens) or 0
     with ledger.holding(most), within_limits(backend, size + request.max_tokens):
         at, start = datetime.now(UTC), time.perf_counter()
         reply, problem = None, None
         try:
-            reply = _encodable(backend.complete(request))
+            reply = encodable_reply(backend.complete(request))
         except BackendError as error:
             problem = encodable(str(error))
         except ContextError as error:
@@ -69,10 +70,14 @@ def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: L
         )
         # A server that reports no usage must not make the budget endless.
         ledger.record(exchange, most if reply and not reply.input_tokens else exchange.cost or 0)
-        # A finished reply with no text is a server's hiccup, and worth asking for again.
-        if reply and (reply.text.strip() or reply.reasoning or reply.ending != "finished"):
-            write_private(entry, exchange.model_dump_json())
+        keep(exchange, entry)
     return exchange
+
+
+def keep(exchange: Exchange, entry: Path) -> None:
+    """Cache a reply. A finished one with no text is a server's hiccup, and worth asking for again."""
+    if (reply := exchange.reply) and (reply.text.strip() or reply.reasoning or reply.ending != "finished"):
+        write_private(entry, exchange.model_dump_json())
 
 
 def _too_long(name: str, request: Request, detail: str) -> ContextError:
@@ -87,5 +92,6 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _encodable(reply: Completion) -> Completion:
+def encodable_reply(reply: Completion) -> Completion:
+    """A reply with each of its texts made so."""
     return reply.model_copy(update={key: encodable(value) for key, value in reply if isinstance(value, str)})

@@ -5,7 +5,7 @@ START -> opine (each member, at once) -> close_round -> opine again, or decide -
 
 import operator
 from contextlib import nullcontext
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, TypedDict, cast
 
 import langsmith
 from langchain_core.runnables import RunnableConfig
@@ -51,11 +51,22 @@ class _Turn(TypedDict):
 def deliberate(script: Script, bench: Bench, repeat: int = 0, result_only: bool = False) -> Deliberation:
     """One sitting. A debate that was killed goes on from its checkpoint.
 
-    With `result_only`, no progress is logged, and no decider is paid for a rationale that nobody will read.
+    `result_only` is for many visits: no progress is logged, no decider is paid for a rationale that nobody will
+    read, and the cached replies serve as the checkpoint.
     """
     if not script.can_be_judged:
         return Deliberation([], None, [])
     sitting = _Sitting(script, bench, repeat, result_only)
+    final = sitting.alone() if len(bench.judges) == 1 and not bench.discussions else _run(sitting)
+    return Deliberation(
+        sitting.rounds(final["answers"]),
+        final["decision"].opinion if final["decision"] else None,
+        [exchange for answer in (*final["answers"], final["decision"]) if answer for exchange in answer.exchanges],
+    )
+
+
+def _run(sitting: "_Sitting") -> _State:
+    bench = sitting.bench
     graph = StateGraph(_State)
     graph.add_node("opine", sitting.opine, input_schema=_Turn)
     graph.add_node("close_round", sitting.close_round)
@@ -70,20 +81,15 @@ def deliberate(script: Script, bench: Bench, repeat: int = 0, result_only: bool 
         recursion_limit=2 * bench.discussions + 10,
         configurable={"thread_id": "debate"},
     )
-    saving = checkpoints(fingerprint(script, bench, repeat)) if bench.discussions else nullcontext()
+    saved = bench.discussions and not sitting.result_only
+    saving = checkpoints(fingerprint(sitting.script, bench, sitting.repeat)) if saved else nullcontext()
     # LANGSMITH_TRACING in the user's environment would otherwise upload the state.
     with langsmith.tracing_context(enabled=False), saving as saver:
         resuming = saver is not None and saver.get_tuple(config) is not None
         if resuming:
             progress.log.info("Going on with an unfinished debate")
         start = None if resuming else _State(answers=[], decision=None)
-        final = graph.compile(checkpointer=saver).invoke(start, config)
-    decision: Answer | None = final["decision"]
-    return Deliberation(
-        sitting.rounds(final["answers"]),
-        decision.opinion if decision else None,
-        [exchange for answer in (*final["answers"], decision) if answer for exchange in answer.exchanges],
-    )
+        return cast(_State, graph.compile(checkpointer=saver).invoke(start, config))
 
 
 class _Sitting:
@@ -91,6 +97,12 @@ class _Sitting:
 
     def __init__(self, script: Script, bench: Bench, repeat: int, result_only: bool) -> None:
         self.script, self.bench, self.repeat, self.result_only = script, bench, repeat, result_only
+
+    def alone(self) -> _State:
+        """A lone member's path has no branch, and running the graph for it would take longer than a fast call."""
+        state = _State(answers=self.opine(_Turn(seat=0, round=0, last=[]))["answers"], decision=None)
+        self.close_round(state)
+        return _State(answers=state["answers"], decision=self.decide(state)["decision"])
 
     def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
         size = len(self.bench.judges)
@@ -108,9 +120,11 @@ class _Sitting:
         judge, share = self.bench.judges[seat], self.bench.share_context
         if last:
             others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
-            messages = conversation.discussion(self.script, judge.member, share, last[seat], others)
+            messages = conversation.discussion(
+                self.script, judge.member, share, last[seat], others, self.bench.briefing
+            )
         else:
-            messages = conversation.opening(self.script, judge.member, share)
+            messages = self.bench.opening(self.script, judge)
         return {"answers": [judge.answer(self.script, messages, f"round {state['round']}", self.repeat)]}
 
     def close_round(self, state: _State) -> None:
@@ -125,10 +139,14 @@ class _Sitting:
     def decide(self, state: _State) -> dict[str, Answer | None]:
         last = self.rounds(state["answers"])[-1]
         chair = self.bench.chair(last)
-        if chair is None or (self.result_only and not self.bench.panel.forced):
-            return {"decision": None}
         opinions = [opinion for opinion in last if opinion.counted]
-        messages = conversation.summing_up(self.script, chair.member, self.bench.share_context, opinions)
+        votes = [opinion.vote for opinion in opinions]
+        sets_the_leaning = self.bench.panel.forced or votes.count("ASD") == votes.count("TD")
+        if chair is None or (self.result_only and not sets_the_leaning):
+            return {"decision": None}
+        messages = conversation.summing_up(
+            self.script, chair.member, self.bench.share_context, opinions, self.bench.briefing
+        )
         return {"decision": chair.answer(self.script, messages, "decision", self.repeat, opinions)}
 
 

@@ -1,6 +1,6 @@
 """Panel members at work: each turns a prompt into an opinion, or abstains."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import Field
 
@@ -14,6 +14,12 @@ from scbu.prompts import conversation
 from scbu.records import Completion, Exchange, Member, Message, Opinion, Record, Script, Standing
 
 _REFUSED = "the model refused"
+Connect = Callable[[Member], Backend]
+
+
+def occasion_in(repeat: int, occasion: str) -> str:
+    """What tells one sitting's call from another's."""
+    return f"repeat {repeat + 1}, {occasion}" if repeat else occasion
 
 
 class Answer(Record):
@@ -26,7 +32,7 @@ class Answer(Record):
 class Judge:
     """A member, with its backend. The rubric has none."""
 
-    def __init__(self, member: Member, name: str, ledger: Ledger) -> None:
+    def __init__(self, member: Member, name: str, ledger: Ledger, connect: Connect = connect) -> None:
         self.member, self.name, self._ledger = member, name, ledger
         self.backend: Backend | None = None if member.provider == "rubric" else connect(member)
         self.standing: Standing | None = None
@@ -61,7 +67,7 @@ class Judge:
         if self.backend is None:
             return Answer(opinion=self._by_rubric(script))
         request = self.request(self.backend, script, messages, repeat)
-        label = f"repeat {repeat + 1}, {occasion}" if repeat else occasion
+        label = occasion_in(repeat, occasion)
         first = call(self.name, self.backend, request, label, self._ledger)
         opinion = self._read(first, script, heard)
         if first.reply is None or opinion.abstention in (None, _REFUSED):

@@ -24,7 +24,7 @@ def within_limits(backend: Backend, tokens: int) -> Iterator[None]:
         raise InputError(
             f"{member.model}: one call may take {tokens} tokens, and tokens_per_minute is {member.tokens_per_minute}"
         )
-    model = (backend.address, member.model_name)
+    model = (backend.address, member.model_name if member.limits_per == "model" else "")
     rates = {"requests": (member.requests_per_minute, 1), "tokens": (member.tokens_per_minute, tokens)}
     with _making:
         slots = _slots(model, member.concurrency) if member.concurrency else nullcontext()

@@ -4,20 +4,20 @@ from scbu.agents.audit import sends_context
 from scbu.agents.backends import Backend, estimate_tokens
 from scbu.agents.bench import Bench
 from scbu.agents.calls import cache_entry, check_fit
-from scbu.agents.judges import Judge
+from scbu.agents.judges import Judge, occasion_in
 from scbu.agents.spending import highest_cost
 from scbu.prompts import conversation
 from scbu.records import Message, Opinion, Script
 from scbu.records.plan import Plan, PlannedCall
 
 
-def plan(script: Script, bench: Bench) -> Plan:
+def plan(script: Script, bench: Bench, repeat: int = 0) -> Plan:
     """Nothing is sent or loaded, and no key is needed."""
     if not script.can_be_judged:
         return Plan(calls=[], context_sent=False, max_calls=0, max_cost=0)
     share, members = bench.share_context, {j: backend for j, backend in bench.asked.items() if j in bench.judges}
     calls = [
-        _planned(script, judge, backend, conversation.opening(script, judge.member, share), "round 0")
+        _planned(script, judge, backend, bench.opening(script, judge), "round 0", repeat)
         for judge, backend in members.items()
     ]
     # A later prompt is the first, with everyone's last reply added.
@@ -32,8 +32,9 @@ def plan(script: Script, bench: Bench) -> Plan:
         for judge in bench.judges
     ]
     if (chair := bench.chair(stand_ins)) and chair.backend:
-        messages = conversation.summing_up(script, chair.member, share, [each for each in stand_ins if each.vote])
-        calls.append(call := _planned(script, chair, chair.backend, messages, "decision"))
+        voters = [each for each in stand_ins if each.vote]
+        messages = conversation.summing_up(script, chair.member, share, voters, bench.briefing)
+        calls.append(call := _planned(script, chair, chair.backend, messages, "decision", repeat))
         costs.append(highest_cost(chair.backend, call.input_tokens + replies, call.max_output_tokens))
     return Plan(
         calls=calls,
@@ -43,16 +44,20 @@ def plan(script: Script, bench: Bench) -> Plan:
     )
 
 
-def _planned(script: Script, judge: Judge, backend: Backend, messages: list[Message], occasion: str) -> PlannedCall:
-    request, size = judge.request(backend, script, messages), estimate_tokens(messages)
+def _planned(
+    script: Script, judge: Judge, backend: Backend, messages: list[Message], occasion: str, repeat: int
+) -> PlannedCall:
+    request, size = judge.request(backend, script, messages, repeat), estimate_tokens(messages)
     check_fit(judge.name, backend, request)
+    entry = cache_entry(judge.name, backend, request, occasion_in(repeat, occasion))
     return PlannedCall(
         member=judge.name,
         occasion=occasion,
         address=backend.address,
         private=judge.private,
         body=backend.body(request),
-        cached=cache_entry(judge.name, backend, request, occasion).exists(),
+        key=entry.stem,
+        cached=entry.exists(),
         input_tokens=size,
         max_output_tokens=request.max_tokens,
         max_cost=highest_cost(backend, size, request.max_tokens),

@@ -49,7 +49,7 @@ class Ledger:
 
     def __init__(self, budget: float | None) -> None:
         self.budget = budget
-        self._paid: list[Exchange] = []
+        self.paid: list[Exchange] = []
         self._spent = 0.0
         self._held: list[float] = []
         self._change = threading.Condition()
@@ -57,12 +57,12 @@ class Ledger:
     @property
     def usage(self) -> Usage:
         """The totals so far."""
-        return Usage.of(self._paid)
+        return Usage.of(self.paid)
 
     def record(self, exchange: Exchange, cost: float) -> None:
         """Count a finished call."""
         with self._change:
-            self._paid.append(exchange.model_copy(update={"messages": []}))
+            self.paid.append(exchange.model_copy(update={"messages": []}))
             self._spent += cost
 
     @contextmanager

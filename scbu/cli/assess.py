@@ -31,6 +31,11 @@ def command(
     share_context: Annotated[
         bool, typer.Option("--share-context", help="Send the visit's free-text context to remote models too.")
     ] = False,
+    examples: Annotated[
+        Path | None,
+        typer.Option(metavar="COHORT", help="Show labelled children of this cohort first. Private models only."),
+    ] = None,
+    shots: Annotated[int | None, typer.Option(metavar="N", help="How many of them: 4, half of each label.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be sent where, with tokens and cost; send nothing.")
     ] = False,
@@ -45,7 +50,7 @@ def command(
     from scbu import pipeline
 
     settings.update(decider=decider, strategy=strategy, rounds=rounds, repeat=repeat, budget=budget)
-    settings.update(share_context=share_context or None, panel=panel)
+    settings.update(share_context=share_context or None, panel=panel, examples=examples, shots=shots)
     if dry_run:
         print_record(pipeline.dry_run(path, model or (), **settings), json, pipeline.render_plan)
         return

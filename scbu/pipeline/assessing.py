@@ -7,17 +7,21 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 from scbu.agents.panels import choose_panel
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.verdict import changes_of_mind, conclude, stability
+from scbu.errors import InputError
 from scbu.pipeline.case import Case
 from scbu.pipeline.results import result_files, write_result
 from scbu.pipeline.scripting import script_of_case
+from scbu.pipeline.teaching import USUAL_SHOTS, examples_for
 from scbu.prompts import conversation
 from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, Assessment, Member, Script, Settings, Usage
+from scbu.records.briefing import Briefing
 from scbu.records.plan import Plan
 from scbu.records.script import Findings
 
 if TYPE_CHECKING:
     from scbu.agents.bench import Bench
+    from scbu.agents.graph import Deliberation
 
 
 class _PanelOptions(TypedDict, total=False):
@@ -31,6 +35,10 @@ class _PanelOptions(TypedDict, total=False):
 
 class Options(Settings, _PanelOptions, total=False):
     """Keys of `visit.yaml` and of a panel file that a call may give too. They outrank the files'."""
+
+    examples: AnyPath | None
+    """A cohort from which the panel is shown `shots` labelled children. Only a private panel may be."""
+    shots: int | None
 
 
 def first_prompt(written: Script) -> str:
@@ -55,7 +63,7 @@ def assess(
     if out is not None:
         case.check_output(*result_files(out))
     bench.prepare()
-    written = script_of_case(case)
+    written, bench = _briefed(case, bench, options)
     assessment = judge(written, bench, case.label)
     if out is not None:
         write_result(assessment, out, written.templates)
@@ -64,14 +72,22 @@ def assess(
 
 def judge(written: Script, bench: "Bench", source: str) -> Assessment:
     """A seated panel's assessment of a script. `source` names the visit in the result."""
-    from scbu.agents.audit import audit
     from scbu.agents.graph import deliberate
 
+    sittings = [deliberate(written, bench, repeat) for repeat in range(bench.panel.repeat)]
+    return assessment_of(written, bench, source, sittings, bench.ledger.usage)
+
+
+def assessment_of(
+    written: Script, bench: "Bench", source: str, sittings: "Sequence[Deliberation]", usage: Usage
+) -> Assessment:
+    """What a panel's sittings come to. `usage` is what was paid for them."""
+    from scbu.agents.audit import audit
+
     chosen, rubric = bench.panel, read_by_rubric(written)
-    first, *others = sittings = [deliberate(written, bench, repeat) for repeat in range(chosen.repeat)]
+    first, *others = sittings
     repeats = [conclude(written, chosen, rubric, sitting.last, sitting.decision) for sitting in sittings]
     exchanges = [exchange for sitting in sittings for exchange in sitting.exchanges]
-    usage = bench.ledger.usage
     return Assessment(
         **dict(conclude(written, chosen, rubric, first.last, first.decision, repeats[1:])),
         **{key: getattr(written, key) for key in Findings.model_fields},
@@ -99,12 +115,28 @@ def dry_run(
     from scbu.agents.planning import plan
 
     case, bench = _open(path, models, panel, options)
-    return plan(script_of_case(case), bench)
+    return plan(*_briefed(case, bench, options))
 
 
 def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> "tuple[Case, Bench]":
     from scbu.agents.bench import Bench
 
     of_panel = {key: value for key, value in options.items() if key in _PanelOptions.__annotations__}
-    settings = {key: value for key, value in options.items() if key not in of_panel}
-    return Case.open(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
+    settings = {key: value for key, value in options.items() if key not in (*of_panel, "examples", "shots")}
+    case, bench = Case.open(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
+    if options.get("examples"):
+        bench.check_private("Labelled examples")
+    elif options.get("shots"):
+        raise InputError("shots need examples: name the cohort to draw them from")
+    return case, bench
+
+
+def _briefed(case: Case, bench: "Bench", options: Options) -> "tuple[Script, Bench]":
+    from scbu.agents.bench import Bench
+
+    written, cohort, shots = script_of_case(case), options.get("examples"), options.get("shots")
+    if not cohort or shots == 0 or not bench.asked:
+        return written, bench
+    examples, note = examples_for(case, written, cohort, shots or USUAL_SHOTS)
+    noted = written.model_copy(update={"notes": [*written.notes, note]})
+    return noted, Bench(bench.panel, briefing=Briefing(examples=examples))

@@ -10,8 +10,10 @@ from scbu.files import read_yaml
 from scbu.prompts import render
 from scbu.prompts.privacy import without_dates_or_files, without_name
 from scbu.records import Member, Message, Opinion, Record, Script, Vote
+from scbu.records.briefing import PLAIN, Briefing
 
 _NO_ANSWER = "(no answer)"
+_LEFT_OUT = "[labelled examples of other children are not kept]"
 
 
 class _Example(Record):
@@ -27,32 +29,39 @@ class _Examples(Record):
     examples: list[_Example]
 
 
-def opening(script: Script, member: Member, share_context: bool) -> list[Message]:
+def opening(script: Script, member: Member, share_context: bool, briefing: Briefing = PLAIN) -> list[Message]:
     """The prompt for an independent opinion."""
     if member.reads_counts:
-        return _counts_prompt(script, _perspective(script, member), [], [])
-    return _script_prompt(script, share_context, _perspective(script, member))
+        return _counts_prompt(script, briefing, _perspective(script, member), [], [])
+    return _script_prompt(script, share_context, briefing, _perspective(script, member))
 
 
 def discussion(
-    script: Script, member: Member, share_context: bool, own: Opinion, others: Sequence[Opinion]
+    script: Script,
+    member: Member,
+    share_context: bool,
+    own: Opinion,
+    others: Sequence[Opinion],
+    briefing: Briefing = PLAIN,
 ) -> list[Message]:
     """The prompt for a later round: the last round's opinions, without their authors' names."""
     if member.reads_counts:
-        return _counts_prompt(script, _perspective(script, member), others, [own, *others])
+        return _counts_prompt(script, briefing, _perspective(script, member), others, [own, *others])
     return [
-        *opening(script, member, share_context),
+        *opening(script, member, share_context, briefing),
         Message(role="assistant", content=own.reply if own.vote else _NO_ANSWER),
         Message(role="user", content=render("discuss", script.templates, own=own, opinions=others)),
     ]
 
 
-def summing_up(script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion]) -> list[Message]:
+def summing_up(
+    script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion], briefing: Briefing = PLAIN
+) -> list[Message]:
     """The decider's prompt."""
     if decider.reads_counts:
-        return _counts_prompt(script, render("counts_decide", script.templates), opinions, opinions)
+        return _counts_prompt(script, briefing, render("counts_decide", script.templates), opinions, opinions)
     ask = render("decide", script.templates, opinions=opinions)
-    return _script_prompt(script, share_context, _perspective(script, decider), ask)
+    return _script_prompt(script, share_context, briefing, _perspective(script, decider), ask)
 
 
 def repair(script: Script, messages: list[Message], reply: str, problem: str, cut_off: bool) -> list[Message]:
@@ -65,7 +74,7 @@ def _perspective(script: Script, member: Member) -> str:
     return without_dates_or_files(without_name(member.perspective, script.child.name))
 
 
-def _script_prompt(script: Script, share_context: bool, *endings: str) -> list[Message]:
+def _script_prompt(script: Script, share_context: bool, briefing: Briefing, *endings: str) -> list[Message]:
     shared = render(
         "judge",
         script.templates,
@@ -73,9 +82,15 @@ def _script_prompt(script: Script, share_context: bool, *endings: str) -> list[M
         criteria=script.protocol.criteria,
         behaviors=list(script.protocol.behaviors),
         context=without_dates_or_files(script.context) if share_context else "",
+        knowledge=briefing.knowledge,
+        experience=briefing.experience,
     )
+    system = Message(role="system", content=(role := render("role", script.templates)))
+    if briefing.examples:
+        examples = render("examples", script.templates, examples=briefing.examples)
+        system = Message(role="system", content=f"{role}\n\n{examples}", kept_as=f"{role}\n\n{_LEFT_OUT}")
     return [
-        Message(role="system", content=render("role", script.templates)),
+        system,
         Message(role="user", content="\n\n".join(filter(None, [shared, *endings])), prefix=len(shared)),
     ]
 
@@ -86,7 +101,7 @@ def _examples() -> list[_Example]:
 
 
 def _counts_prompt(
-    script: Script, perspective: str, opinions: Sequence[Opinion], checked: Sequence[Opinion]
+    script: Script, briefing: Briefing, perspective: str, opinions: Sequence[Opinion], checked: Sequence[Opinion]
 ) -> list[Message]:
     """A small model keeps to the form only if every question looks like the worked examples."""
 
@@ -109,6 +124,14 @@ def _counts_prompt(
                 corrections=example.corrections,
             ),
             Message(role="assistant", content=answer, prefix=len(answer) if example is _examples()[-1] else 0),
+        ]
+    for labelled in briefing.examples:
+        asked = question(counts=labelled.counts, perspective="", opinions=[], corrections=[])
+        reasons = render("counts_example", script.templates, counts=labelled.counts)
+        answer = render("answer", script.templates, reasons=reasons, verdict=labelled.label)
+        messages += [
+            Message(role="user", content=asked.content, kept_as=_LEFT_OUT),
+            Message(role="assistant", content=answer, kept_as=_LEFT_OUT),
         ]
     corrections = dict.fromkeys(claim.correction for opinion in checked for claim in opinion.contradicted)
     ask = question(counts=script.counted, perspective=perspective, opinions=opinions, corrections=list(corrections))

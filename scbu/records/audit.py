@@ -18,6 +18,13 @@ class Message(Record):
     content: str
     prefix: int = Field(default=0, exclude=True)
     """If not 0, the prefix that all of a visit's calls share ends after this many of its characters."""
+    kept_as: str | None = Field(default=None, exclude=True)
+    """What a result holds in its place, if it tells of other children."""
+
+    @property
+    def kept(self) -> "Message":
+        """The message as a result may hold it."""
+        return self if self.kept_as is None else Message(role=self.role, content=self.kept_as)
 
 
 class Completion(Record):
@@ -93,6 +100,8 @@ class Audit(Record):
     panel: Panel
     seats: list[Seat]
     context_sent: bool
+    examples: int = 0
+    """How many other children's labelled scripts the prompts held. They are left out of `exchanges`."""
     hashes: dict[str, str]
     """SHA-256 of the script, the protocol, the rubric and each template."""
     libraries: dict[str, str]

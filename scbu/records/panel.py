@@ -46,6 +46,8 @@ class Member(Typed):
     requests_per_minute: int | None = Field(default=None, ge=1)
     tokens_per_minute: int | None = Field(default=None, ge=1)
     concurrency: int | None = Field(default=None, ge=1)
+    limits_per: Literal["model", "provider"] = "model"
+    """With `provider`, the three limits above are shared by all the models at this member's address."""
     timeout: float | None = Field(default=None, gt=0, le=24 * 3600)
     retries: int = Field(default=3, ge=0, le=20)
 
@@ -90,6 +92,11 @@ class Member(Typed):
     def reads_counts(self) -> bool:
         """Whether this member gets the short prompt."""
         return self.reads == "counts" or (self.reads is None and self.provider == "local")
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether its calls must be counted in one place."""
+        return bool(self.requests_per_minute or self.tokens_per_minute or self.concurrency)
 
     @property
     def sampling(self) -> dict[str, object]:
@@ -139,6 +146,14 @@ class Panel(Typed):
         if self.strategy == "single" and len(self.members) > 1:
             raise ValueError(f"strategy 'single' takes one model, and {len(self.members)} were given")
         return self
+
+    @property
+    def names(self) -> list[str]:
+        """Each member's name, numbered where two have the same."""
+        given = [member.name or member.model for member in self.members]
+        return [
+            f"{name} #{given[:at].count(name) + 1}" if name in given[:at] else name for at, name in enumerate(given)
+        ]
 
     @property
     def method(self) -> Strategy:

@@ -13,6 +13,8 @@ class PlannedCall(Record):
     address: str
     private: bool
     body: dict[str, Any]
+    key: str
+    """Its name in the cache. Calls with one key are made once."""
     cached: bool
     """Its reply is in the cache, so it would not be sent."""
     input_tokens: int

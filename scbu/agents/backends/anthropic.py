@@ -28,7 +28,7 @@ class AnthropicBackend(HttpBackend):
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
-        self._client = anthropic.Anthropic(
+        self.client = anthropic.Anthropic(
             base_url=self.url.removesuffix("/v1"),  # The SDK adds it.
             open_telemetry=False,
             **self.client_options(anthropic.DefaultHttpxClient),
@@ -62,10 +62,14 @@ class AnthropicBackend(HttpBackend):
     def send(self, body: dict[str, Any]) -> Completion:
         """One call."""
         # The SDK has no arguments for sampling, but older models and other servers take it.
-        reply = self._client.messages.create(
+        reply = self.client.messages.create(
             **{name: value for name, value in body.items() if name not in _SAMPLING},
             extra_body={name: body[name] for name in _SAMPLING if name in body},
         )
+        return self.read(reply)
+
+    def read(self, reply: anthropic.types.Message) -> Completion:
+        """A reply, from a call or a batch."""
         usage, ending = reply.usage, reply.stop_reason
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
         return Completion(

@@ -5,6 +5,7 @@ import os
 import re
 from abc import abstractmethod
 from contextlib import suppress
+from functools import reduce
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
@@ -69,9 +70,7 @@ class HttpBackend(Backend):
         """The reply. A parameter that the server refuses by name is left out, now and in later calls."""
         rejected = self.rejected
         while True:
-            body = self.body(request)
-            for parameter in rejected:
-                body = self.without(body, parameter)
+            body = self.body_without(request, rejected)
             try:
                 reply = self.send(body)
             except self.sdk_error as error:
@@ -83,8 +82,16 @@ class HttpBackend(Backend):
                 raise BackendError(f"the answer from {self.address} is not a model's reply") from error
             else:
                 self.rejected = rejected
-                texts = {field: self._scrubbed(getattr(reply, field)) for field in ("text", "reasoning", "version")}
-                return reply.model_copy(update={"rejected": sorted(rejected), **texts})
+                return self.tidied(reply, rejected)
+
+    def body_without(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
+        """A request's body, less the parameters that the server has refused."""
+        return reduce(self.without, rejected, self.body(request))
+
+    def tidied(self, reply: Completion, rejected: frozenset[str]) -> Completion:
+        """A reply without the key, should it be echoed, and with what was left out of its request."""
+        texts = {field: self._scrubbed(getattr(reply, field)) for field in ("text", "reasoning", "version")}
+        return reply.model_copy(update={"rejected": sorted(rejected), **texts})
 
     def client_options(self, http_client: Any) -> dict[str, Any]:
         """Settings for either SDK: no proxy to this machine, and no redirect to another."""

@@ -4,11 +4,14 @@ import hashlib
 from typing import Any, ClassVar
 
 import openai
+from openai.types.chat import ChatCompletion
 
 from scbu.agents.backends import BackendError, Completion, Request
 from scbu.agents.backends.http import HttpBackend
 from scbu.errors import InputError
 from scbu.records import Member, Message
+
+_BY_KEY: openai.RequestOptions = {"security": {"bearer_auth": True}}
 
 
 class OpenAIBackend(HttpBackend):
@@ -36,7 +39,7 @@ class OpenAIBackend(HttpBackend):
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
-        self._client = openai.OpenAI(base_url=self.url, **self.client_options(openai.DefaultHttpxClient))
+        self.client = openai.OpenAI(base_url=self.url, **self.client_options(openai.DefaultHttpxClient))
 
     def response_format(self, schema: dict[str, Any]) -> dict[str, Any]:
         """How this provider is asked for a schema."""
@@ -68,7 +71,11 @@ class OpenAIBackend(HttpBackend):
 
     def send(self, body: dict[str, Any]) -> Completion:
         """One call."""
-        reply = self._client.chat.completions.create(**body)
+        # `create` would first walk the body against its type hints, which takes longer than a fast server does.
+        return self.read(self.client.post("/chat/completions", cast_to=ChatCompletion, body=body, options=_BY_KEY))
+
+    def read(self, reply: ChatCompletion) -> Completion:
+        """A reply, from a call or a batch."""
         if reply.system_fingerprint == "fp_ollama":
             raise InputError(
                 f"{self.address} is Ollama, whose OpenAI interface cuts long prompts without saying so. "

@@ -1,0 +1,134 @@
+"""Reading `cohort.csv`, and drawing labelled examples from it."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from scbu.errors import InputError
+from scbu.files import digest, explain
+from scbu.formats.cells import NO_VALUE, from_cell
+from scbu.formats.source import Source, unpack
+from scbu.formats.table import Header, Table, find_header
+from scbu.records import AnyPath, Child, Vote
+from scbu.records.cohort import Entry
+
+MAX_VISITS = 10_000
+_HEADINGS = {
+    "path": ("path",),
+    "label": ("label", "diagnosis"),
+    "child": (
+        *(f"{who}{end}" for who in ("child", "participant", "subject") for end in ("", " id", "id", "-id")),
+        "id",
+    ),
+    "observation": ("observation",),
+    "captions": ("captions",),
+    "split": ("split",),
+    "simulated": ("simulated",),
+    "sex": ("sex", "gender"),
+    "age": ("age months", "age (months)", "age [months]", "age-months", "agemonths", "age in months", "age"),
+}
+_LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
+_YOUNGEST = 8
+
+
+def read_cohort(file: AnyPath) -> list[Entry]:
+    """A cohort's rows. No visit is opened."""
+    path = Path(file)
+    sources = [Source(text, str(path)) for text in unpack(path).values()]
+    headers = [(source, find_header(source, _HEADINGS["path"], _HEADINGS["label"])) for source in sources]
+    tables = [Table(source, header) for source, header in headers if header]
+    if len(tables) != 1:
+        raise InputError(f"{path}: a cohort is one table with the columns path and label, and this has {len(tables)}")
+    entries: dict[object, Entry] = {}
+    labels: dict[str, Vote] = {}
+    with (table := tables[0]).reading():
+        columns = _columns(table.header)
+        for cells in table.rows(*columns.values(), essential=2):
+            entry = _entry(table.row, path.parent, dict(zip(columns, cells, strict=True)))
+            if (earlier := entries.setdefault(visit_key(entry.path, entry.observation), entry)) is not entry:
+                raise ValueError(f"this visit is in row {earlier.row} too")
+            if labels.setdefault(entry.child, entry.label) != entry.label:
+                raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
+            if len(entries) > MAX_VISITS:
+                raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
+    if not entries:
+        raise InputError(f"{path}: lists no visit")
+    return list(entries.values())
+
+
+def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
+    """The same for a folder and its `visit.yaml`, and through a link."""
+    full = path.resolve()
+    return full.parent if full.name.lower() in ("visit.yaml", "visit.yml") else full, (observation or "").casefold()
+
+
+def draw_examples(entries: Sequence[Entry], usable: Callable[[Entry], bool], number: int, seed: int) -> list[Entry]:
+    """One visit each of that many children. Any even number from the start is balanced, whatever the rows' order."""
+    if number < 0 or number % 2:
+        raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
+    shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))
+
+    def children(label: Vote) -> Iterable[Entry]:
+        seen = set()
+        for entry in shuffled:
+            if entry.label == label and entry.child not in seen and usable(entry):
+                seen.add(entry.child)
+                yield entry
+
+    asd, td = (list(islice(children(label), number // 2)) for label in ("ASD", "TD"))
+    if len(asd) + len(td) < number:
+        raise InputError(
+            f"{number} examples need {number // 2} children of each label whose visits can be judged, "
+            f"and there are only {min(len(asd), len(td))} {'ASD' if len(asd) < len(td) else 'TD'}"
+        )
+    # A fixed order within each pair would always put the same label last, where it weighs most.
+    pairs = (sorted(pair, key=lambda entry: digest("order", seed, entry.child)) for pair in zip(asd, td, strict=True))
+    return [entry for pair in pairs for entry in pair]
+
+
+def _columns(header: Header) -> dict[str, int | None]:
+    if twice := {name for name in header.columns if name and header.columns.count(name) > 1}:
+        raise ValueError(f"two columns are headed '{min(twice)}'")
+    known = {key: header.find(*names) for key, names in _HEADINGS.items()}
+    return known | {f"group {name}": at for at, name in enumerate(header.columns) if name and at not in known.values()}
+
+
+def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
+    cells = {key: "" if cell.lower() in NO_VALUE else " ".join(from_cell(cell).split()) for key, cell in raw.items()}
+    if not cells["path"]:
+        raise ValueError("'path' is empty")
+    if (label := _LABELS.get(cells["label"].lower())) is None:
+        raise ValueError(f"the label is '{raw['label'][:40]}'; write ASD or TD")
+    if (split := cells["split"].lower()) not in ("", "train", "test"):
+        raise ValueError(f"the split is '{cells['split'][:40]}'; write train or test")
+    visit, captions = (Path(from_cell(raw[key]).replace("\\", "/")) for key in ("path", "captions"))
+    name = ", ".join(filter(None, [visit.as_posix(), cells["observation"]]))
+    return Entry.model_validate(
+        {
+            "row": row,
+            "name": name,
+            "path": (folder / visit.expanduser()).absolute(),
+            "label": label,
+            "child": cells["child"].casefold() or name,
+            "observation": cells["observation"] or None,
+            "captions": (folder / captions.expanduser()).absolute() if cells["captions"] else None,
+            "split": split or None,
+            "simulated": cells["simulated"].lower() not in ("", "no", "false", "0"),
+            "about": _about(cells["age"], cells["sex"]),
+            "groups": {key.removeprefix("group "): cell for key, cell in cells.items() if key.startswith("group ")},
+        }
+    )
+
+
+def _about(age: str, sex: str) -> Child:
+    months = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
+    number = float(months[1].replace(",", ".")) if months else None
+    if age and (number is None or number < _YOUNGEST):
+        raise ValueError(f"the age is '{age[:40]}'; give it in months, or head the column 'age group'")
+    try:
+        return Child.model_validate({"age_months": number, "sex": sex or None})
+    except ValidationError as error:
+        raise ValueError(explain(error)) from error

@@ -1,0 +1,73 @@
+"""Labelled examples for the assessment of one visit."""
+
+from functools import cache
+from pathlib import Path
+
+from scbu import progress
+from scbu.errors import InputError
+from scbu.pipeline.case import Case, naming
+from scbu.pipeline.cohorts import draw_examples, read_cohort, visit_key
+from scbu.pipeline.scripting import script_of_case
+from scbu.records import AnyPath, Script, Settings
+from scbu.records.briefing import Example
+from scbu.records.cohort import SIMULATED
+
+USUAL_SHOTS = 4
+
+
+def examples_for(case: Case, written: Script, cohort: AnyPath, shots: int) -> tuple[tuple[Example, ...], str]:
+    """Examples, and a note that says so. None is the same child, by file, by script or by the `child` column."""
+    entries = {entry.row: entry for entry in read_cohort(cohort)}
+    own, own_files = visit_key(case.path, case.visit.observation), _files(case)
+
+    @cache
+    def opened(row: int) -> Case | None:
+        entry = entries[row]
+        try:
+            return Case.open(entry.path, Settings(observation=entry.observation))
+        except InputError as error:
+            progress.log.warning("Row %d cannot be an example: %s", row, error)
+            return None
+
+    @cache
+    def script(row: int) -> Script | None:
+        try:
+            return script_of_case(other) if (other := opened(row)) else None
+        except InputError as error:
+            progress.log.warning("Row %d cannot be an example: %s", row, error)
+            return None
+
+    def is_this_visit(row: int) -> bool:
+        if visit_key(entries[row].path, entries[row].observation) == own:
+            return True
+        if (other := opened(row)) is None or own_files & _files(other):
+            return other is not None
+        # Watching a whole cohort's videos only to rule them out would take hours.
+        return not (other.visit.videos and other.log is None) and _same(script(row), written)
+
+    same_child = {entry.child for row, entry in entries.items() if is_this_visit(row)}
+    others = [entry for entry in entries.values() if entry.child not in same_child and entry.split != "test"]
+
+    def usable(row: int) -> bool:
+        return (other := script(row)) is not None and other.can_be_judged and not _same(other, written)
+
+    with naming(Path(cohort)):
+        drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)
+    scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
+    simulated = any(entry.simulated or SIMULATED in other.notes for entry, other in scripts)
+    note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
+    return tuple(Example.of(other, entry.label) for entry, other in scripts), note
+
+
+def _files(case: Case) -> set[object]:
+    """A visit's recordings, or else its codings. A list of trials may be shared by a whole cohort."""
+    visit = case.visit
+    recordings = [video.path for video in (*visit.videos, visit.log) if video]
+    return {visit_key(file, visit.observation) for file in recordings} or {
+        frozenset(visit_key(file, visit.observation) for file in visit.events)
+    }
+
+
+def _same(one: Script | None, other: Script) -> bool:
+    """By the trials, since one copy may lack the child's age or sex."""
+    return one is not None and one.trials == other.trials
