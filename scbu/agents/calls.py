@@ -75,8 +75,8 @@ def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: L
 
 
 def keep(exchange: Exchange, entry: Path) -> None:
-    """Cache a reply. A finished one with no text is a server's hiccup, and worth asking for again."""
-    if (reply := exchange.reply) and (reply.text.strip() or reply.reasoning or reply.ending != "finished"):
+    """Cache a reply, unless it is worth asking for again."""
+    if exchange.is_final:
         write_private(entry, exchange.model_dump_json())
 
 

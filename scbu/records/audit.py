@@ -58,6 +58,12 @@ class Exchange(Record):
     cost: float | None = 0
     """US dollars; null if the price is not known."""
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the model answered. A finished reply with no text is a server's hiccup."""
+        reply = self.reply
+        return bool(reply and (reply.text.strip() or reply.reasoning or reply.ending != "finished"))
+
 
 class Usage(Record):
     """What a run asked of models. Replies from the cache count only under `cached`."""

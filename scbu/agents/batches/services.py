@@ -1,0 +1,113 @@
+"""OpenAI's and Anthropic's batch interfaces, behind one."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from scbu.agents.backends import Backend, BackendError, Completion
+from scbu.agents.backends.anthropic import AnthropicBackend
+from scbu.agents.backends.http import HttpBackend
+from scbu.agents.backends.openai import OpenAIBackend
+
+Bodies = dict[str, dict[str, Any]]
+"""Requests, by their names in the cache."""
+_MALFORMED = (AttributeError, LookupError, TypeError, ValueError, BackendError)
+
+
+class Service(ABC):
+    """One member's batches. Creating one is never retried, since a lost answer would then be paid for twice."""
+
+    backend: HttpBackend
+
+    @abstractmethod
+    def submit(self, bodies: Bodies) -> str:
+        """The new batch's id."""
+
+    @abstractmethod
+    def has_ended(self, batch: str) -> bool:
+        """Whether no more replies will come."""
+
+    @abstractmethod
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+        """Those that arrived, in any order. Raises `BackendError` if the whole batch was refused."""
+
+    @abstractmethod
+    def discard(self, batch: str) -> None:
+        """Have the provider delete the scripts and replies."""
+
+
+class _OpenAI(Service):
+    def __init__(self, backend: OpenAIBackend) -> None:
+        self.backend, self._read, self._client = backend, backend.read, backend.client
+
+    def submit(self, bodies: Bodies) -> str:
+        lines = (
+            {"custom_id": k, "method": "POST", "url": "/v1/chat/completions", "body": b} for k, b in bodies.items()
+        )
+        file = self._client.files.create(
+            file=("requests.jsonl", "\n".join(map(json.dumps, lines)).encode()), purpose="batch"
+        )
+        batches = self._client.with_options(max_retries=0).batches
+        try:
+            return batches.create(input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h").id
+        except self.backend.sdk_error:
+            self._client.files.delete(file.id)
+            raise
+
+    def has_ended(self, batch: str) -> bool:
+        return self._client.batches.retrieve(batch).status in ("completed", "failed", "expired", "cancelled")
+
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+        from openai.types.chat import ChatCompletion
+
+        state = self._client.batches.retrieve(batch)
+        if state.status == "failed":
+            errors = (state.errors and state.errors.data) or []
+            raise BackendError(
+                f"{self.backend.address} refused a batch: {errors[0].message if errors else 'no reason'}"
+            )
+        for line in (
+            self._client.files.content(state.output_file_id).content.splitlines() if state.output_file_id else ()
+        ):
+            with suppress(*_MALFORMED):
+                if (item := json.loads(line))["response"]["status_code"] == 200:
+                    yield item["custom_id"], self._read(ChatCompletion.construct(**item["response"]["body"]))
+
+    def discard(self, batch: str) -> None:
+        state = self._client.batches.retrieve(batch)
+        for file in filter(None, (state.input_file_id, state.output_file_id, state.error_file_id)):
+            self._client.files.delete(file)
+
+
+class _Anthropic(Service):
+    def __init__(self, backend: AnthropicBackend) -> None:
+        self.backend, self._read, self._client = backend, backend.read, backend.client
+
+    def submit(self, bodies: Bodies) -> str:
+        requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
+        return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
+
+    def has_ended(self, batch: str) -> bool:
+        return self._client.messages.batches.retrieve(batch).processing_status == "ended"
+
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+        # The SDK takes the key to whatever address the server names.
+        address = self._client.messages.batches.retrieve(batch).results_url or ""
+        if not address.startswith(self.backend.url.removesuffix("/v1") + "/"):
+            raise BackendError(f"{self.backend.address} keeps a batch's replies at another address")
+        for item in self._client.messages.batches.results(batch):
+            with suppress(*_MALFORMED):
+                if item.result.type == "succeeded":
+                    yield item.custom_id, self._read(item.result.message)
+
+    def discard(self, batch: str) -> None:
+        self._client.messages.batches.delete(batch)
+
+
+def service_of(backend: Backend) -> Service | None:
+    """A backend's batch interface. Servers that only speak OpenAI's chat API have none."""
+    if type(backend) is OpenAIBackend:
+        return _OpenAI(backend)
+    return _Anthropic(backend) if type(backend) is AnthropicBackend else None

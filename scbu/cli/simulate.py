@@ -1,0 +1,22 @@
+"""`scbu simulate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scbu.cli.output import print_notes
+
+
+def command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("simulated"),
+    asd: Annotated[int, typer.Option(metavar="N", help="Autistic children.")] = 71,
+    td: Annotated[int, typer.Option(metavar="N", help="Typically developing children.")] = 24,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same cohort.")] = 0,
+) -> None:
+    """Write a made-up cohort, to try 'scbu eval' on."""
+    from scbu.evals.simulation import simulate
+    from scbu.records.cohort import SIMULATED
+
+    print(simulate(out, asd, td, seed))
+    print_notes([SIMULATED])

@@ -1,0 +1,103 @@
+"""What a panel has to beat, besides the rubric: a constant, and two logistic regressions."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from scbu.evals import store
+from scbu.evals.scripts import USUAL, Scripts
+from scbu.evals.splits import Split
+from scbu.evals.subgroups import about
+from scbu.files import digest
+from scbu.records import Record, Script, Vote
+from scbu.records.evaluation import Outcome
+
+MOST_FOLDS = 100
+"""Up to this many children, each is left out alone. More are left out in this many groups, so time stays linear."""
+ALWAYS, DEMOGRAPHIC, SUPERVISED = "Always ASD", "Age and sex", "Trial features"
+_Features = dict[str, float | None]
+
+
+class _Predictions(Record):
+    leanings: dict[int, Vote]
+
+
+def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]]:
+    """Each baseline's outcomes, in the order of the test visits."""
+    entries = [*split.test, *split.train]
+    read = {entry.row: scripts[entry.row][USUAL].script for entry in entries}
+    children = {entry.row: about(entry, read[entry.row]) for entry in entries}
+    tables: dict[str, dict[int, _Features]] = {
+        DEMOGRAPHIC: {
+            row: {"age": child.age_months, "male": None if child.sex is None else child.sex == "male"}
+            for row, child in children.items()
+        },
+        SUPERVISED: {row: trial_features(script) for row, script in read.items() if script and script.can_be_judged},
+    }
+    outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
+    for name, table in tables.items():
+        leanings = _cached_predictions(table, split)
+        outcomes[name] = [
+            Outcome(leaning=leanings[row], result=leanings[row])
+            if (row := entry.row) in leanings
+            else Outcome(failure="too little to learn from" if row in table else "no trial could be judged")
+            for entry in split.test
+        ]
+    return outcomes
+
+
+def trial_features(script: Script) -> _Features:
+    """Per domain, how often the act or any response was shown, and per behaviour, its latency and duration."""
+    features: _Features = {}
+    for count in (count for count in script.counts if count.judged):
+        features |= {
+            f"{count.domain} act": count.shown / count.judged,
+            f"{count.domain} any": count.responded / count.judged,
+        }
+    for means in script.measures.responses:
+        features |= {f"{means.behavior} latency": means.latency, f"{means.behavior} duration": means.duration}
+    return features
+
+
+def _cached_predictions(table: dict[int, _Features], split: Split) -> dict[int, Vote]:
+    # By child and not by row, so that the folds do not depend on the file's order.
+    entries = sorted(
+        (e for e in (*split.test, *split.train) if e.row in table), key=lambda e: (split.units[e.row], e.name)
+    )
+    rows, labels, units = [e.row for e in entries], [e.label for e in entries], [split.units[e.row] for e in entries]
+    trained = {entry.row for entry in split.train}
+    training = [row in trained for row in rows] if trained else None
+    features = [table[row] for row in rows]
+    key = digest(store.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
+    if (found := store.load("baselines", key, _Predictions)) is None:
+        predicted = held_out_predictions(features, labels, units, training)
+        store.save("baselines", key, found := _Predictions(leanings={rows[at]: vote for at, vote in predicted.items()}))
+    return found.leanings
+
+
+def held_out_predictions(
+    features: Sequence[_Features], labels: Sequence[Vote], units: Sequence[str], training: Sequence[bool] | None
+) -> dict[int, Vote]:
+    """By position. Imputing and scaling are fitted inside each fold too, so nothing of a held-out child is learned."""
+    import numpy as np
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GroupKFold
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    if len(set(units)) < 2:
+        return {}
+    names = sorted({name for row in features for name in row})
+    x, y = np.array([[row.get(name) for name in names] for row in features], float), np.array(labels)
+    if training is None:
+        folds = GroupKFold(min(len(set(units)), MOST_FOLDS)).split(x, groups=np.array(units))
+    else:
+        folds = [(np.flatnonzero(training), np.flatnonzero(np.logical_not(training)))]
+    predicted: dict[int, Vote] = {}
+    for train, test in folds:
+        known = ~np.isnan(x[train]).all(axis=0)
+        if len(set(y[train])) == 2 and len(test) and known.any():
+            model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(class_weight="balanced"))
+            model.fit(x[train][:, known], y[train])
+            predicted |= dict(zip(test.tolist(), model.predict(x[test][:, known]).tolist(), strict=True))
+    return predicted

@@ -1,0 +1,65 @@
+"""The paper's Table IV: how the groups differ in latency, duration, valence, arousal and dynamics."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean, stdev
+
+from scbu.evals.scripts import USUAL, Scripts
+from scbu.evals.statistics import LEVEL, holm
+from scbu.records import Measures
+from scbu.records.cohort import Entry
+from scbu.records.evaluation import Difference, Sample
+
+_OF_EMOTION = {
+    "valence_max": "valence maximum",
+    "valence_min": "valence minimum",
+    "arousal_max": "arousal maximum",
+    "arousal_min": "arousal minimum",
+    "dynamic_frequency": "dynamic frequency",
+    "dynamic_latency": "dynamic latency (s)",
+}
+
+
+def differences(entries: Sequence[Entry], scripts: Scripts) -> list[Difference]:
+    """A test for each measure that some child has. A child counts once, with the mean of their visits."""
+    values: defaultdict[tuple[int, str], defaultdict[tuple[str, str], list[float]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for entry in entries:
+        if script := scripts[entry.row][USUAL].script:
+            for measure, value in _measures(script.measures):
+                values[measure][entry.label, entry.child].append(value)
+    found = [
+        _tested(
+            name, *([fmean(own) for (label, _), own in children.items() if label == group] for group in ("TD", "ASD"))
+        )
+        for (_, name), children in sorted(values.items())
+    ]
+    adjusted = iter(holm([each.p for each in found if each.p is not None]))
+    return [each if each.p is None else each.model_copy(update={"p_adjusted": next(adjusted)}) for each in found]
+
+
+def _measures(measures: Measures) -> Iterator[tuple[tuple[int, str], float]]:
+    """Each with its place in the table."""
+    for means in measures.responses:
+        yield (0, f"{means.behavior} latency (s)"), means.latency
+        yield (1, f"{means.behavior} duration (s)"), means.duration
+    for place, (key, name) in enumerate(_OF_EMOTION.items(), 2):
+        if (value := getattr(measures, key)) is not None:
+            yield (place, name), value
+
+
+def _tested(measure: str, *groups: list[float]) -> Difference:
+    from scipy.stats import ttest_ind
+
+    td, asd = (
+        Sample(n=len(own), mean=fmean(own) if own else None, sd=stdev(own) if len(own) > 1 else None, values=own)
+        for own in groups
+    )
+    if td.sd is None or asd.sd is None or max(td.sd, asd.sd) < 1e-9:
+        return Difference(measure=measure, td=td, asd=asd, t=None, interval=None, p=None, p_adjusted=None)
+    test = ttest_ind(td.values, asd.values, equal_var=False)
+    interval = tuple(test.confidence_interval(LEVEL))
+    return Difference(
+        measure=measure, td=td, asd=asd, t=test.statistic, interval=interval, p=test.pvalue, p_adjusted=None
+    )

@@ -1,0 +1,68 @@
+"""What the sittings that are left would take, from the dry run of each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from math import ceil
+
+from scbu.agents.backends import ContextError
+from scbu.agents.planning import plan
+from scbu.evals.judging import Judging
+from scbu.evals.sittings import Sitting
+from scbu.records.evaluation import Demand, Forecast
+from scbu.records.plan import PlannedCall
+
+SAMPLE = 12
+"""Visits per configuration from which a run's own forecast is scaled, so that the first call need not wait."""
+
+
+def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str], sample: int | None) -> Forecast:
+    """Without `sample`, every sitting is planned."""
+    firsts: defaultdict[str, list[tuple[float, PlannedCall]]] = defaultdict(list)
+    seen, calls, costs = set[str](), 0.0, []
+    for weight, sitting in _sampled(judging, sample):
+        with suppress(ContextError):  # It will fail without a call.
+            planned = plan(sitting.script, sitting.seating.bench(), sitting.repeat)
+            openings = [call for call in planned.calls if call.occasion == "round 0"]
+            shared = [call for call in openings if call.key in seen and not call.cached]
+            fresh = [call for call in openings if call.key not in seen and not call.cached]
+            seen.update(call.key for call in fresh)
+            for call in fresh:
+                firsts[call.member].append((weight, call))
+            calls += weight * (planned.max_calls - len(openings) + len(fresh))
+            saved = sum(call.max_cost or 0 for call in shared)
+            costs.append((weight, None if planned.max_cost is None else max(planned.max_cost - saved, 0)))
+    return Forecast(
+        title=title,
+        simulated=simulated,
+        visits=len({slot.row for slot in (*judging.done, *judging.pending)}),
+        configurations=names,
+        first_opinions=[
+            Demand(
+                member=member,
+                address=own[0][1].address,
+                private=own[0][1].private,
+                calls=round(sum(weight for weight, _ in own)),
+                input_tokens=round(sum(weight * call.input_tokens for weight, call in own)),
+                max_cost=_total((weight, call.max_cost) for weight, call in own),
+            )
+            for member, own in firsts.items()
+        ],
+        max_calls=round(calls),
+        max_cost=_total(costs),
+    )
+
+
+def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, Sitting]]:
+    """Sittings, each with the number that it stands for."""
+    groups = defaultdict(list)
+    for slot, (_, sitting) in judging.pending.items():
+        groups[slot[:2]].append(sitting)
+    for sittings in groups.values():
+        chosen = sittings[:: ceil(len(sittings) / sample) if sample else 1]
+        yield from ((len(sittings) / len(chosen), sitting) for sitting in chosen)
+
+
+def _total(costs: Iterable[tuple[float, float | None]]) -> float | None:
+    weighed = [None if cost is None else weight * cost for weight, cost in costs]
+    return None if None in weighed else sum(filter(None, weighed))

@@ -1,0 +1,117 @@
+"""A sweep's configurations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+from scbu.errors import InputError
+from scbu.evals.study import Study
+from scbu.records import Member, Panel
+from scbu.records.evaluation import Setting
+from scbu.records.sweep import Wording
+
+MAX_CONFIGURATIONS, MAX_SITTINGS = 200, 500_000
+FACTORS = ("input", "knowledge", "experience", "emotion", "threshold", "shots")
+_ORDER = ("single", "vote", "debate")
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """One way of judging a visit."""
+
+    name: str
+    settings: dict[str, Setting]
+    """`judge`, and each factor."""
+    panel: Panel
+    wording: Wording
+    knowledge: bool = True
+    experience: bool = True
+    shots: int = 0
+
+
+RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), Wording())
+
+
+def configurations(study: Study) -> list[Configuration]:
+    """Every distinct combination. Single members come first, so that panels find their first opinions cached."""
+    sweep = study.sweep
+    values = [list(dict.fromkeys(getattr(sweep, factor))) or [None] for factor in FACTORS]
+    varied = [factor for factor, each in zip(FACTORS, values, strict=True) if len(each) > 1]
+    judges = list(_judges(study))
+    if (size := len(judges) * prod(map(len, values))) > MAX_CONFIGURATIONS:
+        raise InputError(f"the sweep has {size:,} configurations, and the limit is {MAX_CONFIGURATIONS}")
+    if (sittings := size * study.repeats * len(study.entries)) > MAX_SITTINGS:
+        raise InputError(f"the sweep judges {sittings:,} times over, and the limit is {MAX_SITTINGS:,}")
+    found = {}
+    for (judge, panel), combination in product(judges, product(*values) if judges else ()):
+        chosen = dict(zip(FACTORS, combination, strict=True))
+        if chosen["input"] == "captions":
+            chosen["emotion"], panel = None, _for_captions(panel)
+        if not chosen["emotion"]:
+            chosen["threshold"] = None
+        name = ", ".join([judge, *(_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)])
+        found[name] = Configuration(
+            name,
+            {"judge": judge, **chosen},
+            panel,
+            Wording(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
+            chosen["knowledge"],
+            chosen["experience"],
+            chosen["shots"],
+        )
+    return list(found.values())
+
+
+def remarks(study: Study) -> Iterator[str]:
+    """Where the sweep cannot show what it seems to."""
+    sweep, members = study.sweep, study.panel.members
+    if len(members) == 1 and len(sweep.strategy or ()) > 1:
+        yield "One model can neither vote nor debate, so it judged alone."
+    unread = [factor for factor in FACTORS[1:-1] if len(set(getattr(sweep, factor))) > 1]
+    if unread and (small := [name for name, m in zip(_labels(study.panel), members, strict=True) if m.reads_counts]):
+        yield (
+            f"{', '.join(small)} read counts and no script, so {' and '.join(unread)} changed nothing in their "
+            "prompts. Set 'reads: script' for a model that can follow one."
+        )
+
+
+def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
+    panel, asked = study.panel, study.sweep.strategy
+    # A member's name is part of its calls' keys, so it must be the same alone as on the panel.
+    members = [
+        member.model_copy(update={"name": name}) for member, name in zip(panel.members, panel.names, strict=True)
+    ]
+    whole = panel.model_copy(update={"members": members, "repeat": 1, "budget": study.budget})
+    plain = whole.model_copy(update={"decider": None, "forced": False})
+    if asked is None:
+        yield _labels(panel)[0] if len(members) == 1 else panel.method.capitalize(), whole
+        return
+    for strategy in ["single"] if asked and len(members) == 1 else sorted(set(asked), key=_ORDER.index):
+        if strategy == "single":
+            for label, member in zip(_labels(panel), members, strict=True):
+                yield label, plain.model_copy(update={"members": [member], "strategy": "single"})
+        else:
+            sitting = plain if strategy == "vote" else whole
+            yield strategy.capitalize(), sitting.model_copy(update={"strategy": strategy})
+
+
+def _labels(panel: Panel) -> list[str]:
+    """Short names for the tables, distinct from each other and from the panels'."""
+    short = [member.name or member.model.partition("@")[0] for member in panel.members]
+    taken = [*short, "Vote", "Debate", RUBRIC.name]
+    return [name if taken.count(name) == 1 else f"{name} #{seat}" for seat, name in enumerate(short, 1)]
+
+
+def _for_captions(panel: Panel) -> Panel:
+    """Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in."""
+    member, *others = panel.members
+    if others or panel.decider or member.provider == "rubric":
+        raise InputError("captions are judged by one language model at a time: use 'strategy: single', and no rubric")
+    return panel.model_copy(update={"members": [member.model_copy(update={"reads": "script"})]})
+
+
+def _words(factor: str, value: Setting) -> str:
+    if isinstance(value, bool):
+        return factor if value else f"no {factor}"
+    return {"input": f"{value}", "shots": f"{value} shots"}.get(factor, f"{factor} {value}")

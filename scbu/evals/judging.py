@@ -1,0 +1,153 @@
+"""Every configuration on every test visit: from the cache, or else as jobs."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple
+
+from scbu import progress
+from scbu.agents.judges import occasion_in
+from scbu.agents.spending import Ledger
+from scbu.errors import ScbuError
+from scbu.evals import store
+from scbu.evals.grid import Configuration
+from scbu.evals.scripts import Scripts
+from scbu.evals.sittings import Sat, Seating, Sitting
+from scbu.evals.splits import Split
+from scbu.evals.study import Study
+from scbu.evals.workers import run_jobs
+from scbu.files import digest
+from scbu.records import Member, Panel
+from scbu.records.briefing import Briefing, Example
+from scbu.records.evaluation import Outcome
+
+_HOPELESS = 24
+"""Sittings that fail in a row, with no reply ever, before a run gives up."""
+_LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
+
+
+class Slot(NamedTuple):
+    """Where a sitting's outcome belongs."""
+
+    configuration: str
+    repeat: int
+    row: int
+
+
+class Judging:
+    """A run's sittings. Made before any slow work, so that a missing key or a remote model stops the run at once."""
+
+    def __init__(self, study: Study, grid: Sequence[Configuration], clustered: bool) -> None:
+        self._study, self._grid, self._run = study, grid, uuid.uuid4().hex
+        self.ledger = Ledger(study.budget)
+        members = [member for each in grid for member in (*each.panel.members, each.panel.decider) if member]
+        # An account's limits and a budget must be counted in one place.
+        self.on_workers = clustered and study.budget is None and not any(member.is_limited for member in members)
+        self.done: dict[Slot, Sat] = {}
+        self.pending: dict[Slot, tuple[str, Sitting]] = {}
+        for each in grid:
+            confidential = "Labelled examples" if each.shots else "Video captions" * (each.wording.input == "captions")
+            self._seating(each, Briefing()).bench().check_private(confidential)
+
+    def prepare(self) -> None:
+        """Check keys and prices. Workers check their own."""
+        for each in () if self.on_workers else self._grid:
+            self._seating(each, Briefing()).bench().prepare()
+
+    def take_stock(self, scripts: Scripts, split: Split, simulated: bool) -> None:
+        """Sort the sittings into those that are done and those that are not."""
+        for each in self._grid:
+            shown = [(scripts[entry.row][each.wording].script, entry.label) for entry in split.examples[: each.shots]]
+            briefing = Briefing(
+                knowledge=each.knowledge,
+                experience=each.experience,
+                examples=tuple(Example.of(script, label) for script, label in shown if script),
+                captions=each.wording.input == "captions",
+            )
+            seating = self._seating(each, briefing)
+            seated = _identity(seating)
+            for repeat in range(self._study.repeats if each.settings else 1):
+                for entry in split.test:
+                    slot, written = Slot(each.name, repeat, entry.row), scripts[entry.row][each.wording]
+                    key = digest(seated, written.key, repeat, entry.label, entry.name, simulated)
+                    if written.script is None:
+                        self.done[slot] = Sat(outcome=Outcome(failure=written.failure))
+                    elif cached := store.load("outcomes", key, Sat):
+                        self.done[slot] = cached
+                    else:
+                        self.pending[slot] = (
+                            key,
+                            Sitting(seating, written.script, repeat, entry.label, entry.name, simulated),
+                        )
+
+    def send_batches(self) -> None:
+        """Get the first opinions through the providers' batch interfaces."""
+        from scbu.agents.batches import fill_cache
+
+        benches = (
+            (sitting, sitting.seating.bench()) for _, sitting in self.pending.values() if sitting.script.can_be_judged
+        )
+        fill_cache(
+            (
+                (
+                    judge.name,
+                    backend,
+                    judge.request(backend, s.script, bench.opening(s.script, judge), s.repeat),
+                    occasion_in(s.repeat, "round 0"),
+                )
+                for s, bench in benches
+                for judge in bench.judges
+                if (backend := judge.backend)
+            ),
+            self.ledger,
+        )
+
+    def run(self, cluster: Executor | None) -> None:
+        """Hold the sittings that are left. Each outcome is saved as it arrives."""
+        cluster, calls = cluster if self.on_workers else None, self._study.sweep.concurrency
+        widest = max([calls, *(member.concurrency or 0 for member in self._study.panel.members)])
+        # Here, spare threads have the next prompt ready when a call ends. Workers' limits do not add up, so none there.
+        at_once = calls if cluster else min(2 * widest, 512)
+        jobs = ((slot, sitting if cluster else partial(sitting, self.ledger)) for slot, sitting in self._in_order())
+        answered, failures = any(sat.outcome.usage.calls for sat in self.done.values()), []
+        with progress.bar("Judging", len(self.pending), "visit") as bar:
+            for slot, sat in run_jobs(jobs, cluster, at_once):
+                self.done[slot] = sat = sat or Sat(outcome=Outcome(failure="each worker that took this visit died"))
+                if sat.final:
+                    store.save("outcomes", self.pending[slot][0], sat)
+                else:
+                    failures += [sat.outcome.failure] if sat.outcome.failure else []
+                for exchange in sat.paid:
+                    self.ledger.record(exchange, exchange.cost or 0)
+                answered = answered or bool(sat.outcome.usage.calls)
+                if not answered and len(failures) >= _HOPELESS:
+                    break
+                bar.update()
+        if failures and not answered and any(each.panel.members[0].provider != "rubric" for each in self._grid):
+            raise ScbuError(f"no visit could be judged: {failures[0]}")
+
+    def _in_order(self) -> Iterator[tuple[Slot, Sitting]]:
+        """Like prompts together, for the servers' prefix caches, and the members in turn, so that all are busy."""
+        stages: dict[object, int] = {}
+        stage = {
+            each.name: stages.setdefault((each.panel.method, repr({**each.settings, "judge": ""})), len(stages))
+            for each in self._grid
+        }
+        for slot in sorted(self.pending, key=lambda slot: (stage[slot.configuration], slot.repeat, slot.row)):
+            yield slot, self.pending[slot][1]
+
+    def _seating(self, each: Configuration, briefing: Briefing) -> Seating:
+        def limited(member: Member) -> Member:
+            return member.model_copy(update={"concurrency": member.concurrency or self._study.sweep.concurrency})
+
+        members, decider = list(map(limited, each.panel.members)), each.panel.decider and limited(each.panel.decider)
+        panel: Panel = each.panel.model_copy(update={"members": members, "decider": decider})
+        return Seating(self._run, store.code_digest(), panel, briefing)
+
+
+def _identity(seating: Seating) -> str:
+    """All that bears on an outcome. Limits and the budget do not."""
+    panel = seating.panel.model_dump(exclude={"budget": True, "members": {"__all__": _LIMITS}, "decider": _LIMITS})
+    places = [(backend.address, backend.identity) for backend in seating.bench().models.values()]
+    return digest(panel, places, seating.briefing.model_dump())

@@ -1,0 +1,75 @@
+"""The manifest: what ran, on what, and how it differs from the run that it repeats."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from scbu.agents.audit import libraries
+from scbu.evals import store
+from scbu.evals.scoring import Answers
+from scbu.evals.scripts import Scripts
+from scbu.evals.splits import Split
+from scbu.evals.study import Study
+from scbu.evals.tripod import checklist
+from scbu.files import digest
+from scbu.records.evaluation import Evaluation
+from scbu.records.manifest import Listing, Manifest
+
+
+def manifest_of(
+    study: Study, scripts: Scripts, split: Split, answers: Sequence[Answers], found: Evaluation, started: datetime
+) -> Manifest:
+    """The record of a finished run."""
+    tested = {entry.row for entry in split.test}
+    visits = [
+        Listing(
+            row=entry.row,
+            visit=entry.name,
+            child=entry.child,
+            label=entry.label,
+            role="test" if entry.row in tested else "train",
+            script=digest(texts)
+            if (texts := sorted(w.script.text for w in scripts[entry.row].values() if w.script))
+            else None,
+        )
+        for entry in study.entries
+    ]
+    outcomes = [outcome for each in answers for sitting in each.repeats for outcome in sitting]
+    versions = defaultdict(list)
+    for member, version in sorted({pair for outcome in outcomes for pair in outcome.versions}):
+        versions[member].append(version)
+    manifest = Manifest(
+        notice=found.notice,
+        simulated=found.simulated,
+        started=started,
+        seconds=round((datetime.now(UTC) - started).total_seconds(), 1),
+        sweep=study.sweep,
+        panel=study.panel,
+        visits=visits,
+        examples=[entry.row for entry in split.examples],
+        versions=versions,
+        libraries=libraries("scikit-learn", "scipy", "numpy", "distributed"),
+        hashes={
+            "code": store.code_digest(),
+            "visits": digest([visit.model_dump() for visit in visits]),
+            "answers": digest([(outcome.leaning, outcome.result) for outcome in outcomes]),
+        },
+        tripod_llm=[],
+    )
+    called = sorted(time for outcome in outcomes for time in outcome.called or ())
+    return manifest.model_copy(update={"tripod_llm": checklist(manifest, found, scripts, split, called)})
+
+
+def changes(earlier: Manifest, now: Manifest) -> str:
+    """How a run differs from the one whose manifest it was given."""
+    words = {"code": "SCBU's code", "visits": "the visits, their labels or their scripts", "answers": "the answers"}
+    differing = [said for key, said in words.items() if earlier.hashes.get(key) != now.hashes[key]]
+    more = {
+        "libraries": "libraries' versions",
+        "versions": "models' versions",
+        "panel": "the panel",
+        "sweep": "the sweep",
+    }
+    differing += [said for key, said in more.items() if getattr(earlier, key) != getattr(now, key)]
+    of = f"the run of {earlier.started:%Y-%m-%d}"
+    return f"This differs from {of} in: {'; '.join(differing)}." if differing else f"This reproduces {of} exactly."

@@ -1,0 +1,68 @@
+"""What a reader must know before trusting a run's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from scbu.evals.baselines import MOST_FOLDS
+from scbu.evals.grid import remarks
+from scbu.evals.scripts import USUAL, Scripts
+from scbu.evals.splits import Split
+from scbu.evals.study import Study
+from scbu.evals.subgroups import MOST_LEVELS
+from scbu.records.cohort import Entry
+from scbu.records.evaluation import Score
+
+NOTICE = "SCBU is research software and is not clinically validated. These figures describe this cohort only."
+
+
+def design(split: Split) -> str:
+    """Who was tested and who was learned from, in a sentence or two."""
+    tested = f"Tested on {counted(split.test)}."
+    if split.train:
+        return f"{tested} Examples and fitted baselines come from {counted(split.train)}, none of them tested."
+    left_out = (
+        "one child" if len(set(split.units.values())) <= MOST_FOLDS else f"one of {MOST_FOLDS} groups of children"
+    )
+    return f"{tested} No model saw a labelled example, and the fitted baselines leave out {left_out} at a time."
+
+
+def counted(entries: Sequence[Entry]) -> str:
+    """Visits and children, by label."""
+    children = {entry.child: entry.label for entry in entries}
+    asd, visits = (
+        sum(label == "ASD" for label in children.values()),
+        f"{len(entries)} visits of " * (len(entries) > len(children)),
+    )
+    return f"{visits}{len(children)} child{'ren' * (len(children) != 1)} ({asd} ASD, {len(children) - asd} TD)"
+
+
+def notes(
+    study: Study, scripts: Scripts, split: Split, too_fine: Sequence[str], scores: Sequence[Score]
+) -> Iterator[str]:
+    """Each way in which the run is less than it looks."""
+    yield from remarks(study)
+    unread = {row: w.failure for row, own in scripts.items() for w in own.values() if w.script is None}
+    if unread:
+        row, failure = next(iter(unread.items()))
+        yield f"{len(unread)} visit(s) could not be read, and count as wrong if tested. Row {row}: {failure}"
+    if failed := [(row, mistake) for row in scores for mistake in row.mistakes if mistake.failure]:
+        cause, times = Counter(mistake.failure for _, mistake in failed).most_common(1)[0]
+        yield f"{len(failed)} answer(s) are missing, and count as wrong. The commonest cause ({times}): {cause}"
+    if abstentions := sum(row.abstentions for row in scores):
+        yield f"Members abstained {abstentions} time(s) in a last round. Running again repeats the calls that failed."
+    if copies := len({entry.child for entry in study.entries}) - len(set(split.units.values())):
+        yield (
+            f"{copies} child(ren) have exactly another's trials. Copies were kept on one side of every split, "
+            "but the intervals and tests count them as separate children."
+        )
+    read = [script for own in scripts.values() if (script := own[USUAL].script)]
+    if not study.sweep.context and any(row.usage.calls for row in scores):
+        yield "No visit's free-text context was given to a model, since it may state the diagnosis."
+    if len(set(study.sweep.emotion)) > 1 and (flat := sum(not script.emotion for script in read)):
+        yield f"{flat} of {len(read)} visits have no change of expression, and read the same with and without emotion."
+    if study.sweep.threshold and (fixed := sum(script.measures.valence_max is None for script in read)):
+        yield f"{fixed} of {len(read)} visits have no measured valence, and read the same at every threshold."
+    if "captions" in study.sweep.input:
+        yield "With captions, the leaning rests on them alone. Determinate results still draw on the trials."
+    if too_fine:
+        yield f"Not taken as subgroups, having over {MOST_LEVELS} values: {', '.join(too_fine)}."

@@ -1,0 +1,34 @@
+"""What `scbu eval` prints."""
+
+from scbu.evals.output.formats import as_text
+from scbu.evals.output.tables import tables_of
+from scbu.records.cohort import SIMULATED
+from scbu.records.evaluation import Evaluation, Forecast
+from scbu.report import dollars
+
+
+def render_evaluation(found: Evaluation) -> str:
+    """The main tables, and what to know about them."""
+    tables = [as_text(table) for table in tables_of(found) if table.name in ("differences", "results", "in-use")]
+    paid = (
+        f"This run: {found.usage.calls} calls for {dollars(found.usage.cost)}; {found.usage.cached} more were reused."
+    )
+    closing = "\n".join([*(f"Note: {note}" for note in found.notes), paid, found.notice])
+    return "\n\n".join([f"{found.title}\n{found.design}", *tables, closing])
+
+
+def render_forecast(ahead: Forecast) -> str:
+    """What is left to send where."""
+    return "\n".join(
+        [
+            *([SIMULATED] if ahead.simulated else []),
+            f"{ahead.title}: {len(ahead.configurations)} configuration(s) on {ahead.visits} visits.",
+            *(
+                f"  {each.member} -> {each.address} ({'private' if each.private else 'REMOTE'}): about {each.calls:,} "
+                f"first opinions, {each.input_tokens:,} tokens in, at most {dollars(each.max_cost)}"
+                for each in ahead.first_opinions
+            ),
+            f"Left to do: up to about {ahead.max_calls:,} calls and {dollars(ahead.max_cost)} at list prices, "
+            "besides repairs.",
+        ]
+    )

@@ -1,0 +1,156 @@
+"""An evaluation's tables, once, for every format."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scbu.evals.scoring import HEADLINE
+from scbu.records.evaluation import Comparison, Difference, Evaluation, Figures, Interval, Score
+
+TITLES = {"accuracy": "Accuracy", "f1": "F1", "sensitivity": "Sensitivity", "specificity": "Specificity"}
+
+
+class Percent(NamedTuple):
+    """A share. People read it in per cent, and programs as a fraction."""
+
+    value: float | None
+    interval: Interval | None = None
+    bounded: bool = False
+    """Its column has intervals, even if this cell has none."""
+
+
+Cell = str | int | float | Percent | None
+Row = dict[str, Cell]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows with the same keys. `name` is the file's."""
+
+    name: str
+    title: str
+    caption: str
+    rows: list[Row]
+
+
+def tables_of(found: Evaluation) -> list[Table]:
+    """Those that have rows. Each table of results ends with the baselines."""
+    rows = [*found.configurations, *found.baselines]
+
+    def table(name: str, title: str, caption: str, content: Iterable[Row]) -> Table:
+        return Table(name, f"{title} (SIMULATED)" if found.simulated else title, caption, list(content))
+
+    tables = [
+        table(
+            "differences",
+            "Group differences",
+            "Welch's test of TD against ASD, with a value per child, and Holm's adjustment. "
+            "The gap is the 95% interval of the TD mean less the ASD mean.",
+            map(_difference, found.differences),
+        ),
+        table(
+            "results",
+            "Results",
+            "Per cent, with 95% intervals, scored on the leaning. A failed visit counts as wrong.",
+            (_named(row) | _headline(row) | _counts(row) for row in rows),
+        ),
+        table(
+            "in-use",
+            "In use",
+            f"Predictive values if {100 * found.prevalence:g}% of children are autistic; how often the result is "
+            "not inconclusive, and its accuracy then. Per cent, with 95% intervals.",
+            (_named(row) | _shares(row, _IN_USE) for row in rows),
+        ),
+        table(
+            "repeats",
+            "Repeats",
+            "Per cent, over the sittings. Unstable visits did not get the same leaning each time.",
+            map(_repeats, rows if any(row.unstable is not None for row in rows) else ()),
+        ),
+        table(
+            "comparisons",
+            "Paired tests",
+            "Exact tests of accuracy on the children for whom two rows differ, with Holm's adjustment.",
+            map(_comparison, found.comparisons),
+        ),
+        table(
+            "subgroups",
+            "Subgroups",
+            "Per cent, with 95% intervals. They are wide, and no subgroup is tested against another.",
+            (
+                _named(row) | {"By": group.by, "Level": group.level} | _headline(group) | _counts(group)
+                for row in rows
+                for group in row.subgroups
+            ),
+        ),
+        table(
+            "usage",
+            "Tokens and cost",
+            "What each row would take alone, over all repeats. Rows share calls, so the run took less than their sum.",
+            map(_usage, rows if found.configurations else ()),
+        ),
+    ]
+    return [each for each in tables if each.rows]
+
+
+def shown(cell: Cell) -> str:
+    """A cell as people read it."""
+    if isinstance(cell, Percent) and cell.value is not None:
+        reach = f" ({100 * cell.interval[0]:.1f}\u2013{100 * cell.interval[1]:.1f})" if cell.interval else ""
+        return f"{100 * cell.value:.2f}{reach}"
+    if cell is None or isinstance(cell, Percent):
+        return "\u2013"
+    return " ".join(cell.split()) if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else f"{cell:.4g}"
+
+
+_IN_USE = {
+    "ppv": "PPV",
+    "npv": "NPV",
+    "determinate": "Determinate",
+    "determinate_accuracy": "Accuracy when determinate",
+}
+
+
+def _named(row: Score) -> Row:
+    return {"Method": row.name if row.settings else f"Baseline: {row.name}"}
+
+
+def _shares(figures: Figures, titles: dict[str, str]) -> Row:
+    return {title: Percent(getattr(figures, key), figures.intervals.get(key), True) for key, title in titles.items()}
+
+
+def _headline(figures: Figures) -> Row:
+    return _shares(figures, TITLES)
+
+
+def _counts(figures: Figures) -> Row:
+    return {key.upper(): getattr(figures, key) for key in ("tp", "fn", "tn", "fp")} | {"Failed": figures.failed}
+
+
+def _repeats(row: Score) -> Row:
+    cells = _named(row)
+    for key in HEADLINE:
+        spread = row.spread.get(key)
+        cells[f"{TITLES[key]} mean"] = Percent(spread.mean if spread else getattr(row, key))
+        cells[f"{TITLES[key]} SD"] = Percent(spread.sd if spread else None)
+    return cells | {"Unstable": Percent(row.unstable)}
+
+
+def _comparison(each: Comparison) -> Row:
+    rows: Row = {"First": each.first, "Second": each.second, "Difference": Percent(each.difference)}
+    better = {"First better": each.first_better, "Second better": each.second_better}
+    return {**rows, **better, "p": each.p, "Adjusted p": each.p_adjusted}
+
+
+def _usage(row: Score) -> Row:
+    usage = row.usage
+    sizes: Row = {"Calls": usage.calls, "Tokens in": usage.input_tokens, "Tokens out": usage.output_tokens}
+    return _named(row) | sizes | {"US dollars": usage.cost, "Abstentions": row.abstentions}
+
+
+def _difference(each: Difference) -> Row:
+    cells: Row = {"Measure": each.measure}
+    for name, group in (("TD", each.td), ("ASD", each.asd)):
+        cells |= {f"{name} n": group.n, f"{name} mean": group.mean, f"{name} SD": group.sd}
+    low, high = each.interval or (None, None)
+    return cells | {"Gap from": low, "Gap to": high, "t": each.t, "p": each.p, "Adjusted p": each.p_adjusted}

@@ -1,0 +1,130 @@
+"""A whole evaluation, from the files to the figures."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Unpack
+
+from scbu import progress
+from scbu.errors import InputError, needs_extra
+from scbu.evals.baselines import baseline_outcomes
+from scbu.evals.differences import differences
+from scbu.evals.forecasting import SAMPLE, forecast_of
+from scbu.evals.grid import RUBRIC, Configuration, configurations
+from scbu.evals.judging import Judging, Slot
+from scbu.evals.manifest import changes, manifest_of
+from scbu.evals.notes import NOTICE, design, notes
+from scbu.evals.output.files import check_folder, write_evaluation
+from scbu.evals.output.summary import render_forecast
+from scbu.evals.scoring import Answers, compare, score, total
+from scbu.evals.scripts import USUAL, write_scripts
+from scbu.evals.splits import split_cohort
+from scbu.evals.study import Options, Study, open_study
+from scbu.evals.subgroups import subgroups_of
+from scbu.evals.workers import cluster_at
+from scbu.records import AnyPath
+from scbu.records.cohort import SIMULATED
+from scbu.records.evaluation import Evaluation, Forecast
+
+
+def evaluate(
+    path: AnyPath,
+    models: str | Sequence[str] = (),
+    *,
+    out: AnyPath | None = None,
+    scheduler: str | None = None,
+    batch: bool = False,
+    **options: Unpack[Options],
+) -> Evaluation:
+    """Score a cohort, or run a sweep file or an earlier run's manifest.
+
+    With `out`, also writes the page, tables, figures, reports and manifest there.
+    """
+    started, run = datetime.now(UTC), _Run(open_study(Path(path), models, options), bool(scheduler), batch)
+    if out is not None:
+        check_folder(Path(out), run.study.sweep.cohort)
+    run.judging.prepare()
+    with cluster_at(scheduler) as cluster:
+        run.read(cluster)
+        if (ahead := run.forecast(SAMPLE)).max_calls:
+            progress.log.info("%s", render_forecast(ahead))
+        if batch:
+            run.judging.send_batches()
+        run.judging.run(cluster)
+    found, answers = run.results()
+    manifest = manifest_of(run.study, run.scripts, run.split, answers, found, started)
+    if run.study.earlier:
+        found = found.model_copy(update={"notes": [changes(run.study.earlier, manifest), *found.notes]})
+    if out is not None:
+        write_evaluation(Path(out), found, manifest, run.reports)
+    return found
+
+
+def forecast(
+    path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[Options]
+) -> Forecast:
+    """What `evaluate` has left to send where, with tokens and cost. No model is called, and no key is needed."""
+    run = _Run(open_study(Path(path), models, options), bool(scheduler), batch=False)
+    with cluster_at(scheduler) as cluster:
+        run.read(cluster)
+    return run.forecast(None)
+
+
+class _Run:
+    """A study under way."""
+
+    def __init__(self, study: Study, clustered: bool, batch: bool) -> None:
+        self.study, self.grid = study, configurations(study)
+        with needs_extra("eval", "Evaluating"):
+            if missing := [name for name in ("scipy", "sklearn", "matplotlib") if not find_spec(name)]:
+                raise ModuleNotFoundError(name=missing[0])
+        # Batches' replies are in this machine's cache.
+        self.judging = Judging(study, [*self.grid, RUBRIC], clustered and not batch)
+        self.reports: dict[str, str] = {}
+
+    def read(self, cluster: Executor | None) -> None:
+        study = self.study
+        self.scripts = write_scripts(
+            study, list(dict.fromkeys([USUAL, *(each.wording for each in self.grid)])), cluster
+        )
+        read = [script for own in self.scripts.values() if (script := own[USUAL].script)]
+        if study.sweep.threshold and all(script.measures.valence_max is None for script in read):
+            raise InputError(f"{study.sweep.cohort}: no visit has a log or video with valence, so no threshold applies")
+        self.simulated = any(e.simulated for e in study.entries) or any(SIMULATED in script.notes for script in read)
+        self.split = split_cohort(study, self.scripts)
+        self.judging.take_stock(self.scripts, self.split, self.simulated)
+
+    def forecast(self, sample: int | None) -> Forecast:
+        return forecast_of(self.judging, self.study.sweep.title, self.simulated, [c.name for c in self.grid], sample)
+
+    def results(self) -> tuple[Evaluation, list[Answers]]:
+        sweep, test = self.study.sweep, self.split.test
+        judged = [self._answers(each, number, self.study.repeats) for number, each in enumerate(self.grid, 1)]
+        always, *fitted = (Answers(name, [own]) for name, own in baseline_outcomes(self.scripts, self.split).items())
+        baselines = [always, self._answers(RUBRIC, 0, 1), *fitted]
+        subgroups, too_fine = subgroups_of(test, self.scripts)
+        scores = [score(each, test, subgroups, sweep.prevalence) for each in judged]
+        paid = self.judging.ledger.usage
+        return Evaluation(
+            title=sweep.title,
+            notice=SIMULATED if self.simulated else NOTICE,
+            simulated=self.simulated,
+            design=design(self.split),
+            prevalence=sweep.prevalence,
+            configurations=scores,
+            baselines=[score(each, test, subgroups, sweep.prevalence) for each in baselines],
+            comparisons=compare(judged, baselines, test),
+            differences=[] if self.grid else differences(self.study.entries, self.scripts),
+            notes=list(notes(self.study, self.scripts, self.split, too_fine, scores)),
+            usage=paid.model_copy(update={"cached": max(total([row.usage for row in scores]).calls - paid.calls, 0)}),
+        ), [*judged, *baselines]
+
+    def _answers(self, each: Configuration, number: int, repeats: int) -> Answers:
+        rows, done = [entry.row for entry in self.split.test], self.judging.done
+        written = {row: report for row in rows if (report := done[Slot(each.name, 0, row)].report)}
+        files = {row: f"reports/{number}-row-{row}.html" for row in written}
+        self.reports |= {files[row]: report for row, report in written.items()}
+        outcomes = [[done[Slot(each.name, repeat, row)].outcome for row in rows] for repeat in range(repeats)]
+        return Answers(each.name, outcomes, each.settings, files)

@@ -1,0 +1,106 @@
+"""From outcomes to the rows of the tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, product
+from statistics import fmean, stdev
+
+from scbu.evals.statistics import Scored, figures, holm, paired
+from scbu.evals.subgroups import Subgroups
+from scbu.records import Usage
+from scbu.records.cohort import Entry
+from scbu.records.evaluation import Comparison, Mistake, Outcome, Score, Setting, Spread, Subgroup
+
+HEADLINE = ("accuracy", "f1", "sensitivity", "specificity")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """A configuration's or a baseline's outcomes: for each repeat, in the order of the test visits."""
+
+    name: str
+    repeats: list[list[Outcome]]
+    settings: dict[str, Setting] = field(default_factory=dict)
+    reports: Mapping[int, str] = field(default_factory=dict)
+    """Where the report of a row is."""
+
+    def scored(self, entries: Sequence[Entry], repeat: int = 0) -> list[Scored]:
+        """One sitting's outcomes, beside the labels."""
+        return [Scored(e.child, e.label, outcome) for e, outcome in zip(entries, self.repeats[repeat], strict=True)]
+
+
+def score(answers: Answers, entries: Sequence[Entry], subgroups: Subgroups, prevalence: float) -> Score:
+    """One row."""
+    first, repeated = answers.scored(entries), len(answers.repeats) > 1
+    sittings = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
+    series = {name: [getattr(sitting, name) for sitting in sittings] for name in HEADLINE if repeated}
+    changed = [len({outcome.leaning for outcome in visit}) > 1 for visit in zip(*answers.repeats, strict=True)]
+    outcomes = [outcome for sitting in answers.repeats for outcome in sitting]
+    return Score(
+        **dict(sittings[0]),
+        name=answers.name,
+        settings=answers.settings,
+        usage=total([outcome.usage for outcome in outcomes]),
+        abstentions=sum(outcome.abstentions for outcome in outcomes),
+        spread={
+            name: Spread(mean=fmean(values), sd=stdev(values), lowest=min(values), highest=max(values))
+            for name, values in series.items()
+            if None not in values
+        },
+        unstable=fmean(changed) if repeated else None,
+        subgroups=[
+            Subgroup(by=by, level=level, **dict(figures([first[at] for at in members], prevalence)))
+            for (by, level), members in subgroups.items()
+        ],
+        mistakes=[
+            Mistake(
+                row=entry.row,
+                visit=entry.name,
+                label=entry.label,
+                leaning=each.outcome.leaning,
+                result=each.outcome.result,
+                failure=each.outcome.failure,
+                report=answers.reports.get(entry.row),
+            )
+            for entry, each in zip(entries, first, strict=True)
+            if not each.right
+        ],
+    )
+
+
+def compare(
+    configurations: Sequence[Answers], baselines: Sequence[Answers], entries: Sequence[Entry]
+) -> list[Comparison]:
+    """Configurations that differ in one setting, and each against each baseline. Holm's adjustment spans them all."""
+    pairs = [
+        *(pair for pair in combinations(configurations, 2) if _neighbours(*pair)),
+        *product(configurations, baselines),
+    ]
+    scored = {id(answers): answers.scored(entries) for answers in (*configurations, *baselines)}
+    accuracy = {key: fmean(each.right for each in visits) for key, visits in scored.items()}
+    tests = [paired(scored[id(first)], scored[id(second)]) for first, second in pairs]
+    return [
+        Comparison(
+            first=first.name,
+            second=second.name,
+            difference=accuracy[id(first)] - accuracy[id(second)],
+            first_better=wins,
+            second_better=losses,
+            p=p,
+            p_adjusted=adjusted,
+        )
+        for (first, second), (wins, losses, p), adjusted in zip(pairs, tests, holm([p for *_, p in tests]), strict=True)
+    ]
+
+
+def total(usages: Sequence[Usage]) -> Usage:
+    """The sum. The cost is unknown if any part is."""
+    costs = [usage.cost for usage in usages]
+    counts = {key: sum(getattr(usage, key) for usage in usages) for key in ("calls", "input_tokens", "output_tokens")}
+    return Usage(**counts, cost=None if None in costs else sum(filter(None, costs)))
+
+
+def _neighbours(one: Answers, other: Answers) -> bool:
+    """A setting that does not apply, such as the threshold without emotion, is no difference."""
+    pairs = ((value, other.settings[key]) for key, value in one.settings.items())
+    return sum(a != b for a, b in pairs if None not in (a, b)) == 1

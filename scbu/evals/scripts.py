@@ -1,0 +1,129 @@
+"""A cohort's scripts. This is where perception runs, a visit to a job, and where a bad visit becomes a failure."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+from scbu import progress, templating
+from scbu.errors import InputError, ScbuError
+from scbu.evals import store
+from scbu.evals.study import Study
+from scbu.evals.workers import one_line, run_jobs
+from scbu.files import digest
+from scbu.formats.visit_yaml import open_visit
+from scbu.paradigms.loading import load_protocol
+from scbu.pipeline.case import Case
+from scbu.pipeline.rewording import Wordings
+from scbu.records import Record, Script, Settings, Visit
+from scbu.records.cohort import Entry
+from scbu.records.sweep import Wording
+
+USUAL = Wording()
+_ON_A_CLUSTER = 1000
+
+
+class Written(Record):
+    """A script, or why there is none."""
+
+    script: Script | None = None
+    failure: str = ""
+    key: str = ""
+    """A hash of all that a panel's answer, or its report, could depend on."""
+    likeness: str = ""
+    """The same for copies of one visit."""
+
+
+Scripts = dict[int, dict[Wording, Written]]
+"""By row of the cohort."""
+
+
+def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor | None) -> Scripts:
+    """Every visit in every wording."""
+    scripts: Scripts = {entry.row: {} for entry in study.entries}
+    jobs, sweep = [], study.sweep
+    surroundings = cache(_surroundings)
+    for entry in study.entries:
+        settings = Settings(
+            codes=sweep.codes, protocol=sweep.protocol, templates=sweep.templates, observation=entry.observation
+        )
+        try:
+            visit = open_visit(entry.path, settings)
+            around = surroundings(visit.protocol, visit.templates)
+        except (ScbuError, OSError) as error:
+            scripts[entry.row] = dict.fromkeys(wordings, Written(failure=one_line(error)))
+            continue
+        inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, list(_inputs(entry, visit)))
+        keys = {wording: digest(inputs, wording.model_dump()) for wording in wordings}
+        scripts[entry.row] = {w: found for w, key in keys.items() if (found := _cached(key, visit))}
+        if missing := [wording for wording in wordings if wording not in scripts[entry.row]]:
+            job = partial(
+                write_visit, entry.path, visit, entry.captions, missing, sweep.context, around, store.code_digest()
+            )
+            jobs.append(((entry.row, {wording: keys[wording] for wording in missing}), job))
+    with progress.bar("Scripts", len(jobs), "visit") as bar:
+        # Perception already uses every core of this machine.
+        for (row, keys), done in run_jobs(jobs, cluster, _ON_A_CLUSTER if cluster else 1):
+            scripts[row] |= done or dict.fromkeys(keys, Written(failure="each worker that read this visit died"))
+            for wording, key in keys.items():
+                if scripts[row][wording].script:
+                    store.save("scripts", key, scripts[row][wording])
+            bar.update()
+    for wording in wordings:
+        if not any(each[wording].script for each in scripts.values()):
+            first = next(iter(scripts.values()))[wording].failure
+            raise InputError(f"{sweep.cohort}: none of its visits could be read. The first: {first}")
+    return scripts
+
+
+def write_visit(
+    path: Path, visit: Visit, captions: Path | None, wordings: list[Wording], context: bool, around: str, code: str
+) -> dict[Wording, Written]:
+    """One visit's scripts. It is not told the label."""
+    store.check_code(code)
+    found, source = {}, None
+    for wording in wordings:
+        try:
+            source = source or Wordings(
+                Case.of(path, visit if context else visit.model_copy(update={"context": ""})), captions
+            )
+            script = source.script(wording)
+        except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
+            if source is None:
+                return dict.fromkeys(wordings, Written(failure=one_line(error)))
+            found[wording] = Written(failure=one_line(error))
+        else:
+            key = digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name)
+            found[wording] = Written(
+                script=script, key=key, likeness=digest(script.model_dump_json(include={"trials"}))
+            )
+    return found
+
+
+def _cached(key: str, visit: Visit) -> Written | None:
+    """No file holds the child's name, and redaction needs it."""
+    if not ((written := store.load("scripts", key, Written)) and (script := written.script)):
+        return None
+    child = script.child.model_copy(update={"name": visit.child.name})
+    return written.model_copy(update={"script": script.model_copy(update={"child": child})})
+
+
+def _surroundings(protocol: Path | None, templates: Path | None) -> str:
+    if templates:
+        templating.check_folder(templates)
+    return digest(store.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
+
+
+def _inputs(entry: Entry, visit: Visit) -> Iterator[object]:
+    """Files go by size and times, since reading a cohort's videos only to hash them takes hours."""
+    recordings = [video.path for video in (*visit.videos, visit.log) if video]
+    for file in filter(None, [*visit.events, *recordings, visit.codes, entry.captions]):
+        with suppress(OSError):
+            yield file, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns
+    if visit.videos and not visit.log:
+        with suppress(ImportError, ScbuError):  # Only the workers may have the extra.
+            from scbu.perception import registry
+            from scbu.perception.plugin import FramePlugin, SoundPlugin
+
+            yield [step.key for step in (*registry.steps(visit, FramePlugin), *registry.steps(visit, SoundPlugin))]

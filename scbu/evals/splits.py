@@ -1,0 +1,84 @@
+"""Who is scored, and who may be learned from. The unit is the child, and copies of a visit are one child."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from scbu.errors import InputError
+from scbu.evals.scripts import USUAL, Scripts
+from scbu.evals.study import Study
+from scbu.pipeline.case import naming
+from scbu.pipeline.cohorts import draw_examples
+from scbu.records.cohort import Entry
+
+USUAL_TRAINING = 20
+
+
+@dataclass(frozen=True)
+class Split:
+    """Without `train`, the baselines leave out one child at a time, and no model is shown an example."""
+
+    test: list[Entry]
+    train: list[Entry]
+    examples: list[Entry]
+    """Of the training visits. Each configuration takes as many as it needs from the start."""
+    units: dict[int, str]
+    """By row: what must never be on both sides."""
+
+
+def split_cohort(study: Study, scripts: Scripts) -> Split:
+    """The cohort's own `split` column, or else a seeded, balanced draw where one is needed."""
+    sweep, entries, units = study.sweep, study.entries, _units(study.entries, scripts)
+    shots = max(sweep.shots)
+
+    def draw(among: list[Entry], number: int) -> list[Entry]:
+        def usable(entry: Entry) -> bool:
+            return all(written.script and written.script.can_be_judged for written in scripts[entry.row].values())
+
+        by_row = {entry.row: entry for entry in among}
+        as_units = [entry.model_copy(update={"child": units[entry.row]}) for entry in among]
+        return [by_row[entry.row] for entry in draw_examples(as_units, usable, number, sweep.seed)]
+
+    with naming(sweep.cohort):
+        if any(entry.split for entry in entries):
+            test, train = _as_given(entries, units)
+            examples = draw(train, shots)
+        else:
+            examples = draw(entries, sweep.train or (max(USUAL_TRAINING, shots) if shots else 0))
+            taken = {units[entry.row] for entry in examples}
+            test, train = ([e for e in entries if (units[e.row] in taken) == side] for side in (False, True))
+        if not test:
+            raise InputError("no child is left to be tested")
+        if train and (lost := {e.label for e in entries} - {e.label for e in test}):
+            raise InputError(f"no {min(lost)} child is left to be tested; set fewer aside for training")
+    return Split(test, train, examples[:shots], units)
+
+
+def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry], list[Entry]]:
+    if blank := next((entry for entry in entries if not entry.split), None):
+        raise InputError(f"row {blank.row} has no split, and other rows have one")
+    test, train = ([entry for entry in entries if entry.split == side] for side in ("test", "train"))
+    tested = {units[entry.row]: entry for entry in test}
+    if both := next((entry for entry in train if units[entry.row] in tested), None):
+        raise InputError(
+            f"row {both.row} trains and row {tested[units[both.row]].row} tests, "
+            "but they are one child's, or copies of one visit"
+        )
+    return test, train
+
+
+def _units(entries: list[Entry], scripts: Scripts) -> dict[int, str]:
+    alike = defaultdict(list)
+    for entry in entries:
+        if (written := scripts[entry.row][USUAL]).script and written.script.can_be_judged:
+            alike[written.likeness].append(entry.child)
+    merged: dict[str, str] = {}
+
+    def unit(child: str) -> str:
+        while child in merged:
+            child = merged[child]
+        return child
+
+    for children in alike.values():
+        first, *others = sorted(set(map(unit, children)))
+        merged |= dict.fromkeys(others, first)
+    return {entry.row: unit(entry.child) for entry in entries}

@@ -1,0 +1,111 @@
+"""Shares with intervals, and paired tests. A child's visits are never taken as independent."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from math import sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from scbu.records import Vote
+from scbu.records.evaluation import Figures, Interval, Outcome
+
+LEVEL = 0.95
+
+
+class Scored(NamedTuple):
+    """One visit's outcome, beside the truth."""
+
+    child: str
+    label: Vote
+    outcome: Outcome
+
+    @property
+    def right(self) -> bool:
+        """A visit without a leaning is wrong."""
+        return self.outcome.leaning == self.label
+
+
+class Share(NamedTuple):
+    """A value, and its interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def share(hits: int, among: Sequence[Scored], level: float = LEVEL) -> Share | None:
+    """With Wilson's interval, at the sample size that is left if each child's visits always agree.
+
+    SciPy's takes only whole sizes.
+    """
+    if not among:
+        return None
+    size = len(among) ** 2 / sum(visits**2 for visits in Counter(each.child for each in among).values())
+    value, z = hits / len(among), NormalDist().inv_cdf((1 + level) / 2)
+    centre, reach = value + z**2 / (2 * size), z * sqrt(value * (1 - value) / size + z**2 / (4 * size**2))
+    low, high = ((centre + side * reach) / (1 + z**2 / size) for side in (-1, 1))
+    return Share(value, 0.0 if hits == 0 else low, 1.0 if hits == len(among) else high)
+
+
+def figures(scored: Sequence[Scored], prevalence: float) -> Figures:
+    """The counts, and every share that follows from them."""
+    asd, td = ([each for each in scored if each.label == label] for label in ("ASD", "TD"))
+    tp, tn = (sum(each.right for each in group) for group in (asd, td))
+    sure = [each for each in scored if each.outcome.result in ("ASD", "TD")]
+    # F1 is 2J / (1 + J), and J is a plain share: of the true positives among all but the true negatives.
+    overlap = share(tp, [*asd, *(each for each in td if not each.right)])
+    # Two independent intervals at this level hold together 95% of the time.
+    sensitivity, specificity = share(tp, asd, sqrt(LEVEL)), share(tn, td, sqrt(LEVEL))
+    shares = {
+        "accuracy": share(tp + tn, scored),
+        "f1": overlap and Share(*(2 * j / (1 + j) for j in overlap)),
+        "sensitivity": share(tp, asd),
+        "specificity": share(tn, td),
+        "ppv": _predictive(sensitivity, specificity, prevalence),
+        "npv": _predictive(specificity, sensitivity, 1 - prevalence),
+        "determinate": share(len(sure), scored),
+        "determinate_accuracy": share(sum(each.right for each in sure), sure),
+    }
+    intervals: dict[str, Interval] = {name: (each.low, each.high) for name, each in shares.items() if each}
+    return Figures(
+        n=len(scored),
+        tp=tp,
+        fn=len(asd) - tp,
+        tn=tn,
+        fp=len(td) - tn,
+        failed=sum(each.outcome.leaning is None for each in scored),
+        intervals=intervals,
+        **{name: each.value if each else None for name, each in shares.items()},
+    )
+
+
+def _predictive(own: Share | None, other: Share | None, prior: float) -> Share | None:
+    """The chance that an answer is right, from how often each group is got right. Null if it is never given."""
+    if own is None or other is None or (own.value, other.value) == (0, 1):
+        return None
+    return Share(*(prior * a / (prior * a + (1 - prior) * (1 - b)) for a, b in zip(own, other, strict=True)))
+
+
+def paired(first: Sequence[Scored], second: Sequence[Scored]) -> tuple[int, int, float]:
+    """The children for whom each is better, and the exact sign test's p. With a visit each, this is McNemar's test."""
+    lead: Counter[str] = Counter()
+    for one, other in zip(first, second, strict=True):
+        lead[one.child] += one.right - other.right
+    wins, losses = (sum(side * each > 0 for each in lead.values()) for side in (1, -1))
+    return wins, losses, _sign_test(wins, losses)
+
+
+@cache
+def _sign_test(wins: int, losses: int) -> float:
+    from scipy.special import bdtr  # The binomial's CDF; scipy.stats takes a second to import.
+
+    return min(2 * float(bdtr(min(wins, losses), wins + losses, 0.5)), 1.0)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p, adjusted for all of them."""
+    adjusted, floor = list(p_values), 0.0
+    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[at] = floor = min(max(floor, (len(p_values) - rank) * p_values[at]), 1.0)
+    return adjusted

@@ -1,0 +1,126 @@
+"""A study: a sweep with its cohort and panel, from a sweep file, a cohort or an earlier run's manifest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from pydantic import ValidationError
+
+from scbu.agents import panels
+from scbu.errors import InputError
+from scbu.files import check_size, checked, explain, read_bytes, read_yaml
+from scbu.pipeline.cohorts import read_cohort
+from scbu.records import AnyPath, Panel
+from scbu.records.cohort import Entry
+from scbu.records.manifest import Manifest
+from scbu.records.sweep import Sweep
+
+SHIPPED = {file.stem: file for file in sorted((Path(__file__).parent / "sweeps").glob("*.yaml"))}
+_PATHS = ("cohort", "codes", "protocol", "templates")
+_MAX_MANIFEST_BYTES = 20_000_000
+
+
+class Options(TypedDict, total=False):
+    """What a call may give besides the file. Keys of a sweep file outrank the file's."""
+
+    sweep: AnyPath | None
+    """A shipped sweep's name or a sweep file, to run on a cohort."""
+    cohort: AnyPath | None
+    panel: AnyPath | None
+    decider: str | None
+    strategy: str | Sequence[str] | None
+    rounds: int | None
+    repeat: int | None
+    shots: int | Sequence[int] | None
+    train: int | None
+    seed: int | None
+    prevalence: float | str | None
+    concurrency: int | None
+    budget: float | None
+    codes: AnyPath | None
+    protocol: AnyPath | None
+    templates: AnyPath | None
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that defines a run. No visit is opened yet."""
+
+    sweep: Sweep
+    panel: Panel
+    entries: list[Entry]
+    earlier: Manifest | None
+
+    @property
+    def repeats(self) -> int:
+        """How often each configuration sits."""
+        return self.sweep.repeat or self.panel.repeat
+
+    @property
+    def budget(self) -> float | None:
+        """The sweep's, or else the panel's."""
+        return self.panel.budget if self.sweep.budget is None else self.sweep.budget
+
+
+def open_study(path: Path, models: str | Sequence[str], options: Options) -> Study:
+    """Read the files, and apply the options."""
+    given = {key: value for key, value in options.items() if value is not None}
+    named, decider = given.pop("sweep", None), given.pop("decider", None)
+    named_panel = options.get("panel")
+    given.pop("panel", None)
+    suffix, earlier = path.suffix.lower(), None
+    if suffix in (".yaml", ".yml", ".json") and named:
+        raise InputError(f"{path}: this is a sweep already; a further one goes with a cohort")
+    if suffix == ".json":
+        sweep = (earlier := _read_manifest(path)).sweep
+    elif suffix in (".yaml", ".yml"):
+        sweep = _read_sweep(path)
+    elif given.setdefault("cohort", path) != path:
+        raise InputError(f"{path}: this is a cohort already; a further one goes with a sweep file")
+    else:
+        sweep = _read_sweep(_locate(str(named))) if named else Sweep()
+    sweep = _anchored(checked(dict(sweep) | given, Sweep, "options"), Path())
+    if sweep.cohort is None:
+        raise InputError(f"{path}: names no cohort; add 'cohort: cohort.csv', or give --cohort")
+    if models or named_panel:
+        panel = panels.choose_panel(models, named_panel)
+    elif earlier or sweep.models:
+        panel = earlier.panel if earlier else Panel(members=sweep.models)
+    else:
+        panel = panels.choose_panel((), sweep.panel)
+    changes = {key: value for key, value in (("decider", decider), ("rounds", sweep.rounds)) if value is not None}
+    panel = checked(dict(panel) | changes, Panel, "options")
+    return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, read_cohort(sweep.cohort), earlier)
+
+
+def _locate(name: str) -> Path:
+    if name not in SHIPPED and not Path(name).suffix:
+        raise InputError(f"no sweep '{name}': name a .yaml file, or one of {', '.join(SHIPPED)}")
+    return SHIPPED.get(name) or Path(name)
+
+
+def _read_sweep(file: Path) -> Sweep:
+    sweep = _anchored(read_yaml(file, Sweep), file.parent)
+    if sweep.panel is None or sweep.panel in panels.SHIPPED:
+        return sweep
+    return sweep.model_copy(update={"panel": str(_beside(file.parent, sweep.panel))})
+
+
+def _read_manifest(file: Path) -> Manifest:
+    data = read_bytes(file, _MAX_MANIFEST_BYTES + 1)
+    check_size(len(data), _MAX_MANIFEST_BYTES, file)
+    try:
+        return Manifest.model_validate_json(data)
+    except ValidationError as error:
+        raise InputError(f"{file}: not the manifest.json of an evaluation ({explain(error)})") from error
+
+
+def _anchored(sweep: Sweep, folder: Path) -> Sweep:
+    """With full paths, which mean the same to a worker and in a manifest. A bare protocol is a shipped one."""
+    paths = {key: path for key in _PATHS if (path := getattr(sweep, key)) and (key != "protocol" or path.suffix)}
+    return sweep.model_copy(update={key: _beside(folder, path) for key, path in paths.items()})
+
+
+def _beside(folder: Path, path: AnyPath) -> Path:
+    return (folder / Path(str(path).replace("\\", "/")).expanduser()).absolute()

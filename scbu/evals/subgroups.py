@@ -1,0 +1,38 @@
+"""The subgroups that each visit belongs to: by sex, by age, and by the cohort's own columns."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from scbu.evals.scripts import USUAL, Scripts
+from scbu.records import Child, Script
+from scbu.records.cohort import Entry
+from scbu.records.event import folded
+
+MOST_LEVELS = 12
+UNKNOWN = "not given"
+_OLDER = 24
+Subgroups = dict[tuple[str, str], list[int]]
+"""For each column and level, the positions of its visits."""
+
+
+def about(entry: Entry, script: Script | None) -> Child:
+    """Age and sex as the cohort gives them, or else as the visit does."""
+    return (script.child if script else Child()).model_copy(update=entry.about.model_dump(exclude_none=True))
+
+
+def subgroups_of(entries: Sequence[Entry], scripts: Scripts) -> tuple[Subgroups, list[str]]:
+    """The subgroups, and the columns that have too many values to be any."""
+    columns: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    spellings: dict[tuple[str, str], str] = {}
+    for at, entry in enumerate(entries):
+        child = about(entry, scripts[entry.row][USUAL].script)
+        months = child.age_months
+        age = None if months is None else f"under {_OLDER} months" if months < _OLDER else f"{_OLDER} months and over"
+        for by, level in {**entry.groups, "sex": child.sex, "age": age}.items():
+            level = level or UNKNOWN
+            columns[by][spellings.setdefault((by, folded(level)), level)].append(at)
+    too_fine = [by for by, levels in columns.items() if len(levels) > MOST_LEVELS]
+    kept = [
+        by for by in dict.fromkeys(["sex", "age", *columns]) if by not in too_fine and set(columns[by]) != {UNKNOWN}
+    ]
+    return {(by, level): members for by in kept for level, members in sorted(columns[by].items())}, too_fine

@@ -1,0 +1,88 @@
+"""Where jobs run: on threads of this process, or on a Dask cluster. Both are plain executors."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice
+from queue import SimpleQueue
+from typing import TypeVar
+
+from scbu import progress
+from scbu.errors import InputError, ScbuError, needs_extra
+
+_Tag = TypeVar("_Tag")
+_Done = TypeVar("_Done")
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def cluster_at(address: str | None) -> Iterator[Executor | None]:
+    """A scheduler's executor. `slurm:N` starts N jobs, as the user's dask-jobqueue configuration describes them."""
+    if not address:
+        yield None
+        return
+    with needs_extra("cluster", "Running on Dask"):
+        from distributed import Client
+    with ExitStack() as stack:
+        try:
+            jobs = re.fullmatch(r"slurm:(\d{1,4})", address)
+            target = _slurm(stack, int(jobs[1])) if jobs else address
+            client = stack.enter_context(Client(target, timeout=_CONNECT_SECONDS, set_as_default=False))
+        except ValueError as error:
+            raise InputError(f"{address}: {error}") from error
+        except (OSError, RuntimeError) as error:
+            raise ScbuError(f"{address}: the cluster could not be reached ({error})") from error
+        if not client.nthreads():
+            progress.log.info("Waiting for the first worker")
+        yield client.get_executor(pure=False)
+
+
+def _slurm(stack: ExitStack, jobs: int) -> object:
+    with needs_extra("cluster", "Running on SLURM"):
+        from dask_jobqueue.slurm import SLURMCluster
+
+    cluster = stack.enter_context(
+        SLURMCluster(scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"})
+    )
+    cluster.scale(jobs=jobs)
+    return cluster
+
+
+def run_jobs(
+    jobs: Iterable[tuple[_Tag, Callable[[], _Done]]], cluster: Executor | None, at_once: int
+) -> Iterator[tuple[_Tag, _Done | None]]:
+    """Each job's tag and result, as they finish. A lost worker's jobs run again; one that kills each gives None."""
+    finished: SimpleQueue[tuple[_Tag, Future[_Done]]] = SimpleQueue()
+    waiting, running = iter(jobs), 0
+
+    def report(tag: _Tag, future: Future[_Done]) -> None:
+        finished.put((tag, future))
+
+    with ThreadPoolExecutor(at_once) as threads:
+        while True:
+            for tag, job in islice(waiting, at_once - running):
+                (cluster or threads).submit(job).add_done_callback(partial(report, tag))
+                running += 1
+            if not running:
+                return
+            tag, future = finished.get()
+            running -= 1
+            yield tag, _result(future) if cluster else future.result()
+
+
+def _result(future: Future[_Done]) -> _Done | None:
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker:
+        return None
+    except CancelledError as error:
+        raise ScbuError("the cluster went away. What was done is kept, so running again goes on from here") from error
+
+
+def one_line(error: Exception) -> str:
+    """An error, as the cause of a failed case."""
+    return " ".join(f"{'' if isinstance(error, ScbuError) else f'{type(error).__name__}: '}{error}".split())[:400]
