@@ -23,7 +23,7 @@ ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "
 
 @pytest.fixture
 def cluster():
-    """The address, and two workers. Each has a cache of its own, as on machines that share no disk."""
+    """The address, two workers and the scheduler. Each has a cache of its own, as on machines that share no disk."""
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     with ExitStack() as stack:
@@ -34,11 +34,11 @@ def cluster():
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "scheduler", "--port", str(port))
+        scheduler = start("scheduler", "scheduler", "--port", str(port))
         workers = [start(f"worker-{n}", "worker", address, "--no-nanny", "--nthreads", "2") for n in range(2)]
         with Client(address, set_as_default=False, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        yield address, workers
+        yield address, workers, scheduler
 
 
 def replies(cache):
@@ -46,7 +46,7 @@ def replies(cache):
 
 
 def test_losing_a_worker_loses_nothing(server, cluster, monkeypatch):
-    address, workers = cluster
+    address, workers, _ = cluster
     turn = threading.Lock()
 
     def killing(request):
@@ -73,6 +73,18 @@ def test_losing_a_worker_loses_nothing(server, cluster, monkeypatch):
     monkeypatch.setenv("SCBU_CACHE", "limited")
     evaluate(write_sweep(models={"model": models[0], "requests_per_minute": 100}), scheduler=address)
     assert replies("limited") == 14
+
+
+def test_losing_the_scheduler_ends_the_run_and_keeps_what_was_done(server, cluster):
+    def killing(request):
+        if len(list(Path("cache").glob("outcomes/*.json"))) >= 2:
+            cluster[2].kill()
+        return by_chance(request)
+
+    file, model = cohort(), server.member("a", killing)
+    done = run("eval", file, "--model", model, "--scheduler", cluster[0], "--concurrency", 1)
+    assert done.returncode == 1 and "scbu: the cluster went away" in done.stderr, done.stderr
+    assert 0 < evaluate(file, model).usage.calls <= 7
 
 
 def test_perception_runs_on_the_workers(clips, cluster, monkeypatch):
@@ -109,4 +121,4 @@ def test_slurm_jobs_are_started_and_cancelled_through_dask_jobqueue(server, monk
     monkeypatch.setenv("DASK_CONFIG", "jobqueue.yaml")
     done = run("eval", cohort(2, 2), "--model", server.member("a", by_chance), "--scheduler", "slurm:1")
     assert done.returncode == 0, done.stderr
-    assert replies("job") == 4 and "#SBATCH" in Path("job.sh").read_text() and Path("cancelled").exists()
+    assert replies("job") == 4 and " tls://" in Path("job.sh").read_text() and Path("cancelled").exists()

@@ -43,7 +43,7 @@ def test_a_cohort_reads_the_same_however_it_is_saved(delimiter, newline, encodin
     rows = [
         list(map(case, ["path", "label", "child_id", "age_months", "sex"])),
         ["visits\\é 1", f" {case('asd')} ", case("kid a"), "22,5", case("f")],
-        ["visits/b,2", case("td"), "", "n/a", ""],
+        ["visits/b,2", case("td"), "7", "n/a", ""],
     ]
     csv.writer(text := io.StringIO(), delimiter=delimiter, lineterminator=newline).writerows(
         [r[at] for at in order] for r in rows
@@ -51,7 +51,7 @@ def test_a_cohort_reads_the_same_however_it_is_saved(delimiter, newline, encodin
     found = [
         (e.name, e.label, e.child, e.about.age_months, e.about.sex) for e in read(title + text.getvalue(), encoding)
     ]
-    assert found == [("visits/é 1", "ASD", "kid a", 22.5, "female"), ("visits/b,2", "TD", "visits/b,2", None, None)]
+    assert found == [("visits/é 1", "ASD", "kid a", 22.5, "female"), ("visits/b,2", "TD", "7", None, None)]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_a_cohort_reads_the_same_however_it_is_saved(delimiter, newline, encodin
         ("path,label\n,ASD", "row 2: 'path' is empty"),
         ("path,label\na,ASD\nb/../a/visit.yaml,ASD", "row 3: this visit is in row 2 too"),
         ("path,label,child\na,ASD,Kim\nb,TD,KIM", "both ASD and TD"),
+        ("path,label,child\na,ASD,Kim\nb,ASD,", "row 3: names no child"),
         ("path,label,label\na,ASD,TD", "two columns"),
         ("path,label,age\na,ASD,2", "give it in months"),
         ("path,label,sex\na,ASD,1", "row 2: sex"),

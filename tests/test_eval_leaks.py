@@ -12,7 +12,7 @@ import scbu
 from scbu.errors import InputError
 from scbu.evals import evaluate
 from scbu.pipeline.cohorts import read_cohort
-from tests.conftest import assess, write_panel
+from tests.conftest import TYPICAL, assess, like, write_panel
 from tests.support.cohorts import by_chance, cohort, write_sweep
 from tests.support.scripted import says
 
@@ -157,3 +157,12 @@ def test_assess_shows_examples_but_not_the_child_and_keeps_none(server, reads):
     # Four ASD children, of whom this is one.
     with pytest.raises(InputError, match="only 3 ASD"):
         scbu.assess("elsewhere", panel=panel, examples=file, shots=8)
+
+
+def test_a_new_visit_is_not_shown_an_earlier_one_of_a_child_of_its_name(server):
+    file = cohort(1, 1)
+    Path("sim/simulated-001/visit.yaml").write_text("events: events.csv\nchild: {name: KIM}")
+    model = server.member("a", says("TD"))
+    assert scbu.assess(like(TYPICAL, "child: {name: Sam}"), model, examples=file, shots=2).audit.examples == 2
+    with pytest.raises(InputError, match="only 0"):
+        scbu.assess(like(TYPICAL, "child: {name: Kim}"), model, examples=file, shots=2)

@@ -50,7 +50,9 @@ def configurations(study: Study) -> list[Configuration]:
             chosen["emotion"], panel = None, _for_captions(panel)
         if not chosen["emotion"]:
             chosen["threshold"] = None
-        name = ", ".join([judge, *(_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)])
+        name = ", ".join(
+            [judge, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
+        )
         found[name] = Configuration(
             name,
             {"judge": judge, **chosen},
@@ -111,7 +113,8 @@ def _for_captions(panel: Panel) -> Panel:
     return panel.model_copy(update={"members": [member.model_copy(update={"reads": "script"})]})
 
 
-def _words(factor: str, value: Setting) -> str:
+def in_words(factor: str, value: Setting) -> str:
+    """A setting, as a configuration's name has it."""
     if isinstance(value, bool):
         return factor if value else f"no {factor}"
     return {"input": f"{value}", "shots": f"{value} shots"}.get(factor, f"{factor} {value}")

@@ -50,6 +50,8 @@ def notes(
         yield f"{len(failed)} answer(s) are missing, and count as wrong. The commonest cause ({times}): {cause}"
     if abstentions := sum(row.abstentions for row in scores):
         yield f"Members abstained {abstentions} time(s) in a last round. Running again repeats the calls that failed."
+    if not study.entries[0].identified:
+        yield "The cohort has no 'child' column, so each visit is taken to be another child's."
     if copies := len({entry.child for entry in study.entries}) - len(set(split.units.values())):
         yield (
             f"{copies} child(ren) have exactly another's trials. Copies were kept on one side of every split, "

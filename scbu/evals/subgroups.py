@@ -20,6 +20,10 @@ def about(entry: Entry, script: Script | None) -> Child:
     return (script.child if script else Child()).model_copy(update=entry.about.model_dump(exclude_none=True))
 
 
+def _place(subgroup: tuple[str, list[int]]) -> tuple[bool, bool, str]:
+    return subgroup[0] == UNKNOWN, not subgroup[0].startswith("under"), subgroup[0]
+
+
 def subgroups_of(entries: Sequence[Entry], scripts: Scripts) -> tuple[Subgroups, list[str]]:
     """The subgroups, and the columns that have too many values to be any."""
     columns: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -35,4 +39,4 @@ def subgroups_of(entries: Sequence[Entry], scripts: Scripts) -> tuple[Subgroups,
     kept = [
         by for by in dict.fromkeys(["sex", "age", *columns]) if by not in too_fine and set(columns[by]) != {UNKNOWN}
     ]
-    return {(by, level): members for by in kept for level, members in sorted(columns[by].items())}, too_fine
+    return {(by, level): members for by in kept for level, members in sorted(columns[by].items(), key=_place)}, too_fine

@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecu
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -41,11 +42,16 @@ def cluster_at(address: str | None) -> Iterator[Executor | None]:
 
 def _slurm(stack: ExitStack, jobs: int) -> object:
     with needs_extra("cluster", "Running on SLURM"):
+        import dask.config
         from dask_jobqueue.slurm import SLURMCluster
 
-    cluster = stack.enter_context(
-        SLURMCluster(scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"})
-    )
+        # Without keys of its own, anyone on the cluster's network could read the scripts and run code.
+        cluster = SLURMCluster(
+            security=True,
+            shared_temp_directory=dask.config.get("jobqueue.slurm.shared-temp-directory", None) or str(Path.cwd()),
+            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        )
+    stack.enter_context(cluster)
     cluster.scale(jobs=jobs)
     return cluster
 

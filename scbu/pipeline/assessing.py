@@ -137,6 +137,7 @@ def _briefed(case: Case, bench: "Bench", options: Options) -> "tuple[Script, Ben
     written, cohort, shots = script_of_case(case), options.get("examples"), options.get("shots")
     if not cohort or shots == 0 or not bench.asked:
         return written, bench
-    examples, note = examples_for(case, written, cohort, shots or USUAL_SHOTS)
+    shared = Settings(codes=options.get("codes"), protocol=options.get("protocol"), templates=options.get("templates"))
+    examples, note = examples_for(case, written, cohort, shots or USUAL_SHOTS, shared)
     noted = written.model_copy(update={"notes": [*written.notes, note]})
     return noted, Bench(bench.panel, briefing=Briefing(examples=examples))

@@ -20,7 +20,7 @@ _HEADINGS = {
     "path": ("path",),
     "label": ("label", "diagnosis"),
     "child": (
-        *(f"{who}{end}" for who in ("child", "participant", "subject") for end in ("", " id", "id", "-id")),
+        *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
         "id",
     ),
     "observation": ("observation",),
@@ -54,6 +54,9 @@ def read_cohort(file: AnyPath) -> list[Entry]:
                 raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
             if len(entries) > MAX_VISITS:
                 raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
+    # In a spreadsheet, an empty cell often means the child above.
+    if (blank := [entry.row for entry in entries.values() if not entry.identified]) and len(blank) < len(entries):
+        raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
     return list(entries.values())
@@ -113,6 +116,7 @@ def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
             "path": (folder / visit.expanduser()).absolute(),
             "label": label,
             "child": cells["child"].casefold() or name,
+            "identified": bool(cells["child"]),
             "observation": cells["observation"] or None,
             "captions": (folder / captions.expanduser()).absolute() if cells["captions"] else None,
             "split": split or None,

@@ -11,20 +11,24 @@ from scbu.pipeline.scripting import script_of_case
 from scbu.records import AnyPath, Script, Settings
 from scbu.records.briefing import Example
 from scbu.records.cohort import SIMULATED
+from scbu.records.event import folded
 
 USUAL_SHOTS = 4
 
 
-def examples_for(case: Case, written: Script, cohort: AnyPath, shots: int) -> tuple[tuple[Example, ...], str]:
-    """Examples, and a note that says so. None is the same child, by file, by script or by the `child` column."""
+def examples_for(
+    case: Case, written: Script, cohort: AnyPath, shots: int, shared: Settings
+) -> tuple[tuple[Example, ...], str]:
+    """Examples, and a note that says so. None is the same child, by file, name, trials or the `child` column."""
     entries = {entry.row: entry for entry in read_cohort(cohort)}
     own, own_files = visit_key(case.path, case.visit.observation), _files(case)
+    name = folded(case.visit.child.name)
 
     @cache
     def opened(row: int) -> Case | None:
         entry = entries[row]
         try:
-            return Case.open(entry.path, Settings(observation=entry.observation))
+            return Case.open(entry.path, {**shared, "observation": entry.observation})
         except InputError as error:
             progress.log.warning("Row %d cannot be an example: %s", row, error)
             return None
@@ -40,8 +44,10 @@ def examples_for(case: Case, written: Script, cohort: AnyPath, shots: int) -> tu
     def is_this_visit(row: int) -> bool:
         if visit_key(entries[row].path, entries[row].observation) == own:
             return True
-        if (other := opened(row)) is None or own_files & _files(other):
-            return other is not None
+        if (other := opened(row)) is None:
+            return False
+        if own_files & _files(other) or (name and name == folded(other.visit.child.name)):
+            return True
         # Watching a whole cohort's videos only to rule them out would take hours.
         return not (other.visit.videos and other.log is None) and _same(script(row), written)
 

@@ -22,6 +22,8 @@ class Entry(Record):
     label: Vote
     child: str
     """What a child's visits have in common: the `child` column, or else the visit's name."""
+    identified: bool
+    """Whether the file names the child."""
     observation: str | None = None
     captions: Path | None = None
     split: Literal["train", "test"] | None = None

@@ -72,14 +72,16 @@ class _Batcher:
                 try:
                     if not reply.done():
                         time.sleep(_GATHER_SECONDS)
-                        self._serve(settings)
+                        self._serve(settings, _examples(messages))
                 finally:
                     self._turn.release()
         return reply.result()
 
-    def _serve(self, settings: _Settings) -> None:
+    def _serve(self, settings: _Settings, examples: list[str]) -> None:
+        # Other examples would end the shared prefix, and each row would then read all of its own.
+        alike = (job for job in self._waiting[:] if job[1] == settings and _examples(job[0]) == examples)
         # Sorted, so that a batch's arithmetic does not depend on which thread came first.
-        batch = sorted((job for job in self._waiting[:] if job[1] == settings), key=lambda job: repr(job[0]))
+        batch = sorted(alike, key=lambda job: repr(job[0]))
         for job in batch:
             self._waiting.remove(job)
         try:
@@ -94,6 +96,10 @@ class _Batcher:
         else:
             for (_, _, reply), completion in zip(batch, completions, strict=True):
                 reply.set_result(completion)
+
+
+def _examples(messages: list[Message]) -> list[str]:
+    return [message.content for message in messages if message.kept_as]
 
 
 _batcher = cache(_Batcher)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 from typing import NamedTuple
 
 from scbu.records import ADULTS, Script, Trial
@@ -64,17 +65,11 @@ class Sentence:
     def by_stimulus(self, words: str) -> list[Trial]:
         """The trials whose picture, toy or game is named."""
         protocol = self._script.protocol
-        stems = {
-            code: set(re.findall(r"\b([a-z]{5})[a-z]+", i.says.lower())) for code, i in protocol.instructions.items()
-        }
-        uses = Counter(stem for own in stems.values() for stem in own)
-        named = set()
-        for code, instruction in protocol.instructions.items():
-            cues = [stem for stem in stems[code] if uses[stem] == 1]
-            if instruction.target not in (*ADULTS, "door"):
-                cues = [re.escape(protocol.targets[instruction.target].lower().removeprefix("the ")) + r"\b"]
-            if any(re.search(rf"\b{cue}", words) for cue in cues):
-                named.add(code)
+        steps = tuple(
+            (code, step.says, None if step.target in (*ADULTS, "door") else protocol.targets[step.target])
+            for code, step in protocol.instructions.items()
+        )
+        named = {code for code, cue in _cues(steps) if cue.search(words)}
         return [trial for trial in self._script.trials if trial.instruction in named]
 
     def by_domain(self, words: str) -> list[list[Trial]]:
@@ -124,3 +119,19 @@ class Sentence:
             return self._mark(trials, len(trials) == len(named) and not _RANGE.search(match[0]))
 
         return re.sub(rf"{one}(?:{_JOIN}{one})*", marked, text)
+
+
+@lru_cache(maxsize=8)
+def _cues(steps: tuple[tuple[str, str, str | None], ...]) -> list[tuple[str, re.Pattern[str]]]:
+    """What names each instruction: its thing or, if it has none, a word that no other uses."""
+    stems = {code: set(re.findall(r"\b([a-z]{5})[a-z]+", says.lower())) for code, says, _ in steps}
+    uses = Counter(stem for own in stems.values() for stem in own)
+    return [
+        (code, re.compile(rf"\b{cue}"))
+        for code, _, thing in steps
+        for cue in (
+            [stem for stem in stems[code] if uses[stem] == 1]
+            if thing is None
+            else [re.escape(thing.lower().removeprefix("the ")) + r"\b"]
+        )
+    ]

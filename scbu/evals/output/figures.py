@@ -12,6 +12,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
+from scbu.evals.grid import in_words
 from scbu.evals.output.tables import TITLES
 from scbu.records.evaluation import Difference, Evaluation, Score
 
@@ -63,13 +64,14 @@ def _dots(rows: Sequence[Score]) -> Figure:
 def _curves(found: Evaluation, factor: str) -> Figure:
     lines = defaultdict(list)
     for row in (row for row in found.configurations if row.settings[factor] is not None):
-        lines[repr({**row.settings, factor: None})].append(row)
+        before, _, after = row.name.rpartition(f", {in_words(factor, row.settings[factor])}")
+        lines[before + after].append(row)
     figure = Figure((11, 3.4 + 0.2 * ceil((len(lines) + 4) / 3)), layout="constrained")
     for axes, (key, title) in zip(figure.subplots(1, 4, sharey=True), TITLES.items(), strict=True):
-        for rows in lines.values():
+        for name, rows in lines.items():
             rows.sort(key=lambda row: float(row.settings[factor] or 0))
             along, (values, lows, highs) = [row.settings[factor] for row in rows], _series(rows, key)
-            (line,) = axes.plot(along, values, "o-", markersize=4, label=_short(rows[0].name.rpartition(", ")[0]))
+            (line,) = axes.plot(along, values, "o-", markersize=4, label=_short(name))
             axes.fill_between(along, lows, highs, color=line.get_color(), alpha=0.1, linewidth=0)
         for row, dashes in zip(found.baselines, cycle([":", "--", "-.", "-"]), strict=False):
             axes.axhline(_series([row], key)[0][0], color=_GREY, linestyle=dashes, linewidth=0.9, label=row.name)

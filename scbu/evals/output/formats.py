@@ -39,17 +39,18 @@ def as_latex(table: Table, notice: str) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
 
     first = table.rows[0]
+    head = rf"\toprule {line(list(first))} \midrule"
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs,longtable}",
+            r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\begin{{longtable}}{{{''.join('l' if isinstance(cell, str) else 'r' for cell in first.values())}}}",
             rf"\caption{{{f'{table.title}. {table.caption} {notice}'.replace('`', '').translate(_LATEX)}}} \\",
-            r"\toprule",
-            line(list(first)),
-            r"\midrule",
+            rf"{head}\endfirsthead",
+            rf"{head}\endhead",
             *(line(list(map(shown, row.values()))) for row in table.rows),
             r"\bottomrule",
-            "\\end{longtable}\n",
+            "\\end{longtable}\n\\endgroup\n",
         ]
     )
 
