@@ -42,7 +42,7 @@ def as_latex(table: Table, notice: str) -> str:
     head = rf"\toprule {line(list(first))} \midrule"
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs,longtable}",
+            r"% Needs \usepackage{booktabs,longtable}. With long names, set it in landscape.",
             r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
             rf"\begin{{longtable}}{{{''.join('l' if isinstance(cell, str) else 'r' for cell in first.values())}}}",
             rf"\caption{{{f'{table.title}. {table.caption} {notice}'.replace('`', '').translate(_LATEX)}}} \\",
