@@ -1,9 +1,10 @@
 """One input, opened: its visit, protocol and code map, and from those its events."""
 
 import gc
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,12 +13,16 @@ from scbu import formats
 from scbu.errors import InputError
 from scbu.files import check_output, read_yaml
 from scbu.formats.document import Document
-from scbu.formats.visit_yaml import open_visit, visit_file
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import Translator
+from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.trials import score_trials
+from scbu.pipeline.inputs import recording_of
+from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
+from scbu.records.review import Correction
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
@@ -34,11 +39,41 @@ class Case:
     translator: Translator
     documents: list[Document] = field(default_factory=list)
     log: "Log | None" = None
+    corrections: list[Correction] = field(default_factory=list)
+    misfits: list[Correction] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: AnyPath, settings: Settings) -> Self:
-        """Read any input."""
-        return cls.of(Path(path), open_visit(Path(path), settings))
+        """Read any input, with the corrections from its review."""
+        case = cls.of(Path(path), open_visit(Path(path), settings))
+        case = case.reviewed(review_folder(case.path, settings).review().corrections)
+        case.check_fit()
+        return case
+
+    def reviewed(self, corrections: Sequence[Correction]) -> Self:
+        """With corrections. One that was made on other trials or another recording would land on the wrong moment."""
+        if not corrections:
+            return self
+        trials, videos = self.listed_trials(), self.visit.videos
+        recordings = {"", *map(recording_of, videos)} if videos and all(v.path.is_file() for v in videos) else None
+        fitting, misfits = list[Correction](), list[Correction]()
+        for each in corrections:
+            fits = trials.issuperset(each.anchors) and (recordings is None or each.recording in recordings)
+            (fitting if fits else misfits).append(each)
+        return replace(self, corrections=fitting, misfits=misfits)
+
+    def check_fit(self) -> None:
+        """Refuse to go on without corrections that no longer fit."""
+        if self.misfits:
+            raise InputError(
+                f"{self.path}: {len(self.misfits)} correction(s) were made on another recording or offset, or on "
+                "trials that have since been edited. Put those back, or withdraw the corrections in `scbu review`"
+            )
+
+    def listed_trials(self) -> set[Event]:
+        """The time and instruction of each trial in the visit's own files."""
+        events = replace(self, corrections=[]).human_coding().events
+        return {Event(e.start, e.end, "room", "trial", e.target) for e in events if e.behavior == "trial"}
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
@@ -67,7 +102,10 @@ class Case:
         )
 
     def human_coding(self) -> Coding:
-        """The events of the visit's files, in the protocol's words where they can be placed."""
+        """The events of the visit's files, in the protocol's words where they can be placed.
+
+        The trials and prompts are as the review has them.
+        """
         protocol, documents = self.protocol, self.documents
         with _many_objects():
             translated = (event for document in documents for event in self.translator.events(document.events))
@@ -86,11 +124,23 @@ class Case:
                 coded = coverage.implied(events, protocol, self.translator.scheme(raw) if self.visit.codes else None)
                 notes += coverage.assumed_note(events, coded, protocol)
         return Coding(
-            events=events,
+            events=Corrections(self.corrections).staged(events) if self.corrections else events,
             coded=coded - {"hidden"} if events else frozenset(),
             notes=notes,
-            sources=list(dict.fromkeys(document.kind for document in documents)),
+            sources=list(dict.fromkeys(f"{document.kind}, taken to be a person's coding" for document in documents)),
         )
+
+    def with_correction(self, correction: Correction) -> Self:
+        """As it would be after one more."""
+        return replace(self, corrections=[*self.corrections, correction])
+
+    def corrected(self, coding: Coding) -> Coding:
+        """The whole coding, the machine's included, as its review has it."""
+        if not self.corrections:
+            return coding
+        coding = Corrections(self.corrections).applied(coding, self.protocol)
+        source = f"{len(self.corrections)} change(s) made by a person in review"
+        return coding.model_copy(update={"sources": [*coding.sources, source]})
 
     def trials(self, coding: Coding) -> list[Trial]:
         """The coding's trials, scored."""
@@ -104,6 +154,7 @@ class Case:
             files,
             [
                 self.path,
+                self.file,
                 *visit.events,
                 *(video.path for video in visit.videos),
                 visit.camera.path,
@@ -113,11 +164,19 @@ class Case:
         )
 
     @property
+    def file(self) -> Path:
+        """Its `visit.yaml`, or the lone file that it is."""
+        return visit_file(self.path)
+
+    @property
     def label(self) -> str:
         """Enough of the path to tell visits apart, since many files are called visit.yaml or events.csv."""
         path = self.path.absolute()
         name = f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name
-        return ", ".join(filter(None, [name, self.visit.observation]))
+        label = ", ".join(filter(None, [name, self.visit.observation]))
+        # File names run words together, as in SOkafor or MiaB.
+        words = re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", without_name(label, self.visit.child.name))
+        return "".join(without_name(word, self.visit.child.name) for word in words)
 
     @property
     def events_file(self) -> Path:

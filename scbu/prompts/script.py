@@ -8,7 +8,7 @@ from dataclasses import replace
 from scbu.prompts import render
 from scbu.prompts.privacy import without_name
 from scbu.records import Coding, DomainCount, EmotionSegment, Event, Measures, Protocol, Response, Script, Trial, Visit
-from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, VALENCES
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, MUTUAL_GAZE, VALENCES
 
 
 def write_script(
@@ -16,7 +16,9 @@ def write_script(
 ) -> Script:
     """The visit in words. Users' own words are left out of the text, so it can go to any model."""
     name = visit.child.name
-    child, trials = visit.child.model_copy(update={"name": ""}), [_without_name(t, name, protocol) for t in trials]
+    typed = {key: without_name(getattr(visit.child, key), name) for key in ("languages", "delay")}
+    child = visit.child.model_copy(update=dict.fromkeys(["name", *typed], ""))
+    trials = [_without_name(trial, name, protocol) for trial in trials]
     starts = [trial.start for trial in trials]
 
     def trial_at(time: float) -> int | None:
@@ -35,7 +37,7 @@ def write_script(
         for event in coding.events
         if (event.actor, event.behavior) == ("child", "emotion")
     ]
-    deeds = {*protocol.behaviors, "leave"}
+    deeds = {*protocol.behaviors, "leave", MUTUAL_GAZE}
     between = Counter(
         event.behavior
         for event in coding.events
@@ -56,7 +58,7 @@ def write_script(
     return Script(
         text=text + "\n",
         protocol=protocol,
-        child=visit.child,
+        child=visit.child.model_copy(update=typed),
         context=without_name(visit.context, name),
         trials=trials,
         counts=counts,

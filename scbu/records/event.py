@@ -17,7 +17,9 @@ COVERAGE = ("unmeasured", "coded")
 """These take a behaviour as their target."""
 TRANSLATED = "translated"
 """Marks a saved coding as being in SCBU's words already."""
-COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", "unread")
+MUTUAL_GAZE = "mutual_gaze"
+"""The child and the adult who is its target look at each other. It is described, and no rule of a protocol reads it."""
+COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", MUTUAL_GAZE, "unread")
 PROPOSED = "proposed"
 """The detail of a trial that was made out from speech, and that nobody has checked."""
 DETAILS = ("rough", "sustained", "held", PROPOSED)
@@ -66,6 +68,14 @@ class Event:
         return self.start, self.end
 
 
+class Curve(Record):
+    """Evenly spaced values, with no gap."""
+
+    start: float
+    step: float
+    values: list[float]
+
+
 class Coding(Record):
     """A visit's events in time order, and what they cover."""
 
@@ -75,6 +85,7 @@ class Coding(Record):
     valence: tuple[float, float] | None = None
     arousal: tuple[float, float] | None = None
     """The child's lowest and highest, where a behaviour log has them."""
+    valence_curve: list[Curve] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
     """What the user should know about how the input was read."""
     sources: list[str] = Field(default_factory=list)

@@ -1,0 +1,120 @@
+"""A visit's review: what people changed and signed. Entries are only ever added."""
+
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, Field
+
+from scbu.records.base import Format, Record
+from scbu.records.event import Coding, Event
+from scbu.records.opinion import Result
+
+UNOBSERVED, WATCHED = "unobserved", "watched"
+"""Details that a review can give a trial: nothing in it counts; or its events are all that the child did."""
+MAX_ENTRIES = 10_000
+
+
+class Entry(Record):
+    """Who did what, and when."""
+
+    by: str
+    at: AwareDatetime
+    words: str
+
+
+class Correction(Entry):
+    """Events taken out and put in. Changing one is both."""
+
+    kind: Literal["correction"] = "correction"
+    removed: list[Event]
+    added: list[Event]
+    recording: str
+    """Identifies the video on whose clock the times are; empty if the visit has none."""
+    anchors: list[Event]
+    """The trials of the visit's files that it touches. If one of those is edited, it no longer fits."""
+
+
+class Undo(Entry):
+    """Withdraws corrections."""
+
+    kind: Literal["undo"] = "undo"
+    of: list[int]
+    """Their places among the entries, from 0."""
+
+
+class SetUp(Entry):
+    """A change to `visit.yaml`."""
+
+    kind: Literal["set-up"] = "set-up"
+
+
+class Run(Entry):
+    """An assessment, and what it was made from."""
+
+    kind: Literal["run"] = "run"
+    result: Result
+    file: str = Field(pattern=r"^[0-9a-f]{64}$")
+    """The SHA-256 of its `result.json`, which is also that file's name."""
+    inputs: str
+    """A digest of the visit's files."""
+    settings: str
+    corrections: str
+    stamps: dict[str, tuple[int, int]]
+    """Each file's size and time. While these hold, the files need not be read again."""
+
+
+class Signature(Entry):
+    """A clinician's own conclusion on the run before it. Any later entry voids it."""
+
+    kind: Literal["signature"] = "signature"
+    conclusion: Result
+    note: str
+    to_family: str
+
+
+AnyEntry = Annotated[Correction | Undo | SetUp | Run | Signature, Field(discriminator="kind")]
+Status = Literal["not assessed", "out of date", "to review", "signed", "signature void"]
+
+
+class Review(Record):
+    """The content of `review.json`."""
+
+    format: Format = 1
+    entries: list[AnyEntry] = Field(default_factory=list, max_length=MAX_ENTRIES)
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """Those in force, oldest first."""
+        return list(self.in_force.values())
+
+    @property
+    def in_force(self) -> dict[int, Correction]:
+        """The same, by their places among the entries."""
+        withdrawn = {place for entry in self.entries if isinstance(entry, Undo) for place in entry.of}
+        return {n: each for n, each in enumerate(self.entries) if isinstance(each, Correction) and n not in withdrawn}
+
+    @property
+    def runs(self) -> list[Run]:
+        """The assessments, oldest first."""
+        return [entry for entry in self.entries if isinstance(entry, Run)]
+
+    @property
+    def last_signature(self) -> Signature | None:
+        """The latest, whether or not it is void."""
+        return next((entry for entry in reversed(self.entries) if isinstance(entry, Signature)), None)
+
+    def status(self, current: bool) -> Status:
+        """Where the review stands, given whether the last run still describes the visit."""
+        if not self.runs:
+            return "not assessed"
+        if signature := self.last_signature:
+            return "signed" if current and signature is self.entries[-1] else "signature void"
+        return "to review" if current else "out of date"
+
+
+class MachineCoding(Record):
+    """The content of `machine-coding.json`: what perception last made of the videos, uncorrected."""
+
+    format: Format = 1
+    basis: str
+    """A digest of the files and trials that it was made from."""
+    coding: Coding
