@@ -15,7 +15,9 @@ from scbu.agents.spending import BudgetError
 from scbu.errors import ScbuError
 from scbu.evals import SHIPPED, evaluate, forecast
 from scbu.pipeline.cohorts import read_cohort
-from tests.conftest import FEW_RESPONSES, TYPICAL, run
+from scbu.pipeline.reviewing import Desk
+from scbu.records import Event
+from tests.conftest import FEW_RESPONSES, TYPICAL, like, run
 from tests.support.cohorts import answers, by_chance, by_counts, cohort, write_sweep
 from tests.support.scripted import Reply, says
 
@@ -124,6 +126,16 @@ def test_bad_cases_count_as_wrong_and_only_they_are_tried_again(server):
     (broken.path / "events.csv").write_text(events)
     found = evaluate(file, model)
     assert (found.usage.calls, found.configurations[0].failed) == (3, 1)
+
+
+def test_a_correction_in_review_reaches_the_next_run(server):
+    Path("cohort.csv").write_text(f"path,label\n{like(TYPICAL)},TD\n")
+    model, turn = server.member("a", says("TD")), Event(32.25, 34.25, "child", "look", "parent")
+    evaluate("cohort.csv", model)
+    desk = Desk(Path("visit"), {})
+    desk.correct(desk.revision, "A reviewer", [turn], [])
+    assert any("1 visit(s) were corrected" in note for note in evaluate("cohort.csv", model).notes)
+    assert ["0:32.3 turned" in request.text for request in server.requests] == [True, False]
 
 
 def test_a_dead_server_stops_the_run_early(server):

@@ -60,6 +60,8 @@ def notes(
     read = [script for own in scripts.values() if (script := own[USUAL].script)]
     if not study.sweep.context and any(row.usage.calls for row in scores):
         yield "No visit's free-text context was given to a model, since it may state the diagnosis."
+    if corrected := sum(bool(script.corrections) for script in read):
+        yield f"{corrected} visit(s) were corrected in review. If the reviewer knew the label, the figures are biased."
     if len(set(study.sweep.emotion)) > 1 and (flat := sum(not script.emotion for script in read)):
         yield f"{flat} of {len(read)} visits have no change of expression, and read the same with and without emotion."
     if study.sweep.threshold and (fixed := sum(script.measures.valence_max is None for script in read)):

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from datetime import UTC, datetime
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Unpack
 
 from scbu import progress
-from scbu.errors import InputError, needs_extra
+from scbu.errors import InputError
 from scbu.evals.baselines import baseline_outcomes
 from scbu.evals.differences import differences
 from scbu.evals.forecasting import SAMPLE, forecast_of
@@ -77,9 +76,6 @@ class _Run:
 
     def __init__(self, study: Study, clustered: bool, batch: bool) -> None:
         self.study, self.grid = study, configurations(study)
-        with needs_extra("eval", "Evaluating"):
-            if missing := [name for name in ("scipy", "sklearn", "matplotlib") if not find_spec(name)]:
-                raise ModuleNotFoundError(name=missing[0])
         # Batches' replies are in this machine's cache.
         self.judging = Judging(study, [*self.grid, RUBRIC], clustered and not batch)
         self.reports: dict[str, str] = {}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from scbu.evals import store
 from scbu.evals.study import Study
 from scbu.evals.workers import one_line, run_jobs
 from scbu.files import digest
-from scbu.formats.visit_yaml import open_visit
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.loading import load_protocol
 from scbu.pipeline.case import Case
+from scbu.pipeline.inputs import files_of
 from scbu.pipeline.rewording import Wordings
 from scbu.records import Record, Script, Settings, Visit
 from scbu.records.cohort import Entry
@@ -42,7 +44,7 @@ Scripts = dict[int, dict[Wording, Written]]
 def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor | None) -> Scripts:
     """Every visit in every wording."""
     scripts: Scripts = {entry.row: {} for entry in study.entries}
-    jobs, sweep = [], study.sweep
+    jobs, sweep, code = [], study.sweep, store.code_digest()
     surroundings = cache(_surroundings)
     for entry in study.entries:
         settings = Settings(
@@ -51,16 +53,15 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
         try:
             visit = open_visit(entry.path, settings)
             around = surroundings(visit.protocol, visit.templates)
+            files = list(_inputs(entry, visit, settings))
         except (ScbuError, OSError) as error:
             scripts[entry.row] = dict.fromkeys(wordings, Written(failure=one_line(error)))
             continue
-        inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, list(_inputs(entry, visit)))
+        inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, files)
         keys = {wording: digest(inputs, wording.model_dump()) for wording in wordings}
         scripts[entry.row] = {w: found for w, key in keys.items() if (found := _cached(key, visit))}
         if missing := [wording for wording in wordings if wording not in scripts[entry.row]]:
-            job = partial(
-                write_visit, entry.path, visit, entry.captions, missing, sweep.context, around, store.code_digest()
-            )
+            job = partial(write_visit, entry.path, settings, entry.captions, missing, sweep.context, around, code)
             jobs.append(((entry.row, {wording: keys[wording] for wording in missing}), job))
     with progress.bar("Scripts", len(jobs), "visit") as bar:
         # Perception already uses every core of this machine.
@@ -78,16 +79,20 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
 
 
 def write_visit(
-    path: Path, visit: Visit, captions: Path | None, wordings: list[Wording], context: bool, around: str, code: str
+    path: Path,
+    settings: Settings,
+    captions: Path | None,
+    wordings: list[Wording],
+    context: bool,
+    around: str,
+    code: str,
 ) -> dict[Wording, Written]:
     """One visit's scripts. It is not told the label."""
     store.check_code(code)
     found, source = {}, None
     for wording in wordings:
         try:
-            source = source or Wordings(
-                Case.of(path, visit if context else visit.model_copy(update={"context": ""})), captions
-            )
+            source = source or Wordings(_opened(path, settings, context), captions)
             script = source.script(wording)
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
             if source is None:
@@ -99,6 +104,11 @@ def write_visit(
                 script=script, key=key, likeness=digest(script.model_dump_json(include={"trials"}))
             )
     return found
+
+
+def _opened(path: Path, settings: Settings, context: bool) -> Case:
+    case = Case.open(path, settings)
+    return case if context else replace(case, visit=case.visit.model_copy(update={"context": ""}))
 
 
 def _cached(key: str, visit: Visit) -> Written | None:
@@ -115,10 +125,10 @@ def _surroundings(protocol: Path | None, templates: Path | None) -> str:
     return digest(store.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
 
 
-def _inputs(entry: Entry, visit: Visit) -> Iterator[object]:
+def _inputs(entry: Entry, visit: Visit, settings: Settings) -> Iterator[object]:
     """Files go by size and times, since reading a cohort's videos only to hash them takes hours."""
-    recordings = [video.path for video in (*visit.videos, visit.log) if video]
-    for file in filter(None, [*visit.events, *recordings, visit.codes, entry.captions]):
+    corrections = review_folder(entry.path, settings).journal
+    for file in filter(None, [*files_of(visit_file(entry.path), visit), corrections, entry.captions]):
         with suppress(OSError):
             yield file, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns
     if visit.videos and not visit.log:

@@ -46,12 +46,13 @@ def checklist(
     sweep, panel, paid = manifest.sweep, manifest.panel, found.usage
     members = [*panel.members, *filter(None, [panel.decider])] if found.configurations else []
     read = [script for own in scripts.values() if (script := own[USUAL].script)]
+    sources = sorted({source for script in read for source in script.sources})
     sides = [
         f"{side}: {_described(own, scripts)}" for side, own in (("Test", split.test), ("Training", split.train)) if own
     ]
     known = {
         "5b": ("What the data are", f"Visits under: {'; '.join(sorted({script.protocol.name for script in read}))}. "
-               f"From: {'; '.join(sorted({source for script in read for source in script.sources}))}."),
+               f"From: {'a simulation' if found.simulated else '; '.join(sources)}."),
         "5d": ("Preparation", "The same code and templates turn each visit's events into trials and a script. "
                f"Free-text context was {'given to private models' if sweep.context else 'withheld'}."),
         "5e": ("Missing and unbalanced data", f"{len(scripts) - len(read)} visit(s) could not be read. None is left "
@@ -59,7 +60,7 @@ def checklist(
                "baselines fill gaps with training means, and weigh the labels equally."),
         "6a": ("Models and versions", "; ".join(f"{name}: {', '.join(filter(None, seen)) or 'not stated by its server'}"
                for name, seen in manifest.versions.items()) or "No language model replied."),
-        "6c": ("Generation", " ".join(f"{m.model}: {m.sampling}." for m in members) + " None means the server's "
+        "6c": ("Generation", " ".join(f"{m.model}: {m.sampling}." for m in members) + " None means the backend's "
                f"default. No seed is sent. Each configuration sat {sweep.repeat or panel.repeat} time(s)."),
         "6d": ("Output", "Reasons and a vote, ASD or TD. A failed, cut-off, refused or unreadable reply abstains."),
         "6e": ("Classification", "The leaning is the last round's majority"

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from scbu import progress
 from scbu.errors import InputError, ScbuError, needs_extra
@@ -30,7 +30,7 @@ def cluster_at(address: str | None) -> Iterator[Executor | None]:
         try:
             jobs = re.fullmatch(r"slurm:(\d{1,4})", address)
             target = _slurm(stack, int(jobs[1])) if jobs else address
-            client = stack.enter_context(Client(target, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = stack.enter_context(cast(Any, Client)(target, timeout=_CONNECT_SECONDS, set_as_default=False))
         except ValueError as error:
             raise InputError(f"{address}: {error}") from error
         except (OSError, RuntimeError) as error:
@@ -46,7 +46,7 @@ def _slurm(stack: ExitStack, jobs: int) -> object:
         from dask_jobqueue.slurm import SLURMCluster
 
         # Without keys of its own, anyone on the cluster's network could read the scripts and run code.
-        cluster = SLURMCluster(
+        cluster: Any = SLURMCluster(
             security=True,
             shared_temp_directory=dask.config.get("jobqueue.slurm.shared-temp-directory", None) or str(Path.cwd()),
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},

@@ -1,6 +1,7 @@
 """Reading `cohort.csv`, and drawing labelled examples from it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,7 @@ from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.records import AnyPath, Child, Vote
 from scbu.records.cohort import Entry
+from scbu.records.visit import VISIT_FILES
 
 MAX_VISITS = 10_000
 _HEADINGS = {
@@ -41,7 +43,8 @@ def read_cohort(file: AnyPath) -> list[Entry]:
     headers = [(source, find_header(source, _HEADINGS["path"], _HEADINGS["label"])) for source in sources]
     tables = [Table(source, header) for source, header in headers if header]
     if len(tables) != 1:
-        raise InputError(f"{path}: a cohort is one table with the columns path and label, and this has {len(tables)}")
+        found = "several sheets have them" if tables else "no row holds those two headings"
+        raise InputError(f"{path}: a cohort is one table with the columns path and label, and {found}")
     entries: dict[object, Entry] = {}
     labels: dict[str, Vote] = {}
     with (table := tables[0]).reading():
@@ -65,7 +68,7 @@ def read_cohort(file: AnyPath) -> list[Entry]:
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
     """The same for a folder and its `visit.yaml`, and through a link."""
     full = path.resolve()
-    return full.parent if full.name.lower() in ("visit.yaml", "visit.yml") else full, (observation or "").casefold()
+    return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
 
 
 def draw_examples(entries: Sequence[Entry], usable: Callable[[Entry], bool], number: int, seed: int) -> list[Entry]:
@@ -100,7 +103,7 @@ def _columns(header: Header) -> dict[str, int | None]:
 
 
 def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
-    cells = {key: "" if cell.lower() in NO_VALUE else " ".join(from_cell(cell).split()) for key, cell in raw.items()}
+    cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
     if not cells["path"]:
         raise ValueError("'path' is empty")
     if (label := _LABELS.get(cells["label"].lower())) is None:
@@ -127,8 +130,12 @@ def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
     )
 
 
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", from_cell(cell)).split())
+
+
 def _about(age: str, sex: str) -> Child:
-    months = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
+    months = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:e\+?\d\d?)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
     number = float(months[1].replace(",", ".")) if months else None
     if age and (number is None or number < _YOUNGEST):
         raise ValueError(f"the age is '{age[:40]}'; give it in months, or head the column 'age group'")

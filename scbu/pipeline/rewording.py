@@ -4,18 +4,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scbu.paradigms.measures import measure
 from scbu.pipeline.case import Case
 from scbu.pipeline.describing import captions_of
-from scbu.pipeline.scripting import script_of_case
+from scbu.pipeline.scripting import script_of_case, uncorrected_coding
 from scbu.pipeline.watching import Machine
 from scbu.prompts import render
 from scbu.prompts.privacy import without_dates_or_files, without_name
-from scbu.prompts.script import write_script
-from scbu.records import Coding, Event, Script
+from scbu.records import Child, Event, Script
 from scbu.records.sweep import Wording
 
 if TYPE_CHECKING:
+    from scbu.paradigms.track import Track
     from scbu.records.log import Log
 
 
@@ -33,8 +32,8 @@ class Wordings:
     """One visit's scripts. The trials are the same in all."""
 
     def __init__(self, case: Case, captions: Path | None = None) -> None:
-        self._case, self._captions, self._machine = case, captions, _Remembering(case)
-        self._usual = script_of_case(case)
+        self._case, self._captions, self._coding = case, captions, uncorrected_coding(case)
+        self._usual = script_of_case(case, self._coding)
 
     def script(self, wording: Wording) -> Script:
         """The script in that wording."""
@@ -42,39 +41,34 @@ class Wordings:
             return self._captioned()
         if not wording.emotion:
             return self._with_emotion([]) if self._usual.emotion else self._usual
-        if wording.threshold is None or not self._coding.valence or self._machine.seen is None:
-            return self._usual
-        if any(map(_is_emotion, self._human.events)):  # A person's coding comes first, here as anywhere.
+        if wording.threshold is None or self._child is None:
             return self._usual
         from scbu.paradigms.dynamics import find_dynamics
+
+        return self._with_emotion(find_dynamics(self._child, wording.threshold))
+
+    @cached_property
+    def _child(self) -> "Track | None":
+        """The samples in which changes of expression were found. A person's coding of those comes first."""
         from scbu.paradigms.track import Track
 
+        machine, human = _Remembering(self._case), self._case.human_coding()
+        if self._coding.valence and not any(map(_is_emotion, human.events)):
+            machine.complete(human, only_trials=True)
         # Where the cameras stand bears on directions only.
-        return self._with_emotion(find_dynamics(Track.of(self._machine.seen, "child", {}), wording.threshold))
-
-    @cached_property
-    def _human(self) -> Coding:
-        return self._case.human_coding()
-
-    @cached_property
-    def _coding(self) -> Coding:
-        return self._machine.complete(self._human, only_trials=True)
+        return Track.of(machine.seen, "child", {}) if machine.seen else None
 
     def _with_emotion(self, changes: list[Event]) -> Script:
-        usual = self._usual
         events = [*(event for event in self._coding.events if not _is_emotion(event)), *changes]
-        coding = self._coding.model_copy(update={"events": events, "notes": usual.notes})
-        measures = measure(coding, usual.trials)
-        return write_script(self._case.visit, coding, usual.trials, usual.counts, measures, usual.protocol)
+        return script_of_case(self._case, self._coding.model_copy(update={"events": events}))
 
     def _captioned(self) -> Script:
         usual = self._usual
-        said = captions_of(self._captions, self._machine, [(trial.start, trial.end) for trial in usual.trials])
+        said = captions_of(self._captions, Machine(self._case), [(trial.start, trial.end) for trial in usual.trials])
         clean = [(*span, without_dates_or_files(without_name(words, usual.child.name))) for span, words in said]
-        child = usual.child.model_copy(update={"name": ""})
-        return usual.model_copy(
-            update={"text": render("captions", usual.templates, child=child, captions=clean) + "\n"}
-        )
+        child = Child(age_months=usual.child.age_months, sex=usual.child.sex)
+        text = render("captions", usual.templates, child=child, captions=clean)
+        return usual.model_copy(update={"text": text + "\n"})
 
 
 def _is_emotion(event: Event) -> bool:

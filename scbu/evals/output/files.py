@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from scbu import report
+from scbu import report, templating
 from scbu.errors import InputError
 from scbu.evals.output.formats import as_csv, as_latex
 from scbu.evals.output.tables import Row, shown, tables_of
@@ -15,7 +15,7 @@ from scbu.files import check_output, write_private
 from scbu.records.evaluation import Evaluation
 from scbu.records.manifest import Manifest
 
-_TEMPLATES = [Path(__file__).parent / "templates", Path(report.__file__).parent / "templates"]
+_TEMPLATES = [Path(__file__).parent / "templates", *templating.SHIPPED]
 _TABLES = "differences|results|in-use|repeats|comparisons|subgroups|usage|mistakes"
 _OURS = re.compile(
     rf"reports/\d+-row-\d+\.html|tables/({_TABLES})\.(csv|tex)|figures/(differences|shots|threshold|results)\.svg"
