@@ -50,21 +50,27 @@ def _calls(folder: Path) -> None:
     ]
     prompts = folder / "prompts.json"
     prompts.write_text(json.dumps({"samples": samples * repeats, "schema": reply_schema(scripts[0][0].protocol)}))
-    row("Latency", "At once", "Harness", "Calls", "Calls/s", "Of the bound", "Whole command", header=True)
-    for latency, at_once in ((0.0, 16), (0.2, 16)):
-        checksums = set()
+    row("Latency", "At once", "Harness", "Calls/s", "Of the bound", "Whole command", header=True)
+
+    def measured(harness: str, latency: float, at_once: int) -> tuple[float, float, int]:
+        with serving(latency) as url, tempfile.TemporaryDirectory() as scratch:
+            ours = [*_SCBU, cohort, f"--model=openai:m@{url}", f"--repeat={repeats}", f"--concurrency={at_once}"]
+            task = Path(__file__).with_name("inspect_task.py")
+            theirs = [os.environ.get("INSPECT_PYTHON"), "-P", task, prompts, url, at_once, scratch]
+            whole, _ = _run(Path(scratch), *(ours if harness == "SCBU" else theirs))
+            seen = tally(url)
+        assert seen["calls"] == len(samples) * repeats and seen["peak"] <= at_once
+        return seen["calls"] / seen["seconds"], whole, seen["prompts"]
+
+    checksums = set()
+    for latency, at_once, runs in ((0.0, 16, 3), (0.2, 16, 1), (0.2, 32, 1), (0.2, 64, 1)):
         for harness in ("SCBU", "Inspect AI") if "INSPECT_PYTHON" in os.environ else ("SCBU",):
-            with serving(latency) as url, tempfile.TemporaryDirectory() as scratch:
-                ours = [*_SCBU, cohort, f"--model=openai:m@{url}", f"--repeat={repeats}", f"--concurrency={at_once}"]
-                task = Path(__file__).with_name("inspect_task.py")
-                theirs = [os.environ.get("INSPECT_PYTHON"), "-P", task, prompts, url, at_once, scratch]
-                whole, _ = _run(Path(scratch), *(ours if harness == "SCBU" else theirs))
-                seen = tally(url)
-            checksums.add(seen["prompts"])
-            assert len(checksums) == 1 and seen["peak"] <= at_once, "the prompts or the concurrency differ"
-            rate = seen["calls"] / seen["seconds"]
-            bound = f"{rate * latency / at_once:.1%}" if latency else ""
-            row(f"{latency * 1000:.0f} ms", at_once, harness, seen["calls"], f"{rate:.0f}", bound, whole)
+            rates, wholes, sums = zip(*(measured(harness, latency, at_once) for _ in range(runs)), strict=True)
+            checksums.update(sums)
+            assert len(checksums) == 1, "the prompts differ"
+            rate = statistics.median(rates)
+            bound = f"{rate * latency / at_once:.0%}" if latency else ""
+            row(f"{latency * 1000:.0f} ms", at_once, harness, f"{rate:.0f}", bound, statistics.median(wholes))
 
 
 def _growth(folder: Path) -> None:

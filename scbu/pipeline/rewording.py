@@ -1,5 +1,6 @@
 """A visit's script as experiments change it: without emotion, at another threshold, or as video captions."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -40,12 +41,12 @@ class Wordings:
         if wording.input == "captions":
             return self._captioned()
         if not wording.emotion:
-            return self._with_emotion([]) if self._usual.emotion else self._usual
+            return self._without_emotion() if self._usual.emotion else self._usual
         if wording.threshold is None or self._child is None:
             return self._usual
         from scbu.paradigms.dynamics import find_dynamics
 
-        return self._with_emotion(find_dynamics(self._child, wording.threshold))
+        return self._with_emotion(self._case, find_dynamics(self._child, wording.threshold))
 
     @cached_property
     def _child(self) -> "Track | None":
@@ -53,14 +54,19 @@ class Wordings:
         from scbu.paradigms.track import Track
 
         machine, human = _Remembering(self._case), self._case.human_coding()
-        if self._coding.valence and not any(map(_is_emotion, human.events)):
+        if self._coding.valence and _unfelt(human.events) == human.events:
             machine.complete(human, only_trials=True)
         # Where the cameras stand bears on directions only.
         return Track.of(machine.seen, "child", {}) if machine.seen else None
 
-    def _with_emotion(self, changes: list[Event]) -> Script:
-        events = [*(event for event in self._coding.events if not _is_emotion(event)), *changes]
-        return script_of_case(self._case, self._coding.model_copy(update={"events": events}))
+    def _without_emotion(self) -> Script:
+        """A reviewer's changes of expression go too."""
+        kept = [each.model_copy(update={"added": _unfelt(each.added)}) for each in self._case.corrections]
+        return self._with_emotion(replace(self._case, corrections=kept), [])
+
+    def _with_emotion(self, case: Case, changes: list[Event]) -> Script:
+        events = [*_unfelt(self._coding.events), *changes]
+        return script_of_case(case, self._coding.model_copy(update={"events": events}))
 
     def _captioned(self) -> Script:
         usual = self._usual
@@ -71,5 +77,5 @@ class Wordings:
         return usual.model_copy(update={"text": text + "\n"})
 
 
-def _is_emotion(event: Event) -> bool:
-    return (event.actor, event.behavior) == ("child", "emotion")
+def _unfelt(events: list[Event]) -> list[Event]:
+    return [event for event in events if (event.actor, event.behavior) != ("child", "emotion")]
