@@ -42,7 +42,7 @@ def cluster():
 
 
 def replies(cache):
-    return len(list(Path(cache).glob("replies/*.json")))
+    return len(list(Path(cache).glob("replies/[!o]*.json")))
 
 
 def test_losing_a_worker_loses_nothing(server, cluster, monkeypatch):
@@ -77,7 +77,7 @@ def test_losing_a_worker_loses_nothing(server, cluster, monkeypatch):
 
 def test_losing_the_scheduler_ends_the_run_and_keeps_what_was_done(server, cluster):
     def killing(request):
-        if len(list(Path("cache").glob("outcomes/*.json"))) >= 2:
+        if len(list(Path("cache").glob("replies/outcome-*.json"))) >= 2:
             cluster[2].kill()
         return by_chance(request)
 

@@ -24,6 +24,8 @@ from scbu.records.evaluation import Outcome
 
 _HOPELESS = 24
 """Sittings that fail in a row, with no reply ever, before a run gives up."""
+_BESIDE_REPLIES = "replies"
+"""Whoever deletes the replies, to sample afresh, must lose the outcomes too."""
 _LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
 
 
@@ -70,10 +72,10 @@ class Judging:
             for repeat in range(self._study.repeats if each.settings else 1):
                 for entry in split.test:
                     slot, written = Slot(each.name, repeat, entry.row), scripts[entry.row][each.wording]
-                    key = digest(seated, written.key, repeat, entry.label, entry.name, simulated)
+                    key = f"outcome-{digest(seated, written.key, repeat, entry.label, entry.name, simulated)}"
                     if written.script is None:
                         self.done[slot] = Sat(outcome=Outcome(failure=written.failure))
-                    elif cached := store.load("outcomes", key, Sat):
+                    elif cached := store.load(_BESIDE_REPLIES, key, Sat):
                         self.done[slot] = cached
                     else:
                         self.pending[slot] = (
@@ -115,7 +117,7 @@ class Judging:
             for slot, sat in run_jobs(jobs, cluster, at_once):
                 self.done[slot] = sat = sat or Sat(outcome=Outcome(failure="each worker that took this visit died"))
                 if sat.final:
-                    store.save("outcomes", self.pending[slot][0], sat)
+                    store.save(_BESIDE_REPLIES, self.pending[slot][0], sat)
                 else:
                     failures += [sat.outcome.failure] if sat.outcome.failure else []
                 for exchange in sat.paid:
