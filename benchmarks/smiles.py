@@ -8,18 +8,13 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import ROOT, row
-from scbu.perception.plugin import Frame, Row
-from scbu.perception.plugins.expression import Expression
-from scbu.perception.plugins.face import FacePose
-from scbu.perception.plugins.people import People
+from scbu.perception.plugin import Row
+from scbu.perception.portraits import people_in
 
 
 def expression_in(jpeg: bytes) -> Row:
     """What is measured in a photograph, padded by half a side."""
-    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-    frame, people = Frame(0, cv2.copyMakeBorder(picture, 32, 32, 32, 32, cv2.BORDER_REPLICATE)), list[Row]()
-    for plugin in (People, FacePose, Expression):
-        plugin(plugin.Options()).see(frame, people)
+    _, people = people_in(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
     return {"score": people[0].get("smile"), "strained": people[0].get("strained")}
 
 

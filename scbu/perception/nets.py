@@ -64,6 +64,11 @@ class Region:
         x, y = ((low + high) / 2).tolist()
         return cls(x, y, margin * float((high - low).max()), atan2(right[1] - left[1], right[0] - left[0]))
 
+    def features(self) -> Self:
+        """Of a face's region, the part from brows to chin."""
+        down = self.side / 20
+        return type(self)(self.x - down * sin(self.angle), self.y + down * cos(self.angle), self.side / 2, self.angle)
+
     def crop(self, image: Image, size: int, interpolation: int = cv2.INTER_LINEAR) -> Image:
         """The region as a picture of its own. What lies outside the image is black."""
         flags = interpolation | cv2.WARP_INVERSE_MAP

@@ -1,0 +1,1 @@
+"""The multi-scale vision transformer for faces."""

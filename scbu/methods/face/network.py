@@ -1,0 +1,104 @@
+"""The network: a vision transformer for each scale, and their features fused by learned weights.
+
+transformers' own blocks cannot lose heads or channels, so these are written out, and take DINOv2's weights.
+"""
+
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from scbu.records.face_model import Shape
+
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+"""Of the colours that DINOv2 was trained on."""
+
+
+class Block(nn.Module):
+    """Attention, then a layer of hidden channels."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.heads, inner = shape.heads, shape.heads * shape.head_size
+        self.before_attention, self.before_channels = (nn.LayerNorm(shape.width, 1e-6) for _ in range(2))
+        self.attend, self.mix = nn.Linear(shape.width, 3 * inner), nn.Linear(inner, shape.width)
+        self.widen, self.narrow = nn.Linear(shape.width, shape.channels), nn.Linear(shape.channels, shape.width)
+        self.gains = nn.Parameter(torch.ones(2, shape.width))
+
+    def attended(self, tokens: Tensor) -> Tensor:
+        """The heads' outputs, side by side."""
+        parts = self.attend(self.before_attention(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return functional.scaled_dot_product_attention(*parts.unbind(0)).transpose(1, 2).flatten(2)
+
+    def hidden(self, tokens: Tensor) -> Tensor:
+        """The hidden channels."""
+        return functional.gelu(self.widen(self.before_channels(tokens)))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """Batch, token, width."""
+        tokens = torch.addcmul(tokens, self.gains[0], self.mix(self.attended(tokens)))
+        return torch.addcmul(tokens, self.gains[1], self.narrow(self.hidden(tokens)))
+
+
+class Branch(nn.Module):
+    """One scale's transformer."""
+
+    def __init__(self, shape: Shape, scale: int) -> None:
+        super().__init__()
+        self.patch, self.embed = shape.patch, nn.Linear(3 * shape.patch**2, shape.width)
+        self.places = nn.Parameter(0.02 * torch.randn((scale // shape.patch) ** 2, shape.width))
+        self.summary = nn.Parameter(torch.zeros(1, 1, shape.width))
+        self.blocks = nn.Sequential(*(Block(shape) for _ in range(shape.layers)))
+        self.norm = nn.LayerNorm(shape.width)
+
+    def freeze(self, layers: int) -> None:
+        """Leave the first layers as they are, which saves their backward pass."""
+        for part in (self.embed, self.places, self.summary, self.blocks[:layers]) if layers else ():
+            part.requires_grad_(False)
+
+    def tokens(self, faces: Tensor) -> Tensor:
+        """The last layer's, with the summary first."""
+        patches = self.embed(functional.pixel_unshuffle(faces, self.patch).flatten(2).transpose(1, 2)) + self.places
+        tokens: Tensor = self.blocks(torch.cat([self.summary.expand(faces.shape[0], -1, -1), patches], 1))
+        return tokens
+
+    def forward(self, faces: Tensor) -> Tensor:
+        """The mean token, since an early layer has put little in the summary yet."""
+        features: Tensor = self.norm(self.tokens(faces)).mean(1)
+        return features
+
+
+class MultiScale(nn.Module):
+    """From faces at the largest scale to a logit each."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.branches = nn.ModuleList(Branch(shape, scale) for scale in shape.scales)
+        self.fusion = nn.Parameter(torch.zeros(len(shape.scales)))
+        self.head = nn.Sequential(
+            nn.Dropout(shape.dropout), nn.Linear(shape.width, 64), nn.GELU(), nn.Linear(64, 1), nn.Flatten(0)
+        )
+        self.colours = nn.Buffer(torch.tensor([_MEAN, _DEVIATION])[..., None, None], persistent=False)
+
+    def freeze(self, layers: int) -> Self:
+        """In each branch."""
+        for branch in self.modules():
+            if isinstance(branch, Branch):
+                branch.freeze(layers)
+        return self
+
+    @property
+    def weights(self) -> Tensor:
+        """Each scale's share. They are stored a hundred times smaller, so that a small learning rate can move them."""
+        return (100 * self.fusion).softmax(0)
+
+    def forward(self, faces: Tensor) -> Tensor:
+        """Each scale is made from the one before, which blurs enough to keep a large step from aliasing."""
+        faces, features = (faces - self.colours[0]) / self.colours[1], []
+        for scale, branch in zip(self.shape.scales, self.branches, strict=True):
+            faces = faces if faces.shape[-1] == scale else functional.interpolate(faces, scale, mode="bilinear")
+            features.append(branch(faces))
+        logits: Tensor = self.head((torch.stack(features, -1) * self.weights).sum(-1))
+        return logits

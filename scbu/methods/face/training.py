@@ -1,0 +1,41 @@
+"""From a labelled folder to saved models and a page of results."""
+
+from pathlib import Path
+from typing import Any
+
+from scbu.errors import InputError, needs_extra
+from scbu.files import read_yaml
+from scbu.records import AnyPath
+from scbu.records.face_model import FaceSettings
+
+PRESETS = {file.stem: file for file in (Path(__file__).parent / "presets").iterdir()}
+_NOTICE = "These figures hold for photographs like these. A face's appearance is no ground for a diagnosis."
+
+
+def train_face(
+    folder: AnyPath,
+    out: AnyPath,
+    *,
+    preset: AnyPath = "small",
+    positive: str | None = None,
+    subject: str | None = None,
+    align: bool = True,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """Train, prune, quantise and test the multi-scale face model. Returns the content of `results.json`."""
+    with needs_extra("train", "Training"):
+        from scbu.methods.face.backbone import Backbone
+        from scbu.methods.face.faces import read_faces
+        from scbu.methods.face.results import present
+        from scbu.methods.face.study import Study
+        from scbu.training.page import Page
+
+    settings = read_yaml(PRESETS.get(str(preset), Path(preset)), FaceSettings)
+    page = Page(Path(out), "Multi-scale face model", _NOTICE)
+    if (earlier := Path(out, "face.onnx")).exists():
+        raise InputError(f"{earlier}: a trained model is there, and it would be replaced; write somewhere else")
+    backbone = Backbone(settings)
+    faces = read_faces(Path(folder), backbone.shape.scales[0], positive, subject, align)
+    (study := Study(faces, settings, backbone, seed)).run(Path(out))
+    page.write(results := present(study, page))
+    return results
