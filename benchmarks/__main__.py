@@ -13,6 +13,8 @@ for part in sys.argv[1:] or [
     "debate",
     "evidence",
     "review",
+    "evaluation",
+    "face",
 ]:
     importlib.import_module(f"benchmarks.{part}").main()
     print()

@@ -45,7 +45,9 @@ def check_size(size: int, limit: int, name: object) -> None:
 
 def decode(data: bytes, name: object) -> str:
     """A file's bytes as text."""
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # They come best first, but a few accents in UTF-8 can score better as Chinese.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise InputError(f"{name}: not a text file, or not a kind of file that SCBU reads")

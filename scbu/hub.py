@@ -1,9 +1,10 @@
 """Models from a folder, or from Hugging Face."""
 
 from pathlib import Path
+from typing import Any, cast
 
 from scbu import progress
-from scbu.errors import InputError, ScbuError
+from scbu.errors import InputError, ScbuError, needs_extra
 
 _MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model.bin"]
 
@@ -26,3 +27,12 @@ def folder(name: str) -> Path:
     except (OSError, ValueError) as error:
         raise ScbuError(f"{name} could not be downloaded: {error}") from error
     return Path(str(found))
+
+
+def captioner(name: str) -> tuple[Any, Any]:
+    """A vision-language model's processor, and the model."""
+    with needs_extra("local", "Writing captions"):
+        import transformers
+    found, library = folder(name), cast(Any, transformers)
+    model = library.AutoModelForImageTextToText.from_pretrained(found, use_safetensors=True, dtype="float32")
+    return library.AutoProcessor.from_pretrained(found), model

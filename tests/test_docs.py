@@ -11,6 +11,7 @@ from scbu.files import read_yaml
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.loading import load_protocol
 from scbu.records import CodeMap, Panel, Visit
+from scbu.records.sweep import Sweep
 from tests.conftest import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,6 +43,8 @@ def test_yaml(block):
     Path("example.yaml").write_text(block)
     if block.startswith("extends:"):
         assert load_protocol(Path("example.yaml")).paradigms["RN"].window == 3
+    elif block.startswith("title:"):
+        assert read_yaml(Path("example.yaml"), Sweep).repeat == 3
     elif block.startswith("actors:"):
         assert Translator(load_protocol(), read_yaml(Path("example.yaml"), CodeMap)).scheme([]) == {
             "look",

@@ -55,7 +55,7 @@ def test_it_stands_alone_puts_dissent_first_and_keeps_text_as_text(server, page)
         (
             TYPICAL,
             "",
-            ["not seen in this visit", "Shown: response to name (1 of 2)", "15 of 16 trials", "is concerned"],
+            ["not seen in this visit", "Shown: response to name (1 of 2)", "15 of 16 trials", "if a parent"],
         ),
         (FEW_RESPONSES, "", ["seen: refer", "Never shown:", "full diagnostic evaluation"]),
         (FEW_RESPONSES, "hearing: loss", ["Inconclusive", "known hearing loss", "sensory loss"]),

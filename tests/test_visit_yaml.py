@@ -47,3 +47,9 @@ def test_visit_yaml_adds_to_what_a_script_says_of_the_child(data):
     Path("visit.yaml").write_text(f"events: {data}/published/td-28mo.txt\nchild: {{hearing: loss}}")
     child = scbu.script("visit.yaml").child
     assert (child.age_months, child.sex, child.hearing) == (28, "male", "loss")
+
+
+@pytest.mark.parametrize("name", ["Roë Râbî-Liçbôvô", "Zoë", "Ñé", "李明"])
+def test_a_name_in_utf_8_is_read_as_it_is(name):
+    Path("visit.yaml").write_text(f"events: e.csv\nchild: {{name: {name}}}", encoding="utf-8")
+    assert open_visit(Path("visit.yaml"), {}).child.name == name

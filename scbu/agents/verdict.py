@@ -9,7 +9,8 @@ from scbu.records.assessment import Change, Stability
 
 _NEXT_STEP = {
     "ASD": "Refer for a full diagnostic evaluation, with a hearing test if there has been none.",
-    "TD": "Continue routine follow-up. This does not rule out autism or delay: if anyone is concerned, refer.",
+    "TD": "Continue routine follow-up. This does not rule out autism or delay: refer if a parent or anyone else is "
+    "concerned.",
 }
 _REVIEW = "Have a clinician review the trials, and refer if they or the family are concerned."
 
@@ -116,7 +117,7 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
     if any(trial.proposed for trial in script.trials):
         yield (
             "The trials were made out from speech, and a word said in passing can look like one.",
-            "Save them with `scbu events`, check each and clear its 'proposed', then name that file under 'events'.",
+            "Check each against the video in `scbu review`, or list the trials yourself, and assess again.",
         )
     if hangs_on_unplaced_codes(script):
         yield (
@@ -126,8 +127,8 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
     judged = [count.judged for count in script.counted if count.judged]
     if sum(judged) < protocol.min_trials or len(judged) < protocol.min_domains:
         yield (
-            f"Too little was observed: {sum(judged)} trial(s) in {len(judged)} domain(s) could be judged, and a result "
-            f"needs {protocol.min_trials} in {protocol.min_domains}.",
+            f"Too little was observed. A result needs {protocol.min_trials} judged trials across "
+            f"{protocol.min_domains} skills, and this visit has {sum(judged)} across {len(judged)}.",
             "Code or repeat the trials that are missing or were not observed.",
         )
 

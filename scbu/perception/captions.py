@@ -2,12 +2,11 @@
 
 import hashlib
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 
 from scbu import hub, intervals
-from scbu.errors import needs_extra
 from scbu.files import cache_folder, write_private
 from scbu.perception.cameras import Cameras
 from scbu.perception.frames import sample_frames
@@ -56,11 +55,7 @@ class Captioner:
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
-        with needs_extra("local", "Writing captions"):
-            import transformers
-        folder, library = hub.folder(self._name), cast(Any, transformers)
-        model = library.AutoModelForImageTextToText.from_pretrained(folder, use_safetensors=True, dtype="float32")
-        return library.AutoProcessor.from_pretrained(folder), model
+        return hub.captioner(self._name)
 
     def _ask(self, head: Image) -> str:
         processor, model = self._model

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from scbu import hub
-from scbu.errors import InputError, needs_extra
+from scbu.errors import InputError
 from scbu.files import cache_folder, digest, write_private
 from scbu.formats.cells import from_cell
 from scbu.formats.source import Source, unpack
@@ -75,10 +75,4 @@ def _describe(name: str, images: list[Any]) -> str:
     return " ".join(processor.decode(tokens[inputs["input_ids"].shape[1] :], skip_special_tokens=True).split())
 
 
-@cache
-def _load(name: str) -> tuple[Any, Any]:
-    with needs_extra("local", "Writing captions"):
-        import transformers
-    folder, library = hub.folder(name), cast(Any, transformers)
-    model = library.AutoModelForImageTextToText.from_pretrained(folder, use_safetensors=True, dtype="float32")
-    return library.AutoProcessor.from_pretrained(folder), model
+_load = cache(hub.captioner)

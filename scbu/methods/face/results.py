@@ -96,7 +96,6 @@ def _notes(study: Study, with_landmarks: bool) -> list[str]:
     ]
     if missed := int((~faces.found).sum()):
         notes.append(f"{missed:,} photographs were not aligned, and were used whole.")
-    if with_landmarks:
-        unscored = np.isnan(faces.landmark_smile[study.split.held]).sum()
+    if with_landmarks and (unscored := np.isnan(faces.landmark_smile[study.split.held]).sum()):
         notes.append(f"The landmarks give no score to {unscored} held-out photographs, which count as 0.5.")
     return notes
