@@ -1,19 +1,21 @@
-"""The measures of the paper's Table IV, for one visit."""
+"""The measures of the paper's Table IV and the gaze, for one visit."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from scbu.records import Coding, Measures, Response, Trial
+from scbu.paradigms.loading import load_protocol
+from scbu.paradigms.scanning import gaze_of
+from scbu.records import Coding, Measures, Protocol, Response, Trial
 from scbu.records.trial import ResponseMeans
 
 MARGIN = 0.5
 """Seconds by which an emotion segment reaches beyond its changes."""
 
 
-def measure(coding: Coding, trials: Sequence[Trial]) -> Measures:
-    """Response latencies and durations, the range of valence and arousal, and how often and soon emotion changed."""
+def measure(coding: Coding, trials: Sequence[Trial], protocol: Protocol | None = None) -> Measures:
+    """Responses' latencies and durations, the range of valence and arousal, changes of emotion, and the gaze."""
     firsts: defaultdict[str, list[Response]] = defaultdict(list)
     for trial in trials:
         for behavior, response in {response.behavior: response for response in reversed(trial.responses)}.items():
@@ -39,4 +41,5 @@ def measure(coding: Coding, trials: Sequence[Trial]) -> Measures:
         arousal_max=arousal[1],
         dynamic_frequency=len(segments) if segments or coding.valence else None,
         dynamic_latency=round(fmean(latencies), 3) if latencies else None,
+        gaze=gaze_of(coding, trials, protocol or load_protocol()),
     )

@@ -10,6 +10,7 @@ from scbu.records.opinion import Criterion
 
 UNPLACED = "an event could not be placed"
 """The doubt of a trial that holds an unknown code."""
+_LITTLE_UNKNOWN = 0.05
 
 
 class Response(Record):
@@ -103,8 +104,47 @@ class ResponseMeans(Record):
     duration: float
 
 
+class Shift(Record):
+    """How often the gaze went straight from one of two targets to the other, either way."""
+
+    between: tuple[str, str]
+    """In the protocol's words."""
+    count: int
+    adult_and_thing: bool
+
+
+class Gaze(Record):
+    """Where the child looked in the trials that count. A look toward an adult need not have rested on the face."""
+
+    watched: float
+    """Seconds in which looks were coded or measured."""
+    marked: float
+    """Of those, the seconds of looks with a known target. Where the child looked in the rest is not known."""
+    toward_adults: float
+    share: float
+    """`toward_adults` over `marked`."""
+    shifts: list[Shift]
+    """The commonest first."""
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """The least and the most that the share of all watched time can be, unless the looks cover nearly all of it."""
+        least, unknown = self.toward_adults / self.watched, 1 - self.marked / self.watched
+        return (least, least + unknown) if unknown > _LITTLE_UNKNOWN else None
+
+    @property
+    def shift_count(self) -> int:
+        """All shifts."""
+        return sum(shift.count for shift in self.shifts)
+
+    @property
+    def social_shifts(self) -> int:
+        """Those between an adult and a thing."""
+        return sum(shift.count for shift in self.shifts if shift.adult_and_thing)
+
+
 class Measures(Record):
-    """The measures of the paper's Table IV, for one visit. What was not measured is null."""
+    """The measures of the paper's Table IV and the gaze, for one visit. What was not measured is null."""
 
     responses: list[ResponseMeans]
     valence_min: float | None
@@ -115,3 +155,4 @@ class Measures(Record):
     """The number of emotion segments."""
     dynamic_latency: float | None
     """The mean seconds from a trial's first prompt to its next change of expression, where it has one."""
+    gaze: Gaze | None = None

@@ -1,9 +1,10 @@
 """A visit's measures, beside the group means of the paper's study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from scbu.records import Measures, seconds
+from scbu.records.trial import Gaze
 
 # The paper's Table IV: its 24 typical children, then its 71 autistic ones.
 _LATENCY = {"look": (4.9932, 5.6257), "point": (8.5822, 10.2493), "chase": (5.4036, 10.0498)}
@@ -16,6 +17,7 @@ _OTHERS: dict[str, tuple[str, Callable[[float], str], tuple[float, float]]] = {
     "dynamic_frequency": ("Quick changes of expression", lambda number: f"{round(number, 1):g}", (9.1150, 6.8513)),
     "dynamic_latency": ("Time to a trial's first such change", seconds, (5.7320, 6.7456)),
 }
+_MOST_SHIFTS = 3
 
 
 class MeasureRow(NamedTuple):
@@ -41,4 +43,23 @@ def measure_rows(measures: Measures) -> list[MeasureRow]:
     for key, (name, spelled, groups) in _OTHERS.items():
         if (value := getattr(measures, key)) is not None:
             rows.append(MeasureRow(name, spelled(value), list(map(spelled, groups))))
-    return rows
+    return rows + [MeasureRow(name, value, []) for name, value in (_gaze(measures.gaze) if measures.gaze else ())]
+
+
+def _gaze(gaze: Gaze) -> Iterator[tuple[str, str]]:
+    """Each name says what its figure rests on, since the table has no other place for that."""
+    yield (
+        f"Gaze on faces, taken as looks toward an adult: share of {seconds(gaze.marked)} of looks with a known target",
+        f"{gaze.share:.0%}",
+    )
+    if gaze.bounds:
+        yield (
+            f"The same, of all {seconds(gaze.watched)} watched; where the child looked in the rest is not known",
+            "between {:.0%} and {:.0%}".format(*gaze.bounds),
+        )
+    # With only some looks marked, finding no shift says nothing.
+    if gaze.shifts or not gaze.bounds:
+        least = "at least " if gaze.bounds else ""
+        yield "Scanning: shifts of gaze from one target to another", f"{least}{gaze.shift_count}"
+    for shift in gaze.shifts[:_MOST_SHIFTS]:
+        yield "Scanning: between {} and {}".format(*shift.between), f"{shift.count} of {gaze.shift_count}"
