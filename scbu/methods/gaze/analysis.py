@@ -1,0 +1,106 @@
+"""`scbu gaze`, from a cohort to its page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from scbu.errors import InputError, needs_extra
+from scbu.files import check_output, checked
+from scbu.methods.gaze import comparing, output, predicting
+from scbu.methods.gaze.baselines import Scores, baselines
+from scbu.methods.gaze.cohort import Child, read_children
+from scbu.methods.gaze.presets import sweep_named
+from scbu.methods.gaze.windows import THRESHOLD
+from scbu.pipeline.cohorts import read_cohort
+from scbu.records import AnyPath
+from scbu.records.gaze import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
+from scbu.training.page import Page
+from scbu.training.running import Exported
+
+_NOTICE = "For research on groups. Nothing here is clinically validated, or a result for any one child."
+_SIMULATED = "SIMULATED: these are not real children, and no figure is clinical accuracy."
+_SHUFFLED = "SHUFFLED LABELS: this is a control, and any finding in it is chance."
+
+
+def compare_gaze(
+    cohort: AnyPath,
+    out: AnyPath | None = None,
+    *,
+    lstm: AnyPath | None = None,
+    windows: str | None = None,
+    shifts: str | None = None,
+    model: AnyPath | None = None,
+    **options: object,
+) -> GazeResult:
+    """Test where two groups look and how they scan. With `out`, write the page, the tables and any model there.
+
+    `lstm` names a preset or a file of settings to train with, and `model` a `model.onnx` to score in place of that.
+    The options are those of `GazeOptions`.
+    """
+    asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort)
+    if (lstm and model) or ((windows or shifts) and not lstm):
+        raise InputError("--windows and --shifts go with --lstm, and --model goes in its place")
+    sweep = sweep_named(Path(lstm), windows, shifts) if lstm else None
+    saved = Exported(Path(model), GazeCard) if model else None
+    if sweep:
+        with needs_extra("train", "Training the LSTM"):
+            import scbu.methods.gaze.sweeping  # noqa: F401 (before any slow work)
+    warnings = [_SIMULATED] * any(entry.simulated for entry in entries) + [_SHUFFLED] * asked.shuffle_labels
+    warnings += [f"The model's training was marked {saved.card.warning}"] if saved and saved.card.warning else []
+    notice = " ".join([*warnings, _NOTICE])
+    page = None if out is None else Page(Path(out), "Gaze patterns", notice)
+    if page:
+        check_output([page.folder / name for name in output.FILES], [Path(cohort), *(entry.path for entry in entries)])
+
+    children, notes = read_children(entries, asked)
+    if comparing.smallest_group(children) < comparing.FEWEST:
+        problem = f"{cohort}: comparing needs at least {comparing.FEWEST} children with usable gaze in each group."
+        raise InputError(" ".join([problem, *notes[::-1]]))
+    families = {
+        "area": comparing.compare_areas(children, asked),
+        "transition": comparing.compare_transitions(children, asked),
+    }
+    tracking = comparing.compare_tracking(children, asked)
+    prediction, scores = _predict(children, sweep, saved, asked.seed, Path(cohort))
+    result = GazeResult(
+        notice=notice,
+        options=asked,
+        groups=list(comparing.groups_of(children)),
+        exact=families["area"].exact,
+        areas=families["area"].tests,
+        transitions=families["transition"].tests,
+        tracking=tracking,
+        prediction=prediction,
+        notes=[*comparing.cautions(children, families, tracking), *notes],
+    )
+    if page:
+        output.write(page, result, children, scores)
+    if page and sweep and prediction:
+        from scbu.methods.gaze.sweeping import save_final
+
+        save_final(children, prediction.fits, sweep, asked.seed, " ".join(warnings), page.folder)
+    return result
+
+
+def _predict(
+    children: Sequence[Child], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
+) -> tuple[Prediction | None, dict[str, Scores]]:
+    folds = predicting.folds_of(children, seed)
+    fewest = min((comparing.smallest_group([children[at] for at in fold.train]) for fold in folds), default=0)
+    if (sweep and fewest < predicting.FOLDS) or (saved and not folds):
+        raise InputError(
+            f"{cohort}: the LSTM needs {predicting.FEWEST_TO_TRAIN if sweep else predicting.FOLDS} children with "
+            f"usable gaze in each group, or a split with {predicting.FOLDS} of each to train and 1 to test"
+        )
+    if not folds:
+        return None, {}
+    values, details = predicting.saved_scores(saved, children, folds) if saved else None, {}
+    if sweep:
+        from scbu.methods.gaze.sweeping import sweep_folds
+
+        values, fits, by_window = sweep_folds(children, folds, sweep, seed)
+        details = {"sweep": sweep, "fits": fits, "by_window": by_window}
+    scores = {} if values is None else {predicting.LSTM: Scores(values, np.full(len(children), THRESHOLD))}
+    scores |= baselines(children, folds)
+    return predicting.prediction_of(children, folds, scores, seed).model_copy(update=details), scores

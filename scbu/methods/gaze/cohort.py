@@ -1,0 +1,148 @@
+"""From `cohort.csv` to children, each with their recordings' filtered frames."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from scbu import progress
+from scbu.errors import InputError
+from scbu.methods.gaze import areas, filtering
+from scbu.methods.gaze.reading import TABLE, read_frames
+from scbu.records import Vote
+from scbu.records.cohort import Entry
+from scbu.records.gaze import GazeOptions
+from scbu.training.metrics import Floats
+
+LABELS: tuple[Vote, Vote] = ("ASD", "TD")
+SHORTEST = 1.0
+"""Seconds of gaze below which a recording is left out."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One row of the cohort."""
+
+    entry: Entry
+    frames: pl.DataFrame
+    source: str
+    digest: str
+    """Of its points, whatever the file is called and whichever of them are kept."""
+
+    @cached_property
+    def kept(self) -> pl.DataFrame:
+        """The frames that passed the filter."""
+        return self.frames.drop_nulls("area")
+
+    @property
+    def seconds(self) -> float:
+        """How long those last."""
+        return float(self.kept["seconds"].sum())
+
+
+@dataclass(frozen=True)
+class Child:
+    """The unit that is permuted, resampled and held out. Each of a child's recordings weighs the same."""
+
+    name: str
+    label: Vote
+    sex: str | None
+    split: Literal["train", "test"] | None
+    recordings: list[Recording]
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Of the time, by area."""
+        return np.asarray(np.mean([areas.shares(each.kept) for each in self.recordings], axis=0))
+
+    @cached_property
+    def transitions(self) -> Floats | None:
+        """Of the moves, by pair of areas. None if the gaze never moved."""
+        moved = [pairs for each in self.recordings if (pairs := areas.transitions(each.kept)) is not None]
+        return np.mean(moved, axis=0) if moved else None
+
+    @cached_property
+    def tracked(self) -> float:
+        """The share of the time that passed the filter."""
+        whole = sum(float((each.frames["seconds"] + each.frames["missing"]).sum()) for each in self.recordings)
+        return round(sum(each.seconds for each in self.recordings) / whole, 9)
+
+
+def read_children(entries: Sequence[Entry], options: GazeOptions) -> tuple[list[Child], list[str]]:
+    """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
+    recordings, noted = [], defaultdict[str, list[str]](list)
+    with progress.bar("Reading gaze", len(entries), "recording") as bar:
+        for entry in sorted(entries, key=lambda entry: (entry.child, entry.name)):
+            recording, own = _read(entry, options)
+            recordings.append(recording)
+            for note in own:
+                noted[note].append(entry.name)
+            bar.update()
+    notes = [f"{listed(names)}: {note}" for note, names in noted.items()]
+    if not options.all_stimuli:
+        recordings = list(_on_shared_stimuli(recordings, notes))
+    by_child = defaultdict[str, list[Recording]](list)
+    for recording in recordings:
+        if recording.seconds >= SHORTEST - 1e-6:
+            by_child[recording.entry.child].append(recording)
+    if short := [each for each in recordings if each.seconds < SHORTEST - 1e-6]:
+        notes.append(_left_out(short))
+    children = [_child(name, own) for name, own in by_child.items()]
+    if options.shuffle_labels:
+        order = np.random.default_rng(options.seed).permutation(len(children))
+        children = [replace(child, label=children[other].label) for child, other in zip(children, order, strict=True)]
+    return children, notes
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _read(entry: Entry, options: GazeOptions) -> tuple[Recording, list[str]]:
+    if entry.observation:
+        raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
+    frames, source, notes = read_frames(entry.path, options)
+    if stimulus := entry.groups.get("stimulus"):
+        frames = frames.with_columns(pl.col("stimulus").replace("", stimulus))
+    digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
+    frames, timing = filtering.timed(frames, entry.path)
+    if source == TABLE and frames.filter(pl.col("valid").ne_missing(0), x=0, y=0).height > 0.05 * frames.height:
+        notes.append("Many points are exactly 0,0 and were read as the centre. If that means lost, leave them blank.")
+    return Recording(entry, filtering.filtered(frames, options), source, digest), notes + timing
+
+
+def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:
+    """What only one group was shown would tell the groups apart whatever the children did."""
+    asd, td = (
+        {name for each in recordings if each.entry.label == label for name in each.frames["stimulus"].unique()}
+        for label in LABELS
+    )
+    if asd and td and not asd & td:
+        raise InputError("no stimulus was shown to both groups; to compare them anyway, give --all-stimuli")
+    if unshared := (asd ^ td if asd and td else set()):
+        notes.append(f"{len(unshared)} of {len(asd | td)} stimuli were shown to one group only, and are left out.")
+    for recording in recordings:
+        yield replace(recording, frames=recording.frames.filter(~pl.col("stimulus").is_in(list(unshared))))
+
+
+def _left_out(short: list[Recording]) -> str:
+    dropped = [filtering.seconds_dropped(each.frames) for each in short]
+    seconds, cause = max((sum(each[cause] for each in dropped), cause) for cause in filtering.CAUSES)
+    advice = {filtering.CROWDED: "; see --most-faces", filtering.UNSURE: "; see --confidence"}.get(cause, "")
+    why = f" (mostly {cause}{advice})" if seconds else ""
+    names = listed([f"{each.entry.name} ({each.entry.label})" for each in short])
+    return f"Left out, with under {SHORTEST:g} s of usable gaze{why}: {names}."
+
+
+def _child(name: str, recordings: list[Recording]) -> Child:
+    entries = [each.entry for each in recordings]
+    splits, sexes = {entry.split for entry in entries} - {None}, {entry.about.sex for entry in entries} - {None}
+    if len(splits) > 1 or len(sexes) > 1:
+        raise InputError(f"row {entries[0].row}: the rows of child '{name}' differ in their split or sex")
+    return Child(name, entries[0].label, next(iter(sexes), None), next(iter(splits), None), recordings)

@@ -1,0 +1,125 @@
+"""The group tests, and what a reader should know before trusting them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from scbu.methods.gaze import areas, filtering
+from scbu.methods.gaze.cohort import LABELS, Child, listed
+from scbu.methods.gaze.permutation import permutation_test
+from scbu.methods.gaze.reading import HEAD, TABLE
+from scbu.records.gaze import GazeOptions, Group, GroupTest
+from scbu.training.metrics import Floats
+
+ALPHA = 0.05
+FEWEST = 2
+"""Children in each group."""
+_RESAMPLES = 2000
+
+
+class Family(NamedTuple):
+    """Tests that share one Bonferroni correction."""
+
+    tests: list[GroupTest]
+    exact: bool = False
+    least: float = 0
+    """The smallest adjusted p that they could have given."""
+
+
+def compare_areas(children: Sequence[Child], options: GazeOptions) -> Family:
+    """All 16, also those that nobody looked at."""
+    return _compare(areas.AREAS, np.array([child.shares for child in children]), children, options)
+
+
+def compare_transitions(children: Sequence[Child], options: GazeOptions) -> Family:
+    """The pairs that occur, among the children whose gaze moved. Leaving out the others uses no label."""
+    moved = [child for child in children if child.transitions is not None]
+    if smallest_group(moved) < FEWEST:
+        return Family([])
+    values = np.array([child.transitions for child in moved])
+    occurring = np.flatnonzero(values.any(axis=0))
+    return _compare([areas.PAIRS[at] for at in occurring], values[:, occurring], moved, options)
+
+
+def compare_tracking(children: Sequence[Child], options: GazeOptions) -> GroupTest:
+    """The share of the time that passed the filter."""
+    return _compare(["tracked"], np.array([[child.tracked] for child in children]), children, options).tests[0]
+
+
+def smallest_group(children: Sequence[Child]) -> int:
+    """Its size."""
+    return min(sum(child.label == label for child in children) for label in LABELS)
+
+
+def groups_of(children: Sequence[Child]) -> Iterator[Group]:
+    """How much each group gave, and how much of it was dropped."""
+    for label in LABELS:
+        own = [each for child in children if child.label == label for each in child.recordings]
+        dropped = [filtering.seconds_dropped(each.frames) for each in own]
+        yield Group(
+            label=label,
+            children=sum(child.label == label for child in children),
+            recordings=len(own),
+            seconds=round(sum(each.seconds for each in own), 1),
+            dropped={cause: round(sum(each[cause] for each in dropped), 1) for cause in filtering.CAUSES},
+        )
+
+
+def cautions(children: Sequence[Child], families: dict[str, Family], tracking: GroupTest) -> Iterator[str]:
+    """What else could explain a finding, or the lack of one."""
+    recordings = [each for child in children for each in child.recordings]
+    if tracking.significant:
+        yield (
+            f"Gaze was usable for {tracking.asd:.0%} of the time in ASD and {tracking.td:.0%} in TD "
+            f"(p = {tracking.p:.2g}). Any other difference may come from tracking, and not from where children looked."
+        )
+    for name, family in families.items():
+        if family.least >= ALPHA:
+            yield f"With so few children or permutations, no {name} could have been significant."
+    if still := sum(child.transitions is None for child in children):
+        yield f"The gaze of {still} child(ren) never moved between areas, so they are not in the transitions' tests."
+    sources = Counter(each.source for each in recordings)
+    if len(sources) > 1:
+        mixed = ", ".join(f"{source} ({count})" for source, count in sources.items())
+        yield f"The recordings are not measured alike: {mixed}. With --head, all logs and videos use the head."
+    elif HEAD in sources:
+        yield "The head's direction stands for the gaze."
+    if TABLE in sources and all(each.kept.select(pl.min_horizontal("x", "y").min()).item() >= 0 for each in recordings):
+        yield "No x or y is negative. If the points run from 0 to 1 from the top left, give --screen 1x1."
+    if all(each.entry.child == each.entry.name for each in recordings):
+        yield "The cohort has no 'child' column, so each row was taken for another child."
+    owners = defaultdict[str, dict[str, str]](dict)
+    for each in recordings:
+        owners[each.digest][each.entry.child] = each.entry.name
+    if copies := [name for names in owners.values() if len(names) > 1 for name in names.values()]:
+        yield f"Different children have the very same points, which would flatter every figure: {listed(copies)}."
+
+
+def _compare(names: Sequence[str], values: Floats, children: Sequence[Child], options: GazeOptions) -> Family:
+    asd = np.array([child.label == "ASD" for child in children])
+    found = permutation_test(values, asd, options.permutations, options.seed)
+    chance = np.random.default_rng(options.seed)
+    means, resampled = [], []
+    for group in (values[asd], values[~asd]):
+        means.append(group.mean(axis=0))
+        resampled.append(chance.multinomial(len(group), [1 / len(group)] * len(group), _RESAMPLES) @ group / len(group))
+    low, high = np.quantile(resampled[0] - resampled[1], [0.025, 0.975], axis=0)
+    adjusted = np.minimum(found.p * len(names), 1)
+    tests = [
+        GroupTest(
+            name=name,
+            asd=round(means[0][at], 6),
+            td=round(means[1][at], 6),
+            difference=round(means[0][at] - means[1][at], 6),
+            low=round(low[at], 6),
+            high=round(high[at], 6),
+            p=found.p[at],
+            p_adjusted=adjusted[at],
+            significant=bool(adjusted[at] < ALPHA),
+        )
+        for at, name in enumerate(names)
+    ]
+    return Family(tests, found.exact, found.least * len(names))

@@ -1,0 +1,88 @@
+"""One recording's frames, from a table of gaze points, a behaviour log or a video."""
+
+from pathlib import Path
+
+import polars as pl
+
+from scbu.errors import InputError
+from scbu.files import read_bytes
+from scbu.formats import gaze_points
+from scbu.formats.visit_yaml import open_visit
+from scbu.pipeline.case import Case
+from scbu.pipeline.watching import Machine
+from scbu.records import Settings
+from scbu.records.gaze import GazeOptions
+from scbu.records.log import SOUND, Log
+
+TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
+_WANTED = "`scbu gaze` needs a video, a behaviour log, or a table with the columns time, x and y"
+
+
+def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, list[str]]:
+    """The frames, with the columns of a table of gaze points; what stands for the gaze; and notes on the reading."""
+    settings = Settings(face=options.face) if options.face is not None else Settings()
+    settings |= Settings(fps=options.fps) if options.fps else Settings()
+    lone = open_visit(path, settings).events == [path] and read_bytes(path, 4) != b"PAR1"
+    if lone and (table := gaze_points.read_table(path)) is not None:
+        return _on_the_map(table, options.screen, path), TABLE, []
+    try:
+        case = Case.open(path, settings)
+    except InputError as error:
+        # The main flow's message would ask for a table of events.
+        if "not a visit.yaml" in str(error):
+            raise InputError(f"{path}: {_WANTED}") from error
+        raise
+    if case.log is None and not case.visit.videos:
+        raise InputError(f"{path}: holds coded events only, and {_WANTED}")
+    # A log is read whole and on its own clock. Of a video, only the time around any trials is watched.
+    log = case.log or Machine(case).log(case.human_coding().events, brief=True)
+    rows = _childs_rows(log, path)
+    if log.program == "OpenFace":
+        eyes = gaze_points.openface_eyes(case.visit.camera.path)
+        seen = rows.drop("gaze_yaw", "gaze_pitch", "faces").join(eyes, ["time", "person"], "left")
+        rows = seen.with_columns(pl.when(pl.col("yaw").is_not_null()).then(pl.col("gaze_yaw", "gaze_pitch")))
+    return *_from_angles(rows.sort("time"), options.head), [note for note in log.notes if "alence" not in note]
+
+
+def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
+    x, y = pl.col("x"), pl.col("y")
+    if screen:
+        tracked = (x != 0) | (y != 0)  # Eye trackers write the screen's corner when they lose the eyes.
+        table = table.with_columns(
+            x=pl.when(tracked).then(2 * x / screen[0] - 1), y=pl.when(tracked).then(1 - 2 * y / screen[1])
+        )
+    points = table.filter(pl.col("valid").ne_missing(0), (x != 0) | (y != 0)).drop_nulls(["x", "y"])
+    usual = points.select(pl.max_horizontal(x.abs(), y.abs()).median()).item() or 0
+    if not screen and usual > 2:
+        raise InputError(f"{path}: most points lie far outside -1 to 1; for pixels, give --screen WIDTHxHEIGHT")
+    if screen and min(screen) > 2 and points.height and points.select(((x + 1).abs() <= 2 / screen[0]).all()).item():
+        raise InputError(f"{path}: the points are not in pixels; leave out --screen")
+    if table.select((pl.col("confidence") > 1).any()).item():
+        raise InputError(f"{path}: 'confidence' must lie between 0 and 1")
+    return table
+
+
+def _childs_rows(log: Log, path: Path) -> pl.DataFrame:
+    """A row for every time of the first view that shows the child, since directions are from its camera."""
+    rows = log.table.filter(pl.col("view") != SOUND)
+    if "gaze_pitch" not in rows.columns:
+        rows = rows.with_columns(gaze_pitch=None)
+    rows = rows.with_columns(pl.col("gaze_pitch").cast(pl.Float64, strict=False).fill_nan(None))
+    has_face = pl.coalesce("yaw", "gaze_yaw").is_not_null()
+    views = rows.filter(has_face, role="child")["view"]
+    rows = rows.filter(view=views.min() if len(views) else rows["view"].min())
+    own = rows.filter(role="child")
+    if own["time"].is_duplicated().any():
+        raise InputError(f"{path}: the log has several 'child' rows for one time and view")
+    return rows.group_by("time").agg(faces=has_face.sum()).join(own, "time", "left")
+
+
+def _from_angles(rows: pl.DataFrame, head: bool) -> tuple[pl.DataFrame, str]:
+    """Sines of the angles, so that 0,0 is the camera and the outer areas begin at 30 degrees.
+
+    One recording never mixes the eyes with the head, which turns less far.
+    """
+    eyes = not head and 2 * rows.drop_nulls(["gaze_yaw", "gaze_pitch"]).height > rows["yaw"].count()
+    across, up = (pl.col(f"gaze_{name}" if eyes else name).clip(-90, 90).radians().sin() for name in ("yaw", "pitch"))
+    frames = rows.select("time", "confidence", "faces", x=across, y=up, valid=pl.lit(1), stimulus=pl.lit(""))
+    return frames, EYES if eyes else HEAD

@@ -1,0 +1,47 @@
+"""A made-up cohort of gaze tables, for trying the command. It says nothing about real children."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from scbu.errors import InputError
+from scbu.files import write_private
+from scbu.methods.gaze.areas import AREAS, SIDE
+
+_RATE, _DWELL, _LOST = 25, 0.4, 0.1
+_PLANTED, _CENTRAL = "BC", ("BB", "BC", "CB", "CC")
+
+
+def simulate(file: Path, children: int = 15, seconds: float = 20, effect: float = 0.7, seed: int = 0) -> None:
+    """Write the cohort, and two tables for each of that many children per group in a folder beside it.
+
+    Children differ in their habits. The ASD group's liking for area BC is less by `effect`, and nothing else differs.
+    """
+    folder = file.with_name(f"{file.stem}-simulated")
+    chance, rows, tables = np.random.default_rng(seed), ["path,label,child,sex,simulated"], {}
+    for number in range(2 * children):
+        label, sex = ("ASD", "TD")[number % 2], chance.choice(["male", "female"])
+        liking = np.array([12.0 if area in _CENTRAL else 1.0 for area in AREAS])
+        liking[AREAS.index(_PLANTED)] *= 1 - effect * (label == "ASD")
+        habits = chance.dirichlet(2 * liking)
+        for visit in (1, 2):
+            tables[name := f"{number:03}-{visit}.csv"] = _recording(habits, seconds, chance).write_csv(
+                float_precision=3
+            )
+            rows.append(f'"{folder.name}/{name}",{label},{number:03},{sex},yes')
+    if file.exists() and not (file.is_file() and file.read_bytes().startswith(f'{rows[0]}\n"{folder.name}/'.encode())):
+        raise InputError(f"{file}: exists, and --simulate would replace it; name a new file")
+    for name, table in tables.items():
+        write_private(folder / name, table)
+    write_private(file, "\n".join(rows) + "\n")
+
+
+def _recording(habits: np.ndarray, seconds: float, chance: np.random.Generator) -> pl.DataFrame:
+    frames = round(seconds * _RATE)
+    dwell = np.cumsum(chance.random(frames) < 1 / (_DWELL * _RATE))
+    row, column = np.divmod(chance.choice(len(AREAS), dwell[-1] + 1, p=habits), SIDE)
+    across, down = (np.array([column, row]) + chance.uniform(0.05, 0.95, (2, len(row)))) * 2 / SIDE - 1
+    lost = np.where(chance.random(len(row)) < _LOST, np.nan, 0)
+    points = {"time": np.arange(frames) / _RATE, "x": (across + lost)[dwell], "y": (lost - down)[dwell]}
+    return pl.DataFrame(points, nan_to_null=True)
