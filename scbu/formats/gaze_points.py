@@ -53,7 +53,7 @@ def read_table(path: Path) -> pl.DataFrame | None:
 
 
 def openface_eyes(path: Path) -> pl.DataFrame:
-    """Each face's `gaze_yaw` and `gaze_pitch` as a log has them, by `time` and `person`, and how many `faces` there were."""
+    """Each face's `gaze_yaw` and `gaze_pitch` as a log has them, by `time` and `person`, and the number of `faces`."""
     source, header = next((s, header) for s in _sources(path) if (header := find_header(s, ("timestamp",))))
     rows = faces.read_columns(source, header, [*_OPENFACE, "pose tx", "pose ty", "pose tz"]).filter(success=1)
 

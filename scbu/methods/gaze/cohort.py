@@ -110,8 +110,8 @@ def _read(entry: Entry, options: GazeOptions) -> tuple[Recording, list[str]]:
     frames, source, notes = read_frames(entry.path, options)
     if stimulus := entry.groups.get("stimulus"):
         frames = frames.with_columns(pl.col("stimulus").replace("", stimulus))
-    digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
     frames, timing = filtering.timed(frames, entry.path)
+    digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
     if source == TABLE and frames.filter(pl.col("valid").ne_missing(0), x=0, y=0).height > 0.05 * frames.height:
         notes.append("Many points are exactly 0,0 and were read as the centre. If that means lost, leave them blank.")
     return Recording(entry, filtering.filtered(frames, options), source, digest), notes + timing

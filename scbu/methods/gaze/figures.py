@@ -1,11 +1,14 @@
 """The heat maps and other plots."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+from sklearn.metrics import roc_curve
 
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.cohort import LABELS, Child
@@ -68,7 +71,6 @@ def spread(figure: Figure, children: Sequence[Child]) -> None:
             boxprops={"facecolor": _COLOURS[label]},
             medianprops={"color": "white"},
             flierprops={"markersize": 2.5},
-            label=None,
         )["boxes"][0].set_label(label)
     axes.set(xticks=places, xticklabels=areas.AREAS, ylabel="% of the time")
     axes.legend(frameon=False)
@@ -79,10 +81,20 @@ def sweep(figure: Figure, fits: Sequence[Fit]) -> None:
     axes, settings = figure.subplots(), sorted({(fit.window, fit.shift) for fit in fits})
     for fit in fits:
         place, fill = settings.index((fit.window, fit.shift)) + (fit.fold - 3) / 16, "full" if fit.rank == 1 else "none"
-        axes.plot(place, fit.validation_auc, "o", color=_COLOURS["TD"], fillstyle=fill)  # type: ignore[arg-type]
+        axes.plot(place, fit.validation_auc, "o", color=_COLOURS["TD"], fillstyle=fill)
     axes.axhline(0.5, color="#b9c0ca", linewidth=0.8)
     axes.set_xticks(range(len(settings)), [f"{window}, {shift}" for window, shift in settings])
     axes.set(xlabel="Window and shift, in frames", ylabel="AUC on validation windows", xlim=(-0.5, len(settings) - 0.5))
+
+
+def roc(figure: Figure, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:
+    """ROC curves, each from its labels and scores."""
+    axes = figure.subplots()
+    for (name, curve), style in zip(curves.items(), cycle(["-", "--", "-.", ":"])):
+        axes.plot(*roc_curve(*curve)[:2], style, label=name)
+    axes.axline((0, 0), (1, 1), color="#b9c0ca", linewidth=0.8)
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect=1)
+    figure.legend(loc="outside right center", frameon=False)
 
 
 def _three_maps(

@@ -21,7 +21,7 @@ def timed(frames: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[str]]:
     if (restarts := int((frames["time"].diff() < 0).sum())) > _MOST_RESTARTS * frames.height:
         frames = frames.sort("time", maintain_order=True)
     elif restarts:
-        notes.append(f"The time goes back {restarts} time(s); each was taken for a clock that started again.")
+        notes.append("Where the time goes back, the clock is taken to have started again.")
     steps = frames["time"].diff().drop_nulls()
     if (steps == 0).sum() > 0.25 * frames.height:
         raise InputError(f"{path}: many rows share their time; keep one eye or face, and the times' decimals")

@@ -94,7 +94,8 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
         ]
     )
     truth, held = np.array([child.label == "ASD" for child in children]), ~np.isnan([*scores.values()][-1].values)
-    page.roc("Held-out children.", {name: (truth[held], own.values[held]) for name, own in scores.items()})
+    with page.figure("Held-out children.", 6.5, 4) as figure:
+        figures.roc(figure, {name: (truth[held], own.values[held]) for name, own in scores.items()})
     if not (sweep := prediction.sweep):
         return
     page.heading("Windows and shifts")

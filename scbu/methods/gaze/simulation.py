@@ -8,6 +8,7 @@ import polars as pl
 from scbu.errors import InputError
 from scbu.files import write_private
 from scbu.methods.gaze.areas import AREAS, SIDE
+from scbu.training.metrics import Floats
 
 _RATE, _DWELL, _LOST = 25, 0.4, 0.1
 _PLANTED, _CENTRAL = "BC", ("BB", "BC", "CB", "CC")
@@ -37,7 +38,7 @@ def simulate(file: Path, children: int = 15, seconds: float = 20, effect: float 
     write_private(file, "\n".join(rows) + "\n")
 
 
-def _recording(habits: np.ndarray, seconds: float, chance: np.random.Generator) -> pl.DataFrame:
+def _recording(habits: Floats, seconds: float, chance: np.random.Generator) -> pl.DataFrame:
     frames = round(seconds * _RATE)
     dwell = np.cumsum(chance.random(frames) < 1 / (_DWELL * _RATE))
     row, column = np.divmod(chance.choice(len(AREAS), dwell[-1] + 1, p=habits), SIDE)

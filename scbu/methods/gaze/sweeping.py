@@ -69,7 +69,7 @@ def _with_validation(children: Sequence[Child], among: splits.Indices, seed: int
 def _window_scores(rank: int, scored: Sequence[tuple[Child, Floats]]) -> WindowScores:
     truth = np.concatenate([np.full(len(windows), child.label == "ASD") for child, windows in scored])
     said = np.concatenate([windows for _, windows in scored]) >= THRESHOLD
-    figures = {}
+    figures: dict[str, float] = {}
     for average in ("macro", "weighted"):
         precision, recall, *_ = precision_recall_fscore_support(truth, said, average=average, zero_division=0)
         figures |= {f"{average}_precision": precision, f"{average}_recall": recall}
