@@ -15,6 +15,7 @@ from scbu.records.gaze import GazeOptions
 from scbu.records.log import SOUND, Log
 
 TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
+_FAR_OFF = 2
 _WANTED = "`scbu gaze` needs a video, a behaviour log, or a table with the columns time, x and y"
 
 
@@ -46,20 +47,20 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
     x, y = pl.col("x"), pl.col("y")
-    if screen:
-        tracked = (x != 0) | (y != 0)  # Eye trackers write the screen's corner when they lose the eyes.
-        table = table.with_columns(
-            x=pl.when(tracked).then(2 * x / screen[0] - 1), y=pl.when(tracked).then(1 - 2 * y / screen[1])
-        )
-    points = table.filter(pl.col("valid").ne_missing(0), (x != 0) | (y != 0)).drop_nulls(["x", "y"])
-    usual = points.select(pl.max_horizontal(x.abs(), y.abs()).median()).item() or 0
-    if not screen and usual > 2:
+    tracked = (x != 0) | (y != 0)  # Eye trackers write the screen's corner when they lose the eyes.
+    points = table.filter(pl.col("valid").ne_missing(0), tracked)
+    usual = points.select(pl.max_horizontal(x.abs(), y.abs()).median()).item()
+    if usual and not screen and usual > _FAR_OFF:
         raise InputError(f"{path}: most points lie far outside -1 to 1; for pixels, give --screen WIDTHxHEIGHT")
-    if screen and min(screen) > 2 and points.height and points.select(((x + 1).abs() <= 2 / screen[0]).all()).item():
+    if usual and screen and usual <= 1 < min(screen):
         raise InputError(f"{path}: the points are not in pixels; leave out --screen")
     if table.select((pl.col("confidence") > 1).any()).item():
         raise InputError(f"{path}: 'confidence' must lie between 0 and 1")
-    return table
+    if not screen:
+        return table
+    return table.with_columns(
+        x=pl.when(tracked).then(2 * x / screen[0] - 1), y=pl.when(tracked).then(1 - 2 * y / screen[1])
+    )
 
 
 def _childs_rows(log: Log, path: Path) -> pl.DataFrame:
