@@ -20,7 +20,9 @@ def write_cohort(data: Path, folder: Path) -> Path:
     )
     for child, path in children.select("child", "path").iter_rows():
         rows = pl.read_csv(data / f"participant_{child:02}.csv.gz", infer_schema=False)
-        write_private(folder / path, rows.select("stimulus", time_ms="t_ms", x="x_right", y="y_right").write_csv())
+        valid = pl.col("category_right") != "Blink"
+        table = rows.select("stimulus", time_ms="t_ms", x="x_right", y="y_right", valid=valid)
+        write_private(folder / path, table.write_csv())
     write_private(folder / "cohort.csv", children.write_csv())
     return folder / "cohort.csv"
 

@@ -55,6 +55,12 @@ def test_without_a_difference_one_test_in_twenty_passes_and_p_is_never_zero():
     assert permutation_test(first[:, None] * 1.0, first, 999, 0).p == [2 / 1000]
 
 
+@pytest.mark.parametrize("children", [8, 40, 300])
+def test_rounding_is_no_difference(children):
+    first = np.arange(children) % 2 == 0
+    assert permutation_test(np.where(first, 0.1 + 0.2, 0.3)[:, None], first, 1000, 0).p == [1]
+
+
 def test_children_are_permuted_and_not_their_recordings():
     rows = [(label, f"{label}{n % 3}", frames + n % 3) for label, frames in (("ASD", 2), ("TD", 14)) for n in range(18)]
     found = compare_gaze(cohort(*rows))

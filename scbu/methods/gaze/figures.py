@@ -5,6 +5,7 @@ from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
@@ -28,7 +29,8 @@ def area_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
         image = axes.images[0]
         for (row, column), value in np.ndenumerate(np.asarray(image.get_array())):
             colour = "white" if abs(value) > _DARK * image.get_clim()[1] else "black"
-            axes.text(column, row, f"{value:z.1f}", ha="center", va="center", color=colour)
+            words = f"{value:z.1f}{'*' * ((row, column) in marked)}"
+            axes.text(column, row, words, ha="center", va="center", color=colour)
 
 
 def transition_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
@@ -53,7 +55,7 @@ def point_maps(figure: Figure, children: Sequence[Child]) -> None:
 
     grids = list(map(mean, LABELS))
     for axes, label, grid in zip(panels := figure.subplots(1, 2), LABELS, grids, strict=True):
-        image = axes.imshow(grid, "magma", vmin=0, vmax=np.max(grids), extent=(-1, 1, -1, 1))
+        image = axes.imshow(grid, "magma", PowerNorm(0.5, 0, np.max(grids)), extent=(-1, 1, -1, 1))
         axes.set(title=label, xticks=(borders := np.linspace(-1, 1, areas.SIDE + 1)), yticks=borders)
         axes.grid(color="white", linewidth=0.5, alpha=0.6)
     figure.colorbar(image, ax=panels, label="% of the time")

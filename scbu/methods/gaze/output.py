@@ -47,7 +47,7 @@ def write(page: Page, result: GazeResult, children: Sequence[Child], scores: Map
 def _areas(page: Page, result: GazeResult, children: Sequence[Child]) -> None:
     page.heading("Where the children looked")
     page.text("An area is named by its row from the top, then its column from the left. Each child counts once.")
-    with page.figure("Mean share of the time in each area. A frame marks a significant difference.", 9, 2.8) as figure:
+    with page.figure("Mean share of the time in each area. A star marks a significant difference.", 9, 2.8) as figure:
         figures.area_maps(figure, result.areas)
     with page.figure("The same gaze on a finer grid.", 7.5, 3.2) as figure:
         figures.point_maps(figure, children)

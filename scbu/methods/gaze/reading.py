@@ -16,6 +16,7 @@ from scbu.records.log import SOUND, Log
 
 TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
 _FAR_OFF = 2
+_CORNER = 0.025
 _WANTED = "`scbu gaze` needs a video, a behaviour log, or a table with the columns time, x and y"
 
 
@@ -47,8 +48,7 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
     x, y = pl.col("x"), pl.col("y")
-    tracked = (x != 0) | (y != 0)  # Eye trackers write the screen's corner when they lose the eyes.
-    points = table.filter(pl.col("valid").ne_missing(0), tracked)
+    points = table.filter(pl.col("valid").ne_missing(0), (x != 0) | (y != 0))
     usual = points.select(pl.max_horizontal(x.abs(), y.abs()).median()).item()
     if usual and not screen and usual > _FAR_OFF:
         raise InputError(f"{path}: most points lie far outside -1 to 1; for pixels, give --screen WIDTHxHEIGHT")
@@ -58,6 +58,8 @@ def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: P
         raise InputError(f"{path}: 'confidence' must lie between 0 and 1")
     if not screen:
         return table
+    # Eye trackers write 0,0 when they lose the eyes, and their smoothing leaves a trail of points beside it.
+    tracked = pl.max_horizontal(x.abs() / screen[0], y.abs() / screen[1]) > _CORNER
     return table.with_columns(
         x=pl.when(tracked).then(2 * x / screen[0] - 1), y=pl.when(tracked).then(1 - 2 * y / screen[1])
     )
