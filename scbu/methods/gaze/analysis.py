@@ -57,6 +57,8 @@ def compare_gaze(
     if comparing.smallest_group(children) < comparing.FEWEST:
         problem = f"{cohort}: comparing needs at least {comparing.FEWEST} children with usable gaze in each group."
         raise InputError(" ".join([problem, *notes[::-1]]))
+    if saved:
+        notes.append(f"The LSTM is the saved model {model}, with a window of {saved.card.window} frames.")
     families = {
         "area": comparing.compare_areas(children, asked),
         "transition": comparing.compare_transitions(children, asked),

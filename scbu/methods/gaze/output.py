@@ -105,6 +105,7 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
     page.text("Held-out windows, scored by each fold's best models on validation. Windows are not independent.")
     rows = (scored.model_dump().items() for scored in prediction.by_window)
     page.table([{key.replace("_", " ").capitalize(): value for key, value in row} for row in rows])
+    page.text("model.onnx has the setting that was chosen most often, and has seen every child outside a test split.")
 
 
 def _by_child(children: Sequence[Child], scores: Mapping[str, Scores]) -> pl.DataFrame:

@@ -43,7 +43,8 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
         eyes = gaze_points.openface_eyes(case.visit.camera.path)
         seen = rows.drop("gaze_yaw", "gaze_pitch", "faces").join(eyes, ["time", "person"], "left")
         rows = seen.with_columns(pl.when(pl.col("yaw").is_not_null()).then(pl.col("gaze_yaw", "gaze_pitch")))
-    return *_from_angles(rows.sort("time"), options.head), [note for note in log.notes if "alence" not in note]
+    notes = [note for note in log.notes if not note.startswith("Valence")]
+    return *_from_angles(rows.sort("time"), options.head), notes
 
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
