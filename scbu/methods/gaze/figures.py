@@ -1,15 +1,12 @@
 """The heat maps and other plots."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from numpy.typing import ArrayLike
-from sklearn.metrics import roc_curve
 
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.cohort import LABELS, Child
@@ -87,16 +84,6 @@ def sweep(figure: Figure, fits: Sequence[Fit]) -> None:
     axes.axhline(0.5, color="#b9c0ca", linewidth=0.8)
     axes.set_xticks(range(len(settings)), [f"{window}, {shift}" for window, shift in settings])
     axes.set(xlabel="Window and shift, in frames", ylabel="AUC on validation windows", xlim=(-0.5, len(settings) - 0.5))
-
-
-def roc(figure: Figure, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:
-    """ROC curves, each from its labels and scores."""
-    axes = figure.subplots()
-    for (name, curve), style in zip(curves.items(), cycle(["-", "--", "-.", ":"])):
-        axes.plot(*roc_curve(*curve)[:2], style, label=name)
-    axes.axline((0, 0), (1, 1), color="#b9c0ca", linewidth=0.8)
-    axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect=1)
-    figure.legend(loc="outside right center", frameon=False)
 
 
 def _three_maps(

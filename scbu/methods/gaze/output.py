@@ -82,7 +82,8 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
     page.text(
         f"{prediction.children} held-out children, from {prediction.protocol}. The 95% intervals resample children, "
         "and leave out how much another training would differ. Tracking loss, sex and the stimuli shown say nothing "
-        f"of where a child looked. {prediction.verdict}"
+        "of where a child looked. What is unrelated to the groups can score well under 0.5 across folds. "
+        + prediction.verdict
     )
     gained = any(each.lstm_gain for each in prediction.predictors)
     page.table(
@@ -94,8 +95,7 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
         ]
     )
     truth, held = np.array([child.label == "ASD" for child in children]), ~np.isnan([*scores.values()][-1].values)
-    with page.figure("Held-out children.", 6.5, 4) as figure:
-        figures.roc(figure, {name: (truth[held], own.values[held]) for name, own in scores.items()})
+    page.roc("Held-out children.", {name: (truth[held], own.values[held]) for name, own in scores.items()})
     if not (sweep := prediction.sweep):
         return
     page.heading("Windows and shifts")
