@@ -50,6 +50,8 @@ def notes(
         yield f"{len(failed)} answer(s) are missing, and count as wrong. The commonest cause ({times}): {cause}"
     if abstentions := sum(row.abstentions for row in scores):
         yield f"Members abstained {abstentions} time(s) in a last round. Running again repeats the calls that failed."
+    if not study.entries[0].identified:
+        yield "The cohort has no 'child' column, so each visit is taken to be another child's."
     if copies := len({entry.child for entry in study.entries}) - len(set(split.units.values())):
         yield (
             f"{copies} child(ren) have exactly another's trials. Copies were kept on one side of every split, "
@@ -58,6 +60,8 @@ def notes(
     read = [script for own in scripts.values() if (script := own[USUAL].script)]
     if not study.sweep.context and any(row.usage.calls for row in scores):
         yield "No visit's free-text context was given to a model, since it may state the diagnosis."
+    if corrected := sum(bool(script.corrections) for script in read):
+        yield f"{corrected} visit(s) were corrected in review. If the reviewer knew the label, the figures are biased."
     if len(set(study.sweep.emotion)) > 1 and (flat := sum(not script.emotion for script in read)):
         yield f"{flat} of {len(read)} visits have no change of expression, and read the same with and without emotion."
     if study.sweep.threshold and (fixed := sum(script.measures.valence_max is None for script in read)):

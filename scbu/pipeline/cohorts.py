@@ -1,6 +1,7 @@
 """Reading `cohort.csv`, and drawing labelled examples from it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,13 +15,14 @@ from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.records import AnyPath, Child, Vote
 from scbu.records.cohort import Entry
+from scbu.records.visit import VISIT_FILES
 
 MAX_VISITS = 10_000
 _HEADINGS = {
     "path": ("path",),
     "label": ("label", "diagnosis"),
     "child": (
-        *(f"{who}{end}" for who in ("child", "participant", "subject") for end in ("", " id", "id", "-id")),
+        *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
         "id",
     ),
     "observation": ("observation",),
@@ -41,7 +43,8 @@ def read_cohort(file: AnyPath) -> list[Entry]:
     headers = [(source, find_header(source, _HEADINGS["path"], _HEADINGS["label"])) for source in sources]
     tables = [Table(source, header) for source, header in headers if header]
     if len(tables) != 1:
-        raise InputError(f"{path}: a cohort is one table with the columns path and label, and this has {len(tables)}")
+        found = "several sheets have them" if tables else "no row holds those two headings"
+        raise InputError(f"{path}: a cohort is one table with the columns path and label, and {found}")
     entries: dict[object, Entry] = {}
     labels: dict[str, Vote] = {}
     with (table := tables[0]).reading():
@@ -54,6 +57,9 @@ def read_cohort(file: AnyPath) -> list[Entry]:
                 raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
             if len(entries) > MAX_VISITS:
                 raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
+    # In a spreadsheet, an empty cell often means the child above.
+    if (blank := [entry.row for entry in entries.values() if not entry.identified]) and len(blank) < len(entries):
+        raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
     return list(entries.values())
@@ -62,7 +68,7 @@ def read_cohort(file: AnyPath) -> list[Entry]:
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
     """The same for a folder and its `visit.yaml`, and through a link."""
     full = path.resolve()
-    return full.parent if full.name.lower() in ("visit.yaml", "visit.yml") else full, (observation or "").casefold()
+    return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
 
 
 def draw_examples(entries: Sequence[Entry], usable: Callable[[Entry], bool], number: int, seed: int) -> list[Entry]:
@@ -97,7 +103,7 @@ def _columns(header: Header) -> dict[str, int | None]:
 
 
 def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
-    cells = {key: "" if cell.lower() in NO_VALUE else " ".join(from_cell(cell).split()) for key, cell in raw.items()}
+    cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
     if not cells["path"]:
         raise ValueError("'path' is empty")
     if (label := _LABELS.get(cells["label"].lower())) is None:
@@ -113,6 +119,7 @@ def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
             "path": (folder / visit.expanduser()).absolute(),
             "label": label,
             "child": cells["child"].casefold() or name,
+            "identified": bool(cells["child"]),
             "observation": cells["observation"] or None,
             "captions": (folder / captions.expanduser()).absolute() if cells["captions"] else None,
             "split": split or None,
@@ -123,8 +130,12 @@ def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
     )
 
 
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", from_cell(cell)).split())
+
+
 def _about(age: str, sex: str) -> Child:
-    months = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
+    months = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:e\+?\d\d?)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
     number = float(months[1].replace(",", ".")) if months else None
     if age and (number is None or number < _YOUNGEST):
         raise ValueError(f"the age is '{age[:40]}'; give it in months, or head the column 'age group'")
