@@ -104,7 +104,8 @@ def test_tables_as_people_save_them(saved):
 
 
 def test_pixels_need_their_screen_whose_corner_means_lost():
-    text = "time,x,y\n" + "".join(f"{at / 10},{'700,300' if at < 15 else '0,0' if at % 9 else '3,0.4'}\n" for at in range(60))
+    points = ["700,300"] * 15 + ["3,0.4"] * 5 + ["0,0"] * 40
+    text = "time,x,y\n" + "".join(f"{at / 10},{point}\n" for at, point in enumerate(points))
     child, _ = read(text, screen="1280x1024")
     assert shares(child) == {"BC": 1} and child.tracked == 0.25
     with pytest.raises(InputError, match="give --screen"):

@@ -52,7 +52,7 @@ def point_maps(figure: Figure, children: Sequence[Child]) -> None:
 
     grids = list(map(mean, LABELS))
     for axes, label, grid in zip(panels := figure.subplots(1, 2), LABELS, grids, strict=True):
-        image = axes.imshow(grid, "magma", PowerNorm(0.5, 0, np.max(grids)), extent=(-1, 1, -1, 1))
+        image = axes.imshow(grid, "magma", PowerNorm(0.5, 0, float(np.max(grids))), extent=(-1, 1, -1, 1))
         axes.set(title=label, xticks=(borders := np.linspace(-1, 1, areas.SIDE + 1)), yticks=borders)
         axes.grid(color="white", linewidth=0.5, alpha=0.6)
     figure.colorbar(image, ax=panels, label="% of the time")
