@@ -15,6 +15,7 @@ for part in sys.argv[1:] or [
     "review",
     "evaluation",
     "face",
+    "gaze",
 ]:
     importlib.import_module(f"benchmarks.{part}").main()
     print()

@@ -9,7 +9,7 @@ from scbu.records.trial import UNPLACED
 LONGEST_GAP = 1.0
 MOST_UNSEEN = 0.2
 
-_OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
+OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
 
 
 def doubt_a_success(scene: Scene, coded: frozenset[str], onset: float) -> str | None:
@@ -25,7 +25,7 @@ def doubt_a_success(scene: Scene, coded: frozenset[str], onset: float) -> str | 
 def doubt_a_miss(scene: Scene, coded: frozenset[str]) -> str | None:
     """Why the absence of the social act would not mean that the child failed to show it."""
     chances = scene.chances
-    hidden = [event.span for event in scene.events if (event.actor, event.behavior) in _OUT_OF_SIGHT]
+    hidden = [event.span for event in scene.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
     # A moment of being hidden says when it began, and not how long it lasted.
     if _hides_too_much(hidden, chances) or any(start == end for start, end in hidden):
         return "the child could not be seen"

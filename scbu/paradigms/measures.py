@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.scanning import gaze_of
 from scbu.records import Coding, Measures, Protocol, Response, Trial
 from scbu.records.trial import ResponseMeans
@@ -14,7 +13,7 @@ MARGIN = 0.5
 """Seconds by which an emotion segment reaches beyond its changes."""
 
 
-def measure(coding: Coding, trials: Sequence[Trial], protocol: Protocol | None = None) -> Measures:
+def measure(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Measures:
     """Responses' latencies and durations, the range of valence and arousal, changes of emotion, and the gaze."""
     firsts: defaultdict[str, list[Response]] = defaultdict(list)
     for trial in trials:
@@ -41,5 +40,5 @@ def measure(coding: Coding, trials: Sequence[Trial], protocol: Protocol | None =
         arousal_max=arousal[1],
         dynamic_frequency=len(segments) if segments or coding.valence else None,
         dynamic_latency=round(fmean(latencies), 3) if latencies else None,
-        gaze=gaze_of(coding, trials, protocol or load_protocol()),
+        gaze=gaze_of(coding, trials, protocol),
     )

@@ -8,12 +8,12 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scbu import intervals
+from scbu.paradigms.doubts import OUT_OF_SIGHT
 from scbu.records import ADULTS, Coding, Event, Protocol, Trial
 from scbu.records.trial import Gaze, Shift
 
 LONGEST_SHIFT = 1.0
 """Seconds between two looks, beyond which the child may have looked somewhere else on the way."""
-_OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
 
 
 class _Dwell(NamedTuple):
@@ -65,7 +65,7 @@ def _watched(trial: Trial) -> list[intervals.Span]:
         # A single moment says when the child was lost, and not for how long.
         (event.start, event.end if event.end > event.start else trial.end)
         for event in trial.other_events
-        if (event.actor, event.behavior) in _OUT_OF_SIGHT or (event.behavior, event.target) == ("unmeasured", "look")
+        if (event.actor, event.behavior) in OUT_OF_SIGHT or (event.behavior, event.target) == ("unmeasured", "look")
     )
     return intervals.gaps(blind, (trial.start, trial.end))
 

@@ -58,5 +58,6 @@ def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
 
 
 def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial]) -> Script:
-    written = write_script(visit, coding, trials, count_domains(trials, protocol), measure(coding, trials), protocol)
+    counts, measures = count_domains(trials, protocol), measure(coding, trials, protocol)
+    written = write_script(visit, coding, trials, counts, measures, protocol)
     return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
