@@ -69,7 +69,8 @@ def test_the_first_screen_and_first_page_answer(page, example, child, words):
     assert violations(page) == []
     pages = pdf_text(page)
     assert words[0] in pages[0] and "Not signed" in pages[0] and "not clinically validated" in pages[0]
-    assert len(pages) <= 4 and f"Page 2 of {len(pages)}" in pages[1] and "are not norms" in " ".join(pages)
+    assert all("0 s 5 s 10 s 15 s" in sheet for sheet in pages if "From the first prompt" in sheet)
+    assert len(pages) <= 5 and f"Page 2 of {len(pages)}" in pages[1] and "are not norms" in " ".join(pages)
 
 
 def test_claims_link_to_trial_and_time_and_what_is_not_probed_is_said(page):
