@@ -50,16 +50,20 @@ def visit_file(folder: Path) -> Path:
     return found[0]
 
 
+def beside(naming: Path, file: Path) -> Path:
+    """A path as another file names it, on any system."""
+    return naming.parent / Path(str(file).replace("\\", "/")).expanduser()
+
+
 def _read_visit(path: Path) -> Visit:
     visit = read_yaml(path, Visit)
     if not (visit.events or visit.videos or visit.log):
         raise InputError(f"{path}: names no source of events; add 'events:', 'videos:' or 'log:'")
-
-    def beside(file: Path) -> Path:
-        return path.parent / Path(str(file).replace("\\", "/")).expanduser()
+    if visit.eye_contact and not visit.videos:
+        raise InputError(f"{path}: eye_contact: a model needs the visit's 'videos:'")
 
     def moved(video: Video) -> Video:
-        return video.model_copy(update={"path": beside(video.path)})
+        return video.model_copy(update={"path": beside(path, video.path)})
 
     videos = list(map(moved, visit.videos))
     if videos and visit.people:
@@ -67,11 +71,12 @@ def _read_visit(path: Path) -> Visit:
     return visit.model_copy(
         update={
             "folder": path.parent,
-            "events": list(map(beside, visit.events)),
+            "events": [beside(path, file) for file in visit.events],
             "log": visit.log and moved(visit.log),
             "videos": videos,
-            "codes": visit.codes and beside(visit.codes),
-            "templates": visit.templates and beside(visit.templates),
-            "protocol": beside(visit.protocol) if visit.protocol and visit.protocol.suffix else visit.protocol,
+            "codes": visit.codes and beside(path, visit.codes),
+            "eye_contact": visit.eye_contact and beside(path, visit.eye_contact),
+            "templates": visit.templates and beside(path, visit.templates),
+            "protocol": beside(path, visit.protocol) if visit.protocol and visit.protocol.suffix else visit.protocol,
         }
     )

@@ -66,7 +66,7 @@ class _Parser:
 
     def __init__(self, log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> None:
         self.windows, self.protocol, self.room = windows, protocol, Room(visit, protocol)
-        cameras = _cameras(log, visit)
+        cameras = cameras_of(log, visit)
         self.child = Track.of(log, "child", cameras)
         self.others = {role: Track.of(log, role, cameras) for role in ADULTS}
         self.recorded = float(log.table["time"].to_numpy().max(initial=0))
@@ -180,7 +180,7 @@ def _events(
     return [Event(start, end, actor, behavior, target, detail) for start, end in rounded if start < end]
 
 
-def _cameras(log: Log, visit: Visit) -> dict[str, Video]:
+def cameras_of(log: Log, visit: Visit) -> dict[str, Video]:
     """Each view's camera: as the visit gives it, or else as the log remembers it. Views are numbered as the videos."""
     given = {str(number): video for number, video in enumerate(visit.videos, 1)}
     views = log.table.filter(pl.col("view") != SOUND)["view"].unique().sort().to_list()

@@ -17,6 +17,7 @@ from scbu.perception.listen import listen
 from scbu.perception.media import describe
 from scbu.perception.plugin import FramePlugin, SoundPlugin
 from scbu.perception.roles import ALONE, PROMPTING, Cast
+from scbu.perception.sightlines import with_sightlines
 from scbu.perception.watch import watch
 from scbu.records import Visit, clock
 from scbu.records.log import RATE, SOUND, Log
@@ -84,8 +85,8 @@ class Cameras:
                 roles, note = {person: role for person, role in roles.items() if role != "child"}, PROMPTING
             known = {role: cast.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
             notes += [f"In video {view}, {note}."] if note else []
-            rows = cast.named(roles)
-            rows = with_places(rows, cast.video.direction, self.recordings[view - 1].fps if self._visit.dense else RATE)
+            rate = self.recordings[view - 1].fps if self._visit.dense else RATE
+            rows = with_sightlines(with_places(cast.named(roles), cast.video.direction, rate), cast.video, rate)
             tables.append(_on_clock(rows, cast, view).with_columns(pl.col("person") + numbered))
             numbered += len(cast.people)
         if not tables:

@@ -13,9 +13,11 @@ from scbu.paradigms.trials import trial_windows
 from scbu.pipeline.case import Case, has_trials, naming
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.base import MAX_SECONDS
+from scbu.records.event import MUTUAL_GAZE
 
 if TYPE_CHECKING:
     from scbu.perception.cameras import Cameras
+    from scbu.perception.contact_model import ContactModel
     from scbu.records.log import Log
 
 _BEFORE, _AFTER_THE_DOOR = 1.0, 6.0
@@ -114,7 +116,9 @@ class Machine:
         from scbu.paradigms.parser import parse_log
         from scbu.paradigms.speech import utterances
 
-        listed = has_trials(human.events)
+        listed, coded_contact = has_trials(human.events), any(e.behavior == MUTUAL_GAZE for e in human.events)
+        # A model that cannot be used is refused before the slow work.
+        model = None if coded_contact else self._contact_model()
         log = self.log(human.events if listed or not only_trials else self.proposals(), brief=True)
         # Proposed again, now that it is known who spoke.
         proposed = [] if listed else cues.propose(utterances(log.table), visit.child.name, case.protocol)
@@ -125,9 +129,42 @@ class Machine:
             windows = trial_windows(human.events, case.protocol)
         with naming(case.path):
             machine = parse_log(log, windows, visit, case.protocol, human)
+        if not coded_contact:
+            machine = self._with_eye_contact(machine, log, human, model)
         return coverage.combine(
             human, self._captioned(machine, log) if visit.captions and case.log is None else machine
         )
+
+    def _with_eye_contact(self, coding: Coding, log: "Log", human: Coding, model: "ContactModel | None") -> Coding:
+        from scbu.paradigms import mutual_gaze
+        from scbu.paradigms.parser import cameras_of
+
+        cameras, notes = cameras_of(log, self.case.visit), []
+        if model:
+            # A model answers for any picture, even of an empty room, so it is heard only while both faces are seen.
+            seen = mutual_gaze.faces_seen(log, cameras, adult := model.card.adult)
+            found: dict[str, list[intervals.Span]] = {adult: mutual_gaze.shared(model.episodes(seen), seen)}
+            seconds = sum(end - start for start, end in seen)
+            notes.append(
+                f"Eye contact with the {adult} is a trained model's estimate{' (synthetic)' * model.card.synthetic}, "
+                f"for the {seconds:.0f} s in which both faces were seen. It is not observed at other times."
+            )
+        else:
+            found = mutual_gaze.find(log, cameras)
+        events = mutual_gaze.as_events(found, human, self.case.protocol)
+        if events and not model:
+            notes.append(
+                "Eye contact is estimated from both people's gaze, and only while the eyes of both could be measured. "
+                "There may have been more."
+            )
+        return coding.model_copy(update={"events": [*coding.events, *events], "notes": [*coding.notes, *notes]})
+
+    def _contact_model(self) -> "ContactModel | None":
+        if not (file := self.case.visit.eye_contact):
+            return None
+        with needs_extra("video", "Reading video"):
+            from scbu.perception.contact_model import ContactModel
+        return ContactModel(file, self.cameras.recordings)
 
     def _captioned(self, coding: Coding, log: "Log") -> Coding:
         from scbu import progress

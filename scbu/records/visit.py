@@ -147,6 +147,8 @@ class Visit(Typed):
     """Run every model on every frame of the whole recording."""
     captions: str = ""
     """The vision-language model that describes changes of expression."""
+    eye_contact: Path | None = None
+    """A trained model that finds eye contact, in place of the geometry of both people's gaze."""
     folder: Path = Path()
     """What the paths among plugins' options are relative to: the folder of `visit.yaml`."""
 

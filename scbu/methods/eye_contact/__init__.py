@@ -1,0 +1,1 @@
+"""Multi-view recognition of eye contact, with temporal segment networks on colour and optical flow."""

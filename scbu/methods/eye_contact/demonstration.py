@@ -1,0 +1,59 @@
+"""Writes a synthetic cohort as a lab would keep its own: a table of visits, each with videos and a coding."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import av
+import numpy as np
+
+from scbu import progress
+from scbu.errors import InputError
+from scbu.files import private_draft, write_private
+from scbu.formats import events_csv
+from scbu.methods.eye_contact.drawing import SIDE, Camera
+from scbu.methods.eye_contact.scene import FPS, Scene, make_scene
+from scbu.perception.plugin import Image
+from scbu.perception.snippets import RENDERED
+from scbu.records import Event
+from scbu.records.event import MUTUAL_GAZE
+
+CHILDREN, SECONDS = 30, 24
+
+
+def render_cohort(folder: Path, seed: int, children: int = CHILDREN, seconds: float = SECONDS) -> Path:
+    """Returns the table's path. Visits that are there from an earlier run are kept."""
+    table, rows = folder / "cohort.csv", [f"# {RENDERED}", "path,label"]
+    if table.exists() and RENDERED.encode() not in table.read_bytes():
+        raise InputError(f"{table}: another cohort is there, and it would be replaced; write somewhere else")
+    with progress.bar("Rendering", children, "visit") as bar:
+        for child in range(children):
+            name, sociable = f"synthetic-{seed}-{child + 1}-{seconds:g}s", child % 2 == 0
+            if not (folder / name / "visit.yaml").exists():
+                render_visit(folder / name, make_scene(np.random.default_rng([seed, child]), seconds, sociable))
+            rows.append(f"{name},{'more' if sociable else 'less'} sociable")
+            bar.update()
+    write_private(table, "\n".join([*rows, ""]))
+    return table
+
+
+def render_visit(folder: Path, scene: Scene) -> None:
+    """A video per camera, the true eye contact, and last the `visit.yaml` that names them."""
+    videos = [f"view-{view}.mp4" for view in range(1, len(scene.cameras) + 1)]
+    for view, name in enumerate(videos):
+        write_video(folder / name, Camera(scene, view).pictures())
+    spans = [(round(start, 3), round(end, 3)) for start, end in scene.contacts()]
+    events = [Event(*span, "child", MUTUAL_GAZE, "doctor") for span in spans]
+    # A coding cannot be empty, and a child may make no eye contact.
+    write_private(folder / "events.csv", events_csv.write([Event(0, 0, "doctor", "prompt"), *events]))
+    write_private(folder / "visit.yaml", f"# {RENDERED}\nevents: events.csv\nvideos: [{', '.join(videos)}]\n")
+
+
+def write_video(file: Path, pictures: Iterable[Image]) -> None:
+    """The file says of itself that it is synthetic, so whatever is made from it can say so too."""
+    with private_draft(file) as draft, av.open(str(draft), "w", format="mp4") as container:
+        container.metadata["comment"] = RENDERED
+        stream = container.add_stream("libx264", FPS, {"crf": "20", "preset": "veryfast", "threads": "1"})
+        stream.width, stream.height, stream.pix_fmt = SIDE, SIDE, "yuv420p"
+        for picture in pictures:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
+        container.mux(stream.encode())

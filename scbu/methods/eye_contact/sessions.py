@@ -1,0 +1,99 @@
+"""A cohort's visits, each with its views on one clock and its coded eye contact."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scbu import intervals, progress
+from scbu.errors import InputError
+from scbu.formats import session_table
+from scbu.intervals import Span
+from scbu.methods.eye_contact.films import Film
+from scbu.paradigms import coverage
+from scbu.paradigms.mutual_gaze import shared
+from scbu.perception.alignment import align
+from scbu.perception.media import describe
+from scbu.perception.snippets import is_rendered
+from scbu.pipeline.case import Case
+from scbu.records import ADULTS
+from scbu.records.event import MUTUAL_GAZE
+from scbu.records.eye_contact import MOST_VIEWS, Adult, Sampling
+from scbu.records.visit import Recording
+
+
+@dataclass(frozen=True)
+class Truth:
+    """One coder's account of a session."""
+
+    contacts: list[Span]
+    coded: list[Span]
+    """When no contact means that there was none."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """One row of the cohort."""
+
+    child: str
+    label: str
+    truth: Truth
+    second: Truth | None
+    films: list[Film]
+    seconds: float
+    rendered: bool
+
+
+def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session]:
+    """Every file is checked before any video is decoded."""
+    opened = [(row, *_open(row, adult)) for row in session_table.read(table)]
+    sessions, owners = [], dict[str, str]()
+    with progress.bar("Computing optical flow", len(opened), "visit") as bar:
+        for row, recordings, seconds, truth, second in opened:
+            films = [Film(recording, sampling) for recording in recordings]
+            if any(owners.setdefault(film.key, row.child) != row.child for film in films):
+                raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
+            rendered = all(is_rendered(recording.video.path) for recording in recordings)
+            sessions.append(Session(row.child, row.label, truth, second, films, seconds, rendered))
+            bar.update()
+    if len({session.rendered for session in sessions}) > 1:
+        raise InputError(f"{table}: mixes rendered scenes with real recordings, and its figures would be of neither")
+    return sessions
+
+
+def covered(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which times lie in sorted spans that do not overlap."""
+    return np.searchsorted(np.ravel(spans), times + 1e-9, "right") % 2 == 1
+
+
+def _open(row: session_table.Row, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:
+    case = Case.open(row.path, {})
+    if not (case.visit.events and 0 < len(case.visit.videos) <= MOST_VIEWS):
+        raise InputError(f"{row.path}: needs a visit.yaml with 'events:' and from 1 to {MOST_VIEWS} 'videos:'")
+    recordings, notes = align([describe(video) for video in case.visit.videos])
+    for note in notes:
+        progress.log.debug("%s: %s", row.path, note)
+    seconds = max(recording.video.offset + recording.seconds for recording in recordings)
+    second = row.second and Case.open(row.second, {"codes": case.visit.codes, "protocol": case.visit.protocol})
+    return recordings, seconds, _truth(case, adult, seconds), _truth(second, adult, seconds) if second else None
+
+
+def _truth(case: Case, adult: Adult, seconds: float) -> Truth:
+    events = case.corrected(case.human_coding()).events
+    contacts = [event for event in events if event.behavior == MUTUAL_GAZE]
+    # A lab's own word for eye contact would otherwise make every contact a clip without any.
+    if not contacts and (unknown := coverage.unplaced_note(events, case.protocol)):
+        raise InputError(f"{case.events_file}: has no '{MUTUAL_GAZE}'. {unknown}")
+    for event in contacts:
+        where = f"{case.events_file}: the '{MUTUAL_GAZE}' at {event.start:g} s"
+        if event.actor != "child" or event.target not in ADULTS or event.start == event.end:
+            raise InputError(f"{where} needs the actor 'child', the target 'doctor' or 'parent', and a length")
+        if event.start >= seconds:
+            raise InputError(f"{where} is after the videos' end; check the unit of time and the offsets")
+    whole = (0.0, seconds)
+    trials = [event.span for event in events if event.behavior == "trial"]
+    hidden = [event.span for event in events if event.behavior == "hidden"]
+    coded = intervals.gaps([*hidden, *intervals.gaps(trials or [whole], whole)], whole)
+    return Truth(shared([event.span for event in contacts if event.target == adult], coded), coded)
