@@ -11,6 +11,7 @@ from transformers.models.resnet.modeling_resnet import ResNetStage
 
 from scbu import hub
 from scbu.errors import InputError
+from scbu.perception import registry
 from scbu.perception.snippets import STILL
 from scbu.records.eye_contact import Recipe, StreamRecipe
 
@@ -30,7 +31,7 @@ class Backbone:
         if (config := ResNetConfig.get_config_dict(folder)[0]).get("model_type") != "resnet":
             raise InputError(f"{name}: the backbone must be a ResNet")
         self.architecture = {key: value for key, value in config.items() if key in _ARCHITECTURE}
-        saved = load_file(folder / "model.safetensors")
+        saved, self.digest = load_file(file := folder / "model.safetensors"), registry.digest(file)
         self.weights = {key.removeprefix("resnet."): value for key, value in saved.items() if "classifier" not in key}
 
 
@@ -41,7 +42,9 @@ class _Prepare(nn.Module):
         super().__init__()
         mean, spread = _IMAGENET if planes == 3 else ((STILL,), (_FLOW_SPREAD,))
         self.size = size
-        self.mean, self.spread = (nn.Buffer(torch.tensor(v).float()[:, None, None], persistent=False) for v in (mean, spread))
+        self.mean, self.spread = (
+            nn.Buffer(torch.tensor(v).float()[:, None, None], persistent=False) for v in (mean, spread)
+        )
 
     def forward(self, levels: Tensor) -> Tensor:
         sized = functional.interpolate(levels.float(), (self.size, self.size), mode="bilinear")

@@ -11,11 +11,11 @@ rgb:
   frozen: true
   added: 32
   dropout: 0.1
-  schedule: {epochs: 8, batch: 32, learning_rate: 3.0e-3, cosine: true}
+  schedule: {epochs: 16, batch: 32, learning_rate: 3.0e-3, cosine: true}
 flow:
   size: 48
   segments: 2
   stages: 0
   added: 16
   dropout: 0.1
-  schedule: {epochs: 4, batch: 32, learning_rate: 3.0e-3, cosine: true}
+  schedule: {epochs: 6, batch: 32, learning_rate: 3.0e-3, cosine: true}

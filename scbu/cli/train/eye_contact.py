@@ -1,0 +1,38 @@
+"""`scbu train eye-contact`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from scbu.cli.options import Json
+from scbu.cli.output import printable
+from scbu.errors import InputError, needs_extra
+
+
+def command(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the page and the models.")],
+    cohort: Annotated[
+        Path | None, typer.Argument(metavar="[COHORT.csv]", help="A table of visits whose eye contact is coded.")
+    ] = None,
+    synthetic: Annotated[bool, typer.Option("--synthetic", help="Render a four-view cohort, and use that.")] = False,
+    preset: Annotated[str, typer.Option(metavar="NAME|FILE", help="'small', 'paper' or a file like them.")] = "small",
+    adult: Annotated[Literal["doctor", "parent"], typer.Option(help="Whose eye contact with the child.")] = "doctor",
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For scenes, folds and training.")] = 0,
+    shuffle_labels: Annotated[bool, typer.Option("--shuffle-labels", help="A control, which should fail.")] = False,
+    show_frames: Annotated[bool, typer.Option("--show-frames", help="Put real frames under the heat maps.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Learn eye contact from several views; write a page of results and model.onnx."""
+    if synthetic == (cohort is not None):
+        raise InputError("give either a cohort's table or --synthetic")
+    with needs_extra("video,train", "Training an eye-contact model"):
+        from scbu.methods.eye_contact.study import train
+
+    trained = train(
+        cohort, out, preset=preset, adult=adult, seed=seed, shuffle_labels=shuffle_labels, show_frames=show_frames
+    )
+    if as_json:
+        print((out / "results.json").read_text(encoding="utf-8"), end="")
+    else:
+        print(printable(f"{trained.summary}\n{trained.page}"))

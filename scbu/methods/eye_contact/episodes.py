@@ -1,0 +1,74 @@
+"""Episodes in whole recordings: choosing how to find them on validation, and comparing them with a coder's."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import precision_recall_curve
+
+from scbu.intervals import Span
+from scbu.methods.eye_contact.sessions import Truth, covered
+from scbu.paradigms.mutual_gaze import shared
+from scbu.perception import fusion
+from scbu.records.eye_contact import Finding
+
+_WINDOWS = (0, 0.5, 1.0)
+"""Seconds over which averaging is tried."""
+
+
+class Scan(NamedTuple):
+    """A whole recording's logits, beside its coding."""
+
+    logits: fusion.Scores
+    truth: Truth
+    step: float
+
+    def through(self, views: Sequence[int]) -> "Scan":
+        """As if only those cameras had recorded."""
+        return self._replace(logits=self.logits[list(views)])
+
+    @property
+    def judged(self) -> NDArray[np.bool_]:
+        """The steps that were both coded and seen."""
+        return self.during(self.truth.coded) & (fusion.views_seeing(self.logits) > 0)
+
+    def during(self, spans: Sequence[Span]) -> NDArray[np.bool_]:
+        """Which steps lie in some spans."""
+        return covered(spans, np.arange(self.logits.shape[2]) * self.step)
+
+    def found(self, finding: Finding) -> list[Span]:
+        """The model's episodes, in the time that was coded."""
+        return shared(fusion.episodes(self.logits, finding, self.step), self.truth.coded)
+
+
+def choose_finding(scans: Sequence[Scan]) -> Finding:
+    """The window and thresholds with the best F1 over steps. Fewer views give noisier means, so each count has one."""
+    views = range(len(scans[0].logits))
+    windows = sorted({int(seconds / scans[0].step) | 1 for seconds in _WINDOWS})
+    window = max(windows, key=lambda window: _best(scans, window)[0])
+    subsets = ([scan.through(few) for few in combinations(views, n + 1) for scan in scans] for n in views)
+    return Finding(window=window, thresholds=[_best(each, window)[1] for each in subsets])
+
+
+def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Span]]:
+    """Pairs that share over half of the time that either lasts. No episode can then be in two."""
+    pairs, ends = [], [end for _, end in found]
+    for own in true:
+        for other in found[np.searchsorted(ends, own[0]) : np.searchsorted(ends, own[1]) + 1]:
+            first, second, third, last = sorted([*own, *other])
+            if own[0] < other[1] and other[0] < own[1] and third - second > (last - first) / 2 + 1e-9:
+                pairs.append((own, other))
+    return pairs
+
+
+def _best(scans: Sequence[Scan], window: int) -> tuple[float, float]:
+    """The highest F1, and its threshold."""
+    labels = np.concatenate([scan.during(scan.truth.contacts)[scan.judged] for scan in scans])
+    scores = np.concatenate([fusion.fuse(fusion.consensus(scan.logits, window))[scan.judged] for scan in scans])
+    if not labels.any():
+        return 0.0, 0.5
+    precision, recall, thresholds = precision_recall_curve(labels, scores)
+    f1 = (2 * precision * recall / (precision + recall).clip(1e-12))[:-1]
+    return float(f1.max()), float(thresholds[f1.argmax()])

@@ -1,0 +1,124 @@
+"""From a cohort's table to trained models and a page of results."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from scbu.files import read_yaml
+from scbu.methods.eye_contact import demonstration, presenting, recording_results
+from scbu.methods.eye_contact.clip_results import ClipResults, Row
+from scbu.methods.eye_contact.clips import cut, deal
+from scbu.methods.eye_contact.learning import Learner
+from scbu.methods.eye_contact.network import Backbone
+from scbu.methods.eye_contact.sessions import Session, read_sessions
+from scbu.methods.eye_contact.statistics import FIGURES, classify
+from scbu.methods.eye_contact.validating import Outcome, Validation, load_fold
+from scbu.perception.fusion import fuse
+from scbu.records import AnyPath
+from scbu.records.eye_contact import Adult, ContactCard, Recipe
+from scbu.training import export
+from scbu.training.page import Page
+
+_PRESETS = Path(__file__).parent / "presets"
+_TITLE = "Multi-view eye contact"
+
+
+class Trained(NamedTuple):
+    """What a run leaves."""
+
+    page: Path
+    model: Path
+    summary: str
+    results: Row
+    """The content of `results.json`."""
+
+
+def read_recipe(preset: AnyPath) -> Recipe:
+    """`small`, `paper`, or a file like theirs."""
+    shipped = {file.stem: file for file in _PRESETS.iterdir()}
+    return read_yaml(shipped.get(str(preset), Path(preset)), Recipe)
+
+
+def train(
+    cohort: AnyPath | None,
+    out: AnyPath,
+    *,
+    preset: AnyPath = "small",
+    adult: Adult = "doctor",
+    seed: int = 0,
+    shuffle_labels: bool = False,
+    show_frames: bool = False,
+) -> Trained:
+    """Train and validate on a table of coded visits or, with None, on scenes that are rendered into `out`."""
+    folder, recipe = Path(out), read_recipe(preset)
+    Page(folder, _TITLE, "")  # It refuses a bad folder now, and its notice depends on the videos.
+    backbone = Backbone(recipe.backbone)
+    table = demonstration.render_cohort(folder / "scenes", seed) if cohort is None else Path(cohort)
+    sessions = read_sessions(table, recipe.sampling, adult)
+    folds = deal(sessions, clips := cut(sessions, recipe), seed)
+    with Learner(recipe, backbone, sessions) as learner:
+        validation = Validation(learner, clips, adult, seed, shuffle_labels)
+        outcomes = [validation.turn(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
+    best = max(range(len(outcomes)), key=lambda n: outcomes[n].validation_f1)
+    export_fold(outcomes[best].file, model := folder / "model.onnx")
+    figures, synthetic = ClipResults(sessions, outcomes), sessions[0].rendered
+    results = {
+        "format": 1,
+        "synthetic": synthetic,
+        "shuffled": shuffle_labels,
+        "seed": seed,
+        "recipe": recipe.model_dump(),
+        "data": _data(sessions, figures, adult),
+        "clips": list(figures.table()),
+        "against_best_view": list(figures.against_best_view()),
+        "clip_f1_by_views": figures.by_view_count(),
+        "pooled": figures.pooled(seed),
+        "tests": list(figures.tests()),
+        "episodes": list(recording_results.by_view_count(outcomes)),
+        "against_coder": recording_results.against_coder(sessions, outcomes, seed),
+        "coders": list(recording_results.between_coders(sessions, recipe.sampling.rate)),
+        "folds": list(_folds(outcomes)),
+        "splits": [{part: [n + 1 for n in own] for part, own in fold._asdict().items()} for fold in folds],
+        "exported_fold": best + 1,
+    }
+    page = Page(folder, _TITLE, presenting.SYNTHETIC if synthetic else presenting.RECORDED)
+    presenting.present(page, results, figures, outcomes, frames=synthetic or show_frames)
+    return Trained(page.write(results), model, presenting.headline(results), results)
+
+
+def export_fold(weights: Path, file: Path) -> None:
+    """A fold's model as the ONNX file that `visit.yaml` can name."""
+    model, card = load_fold(weights)
+    sampling = card.recipe.sampling
+    example = torch.zeros((2, 3 + 2 * sampling.flows, sampling.size, sampling.size), dtype=torch.uint8)
+    plain = ContactCard(**{key: getattr(card, key) for key in ContactCard.model_fields})
+    export.save_onnx(export.as_onnx(model, example), plain, file)
+
+
+def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Row:
+    return {
+        "eye_contact_with": adult,
+        "children": len({session.child for session in sessions}),
+        "sessions": len(sessions),
+        "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
+        "views": figures.views,
+        "coded_seconds": round(sum(recording_results.total(session.truth.coded) for session in sessions)),
+        "contact_clips": int(figures.labels.sum()),
+        "other_clips": int((~figures.labels).sum()),
+    }
+
+
+def _folds(outcomes: Sequence[Outcome]) -> Iterator[Row]:
+    for number, outcome in enumerate(outcomes, 1):
+        tested = classify([clip.contact for clip in outcome.clips], fuse(outcome.scores))
+        yield {
+            "fold": number,
+            "sessions": " / ".join(str(len(part)) for part in outcome.fold),
+            "best_view": outcome.best_view + 1,
+            "smoothed_frames": outcome.card.finding.window,
+            "threshold": outcome.card.finding.thresholds[-1],
+            "validation_f1": outcome.validation_f1,
+            "test_f1": float(tested[FIGURES.index("f1")]),
+        }
