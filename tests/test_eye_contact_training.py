@@ -26,13 +26,12 @@ from scbu.methods.eye_contact.sessions import read_sessions
 from scbu.methods.eye_contact.validating import Validation
 from scbu.perception.contact_model import ContactModel
 from scbu.perception.fusion import fuse
-from scbu.perception.media import describe
 from scbu.pipeline.inputs import files_of
 from tests.support.dyads import log_of
 from tests.test_mutual_gaze import contacts, visit_of
 
-SEED, SECONDS, HELD_OUT = 1, 16, 14
-FOLD = Fold(train=list(range(10)), validation=[10, 11], test=[12, 13, HELD_OUT, 15])
+SEED, SECONDS, HELD_OUT = 1, 16, 12
+FOLD = Fold(train=list(range(10)), validation=[10, 11], test=[HELD_OUT, 13, 14, 15])
 
 
 def changed(recipe, epochs, **changes):
@@ -85,7 +84,7 @@ def test_the_exported_model_scores_as_it_was_tested_and_its_episodes_reach_a_scr
     # Without the irises, only the model can find anything.
     visit = visit_with_model(trained, videos_of(trained), lambda table: table.drop("gaze_pitch"))
     scan, settings = trained.real.scans[HELD_OUT], open_visit(visit, {})
-    model = ContactModel(trained.model, list(map(describe, settings.videos)))
+    model = ContactModel(trained.model, settings.videos)
     assert model.logits([(0, SECONDS)]) == pytest.approx(scan.logits, abs=0.05)
     found = [(start, end) for start, end, _ in contacts(visit)]
     assert 2 * len(matches(scan.truth.contacts, found)) >= len(scan.truth.contacts) > 1

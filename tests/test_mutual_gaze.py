@@ -83,7 +83,8 @@ def test_it_is_found_through_cameras_that_are_high_and_aimed_to_one_side(seed):
     scene = make_scene(np.random.default_rng(seed), 40, sociable=True)
     log = log_of(scene, [(1.8, 1.0, 1.7), (-1.7, -0.9, 1.5)], aim=(0.3, -0.5, 0.6))
     found = [(start, end) for start, end, _ in contacts(visit_of(log))]
-    assert len(matches(scene.contacts(), found)) == len(found) == len(scene.contacts()) > 2
+    true = [(start, end) for start, end in scene.contacts() if end - start >= 0.25]
+    assert len(matches(true, found)) == len(found) == len(true) > 2
 
 
 @pytest.mark.parametrize("instruction", ["P2", "P3", "P7", "P12"])

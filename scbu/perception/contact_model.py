@@ -12,27 +12,30 @@ from scbu import intervals, progress
 from scbu.errors import InputError
 from scbu.files import cache_folder, digest, write_private
 from scbu.perception import fusion, registry, snippets
+from scbu.perception.alignment import align
+from scbu.perception.media import describe
 from scbu.perception.watch import STRETCH, stretches_in
 from scbu.records.eye_contact import STREAMS, ContactCard
-from scbu.records.visit import Recording
+from scbu.records.visit import Recording, Video
 from scbu.training.running import Exported
 
 
 class ContactModel:
-    """A model that `scbu train eye-contact` exported, with the recordings that it is to watch."""
+    """A model that `scbu train eye-contact` exported, with the videos that it is to watch."""
 
-    def __init__(self, file: Path, recordings: Sequence[Recording]) -> None:
-        self._model, self._recordings = Exported(file, ContactCard), recordings
+    def __init__(self, file: Path, videos: Sequence[Video]) -> None:
+        self._model = Exported(file, ContactCard)
         self.card = self._model.card
         self._sampling = self.card.recipe.sampling
         self._key = digest(registry.digest(file), registry.code_digest(snippets))
         if self.card.shuffled:
             raise InputError(f"{file}: this model is a control, trained on shuffled labels")
-        if self.card.synthetic and not all(snippets.is_rendered(each.video.path) for each in recordings):
+        if self.card.synthetic and not all(snippets.is_rendered(video.path) for video in videos):
             raise InputError(
                 f"{file}: this model learned from rendered scenes, and says nothing about real people. "
                 "Train one on your own coded recordings"
             )
+        self._recordings = align([describe(video) for video in videos])[0]
 
     def episodes(self, spans: Sequence[intervals.Span]) -> list[intervals.Span]:
         """Eye contact in the stretches that those spans touch, on the visit's clock."""

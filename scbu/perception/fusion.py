@@ -33,7 +33,8 @@ def consensus(logits: Scores, window: int) -> Scores:
 
 def margins(logits: Scores, finding: Finding) -> Scores:
     """By how much each moment's fused score passes the threshold for as many views as saw it."""
-    return fuse(consensus(logits, finding.window)) - np.take(finding.thresholds, views_seeing(logits) - 1, mode="clip")
+    thresholds = np.take(finding.thresholds, views_seeing(logits) - 1, mode="clip")
+    return np.asarray(fuse(consensus(logits, finding.window)) - thresholds)
 
 
 def episodes(logits: Scores, finding: Finding, step: float) -> list[intervals.Span]:

@@ -164,7 +164,7 @@ class Machine:
             return None
         with needs_extra("video", "Reading video"):
             from scbu.perception.contact_model import ContactModel
-        return ContactModel(file, self.cameras.recordings)
+        return ContactModel(file, self.case.visit.videos)
 
     def _captioned(self, coding: Coding, log: "Log") -> Coding:
         from scbu import progress

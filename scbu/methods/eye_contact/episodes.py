@@ -1,5 +1,6 @@
 """Episodes in whole recordings: choosing how to find them on validation, and comparing them with a coder's."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -56,7 +57,7 @@ def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Spa
     """Pairs that share over half of the time that either lasts. No episode can then be in two."""
     pairs, ends = [], [end for _, end in found]
     for own in true:
-        for other in found[np.searchsorted(ends, own[0]) : np.searchsorted(ends, own[1]) + 1]:
+        for other in found[bisect_left(ends, own[0]) : bisect_left(ends, own[1]) + 1]:
             first, second, third, last = sorted([*own, *other])
             if own[0] < other[1] and other[0] < own[1] and third - second > (last - first) / 2 + 1e-9:
                 pairs.append((own, other))

@@ -64,7 +64,7 @@ class Stream(nn.Module):
             # Flow has no colours, so each of its planes starts from the mean of the colours' filters.
             filters = weights[stem] if planes == 3 else weights[stem].mean(1, keepdim=True).expand(-1, planes, -1, -1)
             resnet.load_state_dict({**weights, stem: filters})
-        pretrained: list[nn.Module] = [resnet.embedder, *resnet.encoder.stages[: recipe.stages]]
+        pretrained: list[nn.Module] = [resnet.embedder, *list(resnet.encoder.stages)[: recipe.stages]]
         width = [config.embedding_size, *config.hidden_sizes][len(pretrained) - 1]
         added = [ResNetStage(ResNetConfig(layer_type="basic"), width, recipe.added, depth=1)] if recipe.added else []
         self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *pretrained * recipe.frozen).requires_grad_(False)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.metrics import precision_recall_curve, roc_curve
 
-from scbu.methods.eye_contact.clip_results import ClipResults, Row
+from scbu.methods.eye_contact.clip_results import STREAM_SETS, ClipResults, Row
 from scbu.methods.eye_contact.episodes import Scan
 from scbu.methods.eye_contact.gradcam import heat_map
 from scbu.methods.eye_contact.network import TwoStreams
@@ -31,6 +32,20 @@ def views(figure: Figure, clips: ClipResults, episodes: Sequence[Row]) -> None:
         right.fill_between(list(curve), low, high, alpha=0.15)
     right.set(xlabel="Views that are left", xticks=range(1, clips.views + 1))
     right.legend(frameon=False, loc="lower right")
+
+
+def curves(figure: Figure, clips: ClipResults) -> None:
+    """Precision beside the ROC, since an ROC flatters a model of something rare."""
+    roc, precision = figure.subplots(1, 2)
+    fused = {f"All views, {name}": fusion.fuse(clips.scores[:, own]) for name, own in STREAM_SETS.items()}
+    named = {**fused, "Best view on validation": clips.best_view}
+    for (name, scores), style in zip(named.items(), ("--", ":", "-", "-."), strict=True):
+        seen = clips.labels[np.isfinite(scores)], scores[np.isfinite(scores)]
+        roc.plot(*roc_curve(*seen)[:2], style, label=name)
+        precision.plot(*precision_recall_curve(*seen)[1::-1], style)
+    roc.set(xlabel="1 - specificity", ylabel="Sensitivity")
+    precision.set(xlabel="Recall", ylabel="Precision", ylim=roc.get_ylim())
+    figure.legend(loc="outside right center", frameon=False)
 
 
 def learning(figure: Figure, outcomes: Sequence[Outcome]) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 from scbu.methods.eye_contact import plots
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.validating import Outcome, load_fold
-from scbu.perception.fusion import fuse
 from scbu.training.page import Page
 
 SYNTHETIC = "Synthetic: every figure is from rendered scenes. They show that the method runs, not clinical accuracy."
@@ -79,14 +78,8 @@ def _clips(page: Page, results: Row, clips: ClipResults, mark: str) -> None:
     columns = {key: figures for key, figures in results["pooled"].items() if isinstance(figures, dict)}
     rows = ({"figure": name, **{key: own[name] for key, own in columns.items()}} for name in columns["all_views"])
     page.table(_shown({**row, "figure": _WORDS.get(row["figure"], row["figure"])} for row in rows))
-    curves = {
-        "All views, both streams": fuse(clips.scores),
-        "All views, RGB": fuse(clips.scores[:, :1]),
-        "All views, flow": fuse(clips.scores[:, 1:]),
-        "Best view on validation": clips.best_view,
-    }
-    seen = {name: (clips.labels[np.isfinite(own)], own[np.isfinite(own)]) for name, own in curves.items()}
-    page.roc(f"All held-out clips{mark}.", seen)
+    with page.figure(f"All held-out clips{mark}.") as figure:
+        plots.curves(figure, clips)
 
 
 def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome], mark: str) -> None:

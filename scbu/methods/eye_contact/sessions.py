@@ -65,7 +65,7 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session
 
 def covered(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Which times lie in sorted spans that do not overlap."""
-    return np.searchsorted(np.ravel(spans), times + 1e-9, "right") % 2 == 1
+    return np.asarray(np.searchsorted(np.ravel(spans), times + 1e-9, "right") % 2 == 1)
 
 
 def _open(row: session_table.Row, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:

@@ -58,4 +58,4 @@ def paired(first: ArrayLike, second: ArrayLike) -> Paired:
 
 def _defined(values: ArrayLike) -> Floats:
     found = np.asarray(values, float)
-    return found[np.isfinite(found)]
+    return np.asarray(found[np.isfinite(found)])
