@@ -30,7 +30,7 @@ from scbu.pipeline.inputs import files_of
 from tests.support.dyads import log_of
 from tests.test_mutual_gaze import contacts, visit_of
 
-SEED, SECONDS, HELD_OUT = 1, 16, 12
+SEED, SECONDS, HELD_OUT = 5, 16, 12
 FOLD = Fold(train=list(range(10)), validation=[10, 11], test=[HELD_OUT, 13, 14, 15])
 
 

@@ -42,7 +42,7 @@ def read(file: Path) -> list[Row]:
             if (same := visit_file(visit).resolve()) in rows:
                 raise ValueError(f"{path} is listed twice")
             # Spellings that may be one child are taken to be, so that no child is on both sides of a split.
-            row = Row(visit, folded(child).casefold() or str(same), label.upper(), None)
+            row = Row(visit, folded(child).casefold() or str(same), folded(label).upper(), None)
             if labels.setdefault(row.child, row.label) != row.label:
                 raise ValueError("this child has another label in an earlier row")
             rows[same] = row._replace(second=beside(file, Path(second))) if second else row

@@ -1,5 +1,6 @@
 """From a cohort's table to trained models and a page of results."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -98,9 +99,11 @@ def export_fold(weights: Path, file: Path) -> None:
 
 
 def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Row:
+    groups = Counter({session.child: session.label for session in sessions}.values())
     return {
         "eye_contact_with": adult,
-        "children": len({session.child for session in sessions}),
+        "children": groups.total(),
+        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items()) if label) or "none",
         "sessions": len(sessions),
         "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
         "views": figures.views,
