@@ -10,7 +10,7 @@ from scbu.records.eye_contact import Finding
 
 Scores = NDArray[np.float64]
 _SHORTEST = 0.25
-"""Seconds. A shorter run is a glance in passing."""
+"""Seconds. A shorter run is a glance in passing, and a break no longer than this is a blink."""
 
 
 def fuse(scores: Scores) -> Scores:
@@ -40,5 +40,5 @@ def margins(logits: Scores, finding: Finding) -> Scores:
 def episodes(logits: Scores, finding: Finding, step: float) -> list[intervals.Span]:
     """The episodes in a recording that was scored every `step` seconds, from 0."""
     times = np.flatnonzero(margins(logits, finding) >= 0) * step
-    runs = intervals.merge((max(time - step / 2, 0), time + step / 2) for time in times.tolist())
+    runs = intervals.merge(((max(time - step / 2, 0), time + step / 2) for time in times.tolist()), _SHORTEST)
     return [(start, end) for start, end in runs if end - start >= _SHORTEST - 1e-6]

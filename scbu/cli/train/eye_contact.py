@@ -16,9 +16,10 @@ def command(
         Path | None, typer.Argument(metavar="[COHORT.csv]", help="A table of visits whose eye contact is coded.")
     ] = None,
     synthetic: Annotated[bool, typer.Option("--synthetic", help="Render a four-view cohort, and use that.")] = False,
+    children: Annotated[int, typer.Option(min=10, max=1000, metavar="N", help="How many to render.")] = 60,
     preset: Annotated[str, typer.Option(metavar="NAME|FILE", help="'small', 'paper' or a file like them.")] = "small",
     adult: Annotated[Literal["doctor", "parent"], typer.Option(help="Whose eye contact with the child.")] = "doctor",
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For scenes, folds and training.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For scenes, folds and training.")] = 1,
     shuffle_labels: Annotated[bool, typer.Option("--shuffle-labels", help="A control, which should fail.")] = False,
     show_frames: Annotated[bool, typer.Option("--show-frames", help="Put real frames under the heat maps.")] = False,
     as_json: Json = False,
@@ -30,7 +31,14 @@ def command(
         from scbu.methods.eye_contact.study import train
 
     trained = train(
-        cohort, out, preset=preset, adult=adult, seed=seed, shuffle_labels=shuffle_labels, show_frames=show_frames
+        cohort,
+        out,
+        preset=preset,
+        adult=adult,
+        children=children,
+        seed=seed,
+        shuffle_labels=shuffle_labels,
+        show_frames=show_frames,
     )
     if as_json:
         print((out / "results.json").read_text(encoding="utf-8"), end="")

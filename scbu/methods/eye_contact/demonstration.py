@@ -17,10 +17,8 @@ from scbu.perception.snippets import RENDERED
 from scbu.records import Event
 from scbu.records.event import MUTUAL_GAZE
 
-CHILDREN, SECONDS = 30, 24
 
-
-def render_cohort(folder: Path, seed: int, children: int = CHILDREN, seconds: float = SECONDS) -> Path:
+def render_cohort(folder: Path, seed: int, children: int, seconds: float = 24) -> Path:
     """Returns the table's path. Visits that are there from an earlier run are kept."""
     table, rows = folder / "cohort.csv", [f"# {RENDERED}", "path,label"]
     if table.exists() and RENDERED.encode() not in table.read_bytes():

@@ -21,7 +21,9 @@ def headline(results: Row) -> str:
     return (
         f"{'Synthetic scenes. ' * results['synthetic']}{'Control with shuffled labels. ' * results['shuffled']}"
         f"On held-out children, F1 for eye contact is {fused} with all views, which {verdict} {rival['against']}, at "
-        f"{rival['its_f1']}. Always answering eye contact would score {results['pooled']['f1_if_always_contact']:.3f}. "
+        f"{rival['its_f1']}, by a paired test over the folds. With children resampled, its lead over the view chosen "
+        f"on validation is {results['pooled']['difference']['f1']}. "
+        f"Always answering eye contact would score {results['pooled']['f1_if_always_contact']:.3f}. "
         f"In whole recordings, F1 for episodes is {results['episodes'][0]['f1']}."
     )
 
@@ -48,7 +50,10 @@ def present(page: Page, results: Row, clips: ClipResults, outcomes: Sequence[Out
         plots.attention(f, load_fold(exported.file)[0], exported, frames)
 
     page.heading(f"Training{mark}")
-    page.text(f"model.onnx is fold {results['exported_fold']}'s model, which had the best F1 on validation.")
+    page.text(
+        "The parts are training, validation and test. "
+        f"model.onnx is fold {results['exported_fold']}'s model, which had the best F1 on validation."
+    )
     page.table(_shown(results["folds"]))
     with page.figure(f"A line per fold, with a dot at the epoch that was kept{mark}.", 9, 4.2) as figure:
         plots.learning(figure, outcomes)

@@ -48,15 +48,16 @@ def train(
     *,
     preset: AnyPath = "small",
     adult: Adult = "doctor",
-    seed: int = 0,
+    children: int = 60,
+    seed: int = 1,
     shuffle_labels: bool = False,
     show_frames: bool = False,
 ) -> Trained:
-    """Train and validate on a table of coded visits or, with None, on scenes that are rendered into `out`."""
+    """Train and validate on a table of coded visits or, with None, on that many `children` rendered into `out`."""
     folder, recipe = Path(out), read_recipe(preset)
     Page(folder, _TITLE, "")  # It refuses a bad folder now, and its notice depends on the videos.
     backbone = Backbone(recipe.backbone)
-    table = demonstration.render_cohort(folder / "scenes", seed) if cohort is None else Path(cohort)
+    table = demonstration.render_cohort(folder / "scenes", seed, children) if cohort is None else Path(cohort)
     sessions = read_sessions(table, recipe.sampling, adult)
     folds = deal(sessions, clips := cut(sessions, recipe), seed)
     with Learner(recipe, backbone, sessions) as learner:
@@ -118,7 +119,7 @@ def _folds(outcomes: Sequence[Outcome]) -> Iterator[Row]:
         tested = classify([clip.contact for clip in outcome.clips], fuse(outcome.scores))
         yield {
             "fold": number,
-            "sessions": " / ".join(str(len(part)) for part in outcome.fold),
+            "sessions_in_parts": " / ".join(str(len(part)) for part in outcome.fold),
             "best_view": outcome.best_view + 1,
             "smoothed_frames": outcome.card.finding.window,
             "threshold": outcome.card.finding.thresholds[-1],
