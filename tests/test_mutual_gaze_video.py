@@ -19,7 +19,10 @@ def test_it_is_found_while_the_doctor_looks_back_and_not_when_they_look_elsewher
     )
     visit = write_visit(["0,4,doctor,trial,P3"], videos % -172)
     # The first camera looks over the doctor's shoulder, and the second sees the doctor's eyes.
-    front = [room.woman(clips, 1.4, (0.66, 1.25), lambda _: ASIDE), room.woman(clips, 0.36, (0.42, 0.62), lambda _: TOWARD)]
+    front = [
+        room.woman(clips, 1.4, (0.66, 1.25), lambda _: ASIDE),
+        room.woman(clips, 0.36, (0.42, 0.62), lambda _: TOWARD),
+    ]
     room.film(visit / "front.mp4", 4, front, size=(1920, 1080))
     room.film(
         visit / "back.mp4", 4, [room.woman(clips, 0.9, (0.5, 1), room.during((1, 3), then=TOWARD, otherwise=ASIDE))]

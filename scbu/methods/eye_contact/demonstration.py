@@ -43,7 +43,8 @@ def render_visit(folder: Path, scene: Scene) -> None:
     events = [Event(*span, "child", MUTUAL_GAZE, "doctor") for span in spans]
     # A coding cannot be empty, and a child may make no eye contact.
     write_private(folder / "events.csv", events_csv.write([Event(0, 0, "doctor", "prompt"), *events]))
-    write_private(folder / "visit.yaml", f"# {RENDERED}\nevents: events.csv\nvideos: [{', '.join(videos)}]\n")
+    listed = "".join(f"  - {{path: {name}, offset: 0}}\n" for name in videos)
+    write_private(folder / "visit.yaml", f"# {RENDERED}\nevents: events.csv\nvideos:\n{listed}")
 
 
 def write_video(file: Path, pictures: Iterable[Image]) -> None:

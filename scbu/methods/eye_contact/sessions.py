@@ -74,7 +74,7 @@ def _open(row: session_table.Row, adult: Adult) -> tuple[list[Recording], float,
         raise InputError(f"{row.path}: needs a visit.yaml with 'events:' and from 1 to {MOST_VIEWS} 'videos:'")
     recordings, notes = align([describe(video) for video in case.visit.videos])
     for note in notes:
-        progress.log.debug("%s: %s", row.path, note)
+        progress.log.info("%s: %s", row.path, note)
     seconds = max(recording.video.offset + recording.seconds for recording in recordings)
     second = row.second and Case.open(row.second, {"codes": case.visit.codes, "protocol": case.visit.protocol})
     return recordings, seconds, _truth(case, adult, seconds), _truth(second, adult, seconds) if second else None
