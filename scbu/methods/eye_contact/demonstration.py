@@ -51,7 +51,9 @@ def write_video(file: Path, pictures: Iterable[Image]) -> None:
     """The file says of itself that it is synthetic, so whatever is made from it can say so too."""
     with private_draft(file) as draft, av.open(str(draft), "w", format="mp4") as container:
         container.metadata["comment"] = RENDERED
-        stream = container.add_stream("libx264", FPS, {"crf": "20", "preset": "veryfast", "threads": "1"})
+        # With mbtree, x264 can give other pixels for the same pictures.
+        options = {"crf": "20", "preset": "veryfast", "threads": "1", "mbtree": "0"}
+        stream = container.add_stream("libx264", FPS, options)
         stream.width, stream.height, stream.pix_fmt = SIDE, SIDE, "yuv420p"
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
