@@ -65,7 +65,7 @@ class Stream(nn.Module):
             filters = weights[stem] if planes == 3 else weights[stem].mean(1, keepdim=True).expand(-1, planes, -1, -1)
             resnet.load_state_dict({**weights, stem: filters})
         pretrained: list[nn.Module] = [resnet.embedder, *list(resnet.encoder.stages)[: recipe.stages]]
-        width = [config.embedding_size, *config.hidden_sizes][len(pretrained) - 1]
+        width = [config.embedding_size, *(config.hidden_sizes or ())][len(pretrained) - 1]
         added = [ResNetStage(ResNetConfig(layer_type="basic"), width, recipe.added, depth=1)] if recipe.added else []
         self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *pretrained * recipe.frozen).requires_grad_(False)
         self.learned = nn.Sequential(
