@@ -11,6 +11,7 @@ import torch
 from PIL import Image, ImageDraw
 
 import scbu
+from scbu import intervals
 from scbu.errors import InputError
 from scbu.files import read_yaml
 from scbu.methods.face.augmenting import augment
@@ -162,7 +163,8 @@ def test_a_trained_model_reaches_the_script_and_a_diagnosing_one_cannot(clips):
     assert smile.behavior == "smile" and 0.4 < smile.start < 1.1
     # Even a model that sees a smile everywhere finds none while she cries.
     crying = scbu.read_events(visit(relabelled(threshold=1e-6), "cry_to_smile")).events
-    assert min(event.start for event in crying if event.behavior == "smile") > 6
+    [cry], smiles = ([event.span for event in crying if event.behavior == kind] for kind in ("cry", "smile"))
+    assert smiles and intervals.within(smiles, (cry[0] + 0.25, cry[1])) == []
     assert "smiled" not in scbu.script(visit(relabelled(threshold=0.999999))).text.partition("Trial 1")[2]
     with pytest.raises(InputError, match="No diagnosis from a face"):
         scbu.script(visit(relabelled(label="ASD")))
