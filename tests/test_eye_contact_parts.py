@@ -166,7 +166,7 @@ def test_what_would_leak_between_folds_is_refused():
     with pytest.raises(InputError, match=r"row 3: a/visit.yaml is listed twice"):
         read("a", "a/visit.yaml")
     with pytest.raises(InputError, match="row 3: there is nothing under 'child'"):
-        read("a,1", "b,", header="path,child")
+        read("a,1", "b,NA", header="path,Participant_ID")
     with pytest.raises(InputError, match="row 3: this child has another label"):
         read("a,k1,ASD", "b,K1,TD", header="path,child,label")
     Path("cohort.csv").write_text("Our study\n\nGroup;Path;Child\nasd;a;K1\nASD; b ;k1\n", encoding="utf-16")

@@ -1,15 +1,20 @@
 """The table of coded recordings that an eye-contact model learns from."""
 
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from scbu.errors import InputError
+from scbu.formats.cells import NO_VALUE
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.formats.visit_yaml import beside, visit_file
 from scbu.records.event import folded
 
 MOST_ROWS = 5000
+# A heading that is missed would put one child's visits on both sides of a split.
+_CHILD = (*map("".join, product(("child", "participant", "subject", "patient"), ("", " id", "id", "-id"))), "id")
+_HEADINGS = (("path",), _CHILD, ("label", "diagnosis", "group"), ("second coding",))
 
 
 class Row(NamedTuple):
@@ -30,12 +35,11 @@ def read(file: Path) -> list[Row]:
     if len(tables) != 1:
         raise InputError(f"{file}: needs one table with a 'path' column, and has {len(tables)}")
     table, rows, labels = tables[0], dict[Path, Row](), dict[str, str]()
-    names = (("path",), ("child", "child id", "participant", "subject"), ("label", "group"), ("second coding",))
-    columns = [table.header.find(*each) for each in names]
+    columns = [table.header.find(*each) for each in _HEADINGS]
     with table.reading():
         for path, child, label, second in table.rows(*columns, essential=3):
-            for (name, *_), column, cell in zip(names, columns, (path, child, label), strict=False):
-                if column is not None and not cell:
+            for (name, *_), column, cell in zip(_HEADINGS, columns, (path, child, label), strict=False):
+                if column is not None and cell.lower() in NO_VALUE:
                     raise ValueError(f"there is nothing under '{name}'")
             if not (visit := beside(file, Path(path))).exists():
                 raise ValueError(f"{visit}: no such file or folder")
@@ -45,7 +49,7 @@ def read(file: Path) -> list[Row]:
             row = Row(visit, folded(child).casefold() or str(same), folded(label).upper(), None)
             if labels.setdefault(row.child, row.label) != row.label:
                 raise ValueError("this child has another label in an earlier row")
-            rows[same] = row._replace(second=beside(file, Path(second))) if second else row
+            rows[same] = row if second.lower() in NO_VALUE else row._replace(second=beside(file, Path(second)))
     if not 0 < len(rows) <= MOST_ROWS:
         raise InputError(f"{file}: lists {len(rows)} visits, and must list from 1 to {MOST_ROWS}")
     return list(rows.values())
