@@ -16,6 +16,7 @@ for part in sys.argv[1:] or [
     "evaluation",
     "face",
     "gaze",
+    "eye_contact",
 ]:
     importlib.import_module(f"benchmarks.{part}").main()
     print()

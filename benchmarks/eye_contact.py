@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import row
+from scbu.intervals import shared
 from scbu.methods.eye_contact.episodes import matches
 from scbu.methods.eye_contact.scene import make_scene
 from scbu.paradigms import mutual_gaze
@@ -41,7 +42,7 @@ def main() -> None:
     )
     for degrees in (0, 3, 6, 10):
         found = mutual_gaze.find(with_errors(log, degrees, rng), cameras)["doctor"]
-        hits, false = len(matches(true, found)), sum(not mutual_gaze.shared([span], true) for span in found)
+        hits, false = len(matches(true, found)), sum(not shared([span], true) for span in found)
         row(f"{degrees}°", f"{hits / len(found):.2f}", f"{hits / len(true):.2f}", f"{false} of {len(found)}")
     rows = log.table.with_columns(_aspect=16 / 9, _shot=0, _face_size=0.1, _body_size=0.1)
     started = time.process_time()

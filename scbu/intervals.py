@@ -30,6 +30,12 @@ def gaps(spans: Iterable[Span], window: Span) -> list[Span]:
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
 
+def shared(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
+    """The time that lies in both."""
+    whole = (0.0, max((end for _, end in first), default=0.0))
+    return gaps([*gaps(first, whole), *gaps(second, whole)], whole)
+
+
 def lanes(spans: Sequence[tuple[float, float, Hashable]]) -> list[int]:
     """For each start, end and kind, the lowest lane in which it overlaps no other of its kind."""
     busy: defaultdict[Hashable, list[tuple[float, int]]] = defaultdict(list)

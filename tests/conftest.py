@@ -15,6 +15,9 @@ ROOT = Path(__file__).parent.parent
 TYPICAL, FEW_RESPONSES = ROOT / "examples" / "typical", ROOT / "examples" / "few-responses"
 PREFIXES = ("OPENAI", "ANTHROPIC", "VLLM", "LLAMA", "OLLAMA", "DEEPSEEK", "MOONSHOT")
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # Each worker has a core, and idle threads would spin on the other's.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

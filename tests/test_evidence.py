@@ -11,7 +11,7 @@ from benchmarks.evidence import flagged
 from scbu.agents.evidence import check_claim, check_reading
 from scbu.agents.replies import Reading
 from scbu.records import Claim
-from tests.conftest import TYPICAL, write_panel
+from tests.conftest import TYPICAL, write_panel, write_visit
 from tests.support.scripted import claims, says
 
 SCRIPT = scbu.script(TYPICAL)
@@ -137,3 +137,9 @@ def test_the_schema_puts_reasons_before_the_verdict(server):
         server.asked("ollama")[0].body["format"],
     ):
         assert list(schema["properties"]) == schema["required"] == ["claims", "reasons", "verdict"]
+
+
+@pytest.mark.parametrize(("rows", "wrong"), [(["3,4,child,mutual_gaze,doctor"], False), ([], True)])
+def test_eye_contact_that_the_script_states_is_not_contradicted(rows, wrong):
+    script = scbu.script(write_visit(["1,9,doctor,trial,P7", "5,6,child,look,flower", *rows]))
+    assert (check_claim(Claim(text="She made eye contact in trial 1."), script).status == "contradicted") == wrong

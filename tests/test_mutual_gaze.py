@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 import scbu
 from scbu import intervals
 from scbu.formats import log_parquet
+from scbu.intervals import shared
 from scbu.methods.eye_contact.episodes import matches
 from scbu.methods.eye_contact.scene import make_scene
-from scbu.paradigms.mutual_gaze import shared
 from scbu.records.log import Log
 from tests.conftest import write_visit
 from tests.support.dyads import log_of

@@ -1,5 +1,10 @@
 """Text in a spreadsheet's cells."""
 
+# A heading that is missed would put one child's visits on both sides of a split.
+CHILD_HEADINGS = (
+    *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
+    "id",
+)
 NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

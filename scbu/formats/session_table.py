@@ -1,20 +1,17 @@
 """The table of coded recordings that an eye-contact model learns from."""
 
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from scbu.errors import InputError
-from scbu.formats.cells import NO_VALUE
+from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.formats.visit_yaml import beside, visit_file
 from scbu.records.event import folded
 
 MOST_ROWS = 5000
-# A heading that is missed would put one child's visits on both sides of a split.
-_CHILD = (*map("".join, product(("child", "participant", "subject", "patient"), ("", " id", "id", "-id"))), "id")
-_HEADINGS = (("path",), _CHILD, ("label", "diagnosis", "group"), ("second coding",))
+_HEADINGS = (("path",), CHILD_HEADINGS, ("label", "diagnosis", "group"), ("second coding",))
 
 
 class Row(NamedTuple):

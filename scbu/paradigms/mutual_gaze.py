@@ -46,7 +46,7 @@ def find(log: Log, cameras: Mapping[str, Video]) -> dict[str, list[intervals.Spa
 def faces_seen(log: Log, cameras: Mapping[str, Video], adult: str) -> list[intervals.Span]:
     """When some view measured the child's face, and some view that adult's."""
     child, other = (Track.of(log, role, cameras) for role in ("child", adult))
-    return shared(*(track.episodes(~np.isnan(track.values["yaw"])) for track in (child, other)))
+    return intervals.shared(*(track.episodes(~np.isnan(track.values["yaw"])) for track in (child, other)))
 
 
 def as_events(found: Mapping[str, Sequence[intervals.Span]], human: Coding, protocol: Protocol) -> list[Event]:
@@ -54,18 +54,14 @@ def as_events(found: Mapping[str, Sequence[intervals.Span]], human: Coding, prot
     events, own = [], [event for event in human.events if event.actor in ("child", "room")]
     for adult in (adult for adult in found if adult in protocol.targets):
         hidden = [event.span for event in own if event.behavior == "hidden"]
-        spans = shared(found[adult], intervals.gaps(hidden, (0, MAX_SECONDS)))
+        spans = intervals.shared(found[adult], intervals.gaps(hidden, (0, MAX_SECONDS)))
         if "look" in human.coded:
-            spans = shared(spans, [event.span for event in own if (event.behavior, event.target) == ("look", adult)])
+            spans = intervals.shared(
+                spans, [event.span for event in own if (event.behavior, event.target) == ("look", adult)]
+            )
         lasting = ((round(start, 3), round(end, 3)) for start, end in spans if end - start >= SHORTEST - 1e-6)
         events += [Event(*span, "child", MUTUAL_GAZE, adult) for span in lasting]
     return events
-
-
-def shared(first: Sequence[intervals.Span], second: Sequence[intervals.Span]) -> list[intervals.Span]:
-    """The time that lies in both."""
-    whole = (0.0, max((end for _, end in first), default=0.0))
-    return intervals.gaps([*intervals.gaps(first, whole), *intervals.gaps(second, whole)], whole)
 
 
 def _in_the_room(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from math import cos, radians, sin, tan
 
 import polars as pl
 
-_FIELD_OF_VIEW = 65.0
+FIELD_OF_VIEW = 65.0
 """Degrees along the picture's long side, as in most phones."""
 _FACE_METRES = {"child": 0.14}
 _ADULT_FACE_METRES = 0.18
@@ -14,7 +14,7 @@ def with_places(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.
     """The rows with `x` and `y`: metres ahead of the child's seat, and left. They need a child and a direction."""
     if direction is None:
         return rows
-    focal = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(_FIELD_OF_VIEW / 2))
+    focal = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(FIELD_OF_VIEW / 2))
     # The body network takes everyone for an adult, so its sizes are scaled to the person's own face.
     build = (pl.col("_face_size") / pl.col("_body_size")).median().over("person").fill_null(1)
     size = pl.coalesce("_face_size", pl.col("_body_size") * build)

@@ -159,6 +159,7 @@ class Case:
                 *(video.path for video in visit.videos),
                 visit.camera.path,
                 visit.codes,
+                visit.eye_contact,
                 visit.protocol,
             ],
         )

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from scbu.errors import InputError
 from scbu.files import digest, explain
-from scbu.formats.cells import NO_VALUE, from_cell
+from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, from_cell
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.records import AnyPath, Child, Vote
@@ -21,10 +21,7 @@ MAX_VISITS = 10_000
 _HEADINGS = {
     "path": ("path",),
     "label": ("label", "diagnosis"),
-    "child": (
-        *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
-        "id",
-    ),
+    "child": CHILD_HEADINGS,
     "observation": ("observation",),
     "captions": ("captions",),
     "split": ("split",),

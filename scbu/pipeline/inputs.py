@@ -13,7 +13,8 @@ _SAMPLE = 1 << 20
 
 def files_of(file: Path, visit: Visit) -> list[Path]:
     """The files that a result depends on."""
-    templates = sorted(visit.templates.glob("*.j2")) if visit.templates else []
+    folder = visit.templates
+    templates = sorted(each for kind in ("*.j2", "*.css", "_*") for each in folder.glob(kind)) if folder else []
     recordings = (each.path for each in (visit.log, *visit.videos) if each)
     named = [file, *visit.events, *recordings, visit.codes, visit.eye_contact]
     return list(dict.fromkeys(filter(None, [*named, *protocol_files(visit.protocol), *templates])))

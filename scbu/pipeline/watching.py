@@ -143,7 +143,7 @@ class Machine:
         if model:
             # A model answers for any picture, even of an empty room, so it is heard only while both faces are seen.
             seen = mutual_gaze.faces_seen(log, cameras, adult := model.card.adult)
-            found: dict[str, list[intervals.Span]] = {adult: mutual_gaze.shared(model.episodes(seen), seen)}
+            found: dict[str, list[intervals.Span]] = {adult: intervals.shared(model.episodes(seen), seen)}
             seconds = sum(end - start for start, end in seen)
             notes.append(
                 f"Eye contact with the {adult} is a trained model's estimate{' (synthetic)' * model.card.synthetic}, "

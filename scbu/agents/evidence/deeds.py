@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scbu.agents.evidence.facts import Test, did_in
 from scbu.agents.evidence.references import MARK
 from scbu.records import ADULTS, Protocol
+from scbu.records.event import MUTUAL_GAZE
 
 # The first pattern that matches a clause gives its deed. Each has the words that say it outright, and those that say
 # it only beside a negation or a count: "pointed", but "no pointing".
@@ -73,7 +74,8 @@ def _readings(did: str, clause: str, after: str, protocol: Protocol) -> list[Tes
     if did == "missed":
         return [*did_in("missed"), *did_in("none")]
     if did == "gaze":
-        return did_in("look", ADULTS)
+        looks = did_in("look", ADULTS)
+        return [*looks, lambda trial: any(test(trial) for test in (*looks, *did_in(MUTUAL_GAZE)))]
     if did == "smile" and _DIRECTED.search(clause.replace("at all", "")):
         return [*did_in("full"), *did_in("smile")]
     if did == "none" and "ignored" in clause:  # A look at the picture may still ignore the adult who named it.

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
-from scbu.intervals import Span
+from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.sessions import Truth, covered
-from scbu.paradigms.mutual_gaze import shared
 from scbu.perception import fusion
 from scbu.records.eye_contact import Finding
 

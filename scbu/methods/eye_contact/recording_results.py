@@ -6,13 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from scbu.agreement.statistics import icc, kappa
-from scbu.intervals import Span
+from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.clip_results import Row
 from scbu.methods.eye_contact.episodes import Scan, matches
 from scbu.methods.eye_contact.sessions import Session, covered
 from scbu.methods.eye_contact.statistics import mean_of, over_folds
 from scbu.methods.eye_contact.validating import Outcome
-from scbu.paradigms.mutual_gaze import shared
 from scbu.records.eye_contact import Finding
 from scbu.training import metrics
 

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from scbu import intervals, progress
 from scbu.errors import InputError
 from scbu.formats import session_table
-from scbu.intervals import Span
+from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.films import Film
 from scbu.paradigms import coverage
-from scbu.paradigms.mutual_gaze import shared
 from scbu.perception.alignment import align
 from scbu.perception.media import describe
 from scbu.perception.snippets import is_rendered
