@@ -6,13 +6,14 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import scbu
 from scbu.errors import InputError
 from scbu.evals import evaluate
 from scbu.pipeline.cohorts import read_cohort
-from tests.conftest import TYPICAL, assess, like, write_panel
+from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, write_panel, write_visit
 from tests.support.cohorts import by_chance, cohort, write_sweep
 from tests.support.scripted import says
 
@@ -166,3 +167,35 @@ def test_a_new_visit_is_not_shown_an_earlier_one_of_a_child_of_its_name(server):
     assert scbu.assess(like(TYPICAL, "child: {name: Sam}"), model, examples=file, shots=2).audit.examples == 2
     with pytest.raises(InputError, match="only 0"):
         scbu.assess(like(TYPICAL, "child: {name: Kim}"), model, examples=file, shots=2)
+
+
+def test_a_visits_coding_on_its_own_is_not_shown_the_visit(server):
+    cohort(2, 2)
+    own = next(entry for entry in read_cohort("sim/cohort.csv") if entry.label == "ASD")
+    file = own.path / "visit.yaml"
+    file.write_text(file.read_text().replace("- look\n", ""))
+    assert scbu.script(own.path).trials != scbu.script(own.path / "events.csv").trials
+    with pytest.raises(InputError, match="4 examples need 2"):
+        scbu.assess(own.path / "events.csv", server.member("a", says("TD")), examples="sim/cohort.csv", shots=4)
+
+
+@pytest.mark.parametrize("shared", ["child: {name: Ann Lee}", "log: ../log.parquet"])
+def test_one_recording_or_name_cannot_be_on_both_sides(shared):
+    pl.DataFrame({"time": [0.0, 0.125], "role": "child"}).write_parquet("log.parquet")
+    for folder, example in (("a", TYPICAL), ("b", FEW_RESPONSES)):
+        write_visit((example / "events.csv").read_text(), shared, folder)
+    Path("cohort.csv").write_text("id,path,label,split\n1,a,TD,train\n2,b,TD,test")
+    with pytest.raises(InputError, match="one child's"):
+        evaluate("cohort.csv", "rubric")
+
+
+@pytest.mark.parametrize("ages", [[20, 24, 28, 40] * 2, [""] * 8])
+def test_nothing_is_tested_against_a_baseline_with_nothing_to_learn(ages):
+    cohort(4, 4)
+    entries = sorted(read_cohort("sim/cohort.csv"), key=lambda entry: entry.label)
+    rows = [f"{entry.path}/events.csv,{entry.label},{age}" for entry, age in zip(entries, ages, strict=True)]
+    Path("matched.csv").write_text("\n".join(["path,label,age_months", *rows]))
+    found = evaluate("matched.csv", "rubric")
+    assert {"Always ASD", "Age and sex"} & {each.second for each in found.comparisons} == {"Always ASD"}
+    assert any("'Age and sex' could not be fitted" in note for note in found.notes)
+    assert any("2 visit(s) are outside" in note for note in found.notes) == (40 in ages)

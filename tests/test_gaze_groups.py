@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,9 @@ from hypothesis import strategies as st
 from benchmarks.gaze import scipys
 from benchmarks.gaze_cohort import SCREEN, write_cohort
 from scbu.errors import InputError
-from scbu.methods.gaze import compare_gaze, simulate
+from scbu.methods.gaze import compare_gaze, comparing, simulate
 from scbu.methods.gaze.permutation import permutation_test
+from scbu.records.gaze import GazeOptions
 from tests.support.reviewing import violations
 
 
@@ -133,3 +135,10 @@ def test_the_real_cohorts_traps(data):
     # As the data's own table of valid rows and sex gives them.
     assert (aucs["Tracking loss"], aucs["Sex"]) == pytest.approx((0.855, 0.70), abs=0.02)
     assert "may come from tracking" in found.notes[0]
+
+
+def test_intervals_hold_their_level_in_groups_of_three():
+    values = np.random.default_rng(0).normal(0.5, 0.05, (6, 1000))
+    children = [SimpleNamespace(label=label) for label in ["ASD", "TD"] * 3]
+    found = comparing._compare(list(map(str, range(1000))), values, children, GazeOptions())
+    assert 0.94 <= np.mean([each.low <= 0 <= each.high for each in found[0]]) <= 0.99

@@ -103,7 +103,7 @@ def _limits(script: Script) -> Iterator[tuple[str, str]]:
     """Why this visit cannot give a result, whatever the panel says, each with what to do."""
     protocol, child = script.protocol, script.child
     youngest, oldest = protocol.ages_months
-    if child.age_months is not None and not youngest <= child.age_months < oldest + 1:
+    if protocol.excludes(child.age_months):
         yield (
             f"At {child.age_months:g} months the child is outside this protocol's ages ({youngest:g} to {oldest:g}).",
             "Use an assessment made for the child's age.",

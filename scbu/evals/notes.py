@@ -8,7 +8,7 @@ from scbu.evals.grid import remarks
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
-from scbu.evals.subgroups import MOST_LEVELS
+from scbu.evals.subgroups import MOST_LEVELS, about
 from scbu.records.cohort import Entry
 from scbu.records.evaluation import Score
 
@@ -54,10 +54,13 @@ def notes(
         yield "The cohort has no 'child' column, so each visit is taken to be another child's."
     if copies := len({entry.child for entry in study.entries}) - len(set(split.units.values())):
         yield (
-            f"{copies} child(ren) have exactly another's trials. Copies were kept on one side of every split, "
-            "but the intervals and tests count them as separate children."
+            f"{copies} child(ren) have exactly another's trials, recording or name. They were kept on one side of "
+            "every split, but the intervals and tests count them as separate children."
         )
     read = [script for own in scripts.values() if (script := own[USUAL].script)]
+    ages = [(about(e, script).age_months, script) for e in study.entries if (script := scripts[e.row][USUAL].script)]
+    if outside := sum(script.protocol.excludes(age) for age, script in ages):
+        yield f"{outside} visit(s) are outside the protocol's ages. Only a visit's own age makes it inconclusive."
     if not study.sweep.context and any(row.usage.calls for row in scores):
         yield "No visit's free-text context was given to a model, since it may state the diagnosis."
     if corrected := sum(bool(script.corrections) for script in read):

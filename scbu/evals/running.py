@@ -17,7 +17,7 @@ from scbu.evals.manifest import changes, manifest_of
 from scbu.evals.notes import NOTICE, design, notes
 from scbu.evals.output.files import check_folder, write_evaluation
 from scbu.evals.output.summary import render_forecast
-from scbu.evals.scoring import Answers, compare, score, total
+from scbu.evals.scoring import Answers, compare, has_learned, score, total
 from scbu.evals.scripts import USUAL, write_scripts
 from scbu.evals.splits import split_cohort
 from scbu.evals.study import Options, Study, open_study
@@ -100,6 +100,12 @@ class _Run:
         judged = [self._answers(each, number, self.study.repeats) for number, each in enumerate(self.grid, 1)]
         always, *fitted = (Answers(name, [own]) for name, own in baseline_outcomes(self.scripts, self.split).items())
         baselines = [always, self._answers(RUBRIC, 0, 1), *fitted]
+        idle = [each for each in fitted if not has_learned(each, test)]
+        untested = [
+            f"'{each.name}' could not be fitted, or did no better than chance. Its figures mean nothing, so nothing is "
+            "tested against it."
+            for each in idle
+        ]
         subgroups, too_fine = subgroups_of(test, self.scripts)
         scores = [score(each, test, subgroups, sweep.prevalence) for each in judged]
         paid = self.judging.ledger.usage
@@ -111,9 +117,9 @@ class _Run:
             prevalence=sweep.prevalence,
             configurations=scores,
             baselines=[score(each, test, subgroups, sweep.prevalence) for each in baselines],
-            comparisons=compare(judged, baselines, test),
+            comparisons=compare(judged, [each for each in baselines if each not in idle], test),
             differences=[] if self.grid else differences(self.study.entries, self.scripts),
-            notes=list(notes(self.study, self.scripts, self.split, too_fine, scores)),
+            notes=[*notes(self.study, self.scripts, self.split, too_fine, scores), *untested],
             usage=paid.model_copy(update={"cached": max(total([row.usage for row in scores]).calls - paid.calls, 0)}),
         ), [*judged, *baselines]
 

@@ -93,6 +93,12 @@ def compare(
     ]
 
 
+def has_learned(answers: Answers, entries: Sequence[Entry]) -> bool:
+    """Whether a fitted baseline is above chance. Leaving a child out tilts a fit with nothing to learn against them."""
+    found = figures(answers.scored(entries), 0.5)
+    return (found.sensitivity or 0) + (found.specificity or 0) > 1
+
+
 def total(usages: Sequence[Usage]) -> Usage:
     """The sum. The cost is unknown if any part is."""
     costs = [usage.cost for usage in usages]

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from pydantic import Field
+
 from scbu import progress, templating
 from scbu.errors import InputError, ScbuError
 from scbu.evals import store
@@ -35,6 +37,8 @@ class Written(Record):
     """A hash of all that a panel's answer, or its report, could depend on."""
     likeness: str = ""
     """The same for copies of one visit."""
+    recordings: list[str] = Field(default_factory=list)
+    """The same for two codings of one recording."""
 
 
 Scripts = dict[int, dict[Wording, Written]]
@@ -92,7 +96,8 @@ def write_visit(
     found, source = {}, None
     for wording in wordings:
         try:
-            source = source or Wordings(_opened(path, settings, context), captions)
+            if source is None:
+                source = Wordings(case := _opened(path, settings, context), captions)
             script = source.script(wording)
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
             if source is None:
@@ -100,10 +105,14 @@ def write_visit(
             found[wording] = Written(failure=one_line(error))
         else:
             key = digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name)
-            found[wording] = Written(
-                script=script, key=key, likeness=digest(script.model_dump_json(include={"trials"}))
-            )
+            likeness = digest(script.model_dump_json(include={"trials"}))
+            found[wording] = Written(script=script, key=key, likeness=likeness, recordings=_recordings(case.visit))
     return found
+
+
+def _recordings(visit: Visit) -> list[str]:
+    files = filter(None, (*visit.videos, visit.log))
+    return [digest(each.path.resolve(), each.offset, visit.face, visit.observation) for each in files]
 
 
 def _opened(path: Path, settings: Settings, context: bool) -> Case:

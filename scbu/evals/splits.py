@@ -9,6 +9,7 @@ from scbu.evals.study import Study
 from scbu.pipeline.case import naming
 from scbu.pipeline.cohorts import draw_examples
 from scbu.records.cohort import Entry
+from scbu.records.event import folded
 
 USUAL_TRAINING = 20
 
@@ -61,7 +62,7 @@ def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry],
     if both := next((entry for entry in train if units[entry.row] in tested), None):
         raise InputError(
             f"row {both.row} trains and row {tested[units[both.row]].row} tests, "
-            "but they are one child's, or copies of one visit"
+            "but they are one child's, or copies of one visit, by their child, trials, recording or name"
         )
     return test, train
 
@@ -70,7 +71,10 @@ def _units(entries: list[Entry], scripts: Scripts) -> dict[int, str]:
     alike = defaultdict(list)
     for entry in entries:
         if (written := scripts[entry.row][USUAL]).script and written.script.can_be_judged:
-            alike[written.likeness].append(entry.child)
+            # Without a `child` column, a name is all that tells of a second visit.
+            name = "" if entry.identified else folded(written.script.child.name)
+            for mark in filter(None, [written.likeness, *written.recordings, name]):
+                alike[mark].append(entry.child)
     merged: dict[str, str] = {}
 
     def unit(child: str) -> str:

@@ -3,6 +3,7 @@
 # A heading that is missed would put one child's visits on both sides of a split.
 CHILD_HEADINGS = (
     *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
+    "child name",
     "id",
 )
 NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}

@@ -59,6 +59,9 @@ def read_cohort(file: AnyPath) -> list[Entry]:
         raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
+    # A bare `id` that never repeats may only number the rows.
+    if columns["child"] == table.header.find("id") and len(labels) == len(entries):
+        return [entry.model_copy(update={"identified": False}) for entry in entries.values()]
     return list(entries.values())
 
 

@@ -8,7 +8,7 @@ from scbu.errors import InputError
 from scbu.pipeline.case import Case, naming
 from scbu.pipeline.cohorts import draw_examples, read_cohort, visit_key
 from scbu.pipeline.scripting import script_of_case
-from scbu.records import AnyPath, Script, Settings
+from scbu.records import AnyPath, Script, Settings, Visit
 from scbu.records.briefing import Example
 from scbu.records.cohort import SIMULATED
 from scbu.records.event import folded
@@ -21,8 +21,7 @@ def examples_for(
 ) -> tuple[tuple[Example, ...], str]:
     """Examples, and a note that says so. None is the same child, by file, name, trials or the `child` column."""
     entries = {entry.row: entry for entry in read_cohort(cohort)}
-    own, own_files = visit_key(case.path, case.visit.observation), _files(case)
-    name = folded(case.visit.child.name)
+    own, name = visit_key(case.path, case.visit.observation), folded(case.visit.child.name)
 
     @cache
     def opened(row: int) -> Case | None:
@@ -46,7 +45,7 @@ def examples_for(
             return True
         if (other := opened(row)) is None:
             return False
-        if own_files & _files(other) or (name and name == folded(other.visit.child.name)):
+        if _share_files(case.visit, other.visit) or (name and name == folded(other.visit.child.name)):
             return True
         # Watching a whole cohort's videos only to rule them out would take hours.
         return not (other.visit.videos and other.log is None) and _same(script(row), written)
@@ -65,13 +64,13 @@ def examples_for(
     return tuple(Example.of(other, entry.label) for entry, other in scripts), note
 
 
-def _files(case: Case) -> set[object]:
-    """A visit's recordings, or else its codings. A list of trials may be shared by a whole cohort."""
-    visit = case.visit
-    recordings = [video.path for video in (*visit.videos, visit.log) if video]
-    return {visit_key(file, visit.observation) for file in recordings} or {
-        frozenset(visit_key(file, visit.observation) for file in visit.events)
-    }
+def _share_files(one: Visit, other: Visit) -> bool:
+    """By their recordings if both have some, since a list of trials may be shared by a whole cohort."""
+    recordings = [{visit_key(v.path, each.observation) for v in (*each.videos, each.log) if v} for each in (one, other)]
+    if all(recordings):
+        return bool(recordings[0] & recordings[1])
+    first, second = ({visit_key(file, each.observation) for file in each.events} for each in (one, other))
+    return bool(first and second) and (first <= second or second <= first)
 
 
 def _same(one: Script | None, other: Script) -> bool:

@@ -116,6 +116,10 @@ class Protocol(Typed):
         """The DSM-5 criteria that some paradigm bears on."""
         return sorted({paradigm.criterion for paradigm in self.paradigms.values() if paradigm.criterion})
 
+    def excludes(self, age_months: float | None) -> bool:
+        """Whether a child is known to be too young or too old for it."""
+        return age_months is not None and not self.ages_months[0] <= age_months < self.ages_months[1] + 1
+
     def window_of(self, instruction: Instruction) -> float | None:
         """An instruction's response window. Without one, a response may begin until the trial ends."""
         return instruction.window or self.paradigms[instruction.paradigm].window or self.window

@@ -1,11 +1,13 @@
 """The group tests, and what a reader should know before trusting them."""
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from scipy.stats import ttest_ind
 
 from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.cohort import LABELS, Child, listed
@@ -17,7 +19,6 @@ from scbu.training.metrics import Floats
 ALPHA = 0.05
 FEWEST = 2
 """Children in each group."""
-_RESAMPLES = 2000
 
 
 class Family(NamedTuple):
@@ -101,12 +102,11 @@ def cautions(children: Sequence[Child], families: dict[str, Family], tracking: G
 def _compare(names: Sequence[str], values: Floats, children: Sequence[Child], options: GazeOptions) -> Family:
     asd = np.array([child.label == "ASD" for child in children])
     found = permutation_test(values, asd, options.permutations, options.seed)
-    chance = np.random.default_rng(options.seed)
-    means, resampled = [], []
-    for group in (values[asd], values[~asd]):
-        means.append(group.mean(axis=0))
-        resampled.append(chance.multinomial(len(group), [1 / len(group)] * len(group), _RESAMPLES) @ group / len(group))
-    low, high = np.quantile(resampled[0] - resampled[1], [0.025, 0.975], axis=0)
+    means = [values[asd].mean(axis=0), values[~asd].mean(axis=0)]
+    # Welch's interval, since resampling a few children gives one that is far too narrow.
+    with warnings.catch_warnings(action="ignore"):
+        low, high = ttest_ind(values[asd], values[~asd], equal_var=False).confidence_interval()
+    low, high = np.nan_to_num(low, nan=-1).clip(-1), np.nan_to_num(high, nan=1).clip(max=1)
     adjusted = np.minimum(found.p * len(names), 1)
     tests = [
         GroupTest(
