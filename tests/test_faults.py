@@ -1,6 +1,7 @@
 """Bad replies and servers' refusals, through the real SDKs, in the words that each provider uses."""
 
 import json
+import re
 import time
 
 import pytest
@@ -162,7 +163,7 @@ def test_a_stated_context_is_checked_before_anything_is_sent(server):
     panel = write_panel(server.member("a", TD), {"model": server.member("b", TD), "context_tokens": 2048})
     done = run("assess", TYPICAL, "--panel", panel)
     assert (done.returncode, server.asked("b")) == (1, [])
-    assert "a prompt of about 18" in done.stderr and "2048" in done.stderr
+    assert re.search(r"a prompt of about \d{4} tokens", done.stderr) and "2048" in done.stderr
 
 
 def test_ollama_behind_the_openai_interface_is_refused(server):

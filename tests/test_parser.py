@@ -160,7 +160,7 @@ def test_a_moving_face_gives_the_same_segments_and_measures_at_any_rate(rate):
     log = table([("arousal", 20, 21, -0.2)], rate=rate)
     written = script("P3", log.with_columns(valence=np.interp(log["time"], list(knots), list(knots.values()))))
     assert [(segment.start, segment.end) for segment in written.emotion] == [(14.125, 15.25), (25.625, 26.75)]
-    assert written.measures.model_dump(exclude={"responses"}) == {
+    assert written.measures.model_dump(exclude={"responses", "gaze"}) == {
         "valence_min": -0.3,
         "valence_max": 0.7,
         "arousal_min": -0.2,

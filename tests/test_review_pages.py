@@ -218,6 +218,7 @@ def test_an_event_is_changed_by_keyboard_on_a_tablet(page):
         page.keyboard.press("Enter")
         expect(page.locator("#trials")).to_contain_text("0:33.5")
         assert scbu.script("visit").trials[0].latency == 2.5
+        expect(page.locator("#trials summary").first).to_be_focused()
         page.keyboard.press("u")
         expect(page.locator("#trials")).to_contain_text("0:32.3")
         for place in ("", "setup"):

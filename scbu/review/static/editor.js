@@ -14,6 +14,7 @@ export function setUpEditor(player) {
   const fields = form.elements;
   const now = () => Math.max(Math.round((player?.time ?? 0) * 100) / 100, 0);
   let original = null;
+  let openedIn = "";
 
   function showFields() {
     const behavior = fields.what.value.split(" ")[1];
@@ -23,6 +24,7 @@ export function setUpEditor(player) {
 
   function open(event) {
     original = event;
+    openedIn = document.activeElement.closest(".trial")?.id ?? "";
     form.reset();
     $("#editor-title").textContent = event ? "Change an event" : "Add an event";
     fields.start.value = exactly(event?.start ?? now());
@@ -37,10 +39,16 @@ export function setUpEditor(player) {
     fields.what.focus();
   }
 
+  // The button that opened it has been redrawn since, so the browser cannot give it the focus back.
+  function close() {
+    dialog.close();
+    (document.getElementById(openedIn)?.querySelector("summary") ?? $("#add-event")).focus({ preventScroll: true });
+  }
+
   fields.what.addEventListener("change", showFields);
   $("#add-event").addEventListener("click", () => open(null));
-  $("#close-editor").addEventListener("click", () => dialog.close());
-  dialog.addEventListener("keydown", ({ key }) => key === "Escape" && dialog.close());
+  $("#close-editor").addEventListener("click", close);
+  dialog.addEventListener("keydown", ({ key }) => key === "Escape" && close());
   for (const button of $$("[data-now]")) button.addEventListener("click", () => (fields[button.dataset.now].value = exactly(now())));
 
   form.addEventListener("submit", async (submitted) => {
@@ -52,7 +60,7 @@ export function setUpEditor(player) {
     else if (same) event.actor = original.actor;
     // A trial that is moved is no longer the one that was watched.
     if (behavior === "trial") Object.assign(event, { target: fields.instruction.value, detail: original?.detail === "unobserved" ? "unobserved" : "" });
-    if (await correct(original ? [original] : [], [event], "Saved.")) dialog.close();
+    if (await correct(original ? [original] : [], [event], "Saved.")) close();
   });
 
   document.addEventListener("click", ({ target }) => {
