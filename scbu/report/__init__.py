@@ -34,7 +34,7 @@ def agreement(assessment: Assessment) -> str:
     when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
     shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
     if assessment.consensus:
-        return f"Unanimous, {when}: all {len(last)} members {next(iter(votes))}.{differs}{shared}"
+        return f"Unanimous, {when}: each of the {len(last)} members {next(iter(votes))}.{differs}{shared}"
     tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
     return f"Not unanimous, {when}: of {len(last)} members, {tally}.{differs}{shared}"
 
