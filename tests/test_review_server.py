@@ -148,3 +148,22 @@ def test_the_page_says_where_the_script_goes():
 def test_a_missing_path_or_a_bad_panel_is_refused_at_the_start():
     assert run("review", "nowhere", "--no-browser").returncode == 2
     assert run("review", like(TYPICAL), "--model", "nobody:x", "--no-browser").returncode == 2
+
+
+def test_a_lone_video_gains_a_view_is_coded_and_keeps_the_machines_coding_apart(clips):
+    shutil.copy(clips / "head_turn.gif", "lone.gif")
+    with reviewing("lone.gif") as app:
+        page, trial = app.visit(), {"start": 0, "end": 1.6, "actor": "room", "behavior": "trial", "target": "P2"}
+        assert app.post(page, "correct", add=[trial]) == (200, "")
+        for revision, status in (("stale", 409), (app.revision(page), 200)):
+            address = f"{page}recordings?revision={revision}&by=A&file=Sam.GIF"
+            assert app.call(address, Path("lone.gif").read_bytes())[0] == status
+        assert [file.name for file in Path("lone.gif.review").glob("*.gif")] == ["view-1.gif"]
+        assert "View 2" in app.text(page) and "no outcome is shown yet" in app.text(page)
+        assert app.post(page, "code")[0] == 200 and app.finish(page)["state"] == "done"
+        assert "Child: look" in app.text(page) and "no outcome is shown yet" not in app.text(page)
+        machine = Path("lone.gif.review/machine-coding.json").read_bytes()
+        looks = [event for event in json.loads(machine)["coding"]["events"] if event["behavior"] == "look"]
+        assert app.post(page, "correct", remove=looks) == (200, "") and "Child: look" not in app.text(page)
+    assert Path("lone.gif.review/machine-coding.json").read_bytes() == machine
+    assert scbu.script("lone.gif").trials[0].responses == []
