@@ -11,6 +11,7 @@ import polars as pl
 
 from scbu import hub, progress
 from scbu.errors import InputError, ScbuError
+from scbu.files import exclusive
 from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
 
 _SILENCE = 1e-3
@@ -108,11 +109,14 @@ def _converted(source: Path) -> Path:
     from huggingface_hub import cached_assets_path
 
     target = cached_assets_path("scbu", "whisper") / hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]
-    if not target.exists():
-        from ctranslate2.converters import TransformersConverter
+    with exclusive(target):  # Two commands, or two workers, may both be the first.
+        if not target.exists():
+            from ctranslate2.converters import TransformersConverter
 
-        progress.log.info("Preparing the speech model, once.")
-        with tempfile.TemporaryDirectory(dir=target.parent) as draft:
-            converter = TransformersConverter(str(source), copy_files=["tokenizer.json", "preprocessor_config.json"])
-            Path(converter.convert(f"{draft}/model", quantization="int8")).rename(target)
+            progress.log.info("Preparing the speech model, once.")
+            with tempfile.TemporaryDirectory(dir=target.parent) as draft:
+                converter = TransformersConverter(
+                    str(source), copy_files=["tokenizer.json", "preprocessor_config.json"]
+                )
+                Path(converter.convert(f"{draft}/model", quantization="int8")).rename(target)
     return target
