@@ -23,6 +23,11 @@ MAX_YAML_BYTES = 200_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
 
+def typed_path(folder: Path, typed: object) -> Path:
+    """A path as someone typed it, on any system, from a folder."""
+    return folder / Path(str(typed).replace("\\", "/")).expanduser()
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """The first `limit` bytes of a file that exists and is not empty."""
     try:
@@ -92,6 +97,13 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
     return checked(load_yaml(path), model, path)
 
 
+def read_cached(entry: Path, model: type[Model]) -> Model | None:
+    """A cache entry's record, unless it is missing or damaged."""
+    with suppress(OSError, ValidationError):
+        return model.model_validate_json(entry.read_bytes())
+    return None
+
+
 def explain(error: ValidationError) -> str:
     """A validation error's first problem, in a few words."""
     problem = error.errors(include_input=False)[0]
@@ -157,6 +169,12 @@ def digest(*parts: object) -> str:
     """The SHA-256 of plain values, the same in every process."""
     text = json.dumps(parts, sort_keys=True, default=lambda odd: sorted(odd) if isinstance(odd, Set) else repr(odd))
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def file_digest(file: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def cache_folder(kind: str) -> Path:

@@ -1,26 +1,23 @@
 """One call to a model: from the cache if it was ever made, and otherwise within the context, limits and budget."""
 
 import time
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from scbu.agents.backends import Backend, BackendError, ContextError, Request, estimate_tokens
 from scbu.agents.limits import within_limits
 from scbu.agents.spending import Ledger, cost_of, highest_cost
-from scbu.files import cache_folder, digest, exclusive, write_private
+from scbu.files import cache_folder, digest, exclusive, read_cached, write_private
 from scbu.records import Completion, Exchange
 
 
 def call(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger) -> Exchange:
     """The exchange. If no reply arrived, it holds the error."""
     entry = cache_entry(name, backend, request, occasion)
-    exchange = _cached(entry)
+    exchange = read_cached(entry, Exchange)
     if exchange is None:
         with exclusive(entry):  # Whoever wants the same reply waits for it.
-            exchange = _cached(entry) or _ask(name, backend, request, occasion, ledger, entry)
+            exchange = read_cached(entry, Exchange) or _ask(name, backend, request, occasion, ledger, entry)
     return exchange.model_copy(update={"messages": [message.kept for message in request.messages]})
 
 
@@ -36,12 +33,6 @@ def check_fit(name: str, backend: Backend, request: Request) -> None:
     context = backend.member.context_tokens
     if context and estimate_tokens(request.messages) + request.max_tokens > context:
         raise _too_long(name, request, f"Its context_tokens is {context}.")
-
-
-def _cached(entry: Path) -> Exchange | None:
-    with suppress(OSError, ValidationError):
-        return Exchange.model_validate_json(entry.read_bytes())
-    return None
 
 
 def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Path) -> Exchange:

@@ -8,7 +8,7 @@ from scbu.agents.backends import Backend, Request, connect
 from scbu.agents.calls import call
 from scbu.agents.evidence import check_reading
 from scbu.agents.replies import read_reply, reply_schema, without_thoughts
-from scbu.agents.rubric import findings, read_by_rubric
+from scbu.agents.rubric import read_by_rubric
 from scbu.agents.spending import Ledger
 from scbu.prompts import conversation
 from scbu.records import Completion, Exchange, Member, Message, Opinion, Record, Script, Standing
@@ -103,7 +103,7 @@ class Judge:
         reading = read_by_rubric(script)
         unsure = reading.result == "inconclusive"
         vote = {"abstention": "the rubric finds a mixed picture"} if unsure else {"vote": reading.result}
-        return self._opinion(reasons=reading.explanation, claims=findings(reading, script), **vote)
+        return self._opinion(reasons=reading.explanation, claims=reading.claims(script.counts), **vote)
 
     def _opinion(self, **fields: object) -> Opinion:
         return Opinion.model_validate({"member": self.name, "model": self.member.model, **fields})

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from scbu.files import read_yaml
-from scbu.records import Claim, DomainCount, Record, RubricReading, Script, Sign, Vote
+from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Vote
 from scbu.records.trial import UNPLACED
 
 
@@ -79,22 +79,6 @@ def read_by_rubric(script: Script) -> RubricReading:
         return RubricReading(result="inconclusive", leaning=None, reason="No trial could be judged.", signs=signs)
     rule = next(rule for rule in _rubric().rules if rule.when.hold(signs))
     return RubricReading(result=rule.result, leaning=rule.leaning, reason=rule.reason, signs=signs)
-
-
-def findings(reading: RubricReading, script: Script) -> list[Claim]:
-    """The rubric's findings as claims. They are written from the trials, so they need no check."""
-    return [
-        Claim(
-            text=sign.finding,
-            trials=sign.trials,
-            criterion=count.criterion,
-            did="full",
-            times=count.shown,
-            status="supported",
-        )
-        for sign, count in zip(reading.signs, script.counted, strict=True)
-        if count.judged
-    ]
 
 
 def hangs_on_unplaced_codes(script: Script) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from scbu.agents.rubric import findings, hangs_on_unplaced_codes
+from scbu.agents.rubric import hangs_on_unplaced_codes
 from scbu.records import Member, Opinion, Panel, RubricReading, Script, Verdict, Vote
 from scbu.records.assessment import Change, Stability
 
@@ -60,7 +60,7 @@ def conclude(
     if determinate and (speaker := next(speakers, None)):
         rationale, claims = speaker.reasons, [claim for claim in speaker.claims if claim.status != "contradicted"]
     else:
-        claims = findings(rubric, script)
+        claims = rubric.claims(script.counts)
         plain = " ".join([*causes, *(claim.text for claim in claims)])
         rationale = rubric.explanation if rubric.result == determinate else plain
     return Verdict(

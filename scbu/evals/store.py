@@ -1,14 +1,11 @@
 """Cached scripts and outcomes. Each key holds a hash of SCBU's own files, so no other code's work is reused."""
 
 import hashlib
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from scbu.errors import InputError
-from scbu.files import Model, cache_folder, write_private
+from scbu.files import Model, cache_folder, read_cached, write_private
 from scbu.records import Record
 
 
@@ -29,9 +26,7 @@ def check_code(expected: str) -> None:
 
 def load(kind: str, key: str, model: type[Model]) -> Model | None:
     """What was saved under a key, unless it is damaged."""
-    with suppress(OSError, ValidationError):
-        return model.model_validate_json((cache_folder(kind) / f"{key}.json").read_bytes())
-    return None
+    return read_cached(cache_folder(kind) / f"{key}.json", model)
 
 
 def save(kind: str, key: str, record: Record) -> None:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from scbu.agents import panels
 from scbu.errors import InputError
-from scbu.files import check_size, checked, explain, read_bytes, read_yaml
+from scbu.files import check_size, checked, explain, read_bytes, read_yaml, typed_path
 from scbu.pipeline.cohorts import read_cohort
 from scbu.records import AnyPath, Panel
 from scbu.records.cohort import Entry
@@ -123,4 +123,4 @@ def _anchored(sweep: Sweep, folder: Path) -> Sweep:
 
 
 def _beside(folder: Path, path: AnyPath) -> Path:
-    return (folder / Path(str(path).replace("\\", "/")).expanduser()).absolute()
+    return typed_path(folder, path).absolute()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from scbu.errors import InputError
-from scbu.files import checked, read_bytes, read_yaml
+from scbu.files import checked, read_bytes, read_yaml, typed_path
 from scbu.formats.review_folder import ReviewFolder
 from scbu.records import Settings, Video, Visit
 from scbu.records.visit import VISIT_FILES
@@ -52,7 +52,7 @@ def visit_file(folder: Path) -> Path:
 
 def beside(naming: Path, file: Path) -> Path:
     """A path as another file names it, on any system."""
-    return naming.parent / Path(str(file).replace("\\", "/")).expanduser()
+    return typed_path(naming.parent, file)
 
 
 def _read_visit(path: Path) -> Visit:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from scbu.errors import InputError, needs_extra
-from scbu.files import checked, read_bytes
+from scbu.files import checked, file_digest, read_bytes
 from scbu.perception.plugin import FramePlugin, Plugin, SoundPlugin
 from scbu.records import Visit
 from scbu.records.base import Typed
@@ -105,8 +105,7 @@ def _fingerprint(plugin: type[Plugin], options: Typed) -> str:
 def digest(file: Path) -> str:
     """A file's content, in short."""
     read_bytes(file, 1)
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
+    return file_digest(file)
 
 
 def code_digest(module: ModuleType) -> str:

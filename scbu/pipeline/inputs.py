@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from scbu.files import digest
+from scbu.files import digest, file_digest
 from scbu.paradigms.loading import protocol_files
 from scbu.records import Video, Visit
 
@@ -53,10 +53,10 @@ def _hash(file: Path, sampled: bool) -> str:
     """A video is known by its size, start, middle and end, since reading all of it can take a minute."""
     if not file.is_file():
         return "missing"
+    if not sampled or (size := file.stat().st_size) <= 3 * _SAMPLE:
+        return file_digest(file)
+    found = hashlib.sha256(str(size).encode())
     with file.open("rb") as content:
-        if not sampled or (size := file.stat().st_size) <= 3 * _SAMPLE:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-        found = hashlib.sha256(str(size).encode())
         for at in (0, size // 2, size - _SAMPLE):
             content.seek(at)
             found.update(content.read(_SAMPLE))

@@ -55,7 +55,7 @@ def add_recording(desk: Desk, revision: str, by: str, name: str, recording: IO[b
 def choices(desk: Desk) -> dict[str, Any]:
     """What can be placed in the room, with its direction so far, and the protocols that can be chosen."""
     visit, protocol = desk.visit, load_protocol(desk.visit.protocol)
-    room = protocol.room | {key.lower(): direction for key, direction in visit.room.items()}
+    room = visit.room_over(protocol.room)
     targets = dict.fromkeys([*ADULTS, *(instruction.target for instruction in protocol.instructions.values())])
     fixed = desk.settings.get("protocol") or not is_shipped(visit.protocol)
     protocols = {name: load_protocol(Path(name)).name for name in shipped_protocols() if not fixed}

@@ -100,7 +100,7 @@ class Machine:
             ]
             clock = (-MAX_SECONDS, MAX_SECONDS)
             spans = intervals.merge([(0, 0), *near], _WORTH_SKIPPING) if near else [clock]
-            room = {**self.case.protocol.room, **{key.lower(): angle for key, angle in visit.room.items()}}
+            room = visit.room_over(self.case.protocol.room)
             is_prompt = partial(cues.addresses, name=visit.child.name, protocol=self.case.protocol)
             return self.cameras.log(spans, room, is_prompt, brief)
         # SCBU's own logs are on the visit's clock already.

@@ -1,5 +1,6 @@
 """The assessment that a panel's opinions add up to."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from scbu.records.audit import Audit, Usage
@@ -7,6 +8,7 @@ from scbu.records.base import Format, Record
 from scbu.records.opinion import Claim, Opinion, Result, Vote
 from scbu.records.panel import Strategy
 from scbu.records.script import Findings
+from scbu.records.trial import DomainCount
 from scbu.records.visit import Child
 
 
@@ -35,6 +37,22 @@ class RubricReading(Record):
     def explanation(self) -> str:
         """The findings, a line each, then the rule that they met."""
         return "\n".join([*(sign.finding for sign in self.signs), self.reason])
+
+    def claims(self, counts: Sequence[DomainCount]) -> list[Claim]:
+        """The findings as claims. They are written from the trials, so they need no check."""
+        counted = (count for count in counts if count.criterion)
+        return [
+            Claim(
+                text=sign.finding,
+                trials=sign.trials,
+                criterion=count.criterion,
+                did="full",
+                times=count.shown,
+                status="supported",
+            )
+            for sign, count in zip(self.signs, counted, strict=True)
+            if count.judged
+        ]
 
 
 class Verdict(Record):

@@ -1,6 +1,7 @@
 """A visit: who was assessed, and where the recordings and events are."""
 
 import re
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
@@ -156,6 +157,10 @@ class Visit(Typed):
     @classmethod
     def _read_switch(cls, given: object) -> object:
         return {True: CAPTIONER, False: "", None: given}[_SWITCH.get(str(given).lower())]
+
+    def room_over(self, usual: Mapping[str, float | None]) -> dict[str, float | None]:
+        """A protocol's directions, with this visit's in their place."""
+        return {**usual, **{key.lower(): direction for key, direction in self.room.items()}}
 
     @property
     def camera(self) -> Video:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from scbu import report, templating
-from scbu.records import Assessment, Claim
+from scbu.records import Assessment
 from scbu.records.review import Signature
 from scbu.report.measures import measure_rows
 from scbu.report.timeline import Timelines
@@ -59,15 +59,11 @@ def report_values(assessment: Assessment) -> dict[str, object]:
     weighing = assessment.rationale
     for text in (*assessment.causes, *(claim.text for claim in assessment.claims)):
         weighing = weighing.replace(text, "", 1)
-    counted = [
-        Claim(text=sign.finding, trials=sign.trials, did="full", times=count.shown, status="supported")
-        for count in assessment.counts
-        if (sign := signs.get(count.domain)) and count.judged
-    ]
+    cites_trials = any(claim.trials for claim in assessment.claims)
     return {
         **dict(assessment),
         "reference": assessment.audit.hashes["script.txt"][:8],
-        "counted_claims": [] if any(claim.trials for claim in assessment.claims) else counted,
+        "counted_claims": [] if cites_trials else assessment.rubric.claims(assessment.counts),
         "headlines": report.HEADLINES,
         "votes": report.VOTES,
         "outcome": report.outcome,
