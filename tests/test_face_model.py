@@ -77,6 +77,7 @@ def test_it_fails_to_learn_shuffled_labels():
 def test_a_branch_computes_what_dinov2_does(backbone):
     from transformers import AutoModel
 
+    torch.manual_seed(0)
     faces, reference = torch.randn(2, 3, 56, 56), AutoModel.from_pretrained("facebook/dinov2-small")
     with torch.no_grad():
         expected = reference(faces, output_hidden_states=True).hidden_states[2]
@@ -84,12 +85,14 @@ def test_a_branch_computes_what_dinov2_does(backbone):
 
 
 def test_pruning_cuts_out_the_heads_and_channels_that_do_nothing(backbone):
+    torch.manual_seed(0)
     model, faces = backbone.network().eval(), torch.rand(2, 3, 56, 56)
     with torch.no_grad():
         for block in (block for branch in model.branches for block in branch.blocks):
             block.narrow.weight[:, ::2] = 0
             block.mix.weight.view(384, 6, 64)[:, [0, 2, 5]] = 0
-        smaller = pruned(model, 0.5, 0.5, torch.rand(8, 3, 56, 56))
+        # Fewer tokens than channels would leave the refit undetermined.
+        smaller = pruned(model, 0.5, 0.5, torch.rand(256, 3, 56, 56))
         assert smaller.branches[1].blocks[1].attend.weight.shape == (576, 384)
         assert torch.allclose(smaller(faces), model(faces), atol=1e-4)
 
