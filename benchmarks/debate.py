@@ -36,7 +36,7 @@ def main() -> None:
             timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=0))
             call = timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=_ROUNDS, out=out), 3)
             whole = command("assess", EXAMPLE, *(f"--model={member}" for member in members), "--out", out)
-            row(latency, path, call, f"{call / path:.2f}", whole, f"{whole / path:.2f}")
+            row(latency, path, call, f"{call / path:.2f}", whole, f"{whole.seconds / path:.2f}")
             server.shutdown()
 
     print()

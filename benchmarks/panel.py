@@ -27,4 +27,4 @@ def main() -> None:
     row("transformers pipeline, one by one", timed(lambda: pipeline(1)))
     row("transformers pipeline, batched", timed(lambda: pipeline(len(chats))))
     row('`scbu.assess(strategy="vote")`', timed(lambda: scbu.assess(EXAMPLE, strategy="vote")))
-    print(f"\nThe whole of `scbu assess examples/typical`, decider included, takes {whole:.0f} s.")
+    print(f"\nThe whole of `scbu assess examples/typical`, decider included, takes {whole}.")

@@ -6,40 +6,76 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "typical"
 
+# A process forked from this one would count this one's memory as its own, so a small one stands between.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    """A process's time, and its peak resident memory."""
+
+    seconds: float
+    peak_bytes: float
+
+    def __str__(self) -> str:
+        return f"{_cell(self.seconds)}, {self.peak_bytes / 1e6:,.0f} MB"
+
+
+@contextmanager
+def empty_cache() -> Iterator[None]:
+    """For this process and those that it starts."""
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, SCBU_CACHE=cache):
+        yield
+
 
 def timed(work: Callable[[], object], repeats: int = 1) -> float:
     """The median seconds that the work takes, each time with an empty cache."""
     times = []
     for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, SCBU_CACHE=cache):
+        with empty_cache():
             start = time.perf_counter()
             work()
             times.append(time.perf_counter() - start)
     return statistics.median(times)
 
 
-def command(*arguments: object, repeats: int = 1) -> float:
-    """The seconds that the `scbu` command takes, start-up included."""
-    line = [sys.executable, "-m", "scbu", *map(str, arguments)]
-    return timed(lambda: subprocess.run(line, check=True, capture_output=True), repeats)
+def metered(*arguments: object) -> Cost:
+    """One run of the `scbu` command, start-up included, on the cache as it is."""
+    line = [sys.executable, "-S", "-c", _METER, sys.executable, "-m", "scbu", *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return Cost(*map(float, done.stdout.split()))
+
+
+def command(*arguments: object, repeats: int = 1) -> Cost:
+    """The median run, each with an empty cache."""
+    costs = []
+    for _ in range(repeats):
+        with empty_cache():
+            costs.append(metered(*arguments))
+    return statistics.median_low(costs)
 
 
 def row(*cells: object, header: bool = False) -> None:
     """Print a Markdown row. Floats are seconds."""
-    print(
-        "|",
-        " | ".join(
-            f"{c:.{3 if c < 0.1 else 2 if c < 10 else 0}f} s" if isinstance(c, float) else str(c) for c in cells
-        ),
-        "|",
-        flush=True,
-    )
+    print("|", " | ".join(map(_cell, cells)), "|", flush=True)
     if header:
         print("|" + "---|" * len(cells))
+
+
+def _cell(value: object) -> str:
+    return f"{value:.{3 if value < 0.1 else 2 if value < 10 else 0}f} s" if isinstance(value, float) else str(value)

@@ -1,20 +1,15 @@
 """Perception, beside MediaPipe Holistic. Every video is staged from clips of adults."""
 
 import math
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
-from unittest import mock
 
 import av
 from mediapipe.python.solutions.holistic import Holistic
 
 import scbu
-from benchmarks.timing import ROOT, command, row, timed
+from benchmarks.timing import ROOT, command, empty_cache, row, timed
 from tests.support import room
 
 CLIPS = ROOT.parent / "shared" / "data" / "clips"
@@ -70,19 +65,6 @@ def visit(video: Path, minutes: int) -> Path:
     return folder
 
 
-def time_and_memory(path: Path) -> tuple[float, str]:
-    """Of `scbu events`, with an empty cache."""
-    with tempfile.TemporaryDirectory() as cache, open(os.devnull, "w") as nowhere:  # noqa: PTH123
-        start, environment = time.perf_counter(), {**os.environ, "SCBU_CACHE": cache}
-        # A forked child would count this process's memory as its own.
-        report = "import atexit, sys; atexit.register(lambda: sys.stderr.write(open('/proc/self/status').read()))"
-        line = [sys.executable, "-c", f"{report}; from scbu.cli import main; main()", "events", str(path)]
-        status = subprocess.run(
-            line, env=environment, stdout=nowhere, stderr=subprocess.PIPE, text=True, check=True
-        ).stderr
-        return time.perf_counter() - start, f"{int(status.split('VmHWM:')[1].split()[0]) / 1e6:.2f} GB"
-
-
 def speed(folder: Path) -> None:
     """Print the table of speeds."""
     one = room.film(folder / "one.mp4", SECONDS, [child(1, (0.5, 1))], **HD)
@@ -119,9 +101,9 @@ def length(folder: Path) -> None:
     # As many rows and words for less work, to show how memory grows.
     still = room.film(folder / "still.mp4", SECONDS, [replace(actor, plays=lambda _: 0) for actor in three()], sound)
     scbu.perceive(room.film(folder / "warm.mp4", 5, [], room.soundtrack(5, lines[:1])))
-    row("Three people and speech", "Minutes", "Trials of 26 s", "`scbu events`", "Peak memory", header=True)
+    row("Three people and speech", "Minutes", "Trials of 26 s", "`scbu events`", header=True)
     for name, video, minutes in (("moving, 1080p", moving, 25), *(("still, 720p", still, n) for n in (10, 100))):
-        row(name, minutes, minutes * 16 // 25, *time_and_memory(visit(video, minutes)))
+        row(name, minutes, minutes * 16 // 25, command("events", visit(video, minutes)))
 
 
 def fidelity(folder: Path) -> None:
@@ -171,6 +153,6 @@ def agreement(folder: Path, videos: dict[str, Path]) -> None:
 def main() -> None:
     """Print the tables."""
     for table in (speed, fidelity, fresh_fidelity, length):
-        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, SCBU_CACHE=folder):
+        with tempfile.TemporaryDirectory() as folder, empty_cache():
             table(Path(folder))
         print()
