@@ -18,6 +18,11 @@ def merge(spans: Iterable[Span], bridge: float = 0.0) -> list[Span]:
     return merged
 
 
+def length(spans: Iterable[Span]) -> float:
+    """The seconds in spans that do not overlap."""
+    return sum(end - start for start, end in spans)
+
+
 def within(spans: Iterable[Span], window: Span) -> list[Span]:
     """The parts of the window that the spans cover."""
     clipped = ((max(start, window[0]), min(end, window[1])) for start, end in spans)

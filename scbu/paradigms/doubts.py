@@ -59,4 +59,4 @@ def _unmeasured(
 
 def _hides_too_much(spans: list[intervals.Span], chances: list[intervals.Span]) -> bool:
     lengths = [end - start for chance in chances for start, end in intervals.within(spans, chance)]
-    return max(lengths, default=0) > LONGEST_GAP or sum(lengths) > MOST_UNSEEN * sum(b - a for a, b in chances)
+    return max(lengths, default=0) > LONGEST_GAP or sum(lengths) > MOST_UNSEEN * intervals.length(chances)

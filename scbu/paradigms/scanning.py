@@ -44,7 +44,7 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
     )
     toward_adults = round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target in ADULTS), 3)
     return Gaze(
-        watched=round(sum(end - start for start, end in watched), 3),
+        watched=round(intervals.length(watched), 3),
         marked=marked,
         toward_adults=toward_adults,
         share=round(toward_adults / marked, 4),

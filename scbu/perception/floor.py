@@ -6,6 +6,8 @@ import polars as pl
 
 FIELD_OF_VIEW = 65.0
 """Degrees along the picture's long side, as in most phones."""
+FOCAL = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(FIELD_OF_VIEW / 2))
+"""That lens's focal length, in picture heights."""
 _FACE_METRES = {"child": 0.14}
 _ADULT_FACE_METRES = 0.18
 
@@ -14,14 +16,13 @@ def with_places(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.
     """The rows with `x` and `y`: metres ahead of the child's seat, and left. They need a child and a direction."""
     if direction is None:
         return rows
-    focal = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(FIELD_OF_VIEW / 2))
     # The body network takes everyone for an adult, so its sizes are scaled to the person's own face.
     build = (pl.col("_face_size") / pl.col("_body_size")).median().over("person").fill_null(1)
     size = pl.coalesce("_face_size", pl.col("_body_size") * build)
     steady = size.rolling_median(round(rate) | 1, center=True, min_samples=1).over("person", "_shot")
     real = pl.col("role").replace_strict(_FACE_METRES, default=_ADULT_FACE_METRES, return_dtype=pl.Float64)
     scale = pl.when(pl.col("person").is_not_null()).then(real.fill_null(_ADULT_FACE_METRES) / steady)
-    placed = rows.with_columns(x=-focal * scale, y=(pl.col("head_x") - 0.5) * pl.col("_aspect") * scale)
+    placed = rows.with_columns(x=-FOCAL * scale, y=(pl.col("head_x") - 0.5) * pl.col("_aspect") * scale)
     toward, across = (
         pl.col(axis) - pl.col(axis).filter(pl.col("role") == "child").median().over("_shot") for axis in "xy"
     )

@@ -72,13 +72,11 @@ class Person:
     @property
     def seconds(self) -> float:
         """For how long they were in view."""
-        return sum(end - start for start, end in self.spans)
+        return intervals.length(self.spans)
 
     def together_with(self, spans: Sequence[intervals.Span]) -> float:
         """For how long they were in view during the spans."""
-        whole = (0.0, 1e9)
-        apart = intervals.gaps([*intervals.gaps(self.spans, whole), *intervals.gaps(spans, whole)], whole)
-        return sum(end - start for start, end in apart)
+        return intervals.length(intervals.shared(self.spans, spans))
 
     def is_free(self, strand: Strand) -> bool:
         """Whether they were nowhere else in the picture during a strand."""

@@ -1,10 +1,8 @@
 """What a gaze needs to be followed across the room: each head's height, and its angle from the lens's axis."""
 
-from math import radians, tan
-
 import polars as pl
 
-from scbu.perception.floor import FIELD_OF_VIEW, with_places
+from scbu.perception.floor import FOCAL, with_places
 from scbu.records import Video
 
 
@@ -12,10 +10,9 @@ def with_sightlines(rows: pl.DataFrame, video: Video, rate: float) -> pl.DataFra
     """The rows with `ray_yaw` and `ray_pitch`, in degrees right and up, and `z`, in metres above the child's head."""
     if video.direction is None:
         return rows
-    focal = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(FIELD_OF_VIEW / 2))
     right, up = (pl.col("head_x") - 0.5) * pl.col("_aspect"), 0.5 - pl.col("head_y")
     rows = rows.with_columns(
-        ray_yaw=(right / focal).arctan().degrees().round(1), ray_pitch=(up / focal).arctan().degrees().round(1)
+        ray_yaw=(right / FOCAL).arctan().degrees().round(1), ray_pitch=(up / FOCAL).arctan().degrees().round(1)
     )
     # With the picture on its side, a place across the floor is a height.
     sideways = with_places(rows.with_columns(head_x=0.5 + up / pl.col("_aspect")), 0, rate)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scbu.pipeline.case import Case
 from scbu.pipeline.describing import captions_of
@@ -16,17 +16,6 @@ from scbu.records.sweep import Wording
 
 if TYPE_CHECKING:
     from scbu.paradigms.track import Track
-    from scbu.records.log import Log
-
-
-class _Remembering(Machine):
-    """Keeps the log that its coding was made from."""
-
-    seen: "Log | None" = None
-
-    def log(self, *arguments: Any, **options: Any) -> "Log":
-        self.seen = super().log(*arguments, **options)
-        return self.seen
 
 
 class Wordings:
@@ -53,11 +42,11 @@ class Wordings:
         """The samples in which changes of expression were found. A person's coding of those comes first."""
         from scbu.paradigms.track import Track
 
-        machine, human = _Remembering(self._case), self._case.human_coding()
+        machine, human = Machine(self._case), self._case.human_coding()
         if self._coding.valence and _unfelt(human.events) == human.events:
             machine.complete(human, only_trials=True)
         # Where the cameras stand bears on directions only.
-        return Track.of(machine.seen, "child", {}) if machine.seen else None
+        return Track.of(machine.coded_from, "child", {}) if machine.coded_from else None
 
     def _without_emotion(self) -> Script:
         """A reviewer's changes of expression go too."""

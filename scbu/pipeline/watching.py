@@ -58,6 +58,8 @@ class Machine:
 
     def __init__(self, case: Case) -> None:
         self.case = case
+        self.coded_from: Log | None = None
+        """The log behind the last coding."""
 
     @cached_property
     def cameras(self) -> "Cameras":
@@ -119,7 +121,8 @@ class Machine:
         listed, coded_contact = has_trials(human.events), any(e.behavior == MUTUAL_GAZE for e in human.events)
         # A model that cannot be used is refused before the slow work.
         model = None if coded_contact else self._contact_model()
-        log = self.log(human.events if listed or not only_trials else self.proposals(), brief=True)
+        staging = human.events if listed or not only_trials else self.proposals()
+        log = self.coded_from = self.log(staging, brief=True)
         # Proposed again, now that it is known who spoke.
         proposed = [] if listed else cues.propose(utterances(log.table), visit.child.name, case.protocol)
         if any(event.behavior == "prompt" for event in human.events):
@@ -144,7 +147,7 @@ class Machine:
             # A model answers for any picture, even of an empty room, so it is heard only while both faces are seen.
             seen = mutual_gaze.faces_seen(log, cameras, adult := model.card.adult)
             found: dict[str, list[intervals.Span]] = {adult: intervals.shared(model.episodes(seen), seen)}
-            seconds = sum(end - start for start, end in seen)
+            seconds = intervals.length(seen)
             notes.append(
                 f"Eye contact with the {adult} is a trained model's estimate{' (synthetic)' * model.card.synthetic}, "
                 f"for the {seconds:.0f} s in which both faces were seen. It is not observed at other times."
