@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.timing import ROOT, row
 from scbu.methods.face.training import train_face
-from scbu.training.metrics import Estimate
+from scbu.records.training import Estimate
 
 
 def main() -> None:

@@ -12,7 +12,6 @@ from scipy import stats
 
 from scbu import intervals
 from scbu.errors import InputError
-from scbu.formats import session_table
 from scbu.methods.eye_contact import clips, statistics
 from scbu.methods.eye_contact.augmenting import augment
 from scbu.methods.eye_contact.demonstration import write_video
@@ -100,8 +99,9 @@ def test_the_paired_test_is_scipys():
     first, second = [0.9, 0.8, 0.85, 0.95, 0.7], [0.7, 0.75, 0.6, 0.8, 0.72]
     found, expected = statistics.paired([*first, np.nan], [*second, 0.5]), stats.ttest_rel(first, second)
     assert (found.t, found.p, found.d) == pytest.approx((*expected, expected.statistic / 5**0.5))
-    assert found.difference[1:] == pytest.approx(expected.confidence_interval())
+    assert (found.difference.low, found.difference.high) == pytest.approx(expected.confidence_interval())
     assert np.isnan(statistics.paired(first, first).p)
+    assert str(statistics.over_folds([0.5, np.nan])) == "0.500 (no interval)"
     figures = statistics.classify([1, 1, 1, 0, 0, 1], np.array([0.9, 0.1, 0.2, 0.3, 0.4, np.nan]))
     assert figures == pytest.approx([3 / 5, 1, 1 / 3, 1 / 2, 1 / 2, 1, 2 / 3])
 
@@ -130,8 +130,8 @@ def session(rows, name="a", video=None):
     return name
 
 
-def read(*rows, header="path"):
-    Path("cohort.csv").write_text("\n".join([header, *rows]))
+def read(*rows, header="path,label"):
+    Path("cohort.csv").write_text("\n".join([header, *(row if "," in row else f"{row},TD" for row in rows)]))
     return read_sessions(Path("cohort.csv"), SAMPLING, "doctor")
 
 
@@ -163,14 +163,18 @@ def test_what_would_leak_between_folds_is_refused():
     names = session(rows), session(rows, "b", "../a/v.mp4")
     with pytest.raises(InputError, match="also another child's"):
         read(*names)
-    with pytest.raises(InputError, match=r"row 3: a/visit.yaml is listed twice"):
-        read("a", "a/visit.yaml")
-    with pytest.raises(InputError, match="row 3: there is nothing under 'child'"):
-        read("a,1", "b,NA", header="path,Participant_ID")
-    with pytest.raises(InputError, match="row 3: this child has another label"):
-        read("a,k1,ASD", "b,K1,TD", header="path,child,label")
-    Path("cohort.csv").write_text("Our study\n\nGroup;Path;Child\nasd;a;K1\nASD; b ;k1\n", encoding="utf-16")
-    assert [row[:3] for row in session_table.read(Path("cohort.csv"))] == [(Path(n), "k1", "ASD") for n in names]
+    assert [each.child for each in read("a,K1,ASD", "b,k1,ASD", header="path,child,label")] == ["k1", "k1"]
+
+
+def test_every_visit_that_cannot_be_read_is_named():
+    with pytest.raises(InputError, match=r"2 of the cohort's 3 rows.*Row 2: .*gone.*Row 4: .*lost"):
+        read("gone", session(["1,2,child,mutual_gaze,doctor"]), "lost")
+
+
+def test_too_few_children_with_eye_contact_are_counted():
+    sessions = [SimpleNamespace(child=n, label="TD") for n in range(8)]
+    with pytest.raises(InputError, match=r"5 children with eye contact.*there are 3 and 5"):
+        clips.deal(sessions, [clips.Clip(n, n < 3, {}) for n in range(8)], 0)
 
 
 def test_the_command_needs_one_source():

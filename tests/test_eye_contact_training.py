@@ -54,7 +54,7 @@ def trained(tmp_path_factory):
                 for shuffled in (False, True)
             )
     study.export_fold(real.file, model := folder / "model.onnx")
-    visits = [folder / line.split(",")[0] for line in table.read_text().splitlines()[2:]]
+    visits = [folder / line.split(",")[0] for line in table.read_text().splitlines()[1:]]
     # So little training misses some children altogether. The main flow is tried on one for whom it has much to say.
     child = max(real.scans, key=lambda number: len(real.scans[number].found(real.card.finding)))
     return SimpleNamespace(
@@ -128,7 +128,7 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
         # One visit lacks a view.
         views = [unmarked(source / f"view-{n}.mp4", visit / f"{n}.mp4").name for n in (1, 2)[: 1 + bool(number)]]
         (visit / "visit.yaml").write_text(f"events: {source / 'events.csv'}\nvideos: {views}")
-        rows.append(f"{visit},{visit},{'<b>' if number % 2 else 'td'},{source / 'events.csv' if number < 3 else ''}")
+        rows.append(f"{visit},{visit},{'asd' if number % 2 else 'td'},{source / 'events.csv' if number < 3 else ''}")
     Path("cohort.csv").write_text("\n".join(rows))
     recipe = changed(study.read_recipe("small"), (1, 1), size=32, stages=0, added=0, crop="multi_scale")
     sampling = recipe.sampling.model_copy(update={"size": 32, "stride": 2})
@@ -139,7 +139,7 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
     done = CliRunner().invoke(app, arguments, catch_exceptions=False)
     results, page = json.loads(done.stdout), Path("out/index.html").read_text()
     assert not results["synthetic"] and "ynthetic" not in page and set(shown) == {2}
-    assert page.count("<img") == 6 and "Sam" not in done.stdout + page.split("base64")[0] and "&lt;B&gt;" in page
+    assert page.count("<img") == 6 and "Sam" not in done.stdout + page.split("base64")[0] and "5 ASD, 5 TD" in page
     assert [(row["sessions"], row["kappa"]) for row in results["coders"]] == [(1, 1), (2, 1)]
     assert sorted(n for split in results["splits"] for n in split["test"]) == list(range(1, 11))
     assert all(file.stat().st_mode & 0o077 == 0 for name in ("out", "cache") for file in Path(name).rglob("*.*"))
@@ -148,6 +148,8 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
     monkeypatch.setattr(study, "export_fold", lambda *_: None)
     assert CliRunner().invoke(app, [*arguments, "--show-frames"], catch_exceptions=False).stdout == done.stdout
     assert set(shown) == {2, 3}
+    with pytest.raises(InputError, match=r"fold-1.safetensors: from other data or settings"):
+        study.train("cohort.csv", "out", preset="tiny.yaml", shuffle_labels=True)
 
 
 def test_the_papers_preset_trains_every_layer_of_resnet_50(trained, monkeypatch):

@@ -13,16 +13,17 @@ from PIL import Image, ImageDraw
 import scbu
 from scbu import intervals
 from scbu.errors import InputError
-from scbu.files import read_yaml
+from scbu.methods.face import training
 from scbu.methods.face.augmenting import augment
 from scbu.methods.face.backbone import Backbone
 from scbu.methods.face.faces import read_faces
 from scbu.methods.face.network import MultiScale
 from scbu.methods.face.pruning import pruned
 from scbu.methods.face.study import Study
-from scbu.methods.face.training import PRESETS, train_face
+from scbu.methods.face.training import train_face
 from scbu.records.face_model import FaceCard, FaceSettings
 from scbu.training import export
+from scbu.training.presets import read_preset
 from tests.conftest import run, write_visit
 from tests.support.reviewing import violations
 
@@ -118,7 +119,8 @@ def test_people_and_copies_stay_on_one_side(backbone):
 
 
 def test_bad_folders_are_explained():
-    draw_faces("faces", 2)
+    with pytest.raises(InputError, match=r"2 people have photographs of 'smile'.*at least 5 of each"):
+        train_face("faces", "out", preset=draw_faces("faces", 2), align=False)
     Path("faces/smile").rename("faces/grin")
     with pytest.raises(InputError, match=r"--positive.*grin, plain"):
         read_faces(Path("faces"), 28, None, None, False)
@@ -129,9 +131,9 @@ def test_bad_folders_are_explained():
         read_faces(Path("faces"), 28, "grin", None, False)
 
 
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", ["small", "paper"])
 def test_each_preset_builds_and_runs(name):
-    settings = read_yaml(PRESETS[name], FaceSettings)
+    settings = read_preset(name, FaceSettings, training.__file__)
     with torch.no_grad():
         assert Backbone(settings).network()(torch.rand(1, 3, *settings.scales[:1] * 2)).shape == (1,)
 

@@ -1,8 +1,10 @@
 """The group tests, the command and its page."""
 
 import json
+import re
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,8 +18,11 @@ from benchmarks.gaze import scipys
 from benchmarks.gaze_cohort import SCREEN, write_cohort
 from scbu.errors import InputError
 from scbu.methods.gaze import compare_gaze, comparing, simulate
+from scbu.methods.gaze.cohort import read_children
 from scbu.methods.gaze.permutation import permutation_test
-from scbu.records.gaze import GazeOptions
+from scbu.methods.gaze.predicting import folds_of
+from scbu.pipeline.cohorts import read_cohort
+from scbu.records.gaze import GazeOptions, GazeResult
 from tests.support.reviewing import violations
 
 
@@ -84,6 +89,12 @@ def test_a_stimulus_that_one_group_saw_makes_no_difference():
     assert compare_gaze(file).areas[6].difference == 0 and compare_gaze(file, all_stimuli=True).areas[6].significant
 
 
+def test_spellings_of_a_stimulus_are_one():
+    rows = [(label, f"{label}{n}", 5, name) for label, name in (("ASD", "Café"), ("TD", "cafe\u0301")) for n in (1, 2)]
+    found = compare_gaze(cohort(*rows, header="path,label,child,stimulus"))
+    assert [group.seconds for group in found.groups] == [4, 4]
+
+
 def test_a_group_without_usable_gaze_is_refused_with_the_cause():
     file = cohort(("ASD", "a", 5), ("ASD", "b", 5), ("TD", "c", 5), ("TD", "d", 5))
     Path("3.csv").write_text("time,x,y\n0,,\n0.1,,\n")
@@ -94,12 +105,46 @@ def test_a_group_without_usable_gaze_is_refused_with_the_cause():
 def test_a_recording_given_to_two_children_is_pointed_out():
     file = cohort(("ASD", "a", 5), ("ASD", "b", 5), ("TD", "c", 5), ("TD", "d", 5))
     Path("1.csv").write_bytes(Path("0.csv").read_bytes())
-    assert any("very same points" in note and "0.csv, 1.csv" in note for note in compare_gaze(file).notes)
+    assert any("very same points" in note and "a, b" in note for note in compare_gaze(file).notes)
+
+
+def test_children_who_share_a_recording_stay_on_one_side():
+    rows = [(label, f"{label}{n}", n) for label in ("ASD", "TD") for n in range(10)]
+    file = cohort(*rows)
+    for copy in range(1, 10, 2):
+        Path(f"{copy}.csv").write_bytes(Path(f"{copy - 1}.csv").read_bytes())
+    children, _ = read_children(read_cohort(file), GazeOptions())
+    for fold in folds_of(children, 0):
+        train, held = ({children[at].recordings[0].digest for at in side} for side in fold)
+        assert held and not train & held
+    cohort(*((*row, "test" if row[2] == 1 else "train") for row in rows), header="path,label,child,split")
+    Path("1.csv").write_bytes(Path("0.csv").read_bytes())
+    with pytest.raises(InputError, match="'asd0' trains and 'asd1' tests"):
+        compare_gaze(file)
+
+
+def test_every_recording_that_cannot_be_read_is_named():
+    file = cohort(*((label, f"{label}{n}", 5) for label in ("ASD", "TD") for n in range(12)))
+    for number in range(2, 24):
+        Path(f"{number}.csv").unlink()
+    with pytest.raises(InputError, match=r"22 of the cohort's 24 rows.*Row 4: .*2.csv: no such.*Also rows 24, 25\."):
+        compare_gaze(file)
+
+
+def test_simulated_tables_and_shuffled_labels_are_marked_everywhere():
+    simulate(Path("cohort.csv"), children=5, seconds=4)
+    pl.read_csv("cohort.csv").select("path", "label").write_csv("bare.csv")
+    found = compare_gaze("bare.csv", "out", shuffle_labels=True, permutations=100)
+    assert found.simulated and GazeResult.model_validate_json(Path("out/results.json").read_text()).areas == found.areas
+    table = pl.read_csv("out/gaze-by-child.csv")
+    assert "shuffled_label" in table.columns and table.select("scbu_format", "simulated").unique().rows() == [(1, True)]
+    plots = list(map(b64decode, re.findall('base64,([^"]+)', Path("out/index.html").read_text())))
+    assert len(plots) == 5 and all(b"SIMULATED, SHUFFLED LABELS" in plot for plot in plots)
 
 
 def test_simulating_never_replaces_a_real_cohort():
     before = Path(file := cohort(("ASD", "a", 5))).read_text()
-    with pytest.raises(InputError, match="would replace it"):
+    with pytest.raises(InputError, match="would be replaced"):
         simulate(Path(file))
     assert Path(file).read_text() == before
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from scbu.errors import InputError
 from scbu.methods.gaze import compare_gaze, lstm, simulate, windows
-from scbu.methods.gaze.presets import sweep_named
+from scbu.methods.gaze.analysis import sweep_named
 from scbu.records.gaze import GazeCard
 from scbu.training.running import Exported
 
@@ -63,13 +63,15 @@ def test_test_children_steer_nothing_and_the_saved_model_repeats_the_scores():
     batch = windows.one_hot(np.random.default_rng(0).integers(0, 17, (3, card.window)))
     exported = Exported(Path("out/model.onnx"), GazeCard)
     assert exported(batch) == pytest.approx(model(torch.from_numpy(batch)).sigmoid().detach().ravel().numpy(), abs=1e-5)
-    again = compare_gaze("cohort.csv", model="out/model.onnx", permutations=100)
+    again = compare_gaze("cohort.csv", "again", model="out/model.onnx", permutations=100)
     assert auc(again.prediction) == auc(found) and "model's training was marked SIMULATED" in again.notice
 
     swapped = pl.when(split="test").then(pl.col("label").replace({"ASD": "TD", "TD": "ASD"})).otherwise("label")
     rows.with_columns(label=swapped).write_csv("cohort.csv")
     assert (flipped := train(windows="10,20")).fits == found.fits
     assert auc(flipped).value == pytest.approx(1 - auc(found).value) and auc(found).value > 0.8
+
+    assert pl.read_csv("again/gaze-by-child.csv")["score_lstm"].count() == 8
 
     rows.drop("split").write_csv("cohort.csv")
     with pytest.raises(InputError, match="the model was trained on"):
@@ -92,7 +94,7 @@ def test_no_fit_sees_its_folds_children_and_none_is_done_twice(monkeypatch):
 def test_settings_and_cohorts_that_cannot_be_trained_are_refused():
     paper = sweep_named("paper", "100", None)
     assert (paper.windows, paper.shifts[0], paper.schedule.batch, paper.schedule.learning_rate) == ([100], 10, 5, 0.001)
-    for name, given_windows, message in (("large", None, "not paper or small"), ("small", "0", "windows")):
+    for name, given_windows, message in (("large", None, "name paper or small"), ("small", "0", "windows")):
         with pytest.raises(InputError, match=message):
             sweep_named(name, given_windows, None)
     simulate(Path("cohort.csv"), children=6)

@@ -1,6 +1,7 @@
 """From tables, logs and videos to filtered frames, areas and transitions."""
 
 import gzip
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,15 @@ import polars as pl
 import pytest
 
 from scbu.errors import InputError
+from scbu.files import write_private
+from scbu.formats.visit_yaml import review_folder
 from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.cohort import read_children
 from scbu.pipeline.cohorts import read_cohort
+from scbu.records import Event
 from scbu.records.gaze import GazeOptions
-from tests.conftest import TYPICAL
+from scbu.records.review import Correction, Review
+from tests.conftest import TYPICAL, write_visit
 
 POINTS = {"AA": "-0.9,0.9", "BC": "0.25,0.25", "CB": "-0.25,-0.25", "DD": "1,-1", "lost": ",", "off": "1.2,0"}
 
@@ -152,12 +157,31 @@ def test_a_log_gives_the_childs_eyes_or_else_the_head():
     assert (found := read(log))[0] is None and "see --most-faces" in found[1]
 
 
+def test_frames_that_a_person_ruled_out_are_dropped():
+    time = np.arange(0, 8, 1 / 8)
+    visit = write_visit(["0,8,doctor,trial,P1", "6,8,child,hidden,"], "log: log.parquet")
+    yaw = np.select([time < 2, time < 4, time < 6], [-40.0, -10.0, 10.0], 40.0)
+    pl.DataFrame({"time": time, "role": "child", "yaw": yaw, "pitch": 10.0}).write_parquet(visit / "log.parquet")
+    assert set(shares(read(visit)[0])) == {"BA", "BB", "BC"}
+
+    def look(start, end):
+        return Event(start, end, "child", "look", "doctor")
+
+    changes = {"removed": [look(0, 2), look(2, 4)], "added": [look(3, 4)], "recording": "", "anchors": []}
+    correction = Correction(by="A reviewer", at=datetime.now(UTC), words="Changed looks", **changes)
+    write_private(review_folder(visit, {}).journal, Review(entries=[correction]).model_dump_json())
+    child, notes = read(visit)
+    assert shares(child) == {"BB": 0.333, "BC": 0.667} and "removed a look in review" in notes
+
+
 def test_openface_gaze_is_measured_from_the_camera():
     """A face to the right of the picture, with eyes turned a little left and down, still looks right of the lens."""
     header = "frame, timestamp, confidence, success, gaze_0_x, gaze_0_y, gaze_1_x, gaze_1_y"
     rows = [f"{n}, {n / 10}, {0.9 if n < 20 else 0.7}, 1, -0.1, 0.6, -0.1, 0.6, 200, 0, 500, 0, 0" for n in range(40)]
     child, _ = read("\n".join([f"{header}, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry", *rows]))
     assert shares(child) == {"DC": 1} and child.tracked == 0.5
+    child, _ = read(write_visit(["10.3,11.3,child,hidden,"], "log: {path: ../gaze.csv, offset: 10.3}"))
+    assert shares(child) == {"DC": 1} and child.tracked == 0.25
 
 
 def test_real_face_tables_are_read(data):

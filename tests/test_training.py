@@ -1,5 +1,6 @@
 """What the companion methods share."""
 
+from dataclasses import astuple
 from pathlib import Path
 from typing import Literal
 
@@ -8,11 +9,12 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn import metrics as reference
 from torch.utils.data import TensorDataset
 
 from scbu.errors import InputError
-from scbu.records.training import Card, Schedule
+from scbu.records.training import Card, Estimate, Schedule
 from scbu.training import export, loop, metrics, splits
 from scbu.training.running import Exported
 
@@ -56,8 +58,14 @@ def test_the_figures_are_scikit_learns(seed):
     )
     # Ten copies of each child's sample are no more evidence than one.
     copied = metrics.evaluate(labels.repeat(10), scores.repeat(10), np.arange(80).repeat(10))
-    assert np.allclose(list(copied.values()), list(found.values()))
-    assert metrics.difference(labels, scores, scores, range(80))["auc"] == (0, 0, 0)
+    assert np.allclose(*([astuple(each) for each in own.values()] for own in (copied, found)))
+    assert metrics.difference(labels, scores, scores, range(80))["auc"] == Estimate(0, 0, 0)
+
+
+def test_a_few_children_without_an_error_give_no_certainty():
+    found = metrics.evaluate([0, 1] * 5, [0.1, 0.9] * 5, range(10))
+    assert astuple(found["sensitivity"]) == pytest.approx((1, *binomtest(5, 5).proportion_ci()))
+    assert str(found["kappa"]) == "1.000 (no interval)"
 
 
 def test_youdens_threshold_lies_between_the_groups():

@@ -1,6 +1,5 @@
 """Who is scored, and who may be learned from. The unit is the child, and copies of a visit are one child."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from scbu.errors import InputError
@@ -8,7 +7,7 @@ from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.study import Study
 from scbu.pipeline.case import naming
 from scbu.pipeline.cohorts import draw_examples
-from scbu.records.cohort import Entry
+from scbu.records.cohort import Entry, units_of
 from scbu.records.event import folded
 
 USUAL_TRAINING = 20
@@ -68,21 +67,11 @@ def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry],
 
 
 def _units(entries: list[Entry], scripts: Scripts) -> dict[int, str]:
-    alike = defaultdict(list)
+    marks = []
     for entry in entries:
         if (written := scripts[entry.row][USUAL]).script and written.script.can_be_judged:
             # Without a `child` column, a name is all that tells of a second visit.
             name = "" if entry.identified else folded(written.script.child.name)
-            for mark in filter(None, [written.likeness, *written.recordings, name]):
-                alike[mark].append(entry.child)
-    merged: dict[str, str] = {}
-
-    def unit(child: str) -> str:
-        while child in merged:
-            child = merged[child]
-        return child
-
-    for children in alike.values():
-        first, *others = sorted(set(map(unit, children)))
-        merged |= dict.fromkeys(others, first)
-    return {entry.row: unit(entry.child) for entry in entries}
+            marks += [(entry.child, mark) for mark in (written.likeness, *written.recordings, name) if mark]
+    units = units_of(marks)
+    return {entry.row: units.get(entry.child, entry.child) for entry in entries}

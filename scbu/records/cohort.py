@@ -1,15 +1,20 @@
 """A labelled cohort."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from scbu.errors import InputError
 from scbu.records.base import Record
 from scbu.records.opinion import Vote
 from scbu.records.visit import Child
 
 SIMULATED = "SIMULATED: made up by `scbu simulate`. These are not real children, and no figure is clinical accuracy."
+FORMAT = 1
+"""Of the tables, plots and pages that studies and simulators write."""
 
 
 class Entry(Record):
@@ -32,3 +37,27 @@ class Entry(Record):
     """Age and sex, if the file gives them. They serve subgroups and baselines, and reach no prompt."""
     groups: dict[str, str] = Field(default_factory=dict)
     """The other columns."""
+
+    @field_validator("groups")
+    @classmethod
+    def _known_format(cls, columns: dict[str, str]) -> dict[str, str]:
+        if (version := columns.pop("scbu format", "")) not in ("", str(FORMAT)):
+            raise InputError(f"the cohort's scbu_format is {version[:40]}; this release reads format {FORMAT} only")
+        return columns
+
+
+def units_of(marks: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A common name for children who share a mark, such as a recording, and must stay on one side of a split."""
+    alike, merged = defaultdict(list), dict[str, str]()
+    for child, mark in marks:
+        alike[mark].append(child)
+
+    def unit(child: str) -> str:
+        while child in merged:
+            child = merged[child]
+        return child
+
+    for children in alike.values():
+        first, *others = sorted(set(map(unit, children)))
+        merged |= dict.fromkeys(others, first)
+    return {child: unit(child) for children in alike.values() for child in children}

@@ -1,6 +1,6 @@
 """The multi-scale face model's settings, and the card of a saved one."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -23,7 +23,7 @@ class FaceSettings(Typed):
     """Each branch's side, in pixels."""
     dropout: float = Field(ge=0, lt=1)
     schedule: Schedule
-    other_learning_rates: Listed[float] = Field(default_factory=list, max_length=30)
+    other_learning_rates: Listed[Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=list, max_length=30)
     """Tried in the folds too. The best mean AUC on validation wins."""
     folds: int = Field(default=5, ge=2, le=20)
     keep_heads: float = Field(gt=0, le=1)

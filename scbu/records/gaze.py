@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from scbu.records.base import Format, Listed, Record, Typed
+from scbu.records.base import Format, Record, Typed
 from scbu.records.opinion import Vote
-from scbu.records.training import Card, Schedule
+from scbu.records.sweep import Values
+from scbu.records.training import Card, Estimate, Schedule
 
 _Frames = Annotated[int, Field(ge=1, le=5000)]
 _Pixels = Annotated[float, Field(gt=0)]
@@ -43,8 +44,8 @@ class LstmSweep(Typed):
     format: Format = 1
     rate: float = Field(default=25, gt=0, le=1000)
     """Frames per second, to which all recordings are brought."""
-    windows: Listed[_Frames] = Field(min_length=1, max_length=20)
-    shifts: Listed[_Frames] = Field(min_length=1, max_length=20)
+    windows: Values[_Frames] = Field(min_length=1)
+    shifts: Values[_Frames] = Field(min_length=1)
     hidden: int = Field(ge=1, le=1024)
     schedule: Schedule
 
@@ -80,26 +81,13 @@ class GroupTest(Record):
     significant: bool
 
 
-class Interval(Record):
-    """A figure and its 95% interval; null where it is not defined."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-
-    def __str__(self) -> str:
-        if self.value is None or self.low is None or self.high is None:
-            return "not defined"
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
-
-
 class Predictor(Record):
     """How well one source told the held-out children's groups."""
 
     name: str
-    figures: dict[str, Interval]
+    figures: dict[str, Estimate]
     fold_aucs: list[float]
-    lstm_gain: Interval | None = None
+    lstm_gain: Estimate | None = None
     """The LSTM's AUC less this one's, on the same resamples."""
 
 
@@ -155,6 +143,7 @@ class GazeResult(Record):
 
     format: Format = 1
     notice: str
+    simulated: bool
     options: GazeOptions
     groups: list[Group]
     exact: bool

@@ -1,16 +1,32 @@
 """How a model is trained, and what a saved one says of itself."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from math import isnan, nan
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import AllowInfNan, BeforeValidator, Field, ValidationError
 
 from scbu.errors import InputError
 from scbu.files import explain
 from scbu.records.base import Format, Record, Typed
 
 CARD_KEY = "scbu"
+_Figure = Annotated[float, AllowInfNan(), BeforeValidator(lambda given: nan if given is None else given)]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure, and its 95% interval. What is not defined is NaN, and null in JSON."""
+
+    value: _Figure
+    low: _Figure = nan
+    high: _Figure = nan
+
+    def __str__(self) -> str:
+        reach = "no interval" if isnan(self.low) else f"{self.low:.3f} to {self.high:.3f}"
+        return "not defined" if isnan(self.value) else f"{self.value:.3f} ({reach})"
 
 
 class Schedule(Typed):

@@ -1,4 +1,4 @@
-"""What the companion methods share: splits by child, one training loop, metrics, saved models and a page of results.
+"""What the companion methods share: presets, splits by child, one training loop, metrics, plots and saved models.
 
 Only `loop` and `export` need the `train` extra.
 """

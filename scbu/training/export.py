@@ -1,17 +1,19 @@
 """Saved models: safetensors to go on training, and ONNX to run. Neither holds a pickle, and each holds its card."""
 
+import json
 import logging
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import onnx
 import safetensors
 import torch
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load_file, load_model, save_model
 from torch import Tensor, nn
 
+from scbu import hub
 from scbu.errors import InputError
 from scbu.files import private_draft, read_bytes
 from scbu.records.training import CARD_KEY, Card, read_card
@@ -36,6 +38,18 @@ def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]
     except (safetensors.SafetensorError, RuntimeError) as error:
         raise InputError(f"{file}: not a model that SCBU saved, or a damaged one") from error
     return model.eval(), card
+
+
+def pretrained(name: str, model_type: str) -> tuple[dict[str, Any], dict[str, Tensor], Path]:
+    """The configuration and weights of a backbone, by its Hugging Face name or its folder, and the weights' file."""
+    file = (folder := hub.folder(name)) / "model.safetensors"
+    try:
+        config, weights = json.loads((folder / "config.json").read_bytes()), load_file(file)
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise InputError(f"backbone: {name} needs a whole config.json and model.safetensors") from error
+    if config.get("model_type") != model_type:
+        raise InputError(f"backbone: {name} is not a {model_type} model")
+    return config, weights, file
 
 
 def as_onnx(model: nn.Module, example: Tensor) -> onnx.ModelProto:

@@ -1,25 +1,16 @@
 """How well scores tell two labels apart."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_curve
 
+from scbu.records.training import Estimate
+from scbu.training.splits import numbered
+
 _RESAMPLES = 1000
 Floats = NDArray[np.float64]
-
-
-class Estimate(NamedTuple):
-    """A figure, and its 95% interval. Each is NaN where it is not defined."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return "not defined" if np.isnan(self.value) else f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
 
 def youden(labels: ArrayLike, scores: ArrayLike) -> float:
@@ -37,7 +28,15 @@ def evaluate(
     Scores pooled from several folds may come with a threshold each.
     """
     figures = _resampled(labels, scores, children, threshold, seed)
-    return {name: _estimate(values) for name, values in figures.items()}
+    # Resampling finds no error where the data hold none. The bound is then the exact one, for the fewer children.
+    fewest = min(len(set(numbered(children)[np.asarray(labels, bool) == label])) for label in (True, False))
+    bound = 0.025 ** (1 / fewest) if fewest else 0
+    estimates = {name: _estimate(values) for name, values in figures.items()}
+    for name, found in estimates.items():
+        if found.low == found.high:
+            bounded = found.value == 1 and name not in ("precision", "kappa")
+            estimates[name] = Estimate(1.0, bound, 1.0) if bounded else Estimate(found.value)
+    return estimates
 
 
 def difference(
@@ -61,13 +60,12 @@ def _resampled(
     A resample only weighs the children anew, so the scores are ranked once. scikit-learn would rank them each time.
     """
     truth, values = np.asarray(labels, bool), np.asarray(scores, float)
-    numbers: dict[Hashable, int] = {}
-    child = np.array([numbers.setdefault(each, len(numbers)) for each in children])
-    draws = np.random.default_rng(seed).multinomial(len(numbers), [1 / len(numbers)] * len(numbers), _RESAMPLES)
-    weights = np.vstack([np.ones(len(numbers)), draws])
+    count = (child := numbered(children)).max() + 1
+    draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, _RESAMPLES)
+    weights = np.vstack([np.ones(count), draws])
     said = values >= np.asarray(threshold)
     tp, fn, fp, tn = (
-        weights @ np.bincount(child, (truth == label) & (said == answer), len(numbers))
+        weights @ np.bincount(child, (truth == label) & (said == answer), count)
         for label in (True, False)
         for answer in (True, False)
     )

@@ -20,14 +20,18 @@ class Split(NamedTuple):
     held: Indices
 
 
+def numbered(children: Sequence[Hashable]) -> Indices:
+    """In the order in which they first appear, so that no seeded result depends on a name."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(child, len(numbers)) for child in children])
+
+
 def folds(
     labels: Sequence[int], children: Sequence[Hashable], count: int, seed: int, among: Indices | None = None
 ) -> list[Split]:
     """Folds of all the samples, or of those `among`, with the labels as balanced as the children allow."""
     among = np.arange(len(labels)) if among is None else among
-    numbers: dict[Hashable, int] = {}
-    groups = np.array([numbers.setdefault(child, len(numbers)) for child in children])[among]
-    truth = np.asarray(labels)[among]
+    groups, truth = numbered(children)[among], np.asarray(labels)[among]
     if (fewest := min(len(set(groups[truth == label])) for label in (0, 1))) < count:
         raise InputError(f"{count} folds need at least {count} people with each label, and one label has {fewest}")
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)

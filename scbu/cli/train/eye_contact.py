@@ -1,5 +1,6 @@
 """`scbu train eye-contact`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -40,7 +41,5 @@ def command(
         shuffle_labels=shuffle_labels,
         show_frames=show_frames,
     )
-    if as_json:
-        print((out / "results.json").read_text(encoding="utf-8"), end="")
-    else:
-        print(printable(f"{trained.summary}\n{trained.page}"))
+    print((out / "results.json").read_text(encoding="utf-8").rstrip() if as_json else printable(trained.summary))
+    print(printable(f"Page: {trained.page}"), file=sys.stderr)

@@ -1,60 +1,89 @@
-"""An evaluation's folder. Every file in it is its owner's alone."""
+"""An evaluation's page and folder."""
 
-import base64
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
-import jinja2
-
-from scbu import report, templating
-from scbu.errors import InputError
-from scbu.evals.output.formats import as_csv, as_latex
-from scbu.evals.output.tables import Row, shown, tables_of
-from scbu.files import check_output, write_private
+from scbu import pages
+from scbu.evals.output import figures
+from scbu.evals.output.formats import as_latex, flat
+from scbu.evals.output.tables import tables_of
+from scbu.formats.table_writer import as_csv
+from scbu.pages import Link, Page
 from scbu.records.evaluation import Evaluation
-from scbu.records.manifest import Manifest
+from scbu.records.manifest import Manifest, ReportingItem
+from scbu.report import dollars
 
-_TEMPLATES = [Path(__file__).parent / "templates", *templating.SHIPPED]
+_KIND = "eval"
 _TABLES = "differences|results|in-use|repeats|comparisons|subgroups|usage|mistakes"
 _OURS = re.compile(
     rf"reports/\d+-row-\d+\.html|tables/({_TABLES})\.(csv|tex)|figures/(differences|shots|threshold|results)\.svg"
 )
+_MOST_UNFOLDED = 12
 
 
 def check_folder(folder: Path, cohort: Path | None) -> None:
     """Refuse a folder that cannot be written, or whose page is someone else's, before any slow work."""
-    page = folder / "index.html"
-    check_output([page, folder / "tables" / "results.csv", folder / "reports" / "any"], [cohort])
-    if page.exists() and b"<title>SCBU evaluation" not in page.read_bytes():
-        raise InputError(f"{page}: not an evaluation's page, and it would be replaced; write somewhere else")
+    pages.check_folder(folder, _KIND, ["tables/results.csv", "reports/any"], [cohort])
 
 
 def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, reports: Mapping[str, str]) -> None:
-    """The results come last, so that where they are, the rest is too. An earlier run's leftovers are removed."""
-    from scbu.evals.output.figures import figures_of
-
-    figures, tables = figures_of(found), tables_of(found)
-    files: dict[str, str | bytes] = {**reports, **{f"figures/{name}.svg": svg for name, (_, svg) in figures.items()}}
-    for table in tables:
-        files[f"tables/{table.name}.csv"] = as_csv(table.rows, found.simulated)
-        files[f"tables/{table.name}.tex"] = as_latex(table, found.notice)
-    rows = [*found.configurations, *found.baselines]
-    mistakes: list[Row] = [{"method": row.name, **dict(mistake)} for row in rows for mistake in row.mistakes]
-    if mistakes:
-        files["tables/mistakes.csv"] = as_csv(mistakes, found.simulated)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    environment.filters.update(shown=shown, dollars=report.dollars, base64=lambda data: base64.b64encode(data).decode())
-    page = environment.get_template("page.html.j2")
-    files["index.html"] = page.render(found=found, manifest=manifest, tables=tables, figures=figures, rows=rows)
-    files["manifest.json"] = manifest.model_dump_json(indent=2) + "\n"
-    files["results.json"] = found.model_dump_json(indent=2) + "\n"
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-    (folder / "results.json").unlink(missing_ok=True)
+    """An earlier run's leftovers are removed."""
+    page = Page(_KIND, found.title, found.notice, "SIMULATED" * found.simulated, dict(reports))
+    for words in (found.design, *found.notes):
+        page.text(words)
+    for table in tables_of(found):
+        csv, tex = (f"tables/{table.name}.{suffix}" for suffix in ("csv", "tex"))
+        page.files |= {csv: as_csv(list(map(flat, table.rows)), found.simulated), tex: as_latex(table, found.notice)}
+        page.heading(table.title)
+        figures.draw(page, found, table.name)
+        page.text(table.caption, Link("CSV", csv), "·", Link("LaTeX", tex))
+        long = len(table.rows) > _MOST_UNFOLDED and table.name in ("comparisons", "subgroups")
+        page.table(table.rows, f"{len(table.rows)} rows" * long)
+    _mistakes(page, found)
+    _run(page, found, manifest)
+    (folder / pages.RESULTS).unlink(missing_ok=True)
     for file in list(folder.glob("*/*")):
-        if _OURS.fullmatch(name := file.relative_to(folder).as_posix()) and name not in files:
+        if _OURS.fullmatch(name := file.relative_to(folder).as_posix()) and name not in page.files:
             file.unlink()
-    for name, content in files.items():
-        write_private(folder / name, content)
+    page.write(folder, found)
+
+
+def _mistakes(page: Page, found: Evaluation) -> None:
+    page.heading("Wrong cases")
+    rows = [row for row in (*found.configurations, *found.baselines) if row.mistakes]
+    page.text(
+        "Of the first sitting. Rows are numbered as in the cohort's file. A visit has a report if a panel or the "
+        "rubric sat on it."
+        if rows
+        else "There are none."
+    )
+    for row in rows:
+        cases = (
+            {"Visit": Link(case.visit, case.report) if case.report else case.visit, "Row": str(case.row)}
+            | {"Label": case.label, "Leaning": case.leaning or "none", "Result": case.failure or case.result}
+            for case in row.mistakes
+        )
+        page.table(cases, f"{row.name}: {len(row.mistakes)} of {row.n}")
+    if every := [flat({"method": row.name, **dict(case)}) for row in rows for case in row.mistakes]:
+        page.files["tables/mistakes.csv"] = as_csv(every, found.simulated)
+
+
+def _run(page: Page, found: Evaluation, manifest: Manifest) -> None:
+    page.files["manifest.json"] = manifest.model_dump_json(indent=2) + "\n"
+    page.heading("This run")
+    page.text(
+        f"It began at {manifest.started:%Y-%m-%d %H:%M} UTC, and made {found.usage.calls} calls for "
+        f"{dollars(found.usage.cost)}; {found.usage.cached} more were reused.",
+        Link(pages.RESULTS, pages.RESULTS),
+        "has the figures, and scbu eval runs",
+        Link("manifest.json", "manifest.json"),
+        "again.",
+    )
+    items = ({"Item": each.item, "Topic": each.topic, "This study": _answer(each)} for each in manifest.tripod_llm)
+    page.table(items, "TRIPOD-LLM items")
+
+
+def _answer(item: ReportingItem) -> str:
+    where = "" if item.source == "authors" else f", under {item.source} in the sweep file"
+    return item.answer or f"For the authors to state{where}."

@@ -1,7 +1,9 @@
 """What `scbu eval` prints."""
 
-from scbu.evals.output.formats import as_text
+from tabulate import tabulate
+
 from scbu.evals.output.tables import tables_of
+from scbu.pages import shown
 from scbu.records.cohort import SIMULATED
 from scbu.records.evaluation import Evaluation, Forecast
 from scbu.report import dollars
@@ -9,7 +11,12 @@ from scbu.report import dollars
 
 def render_evaluation(found: Evaluation) -> str:
     """The main tables, and what to know about them."""
-    tables = [as_text(table) for table in tables_of(found) if table.name in ("differences", "results", "in-use")]
+    tables = [
+        f"{table.label}\n"
+        + tabulate([{k: shown(cell) for k, cell in row.items()} for row in table.rows], "keys", disable_numparse=True)
+        for table in tables_of(found)
+        if table.name in ("differences", "results", "in-use")
+    ]
     paid = (
         f"This run: {found.usage.calls} calls for {dollars(found.usage.cost)}; {found.usage.cached} more were reused."
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scbu.evals.scoring import HEADLINE
 from scbu.records.evaluation import Comparison, Difference, Evaluation, Figures, Interval, Score
 
 TITLES = {"accuracy": "Accuracy", "f1": "F1", "sensitivity": "Sensitivity", "specificity": "Specificity"}
@@ -17,6 +16,10 @@ class Percent(NamedTuple):
     interval: Interval | None = None
     bounded: bool = False
     """Its column has intervals, even if this cell has none."""
+
+    def __str__(self) -> str:
+        reach = f" ({100 * self.interval[0]:.1f}\u2013{100 * self.interval[1]:.1f})" if self.interval else ""
+        return "\u2013" if self.value is None else f"{100 * self.value:.2f}{reach}"
 
 
 Cell = str | int | float | Percent | None
@@ -31,6 +34,12 @@ class Table:
     title: str
     caption: str
     rows: list[Row]
+    simulated: bool
+
+    @property
+    def label(self) -> str:
+        """What stands above it outside the page."""
+        return f"{self.title}{' (SIMULATED)' * self.simulated}. {self.caption}"
 
 
 def tables_of(found: Evaluation) -> list[Table]:
@@ -38,7 +47,7 @@ def tables_of(found: Evaluation) -> list[Table]:
     rows = [*found.configurations, *found.baselines]
 
     def table(name: str, title: str, caption: str, content: Iterable[Row]) -> Table:
-        return Table(name, f"{title} (SIMULATED)" if found.simulated else title, caption, list(content))
+        return Table(name, title, caption, list(content), found.simulated)
 
     tables = [
         table(
@@ -52,7 +61,7 @@ def tables_of(found: Evaluation) -> list[Table]:
             "results",
             "Results",
             "Per cent, with 95% intervals, scored on the leaning. A failed visit counts as wrong.",
-            (_named(row) | _headline(row) | _counts(row) for row in rows),
+            (_named(row) | _shares(row, TITLES) | _counts(row) for row in rows),
         ),
         table(
             "in-use",
@@ -78,7 +87,7 @@ def tables_of(found: Evaluation) -> list[Table]:
             "Subgroups",
             "Per cent, with 95% intervals. They are wide, and no subgroup is tested against another.",
             (
-                _named(row) | {"By": group.by, "Level": group.level} | _headline(group) | _counts(group)
+                _named(row) | {"By": group.by, "Level": group.level} | _shares(group, TITLES) | _counts(group)
                 for row in rows
                 for group in row.subgroups
             ),
@@ -91,16 +100,6 @@ def tables_of(found: Evaluation) -> list[Table]:
         ),
     ]
     return [each for each in tables if each.rows]
-
-
-def shown(cell: Cell) -> str:
-    """A cell as people read it."""
-    if isinstance(cell, Percent) and cell.value is not None:
-        reach = f" ({100 * cell.interval[0]:.1f}\u2013{100 * cell.interval[1]:.1f})" if cell.interval else ""
-        return f"{100 * cell.value:.2f}{reach}"
-    if cell is None or isinstance(cell, Percent):
-        return "\u2013"
-    return " ".join(cell.split()) if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else f"{cell:.4g}"
 
 
 _IN_USE = {
@@ -119,20 +118,16 @@ def _shares(figures: Figures, titles: dict[str, str]) -> Row:
     return {title: Percent(getattr(figures, key), figures.intervals.get(key), True) for key, title in titles.items()}
 
 
-def _headline(figures: Figures) -> Row:
-    return _shares(figures, TITLES)
-
-
 def _counts(figures: Figures) -> Row:
     return {key.upper(): getattr(figures, key) for key in ("tp", "fn", "tn", "fp")} | {"Failed": figures.failed}
 
 
 def _repeats(row: Score) -> Row:
     cells = _named(row)
-    for key in HEADLINE:
+    for key, title in TITLES.items():
         spread = row.spread.get(key)
-        cells[f"{TITLES[key]} mean"] = Percent(spread.mean if spread else getattr(row, key))
-        cells[f"{TITLES[key]} SD"] = Percent(spread.sd if spread else None)
+        cells[f"{title} mean"] = Percent(spread.mean if spread else getattr(row, key))
+        cells[f"{title} SD"] = Percent(spread.sd if spread else None)
     return cells | {"Unstable": Percent(row.unstable)}
 
 

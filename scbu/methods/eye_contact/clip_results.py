@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from scbu.methods.eye_contact.sessions import Session
-from scbu.methods.eye_contact.statistics import FIGURES, classify, mean_of, over_folds, paired
+from scbu.methods.eye_contact.statistics import F1, FIGURES, classify, mean_of, over_folds, paired
 from scbu.methods.eye_contact.validating import Outcome
 from scbu.perception.fusion import Scores, fuse
+from scbu.records.training import Estimate
 from scbu.training import metrics
 
 STREAM_SETS = {"rgb": [0], "flow": [1], "both": [0, 1]}
 Row = dict[str, Any]
-_CLASSES = {"eye contact": FIGURES.index("f1"), "other": FIGURES.index("other_f1")}
-_F1 = _CLASSES["eye contact"]
+_CLASSES = {"eye contact": F1, "other": FIGURES.index("other_f1")}
 
 
 class ClipResults:
@@ -48,11 +48,11 @@ class ClipResults:
 
     def single_views(self) -> Scores:
         """F1 for each view and fold."""
-        return np.array([self.per_fold([view])[:, _F1] for view in self.any_of(1)])
+        return np.array([self.per_fold([view])[:, F1] for view in self.any_of(1)])
 
     def against_best_view(self) -> Iterator[Row]:
         """The view that is best on the test children themselves flatters the single view, so it is the harder rival."""
-        fused, singles = self.per_fold(self.any_of(self.views))[:, _F1], self.single_views()
+        fused, singles = self.per_fold(self.any_of(self.views))[:, F1], self.single_views()
         hindsight = int(np.nanargmax(mean_of(singles.T)))
         rivals = {
             "the best view on validation": [singles[o.best_view, n] for n, o in enumerate(self._outcomes)],
@@ -63,7 +63,7 @@ class ClipResults:
 
     def tests(self) -> Iterator[Row]:
         """The paper's comparisons, among all children and within each group."""
-        groups = sorted({session.label for session in self._sessions} - {""})
+        groups = sorted({session.label for session in self._sessions})
         every, single = self.any_of(self.views), self.any_of(1)
         for group in [None, *groups * (len(groups) == 2)]:
             fused = {streams: self.per_fold(every, streams, group) for streams in STREAM_SETS}
@@ -76,9 +76,9 @@ class ClipResults:
                     test = paired(first[:, column], second[:, column])._asdict()
                     yield {"children": group or "all", "comparison": name, "f1_of": kind, **test}
 
-    def by_view_count(self) -> dict[int, metrics.Estimate]:
+    def by_view_count(self) -> dict[int, Estimate]:
         """F1 with views taken away."""
-        return {n: over_folds(self.per_fold(self.any_of(n))[:, _F1]) for n in range(1, self.views + 1)}
+        return {n: over_folds(self.per_fold(self.any_of(n))[:, F1]) for n in range(1, self.views + 1)}
 
     def pooled(self, seed: int) -> Row:
         """All folds' clips together, with intervals that resample children."""

@@ -66,6 +66,12 @@ def deal(sessions: Sequence[Session], clips: Sequence[Clip], seed: int) -> list[
         members = [(number, session.label == names[0]) for number, session in enumerate(sessions)]
     else:
         members = [(clip.session, clip.contact) for clip in clips]
+    kinds = [{sessions[clip.session].child for clip in clips if clip.contact == contact} for contact in (True, False)]
+    if min(map(len, kinds)) < FOLDS:
+        raise InputError(
+            f"{FOLDS} folds need {FOLDS} children with eye contact and {FOLDS} with other time, "
+            f"and there are {len(kinds[0])} and {len(kinds[1])}"
+        )
     dealt = splits.folds([label for _, label in members], [sessions[n].child for n, _ in members], FOLDS, seed)
     fifths = [sorted({members[index][0] for index in split.held}) for split in dealt]
     if any(len({clip.contact for clip in clips if clip.session in fifth}) < 2 for fifth in fifths):

@@ -7,9 +7,9 @@ import av
 import numpy as np
 
 from scbu import progress
-from scbu.errors import InputError
 from scbu.files import private_draft, write_private
 from scbu.formats import events_csv
+from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.eye_contact.drawing import SIDE, Camera
 from scbu.methods.eye_contact.scene import FPS, Scene, make_scene
 from scbu.perception.plugin import Image
@@ -19,18 +19,15 @@ from scbu.records.event import MUTUAL_GAZE
 
 
 def render_cohort(folder: Path, seed: int, children: int, seconds: float = 24) -> Path:
-    """Returns the table's path. Visits that are there from an earlier run are kept."""
-    table, rows = folder / "cohort.csv", [f"# {RENDERED}", "path,label"]
-    if table.exists() and RENDERED.encode() not in table.read_bytes():
-        raise InputError(f"{table}: another cohort is there, and it would be replaced; write somewhere else")
-    with progress.bar("Rendering", children, "visit") as bar:
+    """Returns the table's path. The less sociable half stand for the ASD group. An earlier run's visits are kept."""
+    table = folder / "cohort.csv"
+    with simulated_cohort(table) as rows, progress.bar("Rendering", children, "visit") as bar:
         for child in range(children):
             name, sociable = f"synthetic-{seed}-{child + 1}-{seconds:g}s", child % 2 == 0
             if not (folder / name / "visit.yaml").exists():
                 render_visit(folder / name, make_scene(np.random.default_rng([seed, child]), seconds, sociable))
-            rows.append(f"{name},{'more' if sociable else 'less'} sociable")
+            rows.append({"path": name, "label": "TD" if sociable else "ASD"})
             bar.update()
-    write_private(table, "\n".join([*rows, ""]))
     return table
 
 
@@ -42,9 +39,9 @@ def render_visit(folder: Path, scene: Scene) -> None:
     spans = [(round(start, 3), round(end, 3)) for start, end in scene.contacts()]
     events = [Event(*span, "child", MUTUAL_GAZE, "doctor") for span in spans]
     # A coding cannot be empty, and a child may make no eye contact.
-    write_private(folder / "events.csv", events_csv.write([Event(0, 0, "doctor", "prompt"), *events]))
+    write_private(folder / "events.csv", events_csv.write([Event(0, 0, "doctor", "prompt", note=RENDERED), *events]))
     listed = "".join(f"  - {{path: {name}, offset: 0}}\n" for name in videos)
-    write_private(folder / "visit.yaml", f"# {RENDERED}\nevents: events.csv\nvideos:\n{listed}")
+    write_private(folder / "visit.yaml", f"# {RENDERED}\nformat: 1\nevents: events.csv\nvideos:\n{listed}")
 
 
 def write_video(file: Path, pictures: Iterable[Image]) -> None:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
 from scbu.intervals import Span, shared
-from scbu.methods.eye_contact.sessions import Truth, covered
+from scbu.methods.eye_contact.sessions import Truth
+from scbu.methods.reading import covered
 from scbu.perception import fusion
 from scbu.records.eye_contact import Finding
 

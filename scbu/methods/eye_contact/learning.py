@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from types import TracebackType
 from typing import Self
 
 import numpy as np
@@ -38,7 +37,7 @@ class Learner:
         }
         return self
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         for feed in self._feeds.values():
             feed.close()
 

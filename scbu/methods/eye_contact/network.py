@@ -3,17 +3,15 @@
 from typing import Any, Self
 
 import torch
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import ResNetConfig, ResNetModel
 from transformers.models.resnet.modeling_resnet import ResNetStage
 
-from scbu import hub
-from scbu.errors import InputError
 from scbu.perception import registry
 from scbu.perception.snippets import STILL
 from scbu.records.eye_contact import Recipe, StreamRecipe
+from scbu.training import export
 
 _ARCHITECTURE = {"embedding_size", "hidden_sizes", "depths", "layer_type", "hidden_act"}
 _ARCHITECTURE |= {"downsample_in_first_stage", "downsample_in_bottleneck"}
@@ -25,13 +23,9 @@ class Backbone:
     """A pretrained ResNet's architecture and weights."""
 
     def __init__(self, name: str) -> None:
-        folder = hub.folder(name)
-        if not all((folder / file).is_file() for file in ("config.json", "model.safetensors")):
-            raise InputError(f"{name}: a backbone needs config.json and model.safetensors")
-        if (config := ResNetConfig.get_config_dict(folder)[0]).get("model_type") != "resnet":
-            raise InputError(f"{name}: the backbone must be a ResNet")
+        config, saved, file = export.pretrained(name, "resnet")
         self.architecture = {key: value for key, value in config.items() if key in _ARCHITECTURE}
-        saved, self.digest = load_file(file := folder / "model.safetensors"), registry.digest(file)
+        self.digest = registry.digest(file)
         self.weights = {key.removeprefix("resnet."): value for key, value in saved.items() if "classifier" not in key}
 
 

@@ -1,37 +1,40 @@
 """The figures on the page of results."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from sklearn.metrics import precision_recall_curve, roc_curve
+from sklearn.metrics import precision_recall_curve
 
 from scbu.methods.eye_contact.clip_results import STREAM_SETS, ClipResults, Row
 from scbu.methods.eye_contact.episodes import Scan
 from scbu.methods.eye_contact.gradcam import heat_map
 from scbu.methods.eye_contact.network import TwoStreams
 from scbu.methods.eye_contact.recording_results import total
-from scbu.methods.eye_contact.statistics import FIGURES, mean_of
+from scbu.methods.eye_contact.statistics import F1, mean_of
 from scbu.methods.eye_contact.validating import Outcome
+from scbu.pages import FAINT
 from scbu.perception import fusion
 from scbu.records.eye_contact import STREAMS, Finding
+from scbu.training import plots
 
 
 def views(figure: Figure, clips: ClipResults, episodes: Sequence[Row]) -> None:
     """Each view beside their fusion, and what is lost with each view that is missing."""
     left, right = figure.subplots(1, 2, sharey=True)
-    folds = np.vstack([clips.single_views(), clips.per_fold(clips.any_of(clips.views))[:, FIGURES.index("f1")]])
+    folds = np.vstack([clips.single_views(), clips.per_fold(clips.any_of(clips.views))[:, F1]])
     names = [*(f"view {view + 1}" for view in range(clips.views)), "fused"]
-    left.bar(names, mean_of(folds.T), color=["#b9c0ca"] * clips.views + ["C0"])
+    left.bar(names, mean_of(folds.T), color=[FAINT] * clips.views + ["C0"])
     left.plot(names, folds, ".", color="black")
     left.set(ylabel="F1 for eye contact", ylim=(0, 1.03))
     curves = {"clips": clips.by_view_count(), "episodes": {row["views"]: row["f1"] for row in episodes}}
     for (name, curve), style in zip(curves.items(), ("o-", "s--"), strict=True):
-        value, low, high = np.transpose(list(curve.values()))
+        value, low, high = np.transpose(list(map(astuple, curve.values())))
         right.plot(list(curve), value, style, label=name)
         right.fill_between(list(curve), low, high, alpha=0.15)
     right.set(xlabel="Views that are left", xticks=range(1, clips.views + 1))
-    right.legend(frameon=False, loc="lower right")
+    right.legend(loc="lower right")
 
 
 def curves(figure: Figure, clips: ClipResults) -> None:
@@ -39,25 +42,17 @@ def curves(figure: Figure, clips: ClipResults) -> None:
     roc, precision = figure.subplots(1, 2)
     fused = {f"All views, {name}": fusion.fuse(clips.scores[:, own]) for name, own in STREAM_SETS.items()}
     named = {**fused, "Best view on validation": clips.best_view}
-    for (name, scores), style in zip(named.items(), ("--", ":", "-", "-."), strict=True):
-        seen = clips.labels[np.isfinite(scores)], scores[np.isfinite(scores)]
-        roc.plot(*roc_curve(*seen)[:2], style, label=name)
-        precision.plot(*precision_recall_curve(*seen)[1::-1], style)
-    roc.set(xlabel="1 - specificity", ylabel="Sensitivity")
-    precision.set(xlabel="Recall", ylabel="Precision", ylim=roc.get_ylim())
-    figure.legend(loc="outside right center", frameon=False)
+    seen = {name: (clips.labels[np.isfinite(scores)], scores[np.isfinite(scores)]) for name, scores in named.items()}
+    plots.roc(roc, seen)
+    for pair, dashes in zip(seen.values(), plots.DASHES, strict=True):
+        precision.plot(*precision_recall_curve(*pair)[1::-1], dashes)
+    precision.set(xlabel="Recall", ylabel="Precision", ylim=roc.get_ylim(), aspect=1)
 
 
 def learning(figure: Figure, outcomes: Sequence[Outcome]) -> None:
     """A line per fold."""
     for name, (loss, auc) in zip(STREAMS, figure.subplots(len(STREAMS), 2), strict=True):
-        for history in (outcome.card.histories[name] for outcome in outcomes):
-            epochs = range(1, len(history.loss) + 1)
-            loss.plot(epochs, history.loss)
-            auc.plot(epochs, history.validation_auc, marker="o", markevery=[history.kept - 1])
-        for axes, what in ((loss, "training loss"), (auc, "validation AUC")):
-            axes.set(xlabel="Epoch", ylabel=f"{name}: {what}")
-            axes.locator_params("x", integer=True)
+        plots.learning(loss, auc, (outcome.card.histories[name] for outcome in outcomes), name)
 
 
 def timelines(figure: Figure, scans: Sequence[tuple[int, Scan, Finding]]) -> None:
@@ -72,14 +67,14 @@ def timelines(figure: Figure, scans: Sequence[tuple[int, Scan, Finding]]) -> Non
             axes.broken_barh(bars, (-0.2 - 0.2 * row, 0.15), color=f"C{row}", label=name)
         axes.set(ylabel=f"Session {number + 1}", ylim=(-0.45, 1), yticks=[0, 1])
     axes.set(xlabel="Seconds")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
 
 
 def totals(figure: Figure, sessions: Sequence[Row]) -> None:
     """A point per session."""
     for axes, (name, measure) in zip(figure.subplots(1, 2), (("Episodes", len), ("Seconds", total)), strict=True):
         axes.scatter(*([measure(row[side]) for row in sessions] for side in ("coded", "found")), alpha=0.5)
-        axes.axline((0, 0), slope=1, color="#b9c0ca", linewidth=0.8)
+        axes.axline((0, 0), slope=1, color=FAINT, linewidth=0.8)
         axes.set(xlabel=f"{name}, coded", ylabel=f"{name}, found")
 
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from scbu.methods.eye_contact import plots
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.validating import Outcome, load_fold
-from scbu.training.page import Page
+from scbu.pages import Page
 
 SYNTHETIC = "Synthetic: every figure is from rendered scenes. They show that the method runs, not clinical accuracy."
 RECORDED = "Research use. These figures hold for this cohort, room and coding, and are not clinically validated."
-_WORDS = {"f1": "F1", "auc": "AUC", "sd": "SD", "rgb": "RGB"}
+_WORDS = {"f1": "F1", "auc": "AUC", "sd": "SD", "icc": "ICC", "rgb": "RGB"}
 
 
 def headline(results: Row) -> str:
@@ -29,36 +27,35 @@ def headline(results: Row) -> str:
 
 
 def present(page: Page, results: Row, clips: ClipResults, outcomes: Sequence[Outcome], frames: bool) -> None:
-    """Add everything. Each heading and caption of synthetic figures says so, since they get copied out."""
-    mark = " (synthetic)" * results["synthetic"]
+    """Add everything."""
     page.text(headline(results))
     page.table(_shown([results["data"]]))
-    _clips(page, results, clips, mark)
-    _recordings(page, results, outcomes, mark)
+    _clips(page, results, clips)
+    _recordings(page, results, outcomes)
     if results["coders"]:
-        page.heading(f"Agreement between coders{mark}")
+        page.heading("Agreement between coders")
         page.text("Cohen's kappa over each session's frames. A session in which neither coded any contact has none.")
         page.table(_shown(results["coders"]))
 
-    page.heading(f"Grad-CAM{mark}")
+    page.heading("Grad-CAM")
     exported = outcomes[results["exported_fold"] - 1]
     words = (
-        f"Evidence for eye contact in two held-out clips, by stream and layer, with each view's score{mark}. Each map "
+        "Evidence for eye contact in two held-out clips, by stream and layer, with each view's score. Each map "
         "has its own scale. It shows what the score goes with, and not that the model measures gaze."
     )
     with page.figure(words + " The frames are left out; --show-frames adds them." * (not frames), 10, 3 + frames) as f:
         plots.attention(f, load_fold(exported.file)[0], exported, frames)
 
-    page.heading(f"Training{mark}")
+    page.heading("Training")
     page.text(
         "The parts are training, validation and test. "
         f"model.onnx is fold {results['exported_fold']}'s model, which had the best F1 on validation."
     )
     page.table(_shown(results["folds"]))
-    with page.figure(f"A line per fold, with a dot at the epoch that was kept{mark}.", 9, 4.2) as figure:
+    with page.figure("A line per fold, with a dot at the epoch that was kept.", 9, 4.2) as figure:
         plots.learning(figure, outcomes)
 
-    page.heading(f"Paired tests{mark}")
+    page.heading("Paired tests")
     page.text(
         "Two-sided t-tests of F1 over the five folds, not corrected for their number. Folds share training children, "
         "so p runs small. Cohen's d is of folds, and is no clinical effect size."
@@ -66,8 +63,8 @@ def present(page: Page, results: Row, clips: ClipResults, outcomes: Sequence[Out
     page.table(_shown(results["tests"]))
 
 
-def _clips(page: Page, results: Row, clips: ClipResults, mark: str) -> None:
-    page.heading(f"Clips{mark}")
+def _clips(page: Page, results: Row, clips: ClipResults) -> None:
+    page.heading("Clips")
     page.text(
         "Means over five folds of children, with 95% intervals. Precision, recall and F1 are for eye contact unless "
         "they say other. A single view's figures are the mean over the views, each on the clips that it recorded."
@@ -75,20 +72,20 @@ def _clips(page: Page, results: Row, clips: ClipResults, mark: str) -> None:
     for kind in ("eye contact", "other"):
         own = [key for key in results["clips"][0] if key.startswith("other") == (kind == "other")]
         page.table(_shown({key: row[key] for key in ("views", "streams", *own)} for row in results["clips"]))
-    page.heading(f"Fusion against the best single view{mark}")
+    page.heading("Fusion against the best single view")
     page.table(_shown(results["against_best_view"]))
-    with page.figure(f"Left: a dot per fold. Right: the mean over every way to lose views{mark}.") as figure:
+    with page.figure("Left: a dot per fold. Right: the mean over every way to lose views.") as figure:
         plots.views(figure, clips, results["episodes"])
     page.text("All held-out clips together, with intervals that resample children. Kappa is against the coding.")
     columns = {key: figures for key, figures in results["pooled"].items() if isinstance(figures, dict)}
     rows = ({"figure": name, **{key: own[name] for key, own in columns.items()}} for name in columns["all_views"])
     page.table(_shown({**row, "figure": _WORDS.get(row["figure"], row["figure"])} for row in rows))
-    with page.figure(f"All held-out clips{mark}.") as figure:
+    with page.figure("All held-out clips.") as figure:
         plots.curves(figure, clips)
 
 
-def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome], mark: str) -> None:
-    page.heading(f"Episodes in whole recordings{mark}")
+def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome]) -> None:
+    page.heading("Episodes in whole recordings")
     page.text(
         "The model is not told where clips begin. An episode is found if it and a coded one share over half of the "
         "time that either lasts. Smoothing and thresholds were chosen on each fold's validation children."
@@ -99,22 +96,16 @@ def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome], mark: str
     page.table(_shown([{key: coder["steps"][key] for key in ("kappa", "f1", "sensitivity", "specificity")}]))
     page.table(_shown([{key: value for key, value in coder.items() if key not in ("steps", "sessions")}]))
     firsts = [(*next(iter(outcome.scans.items())), outcome.card.finding) for outcome in outcomes]
-    with page.figure(f"The first held-out recording of each fold{mark}.", 9, 5.5) as figure:
+    with page.figure("The first held-out recording of each fold.", 9, 5.5) as figure:
         plots.timelines(figure, firsts)
-    with page.figure(f"Eye contact in each held-out recording{mark}.", 8, 3) as figure:
+    with page.figure("Eye contact in each held-out recording.", 8, 3) as figure:
         plots.totals(figure, coder["sessions"])
 
 
 def _shown(rows: Iterable[Row]) -> list[Row]:
-    return [{_heading(key): _cell(key, value) for key, value in row.items()} for row in rows]
+    return [{_heading(key): value for key, value in row.items()} for row in rows]
 
 
 def _heading(key: str) -> str:
-    words = " ".join({**_WORDS, "icc": "ICC"}.get(word, word) for word in key.split("_"))
+    words = " ".join(_WORDS.get(word, word) for word in key.split("_"))
     return words if len(words) == 1 else words[0].upper() + words[1:]
-
-
-def _cell(key: str, value: object) -> object:
-    if value is None or (isinstance(value, float) and np.isnan(value)):
-        return "not defined"
-    return f"{value:.2g}" if key == "p" else value

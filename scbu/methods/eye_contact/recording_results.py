@@ -9,9 +9,10 @@ from scbu.agreement.statistics import icc, kappa
 from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.clip_results import Row
 from scbu.methods.eye_contact.episodes import Scan, matches
-from scbu.methods.eye_contact.sessions import Session, covered
+from scbu.methods.eye_contact.sessions import Session
 from scbu.methods.eye_contact.statistics import mean_of, over_folds
 from scbu.methods.eye_contact.validating import Outcome
+from scbu.methods.reading import covered
 from scbu.records.eye_contact import Finding
 from scbu.training import metrics
 
@@ -57,7 +58,7 @@ def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
             times = np.arange(0, session.seconds, 1 / rate)
             times = times[covered(shared(session.truth.coded, session.second.coded), times)]
             codes = (covered(truth.contacts, times).tolist() for truth in (session.truth, session.second))
-            groups.setdefault(session.label or "all", []).append(kappa(list(zip(*codes, strict=True))))
+            groups.setdefault(session.label, []).append(kappa(list(zip(*codes, strict=True))))
     for group, found in sorted(groups.items()):
         values = [value for value in found if value is not None]
         spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan

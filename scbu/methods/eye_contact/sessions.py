@@ -1,23 +1,22 @@
 """A cohort's visits, each with its views on one clock and its coded eye contact."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
 from scbu import intervals, progress
 from scbu.errors import InputError
-from scbu.formats import session_table
+from scbu.formats.visit_yaml import beside
 from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.films import Film
+from scbu.methods.reading import read_each
 from scbu.paradigms import coverage
 from scbu.perception.alignment import align
 from scbu.perception.media import describe
 from scbu.perception.snippets import is_rendered
 from scbu.pipeline.case import Case
-from scbu.records import ADULTS
+from scbu.pipeline.cohorts import read_cohort
+from scbu.records import ADULTS, Settings
+from scbu.records.cohort import Entry
 from scbu.records.event import MUTUAL_GAZE
 from scbu.records.eye_contact import MOST_VIEWS, Adult, Sampling
 from scbu.records.visit import Recording
@@ -43,11 +42,14 @@ class Session:
     films: list[Film]
     seconds: float
     rendered: bool
+    """Its videos say that they are, so they show nobody."""
+    synthetic: bool
+    """That, or the cohort calls it simulated."""
 
 
 def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session]:
     """Every file is checked before any video is decoded."""
-    opened = [(row, *_open(row, adult)) for row in session_table.read(table)]
+    opened = read_each(read_cohort(table), lambda row: (row, *_open(row, table, adult)))
     sessions, owners = [], dict[str, str]()
     with progress.bar("Computing optical flow", len(opened), "visit") as bar:
         for row, recordings, seconds, truth, second in opened:
@@ -55,28 +57,27 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session
             if any(owners.setdefault(film.key, row.child) != row.child for film in films):
                 raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
             rendered = all(is_rendered(recording.video.path) for recording in recordings)
-            sessions.append(Session(row.child, row.label, truth, second, films, seconds, rendered))
+            synthetic = rendered or row.simulated
+            sessions.append(Session(row.child, row.label, truth, second, films, seconds, rendered, synthetic))
             bar.update()
-    if len({session.rendered for session in sessions}) > 1:
-        raise InputError(f"{table}: mixes rendered scenes with real recordings, and its figures would be of neither")
+    if len({session.synthetic for session in sessions}) > 1:
+        raise InputError(f"{table}: mixes synthetic scenes with real recordings, and its figures would be of neither")
     return sessions
 
 
-def covered(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Which times lie in sorted spans that do not overlap."""
-    return np.asarray(np.searchsorted(np.ravel(spans), times + 1e-9, "right") % 2 == 1)
-
-
-def _open(row: session_table.Row, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:
-    case = Case.open(row.path, {})
+def _open(row: Entry, table: Path, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:
+    case = Case.open(row.path, {"observation": row.observation})
     if not (case.visit.events and 0 < len(case.visit.videos) <= MOST_VIEWS):
         raise InputError(f"{row.path}: needs a visit.yaml with 'events:' and from 1 to {MOST_VIEWS} 'videos:'")
     recordings, notes = align([describe(video) for video in case.visit.videos])
     for note in notes:
         progress.log.info("%s: %s", row.path, note)
     seconds = max(recording.video.offset + recording.seconds for recording in recordings)
-    second = row.second and Case.open(row.second, {"codes": case.visit.codes, "protocol": case.visit.protocol})
-    return recordings, seconds, _truth(case, adult, seconds), _truth(second, adult, seconds) if second else None
+    second = None
+    if other := row.groups.get("second coding"):
+        shared_settings = Settings(codes=case.visit.codes, protocol=case.visit.protocol, observation=row.observation)
+        second = _truth(Case.open(beside(table, Path(other)), shared_settings), adult, seconds)
+    return recordings, seconds, _truth(case, adult, seconds), second
 
 
 def _truth(case: Case, adult: Adult, seconds: float) -> Truth:

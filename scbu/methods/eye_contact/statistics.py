@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from scbu.training.metrics import Estimate, Floats
+from scbu.records.training import Estimate
+from scbu.training.metrics import Floats
 
 FIGURES = ("accuracy", "precision", "recall", "f1", "other_precision", "other_recall", "other_f1")
+F1 = FIGURES.index("f1")
 
 
 class Paired(NamedTuple):
@@ -41,7 +43,7 @@ def mean_of(values: ArrayLike) -> Floats:
 def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
     """The mean and Student's interval, within what the figure can be."""
     if len(defined := _defined(values)) < 2:
-        return Estimate(float(mean_of(values)), np.nan, np.nan)
+        return Estimate(float(mean_of(values)))
     margin = stats.t.ppf(0.975, len(defined) - 1) * stats.sem(defined)
     return Estimate(float(defined.mean()), *np.clip(defined.mean() + np.array([-margin, margin]), least, 1).tolist())
 

@@ -7,23 +7,22 @@ from typing import NamedTuple
 
 import torch
 
-from scbu.files import read_yaml
 from scbu.methods.eye_contact import demonstration, presenting, recording_results
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.clips import cut, deal
 from scbu.methods.eye_contact.learning import Learner
 from scbu.methods.eye_contact.network import Backbone
 from scbu.methods.eye_contact.sessions import Session, read_sessions
-from scbu.methods.eye_contact.statistics import FIGURES, classify
+from scbu.methods.eye_contact.statistics import F1, classify
 from scbu.methods.eye_contact.validating import Outcome, Validation, load_fold
+from scbu.pages import Page, check_folder
 from scbu.perception.fusion import fuse
 from scbu.records import AnyPath
 from scbu.records.eye_contact import Adult, ContactCard, Recipe
 from scbu.training import export
-from scbu.training.page import Page
+from scbu.training.presets import read_preset
 
-_PRESETS = Path(__file__).parent / "presets"
-_TITLE = "Multi-view eye contact"
+_KIND = "train eye-contact"
 
 
 class Trained(NamedTuple):
@@ -38,8 +37,7 @@ class Trained(NamedTuple):
 
 def read_recipe(preset: AnyPath) -> Recipe:
     """`small`, `paper`, or a file like theirs."""
-    shipped = {file.stem: file for file in _PRESETS.iterdir()}
-    return read_yaml(shipped.get(str(preset), Path(preset)), Recipe)
+    return read_preset(preset, Recipe, __file__)
 
 
 def train(
@@ -55,7 +53,7 @@ def train(
 ) -> Trained:
     """Train and validate on a table of coded visits or, with None, on that many `children` rendered into `out`."""
     folder, recipe = Path(out), read_recipe(preset)
-    Page(folder, _TITLE, "")  # It refuses a bad folder now, and its notice depends on the videos.
+    check_folder(folder, _KIND)
     backbone = Backbone(recipe.backbone)
     table = demonstration.render_cohort(folder / "scenes", seed, children) if cohort is None else Path(cohort)
     sessions = read_sessions(table, recipe.sampling, adult)
@@ -65,7 +63,7 @@ def train(
         outcomes = [validation.turn(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
     best = max(range(len(outcomes)), key=lambda n: outcomes[n].validation_f1)
     export_fold(outcomes[best].file, model := folder / "model.onnx")
-    figures, synthetic = ClipResults(sessions, outcomes), sessions[0].rendered
+    figures, synthetic = ClipResults(sessions, outcomes), sessions[0].synthetic
     results = {
         "format": 1,
         "synthetic": synthetic,
@@ -85,9 +83,10 @@ def train(
         "splits": [{part: [n + 1 for n in own] for part, own in fold._asdict().items()} for fold in folds],
         "exported_fold": best + 1,
     }
-    page = Page(folder, _TITLE, presenting.SYNTHETIC if synthetic else presenting.RECORDED)
-    presenting.present(page, results, figures, outcomes, frames=synthetic or show_frames)
-    return Trained(page.write(results), model, presenting.headline(results), results)
+    mark = ", ".join(["SYNTHETIC"] * synthetic + ["SHUFFLED LABELS"] * shuffle_labels)
+    page = Page(_KIND, "Multi-view eye contact", presenting.SYNTHETIC if synthetic else presenting.RECORDED, mark)
+    presenting.present(page, results, figures, outcomes, show_frames or all(each.rendered for each in sessions))
+    return Trained(page.write(folder, results), model, presenting.headline(results), results)
 
 
 def export_fold(weights: Path, file: Path) -> None:
@@ -104,7 +103,7 @@ def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Ro
     return {
         "eye_contact_with": adult,
         "children": groups.total(),
-        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items()) if label) or "none",
+        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items())),
         "sessions": len(sessions),
         "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
         "views": figures.views,
@@ -124,5 +123,5 @@ def _folds(outcomes: Sequence[Outcome]) -> Iterator[Row]:
             "smoothed_frames": outcome.card.finding.window,
             "threshold": outcome.card.finding.thresholds[-1],
             "validation_f1": outcome.validation_f1,
-            "test_f1": float(tested[FIGURES.index("f1")]),
+            "test_f1": float(tested[F1]),
         }

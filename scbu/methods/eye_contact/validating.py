@@ -1,6 +1,7 @@
 """One turn of the five-fold validation: train, choose on validation, and only then score the test children."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +53,7 @@ class Validation:
     shuffled: bool
 
     def turn(self, fold: Fold, file: Path) -> Outcome:
-        """The fold's weights are saved to the file, or read from it if nothing has changed."""
+        """The fold's weights are saved to the file, or read from it if they are there."""
         train, validation, test = ([clip for clip in self.clips if clip.session in part] for part in fold)
         if self.shuffled:
             train, validation = (_shuffled(clips, self.seed) for clips in (train, validation))
@@ -76,18 +77,20 @@ class Validation:
         learner, sessions = self.learner, self.learner.sessions
         used = [(s.truth, [(f.key, f.shift) for f in s.films]) for s in sessions]
         inputs = digest(learner.recipe, learner.backbone.digest, used, fold, self.adult, self.seed, self.shuffled)
-        try:
-            if (saved := load_fold(file))[1].inputs == inputs:
-                progress.log.info("%s was trained already", file.name)
-                return saved
-        except InputError:
-            pass
+        saved = None
+        with suppress(InputError):  # Not there, or damaged.
+            saved = load_fold(file)
+        if saved:
+            if saved[1].inputs != inputs:
+                raise InputError(f"{file}: from other data or settings, and it would be replaced; write elsewhere")
+            progress.log.info("%s was trained already", file.name)
+            return saved
         model, histories = learner.train(train, validation, self.seed, file.stem)
         card = FoldCard(
             recipe=learner.recipe,
             resnet=learner.backbone.architecture,
             adult=self.adult,
-            synthetic=sessions[0].rendered,
+            synthetic=sessions[0].synthetic,
             shuffled=self.shuffled,
             finding=choose_finding(list(self._scans(model, fold.validation).values())),
             inputs=inputs,

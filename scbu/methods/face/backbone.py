@@ -1,18 +1,13 @@
 """A pretrained DINOv2, from which new networks start."""
 
-import json
-from collections.abc import Mapping
-from pathlib import Path
-
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from scbu import hub
 from scbu.errors import InputError
 from scbu.methods.face.network import MultiScale
 from scbu.records.face_model import FaceSettings, Shape
+from scbu.training.export import pretrained
 
 _NAMES = {
     "before_attention": "norm1",
@@ -27,7 +22,9 @@ class Backbone:
     """Its weights are read once, for all the folds."""
 
     def __init__(self, settings: FaceSettings) -> None:
-        config, self._weights = _read(hub.folder(settings.backbone))
+        config, self._weights, _ = pretrained(settings.backbone, "dinov2")
+        if config.get("use_swiglu_ffn"):
+            raise InputError("backbone: name DINOv2 small, base or large")
         patch, width, heads = config["patch_size"], config["hidden_size"], config["num_attention_heads"]
         if settings.layers > config["num_hidden_layers"]:
             raise InputError(f"layers: {settings.backbone} has only {config['num_hidden_layers']}")
@@ -69,11 +66,3 @@ class Backbone:
                 found[f"{ours}.attend.{kind}"] = torch.cat(three)
                 found |= {f"{ours}.{name}.{kind}": given[f"{theirs}.{old}.{kind}"] for name, old in _NAMES.items()}
         return found
-
-
-def _read(folder: Path) -> tuple[Mapping[str, int], dict[str, Tensor]]:
-    config, weights = folder / "config.json", folder / "model.safetensors"
-    settings = json.loads(config.read_bytes()) if config.is_file() and weights.is_file() else {}
-    if settings.get("model_type") != "dinov2" or settings.get("use_swiglu_ffn"):
-        raise InputError("backbone: name DINOv2 small, base or large, with its weights in one safetensors file")
-    return settings, load_file(weights)

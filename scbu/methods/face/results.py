@@ -1,13 +1,15 @@
 """A face study's page."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from scbu.methods.face.study import FULL, INT8, SINGLE, Study
+from scbu.pages import Page
 from scbu.records.face_model import SMILE_LABELS
-from scbu.training import metrics
-from scbu.training.page import Page
+from scbu.records.training import Estimate
+from scbu.training import metrics, plots
 
 _LANDMARKS = "Landmark smile score"
 _SHOWN = {"accuracy": "Accuracy", "auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
@@ -33,40 +35,31 @@ def present(study: Study, page: Page) -> dict[str, Any]:
     for note in notes:
         page.text(note)
     page.heading(f"On the {len(test)} held-out photographs")
-    page.table(
-        [{"Model": name, **{words: each[key] for key, words in _SHOWN.items()}} for name, each in figures.items()]
-    )
-    page.table([{"Difference": name, "Accuracy": d["accuracy"], "AUC": d["auc"]} for name, d in differences.items()])
-    page.roc("On the held-out photographs.", {name: (labels[test], scores) for name, (scores, _) in tested.items()})
+    page.table({"Model": name} | {words: each[key] for key, words in _SHOWN.items()} for name, each in figures.items())
+    page.table({"Difference": name, "Accuracy": d["accuracy"], "AUC": d["auc"]} for name, d in differences.items())
+    with page.figure("On the held-out photographs.", 6.5, 4) as figure:
+        plots.roc(figure.subplots(), {name: (labels[test], scores) for name, (scores, _) in tested.items()})
 
     page.heading("Size and speed")
     speed_up = study.milliseconds[FULL] / study.milliseconds[INT8]
-    times = {name: f"{time:.2f} ms" for name, time in study.milliseconds.items()}
     sizes = {name: each.parameters for name, each in study.tested.items()}
-    page.table([{"Model": name, "Parameters": f"{n:,}", "A face": times.get(name, "")} for name, n in sizes.items()])
+    page.table({"Model": name, "Parameters": n, "ms a face": study.milliseconds.get(name)} for name, n in sizes.items())
     page.text(f"Pruned INT8 is {speed_up:.2f} times as fast as FP32, in ONNX Runtime on one thread of this machine.")
 
     page.heading("Training")
     page.table(
-        [
-            {"Learning rate": f"{c.schedule.learning_rate:g}", "Epochs": c.schedule.epochs, "Validation AUC": c.auc}
-            | {"Youden's threshold": c.threshold}
-            for c in study.tried
-        ]
+        {"Learning rate": c.schedule.learning_rate, "Epochs": c.schedule.epochs, "Validation AUC": c.auc}
+        | {"Youden's threshold": c.threshold}
+        for c in study.tried
     )
     with page.figure("Each fold's training, and the weights that the final model gives its scales.") as figure:
         loss, auc, fusion = figure.subplots(1, 3)
-        for history in max(study.tried, key=lambda choice: choice.auc).histories:
-            for axes, values in ((loss, history.loss), (auc, history.validation_auc)):
-                axes.plot(range(1, len(values) + 1), values, "o-", markersize=3)
-                axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1)
-        loss.set(xlabel="Epoch", ylabel="Training loss")
-        auc.set(xlabel="Epoch", ylabel="Validation AUC")
+        plots.learning(loss, auc, max(study.tried, key=lambda choice: choice.auc).histories)
         fusion.bar(list(map(str, study.fusion)), list(study.fusion.values()))
         fusion.set(xlabel="Scale, in pixels", ylabel="Fusion weight")
 
-    def plain(found: dict[str, dict[str, metrics.Estimate]]) -> dict[str, Any]:
-        return {name: {key: estimate._asdict() for key, estimate in each.items()} for name, each in found.items()}
+    def plain(found: dict[str, dict[str, Estimate]]) -> dict[str, Any]:
+        return {name: {key: asdict(estimate) for key, estimate in each.items()} for name, each in found.items()}
 
     return {
         "format": 1,

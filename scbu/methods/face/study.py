@@ -1,15 +1,18 @@
 """The paper's protocol: choose on five folds of four fifths, then test once on the last fifth."""
 
+import timeit
 from dataclasses import dataclass, field
+from functools import partial
+from math import ceil
 from pathlib import Path
 from statistics import fmean, median
-from time import perf_counter
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
+from scbu.errors import InputError
 from scbu.methods.face.augmenting import augment
 from scbu.methods.face.backbone import Backbone
 from scbu.methods.face.faces import Faces
@@ -76,8 +79,17 @@ class Study:
 
     def __post_init__(self) -> None:
         labels, people = self.faces.labels, self.faces.people
-        self.split = splits.hold_out(labels, people, self.seed)
-        self.folds = splits.folds(labels, people, self.settings.folds, self.seed, self.split.train)
+        # A fifth are held out first. Where a side lacks a label, no AUC or threshold can be had from it.
+        needed = max(5, ceil(self.settings.folds * 5 / 4))
+        counts = [len({p for p, own in zip(people, labels, strict=True) if own == label}) for label in (1, 0)]
+        if min(counts) >= needed:
+            self.split = splits.hold_out(labels, people, self.seed)
+            self.folds = splits.folds(labels, people, self.settings.folds, self.seed, self.split.train)
+        if min(counts) < needed or any(len({labels[at] for at in side.held}) < 2 for side in (self.split, *self.folds)):
+            raise InputError(
+                f"{counts[0]} people have photographs of '{self.faces.label}' and {counts[1]} have others. A test set "
+                f"and {self.settings.folds} folds, each with both, need at least {needed} of each; more if uneven"
+            )
 
     def run(self, out: Path) -> None:
         """Train, shrink and test the models, and save them in a folder."""
@@ -140,14 +152,9 @@ def latencies(files: dict[str, Path]) -> dict[str, float]:
     """The median milliseconds for one face on one thread. The models take turns, so that other load hits each alike."""
     models = {name: Exported(file, FaceCard, threads=1) for name, file in files.items()}
     side = next(iter(models.values())).card.shape.scales[0]
-    face, times = (
-        np.random.default_rng(0).random((1, 3, side, side), np.float32),
-        {name: list[float]() for name in files},
-    )
+    face = np.random.default_rng(0).random((1, 3, side, side), np.float32)
+    times = {name: list[float]() for name in files}
     for _ in range(_TIMED_FACES // 10):
         for name, model in models.items():
-            for _ in range(10):
-                start = perf_counter()
-                model(face)
-                times[name].append(1000 * (perf_counter() - start))
-    return {name: median(own) for name, own in times.items()}
+            times[name] += timeit.repeat(partial(model, face), number=1, repeat=10)
+    return {name: 1000 * median(own) for name, own in times.items()}

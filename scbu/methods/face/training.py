@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from scbu.errors import InputError, needs_extra
-from scbu.files import read_yaml
+from scbu.pages import Page, check_folder
 from scbu.records import AnyPath
 from scbu.records.face_model import FaceSettings
+from scbu.training.presets import read_preset
 
-PRESETS = {file.stem: file for file in (Path(__file__).parent / "presets").iterdir()}
+_KIND = "train face"
 _NOTICE = "These figures hold for photographs like these. A face's appearance is no ground for a diagnosis."
 
 
@@ -28,14 +29,14 @@ def train_face(
         from scbu.methods.face.faces import read_faces
         from scbu.methods.face.results import present
         from scbu.methods.face.study import Study
-        from scbu.training.page import Page
 
-    settings = read_yaml(PRESETS.get(str(preset), Path(preset)), FaceSettings)
-    page = Page(Path(out), "Multi-scale face model", _NOTICE)
+    settings = read_preset(preset, FaceSettings, __file__)
+    check_folder(Path(out), _KIND)
     if (earlier := Path(out, "face.onnx")).exists():
-        raise InputError(f"{earlier}: a trained model is there, and it would be replaced; write somewhere else")
+        raise InputError(f"{earlier}: a trained model is there, and it would be replaced; write elsewhere")
     backbone = Backbone(settings)
     faces = read_faces(Path(folder), backbone.shape.scales[0], positive, subject, align)
     (study := Study(faces, settings, backbone, seed)).run(Path(out))
-    page.write(results := present(study, page))
+    page = Page(_KIND, "Multi-scale face model", _NOTICE)
+    page.write(Path(out), results := present(study, page))
     return results

@@ -6,18 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from scbu.errors import InputError, needs_extra
-from scbu.files import check_output, checked
+from scbu.files import checked
 from scbu.methods.gaze import comparing, output, predicting
 from scbu.methods.gaze.baselines import Scores, baselines
-from scbu.methods.gaze.cohort import Child, read_children
-from scbu.methods.gaze.presets import sweep_named
+from scbu.methods.gaze.cohort import Child, read_children, smallest_group
 from scbu.methods.gaze.windows import THRESHOLD
+from scbu.pages import Page, check_folder
 from scbu.pipeline.cohorts import read_cohort
 from scbu.records import AnyPath
 from scbu.records.gaze import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
-from scbu.training.page import Page
+from scbu.training.presets import read_preset
 from scbu.training.running import Exported
 
+_KIND = "gaze"
 _NOTICE = "For research on groups. Nothing here is clinically validated, or a result for any one child."
 _SIMULATED = "SIMULATED: these are not real children, and no figure is clinical accuracy."
 _SHUFFLED = "SHUFFLED LABELS: this is a control, and any finding in it is chance."
@@ -41,23 +42,23 @@ def compare_gaze(
     asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort)
     if (lstm and model) or ((windows or shifts) and not lstm):
         raise InputError("--windows and --shifts go with --lstm, and --model goes in its place")
-    sweep = sweep_named(Path(lstm), windows, shifts) if lstm else None
+    sweep = sweep_named(lstm, windows, shifts) if lstm else None
     saved = Exported(Path(model), GazeCard) if model else None
     if sweep:
         with needs_extra("train", "Training the LSTM"):
             import scbu.methods.gaze.sweeping  # noqa: F401 (before any slow work)
-    warnings = [_SIMULATED] * any(entry.simulated for entry in entries) + [_SHUFFLED] * asked.shuffle_labels
-    warnings += [f"The model's training was marked {saved.card.warning}"] if saved and saved.card.warning else []
-    notice = " ".join([*warnings, _NOTICE])
-    page = None if out is None else Page(Path(out), "Gaze patterns", notice)
-    if page:
-        check_output([page.folder / name for name in output.FILES], [Path(cohort), *(entry.path for entry in entries)])
+    if out is not None:
+        files = (output.BY_CHILD, "model.onnx", "model.safetensors")
+        check_folder(Path(out), _KIND, files, [Path(cohort), *(entry.path for entry in entries)])
 
     children, notes = read_children(entries, asked)
-    if comparing.smallest_group(children) < comparing.FEWEST:
+    if smallest_group(children) < comparing.FEWEST:
         problem = f"{cohort}: comparing needs at least {comparing.FEWEST} children with usable gaze in each group."
         raise InputError(" ".join([problem, *notes[::-1]]))
+    simulated = any(each.simulated for child in children for each in child.recordings)
+    warnings = [_SIMULATED] * simulated + [_SHUFFLED] * asked.shuffle_labels
     if saved:
+        warnings += [f"The model's training was marked {saved.card.warning}"] if saved.card.warning else []
         notes.append(f"The LSTM is the saved model {model}, with a window of {saved.card.window} frames.")
     families = {
         "area": comparing.compare_areas(children, asked),
@@ -66,7 +67,8 @@ def compare_gaze(
     tracking = comparing.compare_tracking(children, asked)
     prediction, scores = _predict(children, sweep, saved, asked.seed, Path(cohort))
     result = GazeResult(
-        notice=notice,
+        notice=" ".join([*warnings, _NOTICE]),
+        simulated=simulated,
         options=asked,
         groups=list(comparing.groups_of(children)),
         exact=families["area"].exact,
@@ -76,20 +78,28 @@ def compare_gaze(
         prediction=prediction,
         notes=[*comparing.cautions(children, families, tracking), *notes],
     )
-    if page:
-        output.write(page, result, children, scores)
-    if page and sweep and prediction:
-        from scbu.methods.gaze.sweeping import save_final
+    if out is not None:
+        mark = ", ".join(["SIMULATED"] * simulated + ["SHUFFLED LABELS"] * asked.shuffle_labels)
+        output.present(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
+        if sweep and prediction:
+            from scbu.methods.gaze.sweeping import save_final
 
-        save_final(children, prediction.fits, sweep, asked.seed, " ".join(warnings), page.folder)
+            save_final(children, prediction.fits, sweep, asked.seed, " ".join(warnings), Path(out))
+        page.write(Path(out), result)
     return result
+
+
+def sweep_named(name: AnyPath, windows: str | None, shifts: str | None) -> LstmSweep:
+    """A preset or a file of the same keys, with other windows or shifts if they are given, as in `50,100`."""
+    lists = {key: given for key, given in (("windows", windows), ("shifts", shifts)) if given}
+    return checked(read_preset(name, LstmSweep, __file__).model_dump() | lists, LstmSweep, "options")
 
 
 def _predict(
     children: Sequence[Child], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
 ) -> tuple[Prediction | None, dict[str, Scores]]:
     folds = predicting.folds_of(children, seed)
-    fewest = min((comparing.smallest_group([children[at] for at in fold.train]) for fold in folds), default=0)
+    fewest = min((predicting.fewest(children, fold.train) for fold in folds), default=0)
     if (sweep and fewest < predicting.FOLDS) or (saved and not folds):
         raise InputError(
             f"{cohort}: the LSTM needs {predicting.FEWEST_TO_TRAIN if sweep else predicting.FOLDS} children with "

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from scbu.methods.gaze.cohort import Child
+from scbu.methods.gaze.cohort import Child, is_asd
 from scbu.methods.gaze.windows import THRESHOLD
 from scbu.training.metrics import Floats, youden
 from scbu.training.splits import Split
@@ -29,7 +29,7 @@ class Scores(NamedTuple):
 
 def baselines(children: Sequence[Child], folds: Sequence[Split]) -> dict[str, Scores]:
     """Those that this cohort allows. Only the area shares know where a child looked."""
-    truth = np.array([child.label == "ASD" for child in children])
+    truth = is_asd(children)
     found = {TRACKING: _single(np.array([1 - child.tracked for child in children]), truth, folds)}
     if {"male", "female"} <= {child.sex for child in children}:
         male = np.array([{"male": 1, "female": 0, None: 0.5}[child.sex] for child in children])

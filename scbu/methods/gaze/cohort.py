@@ -9,13 +9,15 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from scbu import progress
 from scbu.errors import InputError
 from scbu.methods.gaze import areas, filtering
-from scbu.methods.gaze.reading import TABLE, read_frames
+from scbu.methods.gaze.reading import MADE_UP, TABLE, read_frames
+from scbu.methods.reading import read_each
 from scbu.records import Vote
-from scbu.records.cohort import Entry
+from scbu.records.cohort import SIMULATED, Entry, units_of
+from scbu.records.event import folded
 from scbu.records.gaze import GazeOptions
 from scbu.training.metrics import Floats
 
@@ -33,6 +35,8 @@ class Recording:
     source: str
     digest: str
     """Of its points, whatever the file is called and whichever of them are kept."""
+    simulated: bool
+    notes: list[str]
 
     @cached_property
     def kept(self) -> pl.DataFrame:
@@ -50,6 +54,8 @@ class Child:
     """The unit that is permuted, resampled and held out. Each of a child's recordings weighs the same."""
 
     name: str
+    unit: str
+    """The same for children who share a recording."""
     label: Vote
     sex: str | None
     split: Literal["train", "test"] | None
@@ -75,14 +81,11 @@ class Child:
 
 def read_children(entries: Sequence[Entry], options: GazeOptions) -> tuple[list[Child], list[str]]:
     """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
-    recordings, noted = [], defaultdict[str, list[str]](list)
-    with progress.bar("Reading gaze", len(entries), "recording") as bar:
-        for entry in sorted(entries, key=lambda entry: (entry.child, entry.name)):
-            recording, own = _read(entry, options)
-            recordings.append(recording)
-            for note in own:
-                noted[note].append(entry.name)
-            bar.update()
+    recordings = read_each(sorted(entries, key=lambda e: (e.child, e.name)), lambda entry: _read(entry, options))
+    noted = defaultdict[str, list[str]](list)
+    for recording in recordings:
+        for note in recording.notes:
+            noted[note].append(recording.entry.name)
     notes = [f"{listed(names)}: {note}" for note, names in noted.items()]
     if not options.all_stimuli:
         recordings = list(_on_shared_stimuli(recordings, notes))
@@ -92,11 +95,27 @@ def read_children(entries: Sequence[Entry], options: GazeOptions) -> tuple[list[
             by_child[recording.entry.child].append(recording)
     if short := [each for each in recordings if each.seconds < SHORTEST - 1e-6]:
         notes.append(_left_out(short))
-    children = [_child(name, own) for name, own in by_child.items()]
+    units = units_of((name, each.digest) for name, own in by_child.items() for each in own)
+    children = [_child(name, units[name], own) for name, own in by_child.items()]
     if options.shuffle_labels:
         order = np.random.default_rng(options.seed).permutation(len(children))
         children = [replace(child, label=children[other].label) for child, other in zip(children, order, strict=True)]
     return children, notes
+
+
+def is_asd(children: Sequence[Child]) -> NDArray[np.bool_]:
+    """For each."""
+    return np.array([child.label == "ASD" for child in children])
+
+
+def smallest_group(children: Sequence[Child]) -> int:
+    """Its size."""
+    return min(sum(child.label == label for child in children) for label in LABELS)
+
+
+def labels_and_units(children: Sequence[Child]) -> tuple[list[int], list[str]]:
+    """What a split is made from."""
+    return [int(child.label == "ASD") for child in children], [child.unit for child in children]
 
 
 def listed(names: Sequence[str]) -> str:
@@ -104,17 +123,20 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def _read(entry: Entry, options: GazeOptions) -> tuple[Recording, list[str]]:
+def _read(entry: Entry, options: GazeOptions) -> Recording:
     if entry.observation:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)
-    if stimulus := entry.groups.get("stimulus"):
-        frames = frames.with_columns(pl.col("stimulus").replace("", stimulus))
+    simulated = entry.simulated or SIMULATED in notes or MADE_UP in frames["stimulus"]
+    # Two spellings of one stimulus could each seem to have been shown to one group only.
+    whole = entry.groups.get("stimulus", "")
+    names = {name: folded(whole if name in ("", MADE_UP) else name) for name in frames["stimulus"].unique()}
+    frames = frames.with_columns(pl.col("stimulus").replace(names))
     frames, timing = filtering.timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
     if source == TABLE and frames.filter(pl.col("valid").ne_missing(0), x=0, y=0).height > 0.05 * frames.height:
         notes.append("Many points are exactly 0,0 and were read as the centre. If that means lost, leave them blank.")
-    return Recording(entry, filtering.filtered(frames, options), source, digest), notes + timing
+    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes + timing)
 
 
 def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:
@@ -132,17 +154,16 @@ def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterato
 
 
 def _left_out(short: list[Recording]) -> str:
-    dropped = [filtering.seconds_dropped(each.frames) for each in short]
-    seconds, cause = max((sum(each[cause] for each in dropped), cause) for cause in filtering.CAUSES)
+    seconds, cause = max((time, cause) for cause, time in filtering.seconds_dropped(*(r.frames for r in short)).items())
     advice = {filtering.CROWDED: "; see --most-faces", filtering.UNSURE: "; see --confidence"}.get(cause, "")
     why = f" (mostly {cause}{advice})" if seconds else ""
     names = listed([f"{each.entry.name} ({each.entry.label})" for each in short])
     return f"Left out, with under {SHORTEST:g} s of usable gaze{why}: {names}."
 
 
-def _child(name: str, recordings: list[Recording]) -> Child:
+def _child(name: str, unit: str, recordings: list[Recording]) -> Child:
     entries = [each.entry for each in recordings]
     splits, sexes = {entry.split for entry in entries} - {None}, {entry.about.sex for entry in entries} - {None}
     if len(splits) > 1 or len(sexes) > 1:
         raise InputError(f"row {entries[0].row}: the rows of child '{name}' differ in their split or sex")
-    return Child(name, entries[0].label, next(iter(sexes), None), next(iter(splits), None), recordings)
+    return Child(name, unit, entries[0].label, next(iter(sexes), None), next(iter(splits), None), recordings)

@@ -1,7 +1,7 @@
 """The group tests, and what a reader should know before trusting them."""
 
 import warnings
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import polars as pl
 from scipy.stats import ttest_ind
 
 from scbu.methods.gaze import areas, filtering
-from scbu.methods.gaze.cohort import LABELS, Child, listed
+from scbu.methods.gaze.cohort import LABELS, Child, is_asd, listed, smallest_group
 from scbu.methods.gaze.permutation import permutation_test
 from scbu.methods.gaze.reading import HEAD, TABLE
 from scbu.records.gaze import GazeOptions, Group, GroupTest
@@ -50,22 +50,17 @@ def compare_tracking(children: Sequence[Child], options: GazeOptions) -> GroupTe
     return _compare(["tracked"], np.array([[child.tracked] for child in children]), children, options).tests[0]
 
 
-def smallest_group(children: Sequence[Child]) -> int:
-    """Its size."""
-    return min(sum(child.label == label for child in children) for label in LABELS)
-
-
 def groups_of(children: Sequence[Child]) -> Iterator[Group]:
     """How much each group gave, and how much of it was dropped."""
     for label in LABELS:
         own = [each for child in children if child.label == label for each in child.recordings]
-        dropped = [filtering.seconds_dropped(each.frames) for each in own]
+        dropped = filtering.seconds_dropped(*(each.frames for each in own))
         yield Group(
             label=label,
             children=sum(child.label == label for child in children),
             recordings=len(own),
             seconds=round(sum(each.seconds for each in own), 1),
-            dropped={cause: round(sum(each[cause] for each in dropped), 1) for cause in filtering.CAUSES},
+            dropped={cause: round(seconds, 1) for cause, seconds in dropped.items()},
         )
 
 
@@ -90,17 +85,18 @@ def cautions(children: Sequence[Child], families: dict[str, Family], tracking: G
         yield "The head's direction stands for the gaze."
     if TABLE in sources and all(each.kept.select(pl.min_horizontal("x", "y").min()).item() >= 0 for each in recordings):
         yield "No x or y is negative. If the points run from 0 to 1 from the top left, give --screen 1x1."
-    if all(each.entry.child == each.entry.name for each in recordings):
+    if not recordings[0].entry.identified:
         yield "The cohort has no 'child' column, so each row was taken for another child."
-    owners = defaultdict[str, dict[str, str]](dict)
-    for each in recordings:
-        owners[each.digest][each.entry.child] = each.entry.name
-    if copies := [name for names in owners.values() if len(names) > 1 for name in names.values()]:
-        yield f"Different children have the very same points, which would flatter every figure: {listed(copies)}."
+    units = Counter(child.unit for child in children)
+    if copies := [child.name for child in children if units[child.unit] > 1]:
+        yield (
+            f"Different children have the very same points: {listed(copies)}. They were kept on one side of every "
+            "split, but the intervals and tests count them as separate children."
+        )
 
 
 def _compare(names: Sequence[str], values: Floats, children: Sequence[Child], options: GazeOptions) -> Family:
-    asd = np.array([child.label == "ASD" for child in children])
+    asd = is_asd(children)
     found = permutation_test(values, asd, options.permutations, options.seed)
     means = [values[asd].mean(axis=0), values[~asd].mean(axis=0)]
     # Welch's interval, since resampling a few children gives one that is far too narrow.

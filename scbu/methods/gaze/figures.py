@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.cohort import LABELS, Child
+from scbu.pages import FAINT
 from scbu.records.gaze import Fit, GroupTest
 from scbu.training.metrics import Floats
 
@@ -72,7 +73,7 @@ def spread(figure: Figure, children: Sequence[Child]) -> None:
             flierprops={"markersize": 2.5},
         )["boxes"][0].set_label(label)
     axes.set(xticks=places, xticklabels=areas.AREAS, ylabel="% of the time")
-    axes.legend(frameon=False)
+    axes.legend()
 
 
 def sweep(figure: Figure, fits: Sequence[Fit]) -> None:
@@ -81,7 +82,7 @@ def sweep(figure: Figure, fits: Sequence[Fit]) -> None:
     for fit in fits:
         place, fill = settings.index((fit.window, fit.shift)) + (fit.fold - 3) / 16, "full" if fit.rank == 1 else "none"
         axes.plot(place, fit.validation_auc, "o", color=_COLOURS["TD"], fillstyle=fill)
-    axes.axhline(0.5, color="#b9c0ca", linewidth=0.8)
+    axes.axhline(0.5, color=FAINT, linewidth=0.8)
     axes.set_xticks(range(len(settings)), [f"{window}, {shift}" for window, shift in settings])
     axes.set(xlabel="Window and shift, in frames", ylabel="AUC on validation windows", xlim=(-0.5, len(settings) - 0.5))
 

@@ -54,8 +54,9 @@ def filtered(frames: pl.DataFrame, options: GazeOptions) -> pl.DataFrame:
     return frames.with_columns(dropped=dropped, area=pl.when(dropped.is_null()).then(area_of(x, y)))
 
 
-def seconds_dropped(frames: pl.DataFrame) -> dict[str, float]:
+def seconds_dropped(*recordings: pl.DataFrame) -> dict[str, float]:
     """By cause."""
+    frames = pl.concat(each.select("dropped", pl.col("seconds", "missing").cast(float)) for each in recordings)
     seconds = {cause: float(frames.filter(dropped=cause)["seconds"].sum()) for cause in CAUSES}
     seconds[NOT_TRACKED] += float(frames["missing"].sum())
     return seconds

@@ -3,35 +3,29 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import polars as pl
 
-from scbu.files import write_private
-from scbu.formats.cells import as_cell
+from scbu.formats.table_writer import as_csv
 from scbu.methods.gaze import areas, figures
 from scbu.methods.gaze.baselines import Scores
-from scbu.methods.gaze.cohort import Child
+from scbu.methods.gaze.cohort import Child, is_asd
 from scbu.methods.gaze.summary import findings
+from scbu.pages import Page
 from scbu.records.gaze import GazeResult, GroupTest, Prediction
-from scbu.training.page import Page
+from scbu.training import plots
 
-FILES = ("results.json", "gaze-by-child.csv", "model.onnx", "model.safetensors")
+BY_CHILD = "gaze-by-child.csv"
 _MOST_TRANSITIONS = 10
 
 
-def write(page: Page, result: GazeResult, children: Sequence[Child], scores: Mapping[str, Scores]) -> None:
-    """Write both, and `results.json`."""
+def present(page: Page, result: GazeResult, children: Sequence[Child], scores: Mapping[str, Scores]) -> None:
+    """Add both."""
     for line in [*findings(result), *([result.prediction.verdict] if result.prediction else [])]:
         page.text(line)
     page.heading("What this rests on")
     page.table(
-        [
-            {"Group": group.label, "Children": group.children, "Recordings": group.recordings}
-            | {
-                f"{cause.capitalize()} (s)": f"{time:,.0f}"
-                for cause, time in {"kept": group.seconds, **group.dropped}.items()
-            }
-            for group in result.groups
-        ]
+        {"Group": group.label, "Children": group.children, "Recordings": group.recordings}
+        | {f"{cause.capitalize()} (s)": round(time) for cause, time in {"kept": group.seconds, **group.dropped}.items()}
+        for group in result.groups
     )
     for note in result.notes:
         page.text(note)
@@ -40,8 +34,9 @@ def write(page: Page, result: GazeResult, children: Sequence[Child], scores: Map
         _transitions(page, result.transitions)
     if result.prediction:
         _prediction(page, result.prediction, children, scores)
-    write_private(page.folder / FILES[1], _by_child(children, scores).write_csv(float_precision=6))
-    page.write(result)
+    label = "shuffled_label" if result.options.shuffle_labels else "label"
+    rows = [{"child": child.name, label: child.label} | _own(child, at, scores) for at, child in enumerate(children)]
+    page.files[BY_CHILD] = as_csv(rows, result.simulated)
 
 
 def _areas(page: Page, result: GazeResult, children: Sequence[Child]) -> None:
@@ -87,15 +82,14 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
     )
     gained = any(each.lstm_gain for each in prediction.predictors)
     page.table(
-        [
-            {"From": each.name, "AUC": each.figures["auc"], "Mean AUC of folds": float(np.mean(each.fold_aucs))}
-            | {name.capitalize(): each.figures[name] for name in ("sensitivity", "specificity")}
-            | ({"LSTM's gain in AUC": each.lstm_gain or ""} if gained else {})
-            for each in prediction.predictors
-        ]
+        {"From": each.name, "AUC": each.figures["auc"], "Mean AUC of folds": float(np.mean(each.fold_aucs))}
+        | {name.capitalize(): each.figures[name] for name in ("sensitivity", "specificity")}
+        | ({"LSTM's gain in AUC": each.lstm_gain} if gained else {})
+        for each in prediction.predictors
     )
-    truth, held = np.array([child.label == "ASD" for child in children]), ~np.isnan([*scores.values()][-1].values)
-    page.roc("Held-out children.", {name: (truth[held], own.values[held]) for name, own in scores.items()})
+    truth, held = is_asd(children), ~np.isnan([*scores.values()][-1].values)
+    with page.figure("Held-out children.", 6.5, 4) as figure:
+        plots.roc(figure.subplots(), {name: (truth[held], own.values[held]) for name, own in scores.items()})
     if not (sweep := prediction.sweep):
         return
     page.heading("Windows and shifts")
@@ -108,18 +102,11 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
     page.text("model.onnx has the setting that was chosen most often, and has seen every child outside a test split.")
 
 
-def _by_child(children: Sequence[Child], scores: Mapping[str, Scores]) -> pl.DataFrame:
-    still = np.full(len(areas.PAIRS), np.nan)
-    measures = np.array(
-        [[*child.shares, *(still if child.transitions is None else child.transitions)] for child in children]
-    )
-    return pl.DataFrame(
-        {
-            "child": [as_cell(child.name) for child in children],
-            "label": [child.label for child in children],
-            "tracked": [child.tracked for child in children],
-            **{f"score_{name.lower().replace(' ', '_')}": own.values for name, own in scores.items()},
-            **dict(zip([*areas.AREAS, *areas.PAIRS], measures.T, strict=True)),
-        },
-        nan_to_null=True,
-    )
+def _own(child: Child, at: int, scores: Mapping[str, Scores]) -> dict[str, float | None]:
+    moves = np.full(len(areas.PAIRS), np.nan) if child.transitions is None else child.transitions
+    measures = {
+        "tracked": child.tracked,
+        **{f"score_{name.lower().replace(' ', '_')}": own.values[at] for name, own in scores.items()},
+        **dict(zip([*areas.AREAS, *areas.PAIRS], [*child.shares, *moves], strict=True)),
+    }
+    return {name: None if np.isnan(value) else round(float(value), 6) for name, value in measures.items()}

@@ -1,50 +1,69 @@
 """One recording's frames, from a table of gaze points, a behaviour log or a video."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 
+from scbu import intervals
 from scbu.errors import InputError
 from scbu.files import read_bytes
 from scbu.formats import gaze_points
 from scbu.formats.visit_yaml import open_visit
+from scbu.methods.reading import covered
+from scbu.paradigms.corrections import Corrections
 from scbu.pipeline.case import Case
 from scbu.pipeline.watching import Machine
-from scbu.records import Settings
+from scbu.records import Event, Settings
 from scbu.records.gaze import GazeOptions
 from scbu.records.log import SOUND, Log
 
 TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
+MADE_UP = "SIMULATED"
+"""The stimulus of a simulated table, which so keeps its mark in any cohort."""
 _FAR_OFF = 2
 _CORNER = 0.025
-_WANTED = "`scbu gaze` needs a video, a behaviour log, or a table with the columns time, x and y"
 
 
 def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, list[str]]:
     """The frames, with the columns of a table of gaze points; what stands for the gaze; and notes on the reading."""
-    settings = Settings(face=options.face) if options.face is not None else Settings()
-    settings |= Settings(fps=options.fps) if options.fps else Settings()
+    settings = Settings(face=options.face, fps=options.fps)
     lone = open_visit(path, settings).events == [path] and read_bytes(path, 4) != b"PAR1"
     if lone and (table := gaze_points.read_table(path)) is not None:
         return _on_the_map(table, options.screen, path), TABLE, []
     try:
         case = Case.open(path, settings)
     except InputError as error:
-        # The main flow's message would ask for a table of events.
-        if "not a visit.yaml" in str(error):
-            raise InputError(f"{path}: {_WANTED}") from error
+        if lone:
+            raise InputError(f"{path}: has no columns time, x and y, nor is it a log ({error})") from error
         raise
     if case.log is None and not case.visit.videos:
-        raise InputError(f"{path}: holds coded events only, and {_WANTED}")
-    # A log is read whole and on its own clock. Of a video, only the time around any trials is watched.
-    log = case.log or Machine(case).log(case.human_coding().events, brief=True)
+        raise InputError(f"{path}: holds coded events only, and gaze needs a video, a log or a table of time,x,y")
+    # A log is read whole. Of a video, only the time around any trials is watched.
+    log = Machine(case).log(case.human_coding().events, brief=True)
     rows = _childs_rows(log, path)
     if log.program == "OpenFace":
-        eyes = gaze_points.openface_eyes(case.visit.camera.path)
+        eyes = gaze_points.openface_eyes(case.visit.camera.path).with_columns(pl.col("time") + case.visit.camera.offset)
         seen = rows.drop("gaze_yaw", "gaze_pitch", "faces").join(eyes, ["time", "person"], "left")
         rows = seen.with_columns(pl.when(pl.col("yaw").is_not_null()).then(pl.col("gaze_yaw", "gaze_pitch")))
     notes = [note for note in log.notes if not note.startswith("Valence")]
-    return *_from_angles(rows.sort("time"), options.head), notes
+    frames, source = _from_angles(rows.sort("time"), options.head)
+    if void := _ruled_out(case):
+        notes.append("Frames are dropped where a person marked the child as not seen, or removed a look in review.")
+        frames = frames.with_columns(valid=~covered(void, frames["time"].to_numpy()) * 1)
+    return frames, source, notes
+
+
+def _ruled_out(case: Case) -> list[intervals.Span]:
+    """A look that a person adds has no direction, but it keeps the frames of a removed one that it replaces."""
+
+    def spans(events: Iterable[Event], behavior: str) -> list[intervals.Span]:
+        return [event.span for event in events if (event.actor, event.behavior) == ("child", behavior)]
+
+    changes = Corrections(case.corrections)
+    removed, added = spans(changes.removed, "look"), spans(changes.added, "look")
+    wrong = [gap for span in removed for gap in intervals.gaps(added, span)]
+    return intervals.merge([*spans(case.corrected(case.human_coding()).events, "hidden"), *wrong])
 
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:

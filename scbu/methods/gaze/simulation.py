@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scbu.errors import InputError
 from scbu.files import write_private
+from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.gaze.areas import AREAS, SIDE
+from scbu.methods.gaze.reading import MADE_UP
 from scbu.training.metrics import Floats
 
 _RATE, _DWELL, _LOST = 25, 0.4, 0.1
@@ -19,23 +20,17 @@ def simulate(file: Path, children: int = 15, seconds: float = 20, effect: float 
 
     Children differ in their habits. The ASD group's liking for area BC is less by `effect`, and nothing else differs.
     """
-    folder = file.with_name(f"{file.stem}-simulated")
-    chance, rows, tables = np.random.default_rng(seed), ["path,label,child,sex,simulated"], {}
-    for number in range(2 * children):
-        label, sex = ("ASD", "TD")[number % 2], chance.choice(["male", "female"])
-        liking = np.array([12.0 if area in _CENTRAL else 1.0 for area in AREAS])
-        liking[AREAS.index(_PLANTED)] *= 1 - effect * (label == "ASD")
-        habits = chance.dirichlet(2 * liking)
-        for visit in (1, 2):
-            tables[name := f"{number:03}-{visit}.csv"] = _recording(habits, seconds, chance).write_csv(
-                float_precision=3
-            )
-            rows.append(f'"{folder.name}/{name}",{label},{number:03},{sex},yes')
-    if file.exists() and not (file.is_file() and file.read_bytes().startswith(f'{rows[0]}\n"{folder.name}/'.encode())):
-        raise InputError(f"{file}: exists, and --simulate would replace it; name a new file")
-    for name, table in tables.items():
-        write_private(folder / name, table)
-    write_private(file, "\n".join(rows) + "\n")
+    chance = np.random.default_rng(seed)
+    with simulated_cohort(file) as rows:
+        for number in range(2 * children):
+            label, sex = ("ASD", "TD")[number % 2], chance.choice(["male", "female"])
+            liking = np.array([12.0 if area in _CENTRAL else 1.0 for area in AREAS])
+            liking[AREAS.index(_PLANTED)] *= 1 - effect * (label == "ASD")
+            habits = chance.dirichlet(2 * liking)
+            for visit in (1, 2):
+                path = f"{file.stem}-simulated/{number:03}-{visit}.csv"
+                write_private(file.parent / path, _recording(habits, seconds, chance).write_csv(float_precision=3))
+                rows.append({"path": path, "label": label, "child": f"{number:03}", "sex": sex})
 
 
 def _recording(habits: Floats, seconds: float, chance: np.random.Generator) -> pl.DataFrame:
@@ -45,4 +40,4 @@ def _recording(habits: Floats, seconds: float, chance: np.random.Generator) -> p
     across, down = (np.array([column, row]) + chance.uniform(0.05, 0.95, (2, len(row)))) * 2 / SIDE - 1
     lost = np.where(chance.random(len(row)) < _LOST, np.nan, 0)
     points = {"time": np.arange(frames) / _RATE, "x": (across + lost)[dwell], "y": (lost - down)[dwell]}
-    return pl.DataFrame(points, nan_to_null=True)
+    return pl.DataFrame(points, nan_to_null=True).with_columns(stimulus=pl.lit(MADE_UP))

@@ -11,9 +11,9 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from scbu import progress
 from scbu.methods.gaze import lstm
-from scbu.methods.gaze.cohort import Child
+from scbu.methods.gaze.cohort import Child, labels_and_units
 from scbu.methods.gaze.windows import THRESHOLD
-from scbu.records.gaze import Fit, GazeCard, LstmSweep, WindowScores
+from scbu.records.gaze import Fit, LstmSweep, WindowScores
 from scbu.training import splits
 from scbu.training.metrics import Floats
 
@@ -52,17 +52,16 @@ def sweep_folds(children: Sequence[Child], folds: Sequence[splits.Split], sweep:
 
 def save_final(
     children: Sequence[Child], fits: Sequence[Fit], sweep: LstmSweep, seed: int, warning: str, folder: Path
-) -> GazeCard:
+) -> None:
     """One model for new cohorts, from all children but a test split's, at the setting that was chosen most often."""
     ((window, shift), _), *_ = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1).most_common()
     usable = np.flatnonzero([child.split != "test" for child in children])
     model, card = lstm.fitted(*_with_validation(children, usable, seed), sweep, window, shift, seed)
-    lstm.save(model, card := card.model_copy(update={"warning": warning}), folder)
-    return card
+    lstm.save(model, card.model_copy(update={"warning": warning}), folder)
 
 
 def _with_validation(children: Sequence[Child], among: splits.Indices, seed: int) -> tuple[list[Child], list[Child]]:
-    inner = splits.hold_out([int(child.label == "ASD") for child in children], range(len(children)), seed, among)
+    inner = splits.hold_out(*labels_and_units(children), seed, among)
     return [children[at] for at in inner.train], [children[at] for at in inner.held]
 
 

@@ -1,0 +1,38 @@
+"""The CSV tables that studies and simulators write."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.files import check_output, write_private
+from scbu.formats.cells import as_cell
+from scbu.records.cohort import FORMAT
+
+_Row = Mapping[str, object]
+_ALL_SIMULATED = re.compile(rf".*,scbu_format,simulated\n(.*,{FORMAT},true\n)*")
+
+
+def as_csv(rows: Sequence[_Row], simulated: bool) -> str:
+    """Text stays text. Every row gives the format's version, and says whether it is simulated."""
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow([*rows[0], "scbu_format", "simulated"])
+    for row in rows:
+        cells = (as_cell(cell) if isinstance(cell, str) else cell for cell in row.values())
+        writer.writerow([*cells, FORMAT, str(simulated).lower()])
+    return text.getvalue()
+
+
+@contextmanager
+def simulated_cohort(file: Path) -> Iterator[list[_Row]]:
+    """The rows of a made-up cohort, to be added as its visits are written. It replaces only its own kind."""
+    check_output([file], [])
+    if file.exists() and not (file.is_file() and _ALL_SIMULATED.fullmatch(file.read_text("utf-8", "replace"))):
+        raise InputError(f"{file}: not a simulated cohort, and it would be replaced; write elsewhere")
+    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    rows: list[_Row] = []
+    yield rows
+    write_private(file, as_csv(rows, simulated=True))
