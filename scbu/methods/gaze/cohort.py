@@ -128,10 +128,7 @@ def _read(entry: Entry, options: GazeOptions) -> Recording:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)
     simulated = entry.simulated or SIMULATED in notes or MADE_UP in frames["stimulus"]
-    # Two spellings of one stimulus could each seem to have been shown to one group only.
-    whole = entry.groups.get("stimulus", "")
-    names = {name: folded(whole if name in ("", MADE_UP) else name) for name in frames["stimulus"].unique()}
-    frames = frames.with_columns(pl.col("stimulus").replace(names))
+    frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
     frames, timing = filtering.timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
     if source == TABLE and frames.filter(pl.col("valid").ne_missing(0), x=0, y=0).height > 0.05 * frames.height:
@@ -145,9 +142,11 @@ def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterato
         {name for each in recordings if each.entry.label == label for name in each.frames["stimulus"].unique()}
         for label in LABELS
     )
-    if asd and td and not asd & td:
+    # Two spellings of one stimulus would each seem to be one group's.
+    both = set(map(folded, asd)) & set(map(folded, td))
+    if asd and td and not both:
         raise InputError("no stimulus was shown to both groups; to compare them anyway, give --all-stimuli")
-    if unshared := (asd ^ td if asd and td else set()):
+    if unshared := {name for name in asd | td if both and folded(name) not in both}:
         notes.append(f"{len(unshared)} of {len(asd | td)} stimuli were shown to one group only, and are left out.")
     for recording in recordings:
         yield replace(recording, frames=recording.frames.filter(~pl.col("stimulus").is_in(list(unshared))))
