@@ -1,6 +1,6 @@
 """The errors that users are meant to see, each as one line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -22,9 +22,16 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InputError(
-            f"{purpose} needs the '{extra}' extra ({error.name} is missing). "
-            f'In the SCBU folder, run: pip install ".[{extra}]"'
-        ) from error
+        from scbu.extras import advice
+
+        raise InputError(f"{purpose} needs the '{extra}' extra ({error.name} is missing). {advice(extra)}") from error
     except ImportError as error:
-        raise ScbuError(f"{purpose} needs a library that is installed but does not load: {error}") from error
+        raise ScbuError(
+            f"{purpose} needs a library that is installed but does not load: {error}. See 'scbu doctor'"
+        ) from error
+
+
+def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse a misspelt keyword among `**options`, whatever its value, as Python does for any other."""
+    if unknown := {*given} - {*known}:
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")

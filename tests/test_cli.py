@@ -100,4 +100,4 @@ def test_a_missing_extra_gives_the_install_line(module, arguments, extra):
     Path("a.mp4").write_bytes(b"video")
     code = f"import sys; sys.modules['{module}'] = None; from scbu.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
-    assert f'pip install ".[{extra}]"' in one_line(done, 2)
+    assert f"needs the '{extra}' extra" in (line := one_line(done, 2)) and " -m pip install " in line

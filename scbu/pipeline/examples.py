@@ -1,0 +1,30 @@
+"""The fictional visits, for someone who has no clone."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from scbu import progress
+from scbu.files import check_output
+from scbu.records import AnyPath
+
+_ROOT = Path(__file__).parents[2]
+_VISITS = ("typical", "few-responses", "lab-coding", "table")
+
+
+def copy_examples(folder: AnyPath = "examples") -> list[Path]:
+    """Copy the fictional visits into a folder, and return those copied. Whatever has a visit's name is left alone."""
+    shipped = installed if (installed := _ROOT / "scbu_examples").is_dir() else _ROOT / "examples"
+    check_output([Path(folder, _VISITS[0])], [])
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    copied = []
+    for name in _VISITS:
+        if os.path.lexists(target := Path(folder, name)):
+            progress.log.warning("%s is there already, and is left as it is.", target)
+            continue
+        with TemporaryDirectory(dir=folder, prefix=".scbu-") as drafts:
+            (draft := Path(drafts, name)).mkdir()
+            for file in filter(Path.is_file, (shipped / name).iterdir()):
+                (draft / file.name).write_bytes(file.read_bytes())
+            copied.append(draft.rename(target))
+    return copied
