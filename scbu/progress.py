@@ -1,16 +1,77 @@
-"""Progress bars, on standard error."""
+"""Progress bars on standard error, and the stopping of work that was interrupted."""
 
 import logging
 import os
 import sys
-from typing import NoReturn
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import wraps
+from typing import TYPE_CHECKING, NoReturn, ParamSpec, TypeVar
 
 from tqdm import tqdm
 
 log = logging.getLogger("scbu")
 
+_Arguments = ParamSpec("_Arguments")
+_Done = TypeVar("_Done")
+_run = threading.local()
 
-def bar(description: str, total: int | None, unit: str) -> "tqdm[NoReturn]":
+if TYPE_CHECKING:
+    _Tqdm = tqdm[NoReturn]
+else:
+    _Tqdm = tqdm
+
+
+def interruptible(work: Callable[_Arguments, _Done]) -> Callable[_Arguments, _Done]:
+    """Let an interrupt return at once, where a pool of threads would first wait for its models.
+
+    The work has a thread of its own. Calls under way end there and are cached, and it stops at its next `stop_check`.
+    """
+
+    @wraps(work)
+    def waited_for(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Done:
+        stop, outcome = threading.Event(), Future[_Done]()
+
+        def run() -> None:
+            _run.stop = stop
+            try:
+                outcome.set_result(work(*arguments, **keywords))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        try:
+            threading.Thread(target=run, daemon=True).start()
+            return outcome.result()
+        except BaseException:
+            stop.set()
+            raise
+
+    return waited_for
+
+
+def stop_check() -> Callable[[], None]:
+    """What to call, from any thread, before the next step of this thread's work. It raises after an interrupt."""
+    stop: threading.Event | None = getattr(_run, "stop", None)
+
+    def check() -> None:
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
+
+    return check
+
+
+class _Bar(_Tqdm):
+    check: Callable[[], None]
+
+    def update(self, n: float = 1) -> bool | None:
+        self.check()
+        return super().update(n)
+
+
+def bar(description: str, total: int | None, unit: str) -> _Tqdm:
     """A bar that appears once the work has taken a second, and seldom redraws in a log file."""
     interval = float(os.environ.get("TQDM_MININTERVAL", 0.2 if sys.stderr.isatty() else 5))
-    return tqdm(desc=description, total=total, unit=unit, delay=1, mininterval=interval, leave=False)
+    made = _Bar(desc=description, total=total, unit=unit, delay=1, mininterval=interval, leave=False)
+    made.check = stop_check()
+    return made

@@ -11,7 +11,7 @@ import scbu
 from scbu.errors import InputError, ScbuError
 from tests.conftest import ROOT
 
-EXAMPLE = re.search(r"```py\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text(), re.DOTALL)[1]
+EXAMPLE = (ROOT / "examples" / "plugin" / "scbu_example" / "nods.py").read_text()
 
 
 @pytest.fixture
@@ -48,7 +48,6 @@ def perceive(clips, monkeypatch):
 
 
 def test_the_documented_plugin_works_and_only_it_reruns(install, perceive):
-    assert len(EXAMPLE.splitlines()) <= 30
     install(EXAMPLE)
     plain, ran = perceive("{}")
     assert "nodding" not in plain.columns and ran == {"people", "face", "hands", "expression"}

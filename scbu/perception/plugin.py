@@ -1,4 +1,4 @@
-"""What a perception plugin is. docs/plugins.md has an example."""
+"""What a perception plugin is. See docs/plugins.md, and examples/plugin."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping

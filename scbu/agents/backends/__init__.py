@@ -7,10 +7,12 @@ from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 from urllib.parse import urlsplit
 
+from scbu import progress
 from scbu.errors import InputError, ScbuError
+from scbu.plugins import load_plugin
 from scbu.records import Completion, Member, Message, Record
 
-__all__ = ["Backend", "BackendError", "Completion", "ContextError", "Request", "connect", "estimate_tokens"]
+__all__ = ["Backend", "BackendError", "Completion", "ContextError", "Member", "Request", "connect", "estimate_tokens"]
 
 # These answer OpenAI's API with differences, so `openai:model@their-address` gets their own backend and key.
 _DIALECTS = {
@@ -85,5 +87,27 @@ def connect(member: Member) -> Backend:
         provider = next((name for pattern, name in _DIALECTS.items() if re.fullmatch(pattern, host)), provider)
     if provider not in providers().names:
         raise InputError(f"unknown provider '{provider}'; use rubric, {', '.join(sorted(providers().names))}")
-    backend: Backend = providers()[provider].load()(member)
+    entry, *others = providers().select(name=provider)
+    if others:  # Taking either would be chance, and it would be sent the script and perhaps a key.
+        raise InputError(f"'{provider}' is registered twice, as {entry.value} and {others[0].value}; uninstall one")
+    return _guarded(load_plugin(entry, Backend)(member))  # type: ignore[type-abstract]
+
+
+def _guarded(backend: Backend) -> Backend:
+    """Once its run is interrupted, it starts no call. A fault in its own code names it."""
+    complete, check, who = backend.complete, progress.stop_check(), f"the backend '{backend.member.provider}'"
+
+    def guarded(request: Request) -> Completion:
+        check()
+        try:
+            reply = complete(request)
+        except ScbuError:
+            raise
+        except Exception as error:
+            raise ScbuError(f"{who} failed: {type(error).__name__}: {error}") from error
+        if not isinstance(reply, Completion):
+            raise ScbuError(f"{who} returned a {type(reply).__name__}, and not a Completion")
+        return reply
+
+    backend.complete = guarded  # type: ignore[method-assign]
     return backend
