@@ -9,24 +9,33 @@ from scbu.errors import InputError, ScbuError, needs_extra
 _MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model.bin"]
 
 
+def on_disk(name: str) -> Path | None:
+    """A Hugging Face model's folder, if all of it has been downloaded. The hub is not contacted."""
+    from huggingface_hub import errors, snapshot_download
+
+    try:
+        return Path(str(snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)))
+    except errors.LocalEntryNotFoundError:
+        return None
+
+
 def folder(name: str) -> Path:
     """A model's folder. Once it is here, the hub is not contacted again."""
     if (given := Path(name).expanduser()).is_dir():
         return given
     if name.startswith((".", "/", "~")):
         raise InputError(f"{name}: no such folder")
-    from huggingface_hub import constants, errors, snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        try:
-            found = snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
-        except errors.LocalEntryNotFoundError:
-            progress.log.info("Downloading %s, once", name)
-            found = snapshot_download(name, allow_patterns=_MODEL_FILES)
+        if found := on_disk(name):
+            return found
+        # A warning, so that a notebook shows it too.
+        progress.log.warning("Downloading %s, once", name)
+        return Path(str(snapshot_download(name, allow_patterns=_MODEL_FILES)))
     except (OSError, ValueError) as error:
         raise ScbuError(f"{name} could not be downloaded: {error}") from error
-    return Path(str(found))
 
 
 def captioner(name: str) -> tuple[Any, Any]:

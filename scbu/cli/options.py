@@ -9,22 +9,46 @@ from typing import Annotated
 
 import typer
 
+
+def _names(*names: str) -> Callable[[str], list[str]]:
+    """Completes these, unless what is typed begins a file's name, which is left to the shell."""
+
+    def complete(incomplete: str) -> list[str]:
+        return [] if incomplete and any(file.name.startswith(incomplete) for file in Path().iterdir()) else [*names]
+
+    return complete
+
+
 INPUT_HELP = "A visit folder or its visit.yaml, a video, a behaviour log, a coding file, or a published script."
 Input = Annotated[Path, typer.Argument(metavar="PATH", help=INPUT_HELP)]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", metavar="SPEC", help="'rubric' or provider:model[@base_url]. Repeat it for a panel."),
+    typer.Option(
+        "--model",
+        metavar="SPEC",
+        help="'rubric' or provider:model[@base_url]. Repeat it for a panel.",
+        autocompletion=_names("rubric"),
+    ),
 ]
 PanelFile = Annotated[
     str | None,
-    typer.Option(metavar="FILE", help="A panel file, or 'embedded', 'hosted', 'paper' or 'vllm', in place of --model."),
+    typer.Option(
+        metavar="FILE",
+        help="A panel file, or 'embedded', 'hosted', 'paper' or 'vllm', in place of --model.",
+        autocompletion=_names("embedded", "hosted", "paper", "vllm"),
+    ),
 ]
 Budget = Annotated[float | None, typer.Option(metavar="USD", help="Stop before a call that could pass this sum.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 
 _SETTINGS = {
     "codes": Annotated[Path | None, typer.Option(metavar="FILE", help="A map of the lab's codes; see 'scbu codes'.")],
-    "protocol": Annotated[Path | None, typer.Option(metavar="FILE", help="A protocol file, 'standard' or 'table'.")],
+    "protocol": Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A protocol file, 'standard' or 'table'.", autocompletion=_names("standard", "table")
+        ),
+    ],
     "templates": Annotated[Path | None, typer.Option(metavar="DIR", help="Templates to use in place of SCBU's.")],
     "observation": Annotated[
         str | None, typer.Option(metavar="NAME", help="Which observation or sheet, in a file of several.")

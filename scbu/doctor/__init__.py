@@ -1,0 +1,1 @@
+"""What is installed, missing or misconfigured. It opens no socket, and writes nothing."""

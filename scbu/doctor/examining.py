@@ -1,0 +1,58 @@
+"""All of the checks, and how they are printed."""
+
+import json
+import os
+import platform
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from scbu.doctor.finding import Finding
+from scbu.doctor.libraries import libraries
+
+
+def examine() -> list[Finding]:
+    """A check whose libraries do not load is left out."""
+    found = [
+        Finding("scbu", "ok", f"{version('scbu')}, in {Path(__file__).parent.parent}"),
+        Finding("python", "ok", f"{platform.python_version()}, at {sys.executable}"),
+        *libraries(),
+    ]
+    loading = {each.name for each in found if each.status in ("ok", "warning")}
+    if "core" in loading:
+        from scbu.doctor import machine
+
+        found += machine.cache()
+        found += machine.embedded_panel() if "extra: local" in loading else ()
+        found += [machine.speech_model()] if "extra: speech" in loading else ()
+        found += machine.variables()
+    return [each._replace(detail=_without_secrets(each.detail)) for each in found]
+
+
+def is_sound(findings: list[Finding]) -> bool:
+    """Whether nothing is broken."""
+    return all(each.status != "broken" for each in findings)
+
+
+def as_json(findings: list[Finding]) -> str:
+    """For a script, or a bug report."""
+    return json.dumps({"format": 1, "ok": is_sound(findings), "findings": [f._asdict() for f in findings]}, indent=2)
+
+
+def as_text(findings: list[Finding]) -> str:
+    """A line each, with any fix below it. Lines are not wrapped, so that commands can be copied."""
+    width, lines = max(len(each.name) for each in findings), []
+    for each in findings:
+        lines.append(f"{each.status:<8} {each.name:<{width}}  {each.detail}")
+        lines += [f"{'':<{width + 9}}  {line}" for line in each.fix.splitlines()]
+    broken = [each.name for each in findings if each.status == "broken"]
+    return "\n".join([*lines, "", f"Broken: {', '.join(broken)}." if broken else "Nothing is broken."])
+
+
+def _without_secrets(text: str) -> str:
+    """A plugin's error may quote one."""
+    for name, value in os.environ.items():
+        if re.search("KEY|TOKEN|SECRET|PASSWORD", name) and len(value.strip()) >= 8:
+            text = text.replace(value.strip(), f"[{name}]")
+    return text
