@@ -1,4 +1,4 @@
-"""Joins the stages. This is the public Python API.
+"""Joins the stages, for the commands and for the Python API.
 
 Stages with heavy imports are loaded where they are used, so that coded events never wait for them.
 """

@@ -1,9 +1,13 @@
 """What all records share."""
 
 import re
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+
+from scbu.errors import check_keywords
+from scbu.records.display import overview
 
 MAX_SECONDS = 24 * 3600
 
@@ -33,6 +37,19 @@ class Record(BaseModel):
     """Immutable, and strict about keys, so that a misspelt one is an error and not a default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def replace(self, **changes: object) -> Self:
+        """A checked copy with some fields changed. pydantic's `model_copy` would let a misspelt one pass."""
+        check_keywords(changes, type(self).model_fields)
+        return self.model_validate({key: getattr(self, key) for key in self.model_fields_set} | changes)
+
+    def __repr_args__(self) -> Iterable[tuple[str | None, Any]]:
+        shown = overview(self)
+        return shown.gist.items() if shown else super().__repr_args__()
+
+    def _repr_html_(self) -> str | None:
+        shown = overview(self)
+        return shown.html() if shown else None
 
 
 class Typed(Record):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from scbu.records.audit import Usage
 from scbu.records.base import Format, Record
@@ -114,7 +114,7 @@ class Sample(Record):
     n: int
     mean: float | None
     sd: float | None
-    values: list[float] = Field(exclude=True)
+    values: list[float] = Field(default_factory=list, exclude=True)
 
 
 class Difference(Record):
@@ -147,6 +147,11 @@ class Evaluation(Record):
     notes: list[str]
     usage: Usage
     """What this run paid for."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_the_only_figures(cls, given: object) -> object:
+        return {k: v for k, v in given.items() if k not in Figures.model_fields} if isinstance(given, dict) else given
 
     @model_serializer(mode="wrap")
     def _with_the_only_figures(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from typing import Self
 
 import polars as pl
 
+from scbu.records.display import Overview, Table
+from scbu.records.event import ACTORS
+
 RATE = 8
 """Samples per second. The emotion threshold is defined per step at this rate."""
 SOUND = "sound"
@@ -35,7 +38,7 @@ SCHEMA = pl.Schema(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Log:
     """A row per sampled time, view and person. Unmeasured values are null. See docs/formats.md."""
 
@@ -53,3 +56,17 @@ class Log:
         typed = table.with_columns(missing).cast({name: kind for name, kind in SCHEMA.items() if name != "person"})
         tidy = typed.fill_nan(None).with_columns(pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase())
         return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [], program)
+
+    def __repr__(self) -> str:
+        return f"Log(rows={self.table.height}, columns={self.table.width}, notes={len(self.notes)})"
+
+    def _repr_html_(self) -> str:
+        """Counts only: a transcript holds the child's name, and so may a note."""
+        role, times = pl.col("role"), self.table["time"]
+        measures = ("yaw", "gaze_yaw", "smile", "valence", "pointing", "speaking")
+        people = Log.of(self.table).table.group_by(pl.when(role.is_in(ACTORS)).then(role).otherwise(pl.lit("unknown")))
+        counts = people.agg(pl.len().alias("rows"), pl.col(measures).count()).sort("role")
+        span = f", from {times.min():g} to {times.max():g} s" if times.count() else ""  # type: ignore[str-bytes-safe]
+        table = Table("Rows, and those in which each was measured", counts.columns, counts.rows())
+        where = f"The rows are in .table, and {len(self.notes)} note(s) in .notes."
+        return Overview(f"Behaviour log: {self.table.height:,} rows{span}", {}, [table, where]).html()

@@ -18,6 +18,16 @@ def render_summary(assessment: Assessment) -> str:
     for count in assessment.counts:
         tally = f"{count.shown} of {count.judged}" if count.judged else "-"
         lines.append(f"  {count.name:<30} {tally:>8}  {statuses.get(count.domain, 'described only')}")
+    lines.append("")
+    lines += [
+        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
+        for label, text in grounds(assessment)
+    ]
+    return "\n".join([*lines, "", assessment.notice])
+
+
+def grounds(assessment: Assessment) -> list[tuple[str, str]]:
+    """Why the result is what it is, who dissents, and what to do next: each a label and its text."""
     last = assessment.rounds[-1] if assessment.rounds else []
     speakers = [(opinion.member, opinion) for opinion in last]
     if assessment.decision:
@@ -47,10 +57,4 @@ def render_summary(assessment: Assessment) -> str:
     ]
     if len(assessment.notes) > _MOST_NOTES:
         fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
-    lines.append("")
-    lines += [
-        textwrap.fill(text, _WIDTH, initial_indent=f"{label:<10}", subsequent_indent=" " * 10)
-        for label, text in fields
-        if text
-    ]
-    return "\n".join([*lines, "", assessment.notice])
+    return [(label, text) for label, text in fields if text]

@@ -1,0 +1,77 @@
+"""Records to files, and back."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from pydantic import ValidationError
+
+from scbu import progress
+from scbu.errors import InputError
+from scbu.files import check_output, check_size, explain, read_bytes, set_aside, write_private
+from scbu.formats import events_csv
+from scbu.records import AnyPath, Assessment, Coding, Record
+
+if TYPE_CHECKING:
+    from scbu.records.log import Log
+
+_Saved = TypeVar("_Saved", bound="Record | Log")
+_MAX_BYTES = 200_000_000
+
+
+def save(record: "Record | Log", file: AnyPath) -> None:
+    """Write a log as `.parquet`, and any other record as `.json`. A coding's events may be a `.csv` too.
+
+    A different `.json` or `.csv` of that name is kept beside it, with `.bak` added.
+    """
+    check_output([target := Path(file)], [])
+    suffix = target.suffix.lower()
+    if isinstance(record, Coding) and suffix == ".csv":
+        text = events_csv.write(record.events)
+    elif suffix != (fitting := ".json" if isinstance(record, Record) else ".parquet"):
+        raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}")
+    elif isinstance(record, Record):
+        text = json.dumps({"format": 1} | record.model_dump(mode="json"), indent=2) + "\n"
+    else:
+        from scbu.formats import log_parquet
+
+        return write_private(target, log_parquet.write(record))
+    if kept := set_aside(target, text):
+        progress.log.warning("The earlier %s is kept as %s.", target.name, kept.name)
+    return write_private(target, text)
+
+
+@overload
+def load(file: AnyPath) -> Assessment: ...
+@overload
+def load(file: AnyPath, kind: type[_Saved]) -> _Saved: ...
+def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
+    """What `save` or a command wrote: by default a `result.json`, and otherwise a record of the `kind` given."""
+    source = Path(file)
+    if not issubclass(kind, Record):
+        from scbu.formats import log_parquet
+
+        return log_parquet.read(source)
+    check_size(len(data := read_bytes(source, _MAX_BYTES + 1)), _MAX_BYTES, source)
+    try:
+        content: Any = json.loads(data)
+        if not isinstance(content, dict) or content.pop("format", None) != 1:
+            raise ValueError("this release reads format 1 only")
+        return kind.model_validate(content)
+    except (ValueError, RecursionError) as error:
+        problem = explain(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"{source}: not a saved {kind.__name__} ({problem})") from error
+
+
+def as_if_saved(log: "Log") -> "Log":
+    """A log that Python may have changed, with the checks and the standard columns that a file's would get."""
+    from scbu.formats import log_parquet
+
+    with TemporaryDirectory(prefix="scbu-") as folder:
+        write_private(file := Path(folder, "log"), log_parquet.write(log))
+        try:
+            return replace(log_parquet.read(file), program=log.program)
+        except InputError as error:
+            raise InputError(str(error).replace(str(file), "the log")) from error

@@ -1,0 +1,128 @@
+"""The stages as Python calls them: from a path, as the commands do, or from the record of the stage before."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import TYPE_CHECKING, Unpack
+
+from scbu import progress, templating
+from scbu.agents.panels import choose_panel
+from scbu.errors import InputError, check_keywords
+from scbu.files import check_output
+from scbu.paradigms.trials import count_domains
+from scbu.pipeline import assessing, checking, converting
+from scbu.pipeline.assessing import Options
+from scbu.pipeline.case import Case
+from scbu.pipeline.results import result_files, write_result
+from scbu.pipeline.saving import as_if_saved
+from scbu.pipeline.scripting import script_of_case
+from scbu.pipeline.watching import Machine
+from scbu.prompts.privacy import without_name
+from scbu.records import AnyPath, Assessment, Coding, Script, Settings
+from scbu.records.plan import Plan
+
+if TYPE_CHECKING:
+    from scbu.agents.bench import Bench
+    from scbu.records.log import Log
+
+_FROM_PYTHON = "Events given from Python, where they may have been changed"
+_NEED_THE_VISIT = {*Settings.__annotations__, "examples", "shots"}
+
+check_models = progress.interruptible(checking.check_models)
+
+
+def read_events(path: AnyPath, *, log: "Log | None" = None, **settings: Unpack[Settings]) -> Coding:
+    """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped.
+
+    A `log` takes the place of the visit's own, or of running perception on its videos.
+    """
+    case = Case.open(_visit(path), settings)
+    return converting._coding(Machine(case if log is None else replace(case, log=as_if_saved(log))))
+
+
+def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Settings]) -> Script:
+    """Any input's trials, scored and put into words.
+
+    A `coding` takes the place of all of the visit's events. The child and the protocol are still the visit's.
+    """
+    case = Case.open(_visit(path), settings)
+    if coding is None:
+        return script_of_case(case)
+    # What `read_events` gives holds the review's corrections already, and the script notes unplaced codes afresh.
+    given = coding.replace(
+        events=sorted(dict.fromkeys(coding.events), key=attrgetter("start")),
+        notes=[note for note in coding.notes if not note.startswith("Codes that could not be placed")],
+        sources=[*coding.sources, _FROM_PYTHON],
+    )
+    return script_of_case(replace(case, corrections=[]), given)
+
+
+@progress.interruptible
+def assess(
+    path: AnyPath | Script,
+    models: str | Sequence[str] = (),
+    *,
+    panel: AnyPath | None = None,
+    out: AnyPath | None = None,
+    **options: Unpack[Options],
+) -> Assessment:
+    """Have a panel judge a visit, or its script. With neither `models` nor a `panel`, the embedded panel runs.
+
+    With `out`, also writes `result.json`, `script.txt` and `report.html` into that folder.
+    """
+    if not isinstance(path, Script):
+        return assessing.assess(_visit(path), models, panel=panel, out=out, **options)
+    written, bench = _seated(path, models, panel, options)
+    if out is not None:
+        check_output(result_files(out), [])
+    bench.prepare()
+    assessment = assessing.judge(written, bench, "A script given from Python")
+    if out is not None:
+        progress.stop_check()()
+        write_result(assessment, out, written.templates)
+    return assessment
+
+
+def dry_run(
+    path: AnyPath | Script,
+    models: str | Sequence[str] = (),
+    *,
+    panel: AnyPath | None = None,
+    **options: Unpack[Options],
+) -> Plan:
+    """What `assess` would send where, with tokens and cost. No model is called, and no key is needed."""
+    from scbu.agents.planning import plan
+
+    if isinstance(path, Script):
+        return plan(*_seated(path, models, panel, options))
+    return assessing.dry_run(_visit(path), models, panel=panel, **options)
+
+
+def _visit(path: AnyPath) -> AnyPath:
+    """A log or a coding does not know the child, on whom the result and the redaction depend."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(
+            f"expected a path, not a {type(path).__name__}. Records are passed on as read_events(visit, log=log), "
+            "script(visit, coding=coding) and assess(script)"
+        )
+    return path
+
+
+def _seated(
+    written: Script, models: str | Sequence[str], panel: AnyPath | None, options: Options
+) -> "tuple[Script, Bench]":
+    from scbu.agents.bench import Bench
+
+    check_keywords(options, Options.__annotations__)
+    given = {key: value for key, value in options.items() if value is not None}
+    if misplaced := given.keys() & _NEED_THE_VISIT:
+        raise InputError(f"'{min(misplaced)}' goes with a visit's path, and this script is written already")
+    if count_domains(written.trials, written.protocol) != written.counts:
+        raise InputError(
+            "the script's trials and counts differ. Correct its events, and make it again: script(visit, coding=...)"
+        )
+    if written.templates:
+        templating.check_folder(written.templates)
+    redacted = written.model_copy(update={"context": without_name(written.context, written.child.name)})
+    return redacted, Bench(choose_panel(models, panel, **given))
