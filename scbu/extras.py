@@ -3,7 +3,7 @@
 import json
 import shlex
 import sys
-from importlib.metadata import distribution
+from importlib.metadata import distribution, distributions
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -23,6 +23,9 @@ def advice(extras: str = "") -> str:
         return (
             f"Video needs Python 3.11 or 3.12, and this is 3.{sys.version_info.minor}: install SCBU with one of those"
         )
+    # pip heeds only what it is asked for, and could give an installed MediaPipe a NumPy that it cannot use.
+    if "video" not in extras and sys.version_info < (3, 13) and any(distributions(name="mediapipe")):
+        extras = f"{extras},video".lstrip(",")
     return f"Run: {pip('install', *(_from_its_source(extras) or _by_name(extras)))}"
 
 

@@ -9,6 +9,7 @@ from collections import Counter
 from scbu import report
 from scbu.records import CHILD_BEHAVIORS, Assessment, Coding, Script, clock
 from scbu.records.agreement import Agreement
+from scbu.records.cohort import SIMULATED
 from scbu.records.display import Overview, Table, overview
 from scbu.records.evaluation import Demand, Evaluation, Forecast, Score
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS
@@ -135,7 +136,11 @@ def _forecast(ahead: Forecast) -> Overview:
     return Overview(
         f"{ahead.title}: up to about {ahead.max_calls:,} calls and {report.dollars(ahead.max_cost)} are left",
         {"visits": ahead.visits, "max_calls": ahead.max_calls, "max_cost": ahead.max_cost},
-        [Table("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows), "Nothing was sent."],
+        [
+            SIMULATED * ahead.simulated,
+            Table("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows),
+            "Nothing was sent.",
+        ],
     )
 
 

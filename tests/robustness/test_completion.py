@@ -39,6 +39,7 @@ def test_commands_options_choices_and_paths(name, installed, full, tmp_path):
         setting_up.expect(f"{name} completion installed", timeout=60)
         setting_up.expect(pexpect.EOF)
     with pexpect.spawn(shell, SHELLS[name], env=env, encoding="utf-8", timeout=60) as terminal:
+        terminal.send("scbu \t\x01: \r" * (name == "zsh"))  # Its first Tab only loads typer's script.
         for typed, completed in TYPED.items():
             # Ctrl-A goes to the line's start, so that the line is echoed and not run.
             terminal.send(f"scbu {typed}\t\x01echo >>lines \x05; echo do''ne\r")

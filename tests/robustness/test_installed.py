@@ -1,6 +1,7 @@
 """SCBU as someone gets it who has no clone. With --full: clean environments, a git URL, and the newest Python."""
 
 import ast
+import importlib
 import json
 import re
 import shlex
@@ -152,9 +153,13 @@ def test_the_advice_never_sends_pip_to_look_for_our_name(origin, expected, monke
     (info / "METADATA").write_text("Name: scbu\nRequires-Dist: flask\nRequires-Dist: torch>=2; extra == 'local'\n")
     if origin:
         (info / "direct_url.json").write_text(json.dumps(origin).replace("FILE", Path.cwd().as_uri()))
-    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(sys, "path", [str(Path.cwd())])
     wanted = [each.replace("HERE", str(Path.cwd())) for each in expected or ["torch>=2"]]
     assert shlex.split(extras.advice("local")) == ["Run:", sys.executable, "-m", "pip", "install", *wanted]
+    Path("mediapipe-0.10.21.dist-info").mkdir()
+    Path("mediapipe-0.10.21.dist-info/METADATA").write_text("Name: mediapipe\n")
+    importlib.invalidate_caches()
+    assert ("[local,video]" if expected else "'torch>=2' flask") in extras.advice("local")
 
 
 def test_what_is_imported_is_declared_and_the_reverse():

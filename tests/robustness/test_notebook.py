@@ -9,6 +9,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from scbu.methods import gaze
 from tests.conftest import TYPICAL
 from tests.support.scripted import says
 
@@ -46,7 +47,7 @@ def test_a_debate_through_both_sdks_an_evaluation_and_gaze(cell, server, full):
     assert "<table" in cell("scbu.load('made-up/simulated-001/log.parquet', scbu.Log)").data["text/html"]
     assert cell("scbu.assess('nowhere', 'rubric')").ename == "InputError"
     if full:
-        cell("from scbu.methods.gaze import simulate; simulate('gaze/cohort.csv');")
+        gaze.simulate(Path("gaze/cohort.csv"))
         assert (
             "Adjusted p" in cell("scbu.compare_gaze('gaze/cohort.csv', 'gazed', permutations=9999)").data["text/html"]
         )
