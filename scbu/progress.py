@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from functools import wraps
 from typing import TYPE_CHECKING, NoReturn, ParamSpec, TypeVar
 
@@ -42,6 +42,8 @@ def interruptible(work: Callable[_Arguments, _Done]) -> Callable[_Arguments, _Do
 
         try:
             threading.Thread(target=run, daemon=True).start()
+            while not outcome.done():
+                wait([outcome], 0.2)  # Once polars is imported, no signal ends a wait that has no time-out.
             return outcome.result()
         except BaseException:
             stop.set()

@@ -3,8 +3,10 @@
 import inspect
 import json
 import re
+import signal
 import subprocess
 import sys
+import threading
 import typing
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -168,3 +170,25 @@ def test_what_is_shown_is_short_is_text_and_has_no_name(server):
         assert "Zephyrine" not in f"{text} {record} {record!r}" and len(repr(record)) < 200
     assert repr(shown["onerror"]).startswith("Assessment(result='TD'")
     assert scbu.load("evaluation/results.json", scbu.Evaluation) == shown["SIMULATED"]
+
+
+def test_an_interrupt_does_not_wait_for_the_model_once_polars_is_imported(server):
+    go_on, waited = threading.Event(), []
+
+    def interrupting(_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        waited.append(go_on.wait(60))
+        return says("TD")
+
+    # A shell starts background jobs with the signal ignored.
+    before, threads = signal.signal(signal.SIGINT, signal.default_int_handler), {*threading.enumerate()}
+    signal.siginterrupt(signal.SIGINT, False)  # As polars leaves it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            scbu.assess(scbu.script(TYPICAL), server.member("a", interrupting), out="out")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    go_on.set()
+    for left in {*threading.enumerate()} - threads:
+        left.join(60 * left.name.endswith("(run)"))
+    assert waited == [True] and not Path("out").exists()
