@@ -11,10 +11,10 @@ if typing.TYPE_CHECKING:
     from scbu.errors import InputError, ScbuError
     from scbu.evals.simulation import simulate
     from scbu.methods.face.training import train_face
-    from scbu.pipeline import agree, draft_codes, export_events, perceive
+    from scbu.pipeline import draft_codes
     from scbu.pipeline.examples import copy_examples
     from scbu.pipeline.saving import load, save
-    from scbu.pipeline.stages import assess, check_models, dry_run, read_events, script
+    from scbu.pipeline.stages import agree, assess, check_models, dry_run, export_events, perceive, read_events, script
     from scbu.records import Assessment, Coding, Event, Script, Trial
     from scbu.records.agreement import Agreement
     from scbu.records.evaluation import Evaluation, Forecast
@@ -37,10 +37,19 @@ _HOMES = {
     "errors": ("InputError", "ScbuError"),
     "evals.simulation": ("simulate",),
     "methods.face.training": ("train_face",),
-    "pipeline": ("agree", "draft_codes", "export_events", "perceive"),
+    "pipeline": ("draft_codes",),
     "pipeline.examples": ("copy_examples",),
     "pipeline.saving": ("load", "save"),
-    "pipeline.stages": ("assess", "check_models", "dry_run", "read_events", "script"),
+    "pipeline.stages": (
+        "agree",
+        "assess",
+        "check_models",
+        "dry_run",
+        "export_events",
+        "perceive",
+        "read_events",
+        "script",
+    ),
     "records": ("Assessment", "Coding", "Event", "Script", "Trial"),
     "records.agreement": ("Agreement",),
     "records.evaluation": ("Evaluation", "Forecast"),

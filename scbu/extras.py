@@ -42,6 +42,7 @@ def _from_its_source(extras: str) -> list[str]:
         return []
     if vcs := origin.get("vcs_info"):
         inside = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        url = url.replace("file:///", "file://localhost/", 1)  # Python 3.11's own pip wants a host here.
         return [f"scbu{wanted} @ {vcs['vcs']}+{url}@{vcs['commit_id']}{inside}"]
     if address.scheme == "file":
         return [*["-e"] * origin.get("dir_info", {}).get("editable", False), place + wanted]

@@ -41,7 +41,7 @@ def interruptible(work: Callable[_Arguments, _Done]) -> Callable[_Arguments, _Do
                 outcome.set_exception(error)
 
         try:
-            threading.Thread(target=run, daemon=True).start()
+            threading.Thread(target=run, name="scbu", daemon=True).start()
             while not outcome.done():
                 wait([outcome], 0.2)  # Once polars is imported, no signal ends a wait that has no time-out.
             return outcome.result()

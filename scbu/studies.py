@@ -29,6 +29,7 @@ def evaluate(
     return evals.evaluate(path, models, out=out, scheduler=scheduler, batch=batch, **options)
 
 
+@progress.interruptible
 def forecast(
     path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[Options]
 ) -> Forecast:

@@ -190,5 +190,5 @@ def test_an_interrupt_does_not_wait_for_the_model_once_polars_is_imported(server
         signal.signal(signal.SIGINT, before)
     go_on.set()
     for left in {*threading.enumerate()} - threads:
-        left.join(60 * left.name.endswith("(run)"))
+        left.join(60 * (left.name == "scbu"))
     assert waited == [True] and not Path("out").exists()

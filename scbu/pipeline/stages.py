@@ -11,13 +11,12 @@ from scbu.agents.panels import choose_panel
 from scbu.errors import InputError, check_keywords
 from scbu.files import check_output
 from scbu.paradigms.trials import count_domains
-from scbu.pipeline import assessing, checking, converting
+from scbu.pipeline import assessing, checking, comparing, converting, watching
 from scbu.pipeline.assessing import Options
 from scbu.pipeline.case import Case
 from scbu.pipeline.results import result_files, write_result
 from scbu.pipeline.saving import as_if_saved
 from scbu.pipeline.scripting import script_of_case
-from scbu.pipeline.watching import Machine
 from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, Assessment, Coding, Script, Settings
 from scbu.records.plan import Plan
@@ -29,18 +28,23 @@ if TYPE_CHECKING:
 _FROM_PYTHON = "Events given from Python, where they may have been changed"
 _NEED_THE_VISIT = {*Settings.__annotations__, "examples", "shots"}
 
+agree = progress.interruptible(comparing.agree)
 check_models = progress.interruptible(checking.check_models)
+export_events = progress.interruptible(converting.export_events)
+perceive = progress.interruptible(watching.perceive)
 
 
+@progress.interruptible
 def read_events(path: AnyPath, *, log: "Log | None" = None, **settings: Unpack[Settings]) -> Coding:
     """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped.
 
     A `log` takes the place of the visit's own, or of running perception on its videos.
     """
     case = Case.open(_visit(path), settings)
-    return converting._coding(Machine(case if log is None else replace(case, log=as_if_saved(log))))
+    return converting._coding(watching.Machine(case if log is None else replace(case, log=as_if_saved(log))))
 
 
+@progress.interruptible
 def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Settings]) -> Script:
     """Any input's trials, scored and put into words.
 
@@ -84,6 +88,7 @@ def assess(
     return assessment
 
 
+@progress.interruptible
 def dry_run(
     path: AnyPath | Script,
     models: str | Sequence[str] = (),

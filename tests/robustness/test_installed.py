@@ -238,7 +238,7 @@ def test_a_clean_environment_from_a_git_url(server, tmp_path):
     Path("visit.yaml").write_text("videos: a.mp4")
     Path("a.mp4").write_bytes(b"video")
     said = advice_of(installed, "perceive", ".", "--out", "o")
-    assert f"scbu[video] @ git+{repository.as_uri()}@" in said
+    assert f"scbu[video] @ git+file://localhost{repository}@" in said
     succeeds("sh", "-c", said.split("Run: ")[1])
     sound, findings = installed.doctor()
     assert sound and findings["extra: video"]["status"] == findings["core"]["status"] == "ok"

@@ -11,9 +11,11 @@ from nbclient import NotebookClient
 
 from scbu.methods import gaze
 from tests.conftest import TYPICAL
+from tests.support.installing import only_in_full
 from tests.support.scripted import says
 
 PATIENCE = 60
+JOIN = f"[left.join({PATIENCE}) for left in threading.enumerate() if left.name == 'scbu'];"
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +36,7 @@ def cell(client):
         return next((output for output in reversed(outputs) if output.output_type != "stream"), None)
 
     setting_up = f"os.chdir({str(Path.cwd())!r}); os.environ['SCBU_CACHE'] = {os.environ['SCBU_CACHE']!r}"
-    assert run(f"import asyncio, os, scbu; {setting_up}; asyncio.get_running_loop();") is None
+    assert run(f"import asyncio, os, scbu, threading; {setting_up}; asyncio.get_running_loop();") is None
     assert run(f"visit, cohort = {str(TYPICAL)!r}, scbu.simulate('made-up', 4, 4)") is None
     return run
 
@@ -76,12 +78,24 @@ def test_an_interrupt_returns_while_models_are_at_work_and_nothing_more_is_paid(
 
     models = [server.member("a", slowly("TD")), server.member("b", slowly("ASD"), provider="anthropic")]
     call = call.replace("MODELS", repr(models))
-    cell("import threading; before = {*threading.enumerate()}")
     threading.Thread(target=interrupt).start()
     assert cell(call).ename == "KeyboardInterrupt" and answered == []
     go_on.set()
-    assert (
-        cell(f"[left.join({PATIENCE}) for left in {{*threading.enumerate()}} - before if 'run' in left.name];") is None
-    )
+    assert cell(JOIN) is None
     assert len(server.requests) == under_way
     assert "text/html" in cell(call).data and len(server.requests) == in_all
+
+
+@only_in_full
+def test_perception_is_interrupted_and_goes_on(client, cell, clips):
+    def interrupt():
+        deadline = time.monotonic() + PATIENCE
+        while not any(Path("cache").rglob("*.parquet")) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        os.kill(client.km.provisioner.pid, 2)
+
+    Path("visit.yaml").write_text(f"videos: {clips}/backs_and_empty_room.mp4")
+    threading.Thread(target=interrupt).start()
+    assert cell("scbu.perceive('.', 'out')").ename == "KeyboardInterrupt"
+    assert cell(JOIN) is None and not Path("out").exists()
+    assert "Behaviour log" in cell("scbu.perceive('.', 'out')").data["text/html"]
