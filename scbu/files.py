@@ -4,9 +4,7 @@ import hashlib
 import itertools
 import json
 import os
-import tempfile
-from collections.abc import Iterable, Iterator, Set
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +13,9 @@ import platformdirs
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from scbu.drafts import exclusive as exclusive
+from scbu.drafts import private_draft as private_draft
+from scbu.drafts import write_private as write_private
 from scbu.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -97,13 +98,6 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
     return checked(load_yaml(path), model, path)
 
 
-def read_cached(entry: Path, model: type[Model]) -> Model | None:
-    """A cache entry's record, unless it is missing or damaged."""
-    with suppress(OSError, ValidationError):
-        return model.model_validate_json(entry.read_bytes())
-    return None
-
-
 def explain(error: ValidationError) -> str:
     """A validation error's first problem, in a few words."""
     problem = error.errors(include_input=False)[0]
@@ -124,45 +118,12 @@ def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
             raise InputError(f"{file}: cannot be written, since {nearest} is a file")
 
 
-@contextmanager
-def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
-    """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".scbu-") as folder:
-        yield (draft := Path(folder, "draft"))
-        draft.chmod(mode)
-        draft.replace(path)
-
-
-def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
-    """Write a file in that way. A `durable` one is whole after a power cut too."""
-    with private_draft(path) as draft, draft.open("wb") as file:
-        file.write(content.encode() if isinstance(content, str) else content)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
-
-
 def set_aside(path: Path, replacement: str) -> Path | None:
     """Rename a file that is about to be replaced by other content, since a person may have corrected it."""
     if not path.is_file() or path.read_bytes() in (b"", replacement.encode()):
         return None
     names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
     return path.rename(next(name for name in names if not name.exists()))
-
-
-@contextmanager
-def exclusive(path: Path) -> Iterator[None]:
-    """Hold a cache entry against other threads and commands. The system lets go of it if this one is killed."""
-    from filelock import FileLock
-
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(lock := path.with_suffix(".lock"), mode=0o600):
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                lock.unlink()
 
 
 def digest(*parts: object) -> str:

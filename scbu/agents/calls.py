@@ -2,30 +2,35 @@
 
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 
 from scbu.agents.backends import Backend, BackendError, ContextError, Request, estimate_tokens
 from scbu.agents.limits import within_limits
 from scbu.agents.spending import Ledger, cost_of, highest_cost
-from scbu.files import cache_folder, digest, exclusive, read_cached, write_private
+from scbu.cache import Cached
+from scbu.files import digest
 from scbu.records import Completion, Exchange
 
 
 def call(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger) -> Exchange:
     """The exchange. If no reply arrived, it holds the error."""
     entry = cache_entry(name, backend, request, occasion)
-    exchange = read_cached(entry, Exchange)
+    exchange = entry.record(Exchange)
     if exchange is None:
-        with exclusive(entry):  # Whoever wants the same reply waits for it.
-            exchange = read_cached(entry, Exchange) or _ask(name, backend, request, occasion, ledger, entry)
+        with entry.held():
+            exchange = entry.record(Exchange) or _ask(name, backend, request, occasion, ledger, entry)
     return exchange.model_copy(update={"messages": [message.kept for message in request.messages]})
 
 
-def cache_entry(name: str, backend: Backend, request: Request, occasion: str) -> Path:
+def cache_entry(name: str, backend: Backend, request: Request, occasion: str) -> Cached:
     """The name and occasion keep two members of one model, and two rounds with one prompt, separate samples."""
     member = backend.member
     key = digest(name, occasion, member.model, member.sampling, backend.address, backend.identity, request.model_dump())
-    return cache_folder("replies") / f"{key}.json"
+    return reply_entry(key)
+
+
+def reply_entry(key: str) -> Cached:
+    """Where a reply is kept."""
+    return Cached("replies", f"{key}.json")
 
 
 def check_fit(name: str, backend: Backend, request: Request) -> None:
@@ -35,7 +40,7 @@ def check_fit(name: str, backend: Backend, request: Request) -> None:
         raise _too_long(name, request, f"Its context_tokens is {context}.")
 
 
-def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Path) -> Exchange:
+def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Cached) -> Exchange:
     check_fit(name, backend, request)
     # Counting takes a tenth of a fast call's time.
     size = estimate_tokens(request.messages) if ledger.budget is not None or backend.member.tokens_per_minute else 0
@@ -65,10 +70,10 @@ def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: L
     return exchange
 
 
-def keep(exchange: Exchange, entry: Path) -> None:
+def keep(exchange: Exchange, entry: Cached) -> None:
     """Cache a reply, unless it is worth asking for again."""
     if exchange.is_final:
-        write_private(entry, exchange.model_dump_json())
+        entry.write(exchange.model_dump_json())
 
 
 def _too_long(name: str, request: Request, detail: str) -> ContextError:

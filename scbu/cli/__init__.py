@@ -2,7 +2,6 @@
 
 import io
 import logging
-import signal
 import sys
 
 import typer
@@ -10,6 +9,7 @@ import typer
 from scbu.cli.options import add_commands
 from scbu.cli.output import printable
 from scbu.errors import ScbuError
+from scbu.interrupts import stop_on_signals
 
 app = typer.Typer(
     help="From a toddler's recorded or coded autism assessment to a debated result. Not clinically validated.",
@@ -22,8 +22,7 @@ add_commands(app, __name__, __path__)
 
 def main() -> None:
     """Run a command. Exits 0 for any result, 2 for bad input, and 1 when the work failed."""
-    # Every file is written whole or not at all, so Ctrl-C need not wait for a model to finish.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # The locale's may lack the letters of a lab's codes.
     logger = logging.getLogger("scbu")

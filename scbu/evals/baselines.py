@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
+from scbu.cache import Cached, Origin
 from scbu.evals import store
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
@@ -35,7 +36,7 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
     }
     outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
     for name, table in tables.items():
-        leanings = _cached_predictions(table, split)
+        leanings = _cached_predictions(table, split, [each for row in table for each in scripts[row][USUAL].origins])
         outcomes[name] = [
             Outcome(leaning=leanings[row], result=leanings[row])
             if (row := entry.row) in leanings
@@ -58,7 +59,7 @@ def trial_features(script: Script) -> _Features:
     return features
 
 
-def _cached_predictions(table: dict[int, _Features], split: Split) -> dict[int, Vote]:
+def _cached_predictions(table: dict[int, _Features], split: Split, origins: list[Origin]) -> dict[int, Vote]:
     # By child and not by row, so that the folds do not depend on the file's order.
     entries = sorted(
         (e for e in (*split.test, *split.train) if e.row in table), key=lambda e: (split.units[e.row], e.name)
@@ -68,9 +69,11 @@ def _cached_predictions(table: dict[int, _Features], split: Split) -> dict[int, 
     training = [row in trained for row in rows] if trained else None
     features = [table[row] for row in rows]
     key = digest(store.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
-    if (found := store.load("baselines", key, _Predictions)) is None:
+    cached = Cached("baselines", f"{key}.json", origins)
+    if (found := cached.record(_Predictions)) is None:
         predicted = held_out_predictions(features, labels, units, training)
-        store.save("baselines", key, found := _Predictions(leanings={rows[at]: vote for at, vote in predicted.items()}))
+        found = _Predictions(leanings={rows[at]: vote for at, vote in predicted.items()})
+        cached.write(found.model_dump_json())
     return found.leanings
 
 

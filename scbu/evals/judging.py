@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scbu import progress
 from scbu.agents.judges import occasion_in
 from scbu.agents.spending import Ledger
+from scbu.cache import Cached
 from scbu.errors import ScbuError
 from scbu.evals import store
 from scbu.evals.grid import Configuration
@@ -24,8 +25,6 @@ from scbu.records.evaluation import Outcome
 
 _HOPELESS = 24
 """Sittings that fail in a row, with no reply ever, before a run gives up."""
-_BESIDE_REPLIES = "replies"
-"""Whoever deletes the replies, to sample afresh, must lose the outcomes too."""
 _LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
 
 
@@ -47,7 +46,7 @@ class Judging:
         # An account's limits and a budget must be counted in one place.
         self.on_workers = clustered and study.budget is None and not any(member.is_limited for member in members)
         self.done: dict[Slot, Sat] = {}
-        self.pending: dict[Slot, tuple[str, Sitting]] = {}
+        self.pending: dict[Slot, tuple[Cached, Sitting]] = {}
         for each in grid:
             confidential = "Labelled examples" if each.shots else "Video captions" * (each.wording.input == "captions")
             self._seating(each, Briefing()).bench().check_private(confidential)
@@ -60,11 +59,12 @@ class Judging:
     def take_stock(self, scripts: Scripts, split: Split, simulated: bool) -> None:
         """Sort the sittings into those that are done and those that are not."""
         for each in self._grid:
-            shown = [(scripts[entry.row][each.wording].script, entry.label) for entry in split.examples[: each.shots]]
+            shown = [(scripts[entry.row][each.wording], entry.label) for entry in split.examples[: each.shots]]
+            teachers = [origin for written, _ in shown for origin in written.origins]
             briefing = Briefing(
                 knowledge=each.knowledge,
                 experience=each.experience,
-                examples=tuple(Example.of(script, label) for script, label in shown if script),
+                examples=tuple(Example.of(written.script, label) for written, label in shown if written.script),
                 captions=each.wording.input == "captions",
             )
             seating = self._seating(each, briefing)
@@ -73,14 +73,17 @@ class Judging:
                 for entry in split.test:
                     slot, written = Slot(each.name, repeat, entry.row), scripts[entry.row][each.wording]
                     key = f"outcome-{digest(seated, written.key, repeat, entry.label, entry.name, simulated)}"
+                    origins = [*written.origins, *teachers]
+                    # Whoever deletes the replies, to sample afresh, must lose the outcomes too.
+                    outcome = Cached("replies", f"{key}.json", origins)
                     if written.script is None:
                         self.done[slot] = Sat(outcome=Outcome(failure=written.failure))
-                    elif cached := store.load(_BESIDE_REPLIES, key, Sat):
+                    elif cached := outcome.record(Sat):
                         self.done[slot] = cached
                     else:
                         self.pending[slot] = (
-                            key,
-                            Sitting(seating, written.script, repeat, entry.label, entry.name, simulated),
+                            outcome,
+                            Sitting(seating, written.script, repeat, entry.label, entry.name, simulated, origins),
                         )
 
     def send_batches(self) -> None:
@@ -97,6 +100,7 @@ class Judging:
                     backend,
                     judge.request(backend, s.script, bench.opening(s.script, judge), s.repeat),
                     occasion_in(s.repeat, "round 0"),
+                    s.origins,
                 )
                 for s, bench in benches
                 for judge in bench.judges
@@ -117,7 +121,7 @@ class Judging:
             for slot, sat in run_jobs(jobs, cluster, at_once):
                 self.done[slot] = sat = sat or Sat(outcome=Outcome(failure="each worker that took this visit died"))
                 if sat.final:
-                    store.save(_BESIDE_REPLIES, self.pending[slot][0], sat)
+                    self.pending[slot][0].write(sat.model_dump_json())
                 else:
                     failures += [sat.outcome.failure] if sat.outcome.failure else []
                 for exchange in sat.paid:

@@ -10,6 +10,8 @@ from pathlib import Path
 from pydantic import Field
 
 from scbu import progress, templating
+from scbu.cache import Cached, Origin
+from scbu.drafts import is_out_of_space
 from scbu.errors import InputError, ScbuError
 from scbu.evals import store
 from scbu.evals.study import Study
@@ -19,6 +21,7 @@ from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.loading import load_protocol
 from scbu.pipeline.case import Case
 from scbu.pipeline.inputs import files_of
+from scbu.pipeline.origins import origin_of
 from scbu.pipeline.rewording import Wordings
 from scbu.records import Record, Script, Settings, Visit
 from scbu.records.cohort import Entry
@@ -39,6 +42,8 @@ class Written(Record):
     """The same for copies of one visit."""
     recordings: list[str] = Field(default_factory=list)
     """The same for two codings of one recording."""
+    origins: list[Origin] = Field(default_factory=list)
+    """Its visit, if it has a script."""
 
 
 Scripts = dict[int, dict[Wording, Written]]
@@ -72,8 +77,8 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
         for (row, keys), done in run_jobs(jobs, cluster, _ON_A_CLUSTER if cluster else 1):
             scripts[row] |= done or dict.fromkeys(keys, Written(failure="each worker that read this visit died"))
             for wording, key in keys.items():
-                if scripts[row][wording].script:
-                    store.save("scripts", key, scripts[row][wording])
+                if (written := scripts[row][wording]).script:
+                    Cached("scripts", f"{key}.json", written.origins).write(written.model_dump_json())
             bar.update()
     for wording in wordings:
         if not any(each[wording].script for each in scripts.values()):
@@ -97,16 +102,21 @@ def write_visit(
     for wording in wordings:
         try:
             if source is None:
-                source = Wordings(case := _opened(path, settings, context), captions)
+                case = _opened(path, settings, context)
+                origins, source = [origin_of(path, case.visit)], Wordings(case, captions)
             script = source.script(wording)
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
+            if is_out_of_space(error):  # No fault of the visit's, and it would lower the figures.
+                raise
             if source is None:
                 return dict.fromkeys(wordings, Written(failure=one_line(error)))
             found[wording] = Written(failure=one_line(error))
         else:
             key = digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name)
             likeness = digest(script.model_dump_json(include={"trials"}))
-            found[wording] = Written(script=script, key=key, likeness=likeness, recordings=_recordings(case.visit))
+            found[wording] = Written(
+                script=script, key=key, likeness=likeness, recordings=_recordings(case.visit), origins=origins
+            )
     return found
 
 
@@ -122,8 +132,10 @@ def _opened(path: Path, settings: Settings, context: bool) -> Case:
 
 def _cached(key: str, visit: Visit) -> Written | None:
     """No file holds the child's name, and redaction needs it."""
-    if not ((written := store.load("scripts", key, Written)) and (script := written.script)):
+    entry = Cached("scripts", f"{key}.json")
+    if not ((written := entry.record(Written)) and (script := written.script)):
         return None
+    entry.claim(written.origins)
     child = script.child.model_copy(update={"name": visit.child.name})
     return written.model_copy(update={"script": script.model_copy(update={"child": child})})
 

@@ -11,6 +11,7 @@ from scbu.agents.judges import Connect
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.spending import BudgetError, Ledger
 from scbu.agents.verdict import conclude
+from scbu.cache import Origin, about
 from scbu.errors import InputError
 from scbu.evals import store
 from scbu.evals.workers import one_line
@@ -57,6 +58,8 @@ class Sitting:
     label: Vote
     source: str
     simulated: bool
+    origins: list[Origin]
+    """The visit, and those that are its examples."""
 
     def __call__(self, ledger: Ledger | None = None) -> Sat:
         """Sit. Only what would stop every other sitting too is raised."""
@@ -65,7 +68,8 @@ class Sitting:
         if ledger is None:
             bench.prepare()
         try:
-            sat = self._sit(bench)
+            with about(self.origins):
+                sat = self._sit(bench)
         except (BudgetError, InputError, OSError):
             raise
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.

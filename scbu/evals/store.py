@@ -1,12 +1,10 @@
-"""Cached scripts and outcomes. Each key holds a hash of SCBU's own files, so no other code's work is reused."""
+"""A hash of SCBU's own files. Cached scripts and outcomes have it in their keys, so no other code's work is reused."""
 
 import hashlib
 from functools import cache
 from pathlib import Path
 
 from scbu.errors import InputError
-from scbu.files import Model, cache_folder, read_cached, write_private
-from scbu.records import Record
 
 
 @cache
@@ -22,13 +20,3 @@ def check_code(expected: str) -> None:
     """Refuse to work for a command that runs other code."""
     if expected != code_digest():
         raise InputError("a worker has another version of SCBU than this command; install the same on all")
-
-
-def load(kind: str, key: str, model: type[Model]) -> Model | None:
-    """What was saved under a key, unless it is damaged."""
-    return read_cached(cache_folder(kind) / f"{key}.json", model)
-
-
-def save(kind: str, key: str, record: Record) -> None:
-    """Keep a record under a key."""
-    write_private(cache_folder(kind) / f"{key}.json", record.model_dump_json())

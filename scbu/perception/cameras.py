@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from math import inf
 
 import polars as pl
@@ -35,7 +35,7 @@ class Cameras:
         if not self._seeing:
             raise InputError("plugins: none that is on finds people")
         self.recordings, self._notes = align([describe(video) for video in visit.videos])
-        self.digest = cache(registry.digest)
+        self.digest = cache(partial(registry.video_key, visit=visit))
         self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
 
     @property

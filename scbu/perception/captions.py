@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from scbu import hub, intervals
-from scbu.files import cache_folder, write_private
+from scbu.cache import Cached
 from scbu.perception.cameras import Cameras
 from scbu.perception.frames import sample_frames
 from scbu.perception.nets import Region
@@ -40,8 +40,8 @@ class Captioner:
         video = self._cameras.recordings[int(row["view"]) - 1].video
         time, place = row["time"] - video.offset, [row[key] for key in ("head_x", "head_y", "head_size")]
         key = hashlib.sha256(repr([self._name, _QUESTION, round(time, 3), place]).encode()).hexdigest()[:16]
-        entry = cache_folder("perception") / self._cameras.digest(video.path) / f"caption-{key}.txt"
-        if not entry.exists():
+        entry = Cached("perception", f"{self._cameras.digest(video.path)}/caption-{key}.txt")
+        if (words := entry.read()) is None:
             image = next(
                 (image for _, image in sample_frames(video.path, RATE, time, time + 1) if image is not None), None
             )
@@ -50,8 +50,8 @@ class Captioner:
             height, width = image.shape[:2]
             # Only the head, so that the model has no room to invent things in.
             head = Region(place[0] * width, place[1] * height, 1.6 * place[2] * height).crop(image, _SIZE)
-            write_private(entry, self._ask(head))
-        return entry.read_bytes().decode()
+            entry.write(words := self._ask(head).encode())
+        return words.decode()
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:

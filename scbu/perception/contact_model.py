@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import logit
 
 from scbu import intervals, progress
+from scbu.cache import Cached
 from scbu.errors import InputError
-from scbu.files import cache_folder, digest, write_private
+from scbu.files import digest
 from scbu.perception import fusion, registry, snippets
 from scbu.perception.alignment import align
 from scbu.perception.media import describe
@@ -49,25 +50,24 @@ class ContactModel:
         wanted = stretches_in([(start - reach, stop + reach) for start, stop in spans], end, STRETCH)
         with progress.bar("Finding eye contact", len(wanted) * len(logits), "stretch") as bar:
             for view, recording in zip(logits, self._recordings, strict=True):
-                folder = cache_folder("perception") / registry.digest(recording.video.path)
+                folder = registry.video_key(recording.video.path)
                 for index in wanted:
                     first, last = (min(ceil(at * STRETCH / step), view.shape[1]) for at in (index, index + 1))
                     view[:, first:last] = self._stretch(recording, range(first, last), folder)
                     bar.update()
         return logits
 
-    def _stretch(self, recording: Recording, steps: range, folder: Path) -> fusion.Scores:
+    def _stretch(self, recording: Recording, steps: range, folder: str) -> fusion.Scores:
         stride, shift = self._sampling.stride, round(recording.video.offset * self._sampling.rate)
         frames = range(steps.start * stride - shift, steps.stop * stride - shift, stride)
-        file = folder / f"eye-contact-{digest(self._key, frames)[:16]}.npy"
-        try:
-            return np.asarray(np.load(file))
-        except (OSError, ValueError, EOFError):
-            logits = np.full((len(STREAMS), len(steps)), np.nan)
+        entry = Cached("perception", f"{folder}/eye-contact-{digest(self._key, frames)[:16]}.npy")
+        if saved := entry.read():
+            return np.asarray(np.load(io.BytesIO(saved)))
+        logits = np.full((len(STREAMS), len(steps)), np.nan)
         for number, snippet in snippets.snippets(recording.video.path, self._sampling, frames):
             logits[:, frames.index(number)] = as_logits(self._model(snippet[None]))
-        np.save(saved := io.BytesIO(), logits)
-        write_private(file, saved.getvalue())
+        np.save(content := io.BytesIO(), logits)
+        entry.write(content.getvalue())
         return logits
 
 

@@ -10,11 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
+from scbu.cache import Cached, Origin
 from scbu.errors import InputError, needs_extra
 from scbu.files import checked, file_digest, read_bytes
 from scbu.perception.plugin import FramePlugin, Plugin, SoundPlugin
 from scbu.records import Visit
 from scbu.records.base import Typed
+from scbu.records.visit import VISIT_FILES
 
 GROUP = "scbu.perception"
 _ROOTS = {FramePlugin: "_track", SoundPlugin: "end"}
@@ -106,6 +108,14 @@ def digest(file: Path) -> str:
     """A file's content, in short."""
     read_bytes(file, 1)
     return file_digest(file)
+
+
+def video_key(video: Path, visit: Visit | None = None) -> str:
+    """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
+    key = digest(video)
+    named_in = [visit.folder / VISIT_FILES[0]] if visit and "folder" in visit.model_fields_set else []
+    Cached("perception", key, [Origin.of([video, *named_in], key)]).claim()
+    return key
 
 
 def code_digest(module: ModuleType) -> str:

@@ -6,13 +6,12 @@ Stretches do not depend on each other. So they can be skipped, shared between co
 import hashlib
 import io
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from scbu.cache import Cached
 from scbu.errors import ScbuError
-from scbu.files import cache_folder, write_private
 from scbu.perception.plugin import Plugin, Row
 from scbu.perception.registry import Step
 
@@ -25,21 +24,28 @@ class Stretches:
 
     def __init__(self, recording: str, setting: str, steps: Sequence[Step]) -> None:
         """`setting` is whatever else the results depend on."""
-        self._folder, self._setting, self._steps = cache_folder("perception") / recording, setting, steps
+        self._recording, self._setting, self._steps = recording, setting, steps
 
     def is_done(self, index: int) -> bool:
         """Whether every plugin's columns for a stretch are in the cache."""
-        return all(self._cached(index, step) is not None for step in self._steps)
+        return all(self._entry(index, step).is_whole() for step in self._steps)
 
     def read(self, index: int) -> pl.DataFrame:
         """A finished stretch's rows."""
         columns: dict[str, pl.Series] = {}
         for step in self._steps:
-            columns |= pl.read_parquet(self._file(index, step), glob=False).to_dict()
+            if (table := self._cached(index, step)) is None:
+                raise ScbuError(f"{self._entry(index, step).path}: it was removed or changed meanwhile; run again")
+            columns |= table.to_dict()
         return pl.DataFrame(columns)
 
     def run(self, index: int, moments: Iterable[Moment]) -> None:
         """Run the plugins that have no result for this stretch. The others' columns come from the cache."""
+        with self._entry(index, self._steps[0]).held():
+            if not self.is_done(index):
+                self._run(index, moments)
+
+    def _run(self, index: int, moments: Iterable[Moment]) -> None:
         root, *later = self._steps
         cached = {
             step.name: table.iter_rows(named=True)
@@ -78,17 +84,14 @@ class Stretches:
             raise ScbuError(
                 f"the plugin '{step.name}' wrote a value of another type than it declares: {error}"
             ) from error
-        write_private(self._file(index, step), buffer.getvalue())
+        self._entry(index, step).write(buffer.getvalue())
 
     def _cached(self, index: int, step: Step) -> pl.DataFrame | None:
-        try:
-            return pl.read_parquet(self._file(index, step), glob=False)
-        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-            return None
+        return None if (content := self._entry(index, step).read()) is None else pl.read_parquet(content)
 
-    def _file(self, index: int, step: Step) -> Path:
+    def _entry(self, index: int, step: Step) -> Cached:
         key = hashlib.sha256(f"{self._setting}{step.key}".encode()).hexdigest()[:16]
-        return self._folder / f"{index}-{step.name}-{key}.parquet"
+        return Cached("perception", f"{self._recording}/{index}-{step.name}-{key}.parquet")
 
 
 def _is_someone(row: Row) -> bool:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 from scbu.agents.panels import choose_panel
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.verdict import changes_of_mind, conclude, stability
+from scbu.cache import Origin, about
 from scbu.errors import InputError
 from scbu.pipeline.case import Case
+from scbu.pipeline.origins import origin_of
 from scbu.pipeline.results import result_files, write_result
 from scbu.pipeline.scripting import script_of_case
 from scbu.pipeline.teaching import USUAL_SHOTS, examples_for
@@ -63,18 +65,20 @@ def assess(
     if out is not None:
         case.check_output(*result_files(out))
     bench.prepare()
-    written, bench = _briefed(case, bench, options)
-    assessment = judge(written, bench, case.label)
+    origin = origin_of(case.path, case.visit)
+    written, bench, examples = _briefed(case, bench, options)
+    assessment = judge(written, bench, case.label, [origin, *examples])
     if out is not None:
         write_result(assessment, out, written.templates)
     return assessment
 
 
-def judge(written: Script, bench: "Bench", source: str) -> Assessment:
-    """A seated panel's assessment of a script. `source` names the visit in the result."""
+def judge(written: Script, bench: "Bench", source: str, origins: Sequence[Origin]) -> Assessment:
+    """A seated panel's assessment of a script. `source` names the visit in the result, and `origins` in the cache."""
     from scbu.agents.graph import deliberate
 
-    sittings = [deliberate(written, bench, repeat) for repeat in range(bench.panel.repeat)]
+    with about(origins):
+        sittings = [deliberate(written, bench, repeat) for repeat in range(bench.panel.repeat)]
     return assessment_of(written, bench, source, sittings, bench.ledger.usage)
 
 
@@ -115,7 +119,8 @@ def dry_run(
     from scbu.agents.planning import plan
 
     case, bench = _open(path, models, panel, options)
-    return plan(*_briefed(case, bench, options))
+    written, bench, _ = _briefed(case, bench, options)
+    return plan(written, bench)
 
 
 def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> "tuple[Case, Bench]":
@@ -131,13 +136,13 @@ def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, opt
     return case, bench
 
 
-def _briefed(case: Case, bench: "Bench", options: Options) -> "tuple[Script, Bench]":
+def _briefed(case: Case, bench: "Bench", options: Options) -> "tuple[Script, Bench, list[Origin]]":
     from scbu.agents.bench import Bench
 
     written, cohort, shots = script_of_case(case), options.get("examples"), options.get("shots")
     if not cohort or shots == 0 or not bench.asked:
-        return written, bench
+        return written, bench, []
     shared = Settings(codes=options.get("codes"), protocol=options.get("protocol"), templates=options.get("templates"))
-    examples, note = examples_for(case, written, cohort, shots or USUAL_SHOTS, shared)
+    examples, origins, note = examples_for(case, written, cohort, shots or USUAL_SHOTS, shared)
     noted = written.model_copy(update={"notes": [*written.notes, note]})
-    return noted, Bench(bench.panel, briefing=Briefing(examples=examples))
+    return noted, Bench(bench.panel, briefing=Briefing(examples=examples)), origins

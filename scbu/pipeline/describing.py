@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from scbu import hub
+from scbu.cache import Cached
 from scbu.errors import InputError
-from scbu.files import cache_folder, digest, write_private
+from scbu.files import digest
 from scbu.formats.cells import from_cell
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Table, find_header
@@ -55,15 +56,13 @@ def _caption(machine: Machine, span: Span) -> str:
 
     step = (span[1] - span[0]) / _FRAMES
     times = [round(time, 3) for at in range(_FRAMES) if (time := span[0] + (at + 0.5) * step - video.offset) >= 0]
-    entry = (
-        cache_folder("perception") / machine.cameras.digest(video.path) / f"scene-{digest(model, _QUESTION, times)}.txt"
-    )
-    if not entry.exists():
+    entry = Cached("perception", f"{machine.cameras.digest(video.path)}/scene-{digest(model, _QUESTION, times)}.txt")
+    if (words := entry.read()) is None:
         firsts = (next(sample_frames(video.path, 8, time, time + 1), (time, None))[1] for time in times)
         images = [image for image in firsts if image is not None]
         with _one_at_a_time:
-            write_private(entry, _describe(model, images) if images else "")
-    return entry.read_bytes().decode()
+            entry.write(words := _describe(model, images).encode() if images else b"")
+    return words.decode()
 
 
 def _describe(name: str, images: list[Any]) -> str:

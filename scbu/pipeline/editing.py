@@ -11,7 +11,7 @@ from scbu.paradigms import coverage
 from scbu.paradigms.codes import unplaced
 from scbu.paradigms.corrections import BOOKKEEPING, Corrections, is_deed
 from scbu.pipeline.case import Case, has_trials
-from scbu.pipeline.inputs import content_of
+from scbu.pipeline.origins import content_besides_videos, videos_hold, videos_of
 from scbu.pipeline.scripting import script_of
 from scbu.pipeline.watching import Machine
 from scbu.records import Coding, Event, Protocol, Script, clock
@@ -41,7 +41,9 @@ class Draft:
         coding, script, problem, awaiting = human, None, "", False
         try:
             if needs_perception(case):
-                awaiting = saved is None or saved.basis != basis_of(case, human)
+                awaiting = not (
+                    saved and saved.basis == basis_of(case, human) and videos_hold(saved.videos, case.visit)
+                )
                 coding = _with_machine(human, saved.coding) if saved else human
             else:
                 coding = Machine(case).complete(human, only_trials=True)
@@ -88,9 +90,9 @@ def needs_perception(case: Case) -> bool:
 
 
 def basis_of(case: Case, human: Coding) -> str:
-    """What a machine's coding depends on."""
+    """What a machine's coding depends on, besides the videos."""
     staging = [(event.span, event.behavior, event.target) for event in human.events if event.behavior in STAGING]
-    return digest(content_of(case.file, case.visit), case.protocol.model_dump(), staging)
+    return digest(content_besides_videos(case.path, case.visit), case.protocol.model_dump(), staging)
 
 
 def machine_part(case: Case, whole: Coding) -> MachineCoding:
@@ -98,7 +100,9 @@ def machine_part(case: Case, whole: Coding) -> MachineCoding:
     human = case.human_coding()
     own = set(human.events)
     events = [event for event in whole.events if event not in own]
-    return MachineCoding(basis=basis_of(case, human), coding=whole.model_copy(update={"events": events}))
+    return MachineCoding(
+        basis=basis_of(case, human), videos=videos_of(case.visit), coding=whole.model_copy(update={"events": events})
+    )
 
 
 def typed_event(given: object) -> object:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from scbu.agents.panels import choose_panel
 from scbu.errors import InputError
-from scbu.files import digest, exclusive
+from scbu.files import checked, digest, exclusive
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.pipeline import editing, inputs
 from scbu.pipeline.assessing import judge
 from scbu.pipeline.case import Case
+from scbu.pipeline.origins import content_besides_videos, origin_of, videos_hold, videos_of
 from scbu.pipeline.scripting import script_of_case, uncorrected_coding
-from scbu.records import Assessment, Coding, Event, Settings, Visit
+from scbu.records import Assessment, Coding, Event, Settings, Video, Visit
 from scbu.records.opinion import Result
 from scbu.records.review import MAX_ENTRIES, AnyEntry, Correction, Review, Run, Signature, Status, Undo
 from scbu.records.visit import VISIT_FILES
@@ -42,7 +43,9 @@ class Desk:
 
     @cached_property
     def visit(self) -> Visit:
-        """Its `visit.yaml`."""
+        """Its `visit.yaml`. A lone video that was archived is known from its review."""
+        if not visit_file(self.path).exists() and any(run.videos for run in self.review.runs):
+            return checked({**self.settings, "videos": [Video(path=self.path)]}, Visit, "options")
         return open_visit(self.path, self.settings)
 
     @cached_property
@@ -62,13 +65,22 @@ class Desk:
 
     @cached_property
     def is_current(self) -> bool:
-        """Whether the last run was made from the visit as it now is."""
+        """Whether the last run was made from the visit as it now is. A video may have been archived since."""
         run = self.review.runs[-1] if self.review.runs else None
         if run is None or (run.corrections, run.settings) != (_digest(self.review.corrections), self._settings):
             return False
         if inputs.stamps_hold(run.stamps, self.folder.path):
             return True
-        return run.inputs == inputs.content_of(visit_file(self.path), self.visit)
+        return run.inputs == content_besides_videos(self.path, self.visit) and videos_hold(run.videos, self.visit)
+
+    @property
+    def missing(self) -> str:
+        """Which videos are not where the visit has them, in words."""
+        videos = self.visit.videos
+        if not (gone := [str(number) for number, video in enumerate(videos, 1) if not video.path.exists()]):
+            return ""
+        which = "The video" if len(videos) == 1 else f"Video {' and '.join(gone)} of {len(videos)}"
+        return f"{which} is missing from this visit's files, so the findings cannot be checked against it."
 
     @property
     def status(self) -> Status:
@@ -134,10 +146,11 @@ class Desk:
     def assess(self, by: str, bench: "Bench") -> None:
         """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
         # Taken before the files are read, so that a change during the run leaves it out of date.
-        stamps, content = self._stamps(), inputs.content_of(visit_file(self.path), self.visit)
+        stamps, origin = self._stamps(), origin_of(self.path, self.visit)
+        basis = {"inputs": content_besides_videos(self.path, self.visit), "videos": videos_of(self.visit)}
         bench.prepare()
-        assessment = judge(script_of_case(self.case, self.code()), bench, self.case.label)
-        basis = {"inputs": content, "settings": self._settings, "corrections": _digest(self.case.corrections)}
+        assessment = judge(script_of_case(self.case, self.code()), bench, self.case.label, [origin])
+        basis |= {"settings": self._settings, "corrections": _digest(self.case.corrections)}
         with exclusive(self.folder.journal):
             now = Desk(self.path, self.settings)
             if now._holds(assessment):

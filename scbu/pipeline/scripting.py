@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from scbu import templating
+from scbu.cache import about
 from scbu.errors import InputError
 from scbu.paradigms import coverage
 from scbu.paradigms.loading import is_shipped
@@ -11,6 +12,7 @@ from scbu.paradigms.measures import measure
 from scbu.paradigms.timeline import timeline_of
 from scbu.paradigms.trials import count_domains, score_trials
 from scbu.pipeline.case import Case, has_trials, naming
+from scbu.pipeline.origins import origin_of
 from scbu.pipeline.watching import Machine
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
@@ -42,6 +44,11 @@ def script_of_case(case: Case, coding: Coding | None = None) -> Script:
 
 def uncorrected_coding(case: Case) -> Coding:
     """A person's coding and the machine's, of the time around the trials."""
+    with about([origin_of(case.path, case.visit)] if case.visit.videos else []):
+        return _coding(case)
+
+
+def _coding(case: Case) -> Coding:
     human, machine = case.human_coding(), Machine(case)
     if not (has_trials(human.events) or machine.proposals()):
         advice = coverage.unplaced_note(human.events, case.protocol) or (

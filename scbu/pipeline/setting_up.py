@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
+from scbu.drafts import private_draft, scratch, write_private
 from scbu.errors import InputError, needs_extra
-from scbu.files import private_draft, write_private
 from scbu.formats import visit_writer
 from scbu.formats.visit_yaml import is_yaml, open_visit, visit_file
 from scbu.paradigms.loading import is_shipped, load_protocol, shipped_protocols
@@ -35,7 +35,7 @@ def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) 
     if (folder := root / name).exists():
         raise InputError(f"there is already a '{name}' here")
     with private_draft(folder, mode=0o700) as draft:
-        video = _store(draft, recording_name, recording)
+        _receive(video := _free_name(draft, recording_name), recording_name, recording)
         write_private(draft / VISIT_FILES[0], visit_writer.changed(None, {("videos", 0, "path"): video.name}))
     return folder
 
@@ -43,13 +43,17 @@ def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) 
 def add_recording(desk: Desk, revision: str, by: str, name: str, recording: IO[bytes]) -> None:
     """Copy a further view into the visit's folder."""
     entry = SetUp(**signed(by, "Added a recording"))
-    video = _store(_own_file(desk).parent, name, recording)
-    try:
+    folder = _own_file(desk).parent
+    with scratch(folder) as draft:
+        _receive(received := draft / "video", name, recording)
+        # It gets its name only while the review is held, or two uploads could take the same one.
         with desk.changing(revision):
-            _save(desk, entry, {("videos", len(desk.visit.videos), "path"): video.name})
-    except InputError:
-        video.unlink()
-        raise
+            video = received.rename(_free_name(folder, name))
+            try:
+                _save(desk, entry, {("videos", len(desk.visit.videos), "path"): video.name})
+            except (InputError, OSError):
+                video.unlink()
+                raise
 
 
 def choices(desk: Desk) -> dict[str, Any]:
@@ -119,13 +123,16 @@ def _save(desk: Desk, entry: SetUp, changes: _Changes) -> None:
         desk.append(entry)  # First, so that no crash leaves a change that nobody made.
 
 
-def _store(folder: Path, name: str, recording: IO[bytes]) -> Path:
+def _free_name(folder: Path, name: str) -> Path:
     """The file's own name is dropped, since phones' are meaningless and people's hold the child's."""
+    suffix = found[0].lower() if (found := re.search(r"\.\w{1,4}$", name, re.ASCII)) else ".mp4"
+    return next(each for n in itertools.count(1) if not (each := folder / f"view-{n}{suffix}").exists())
+
+
+def _receive(file: Path, name: str, recording: IO[bytes]) -> None:
     with needs_extra("video", "Reading video"):
         from scbu.perception.media import describe
 
-    suffix = found[0].lower() if (found := re.search(r"\.\w{1,4}$", name, re.ASCII)) else ".mp4"
-    file = next(each for n in itertools.count(1) if not (each := folder / f"view-{n}{suffix}").exists())
     with private_draft(file) as draft:
         with draft.open("wb") as target:
             shutil.copyfileobj(recording, target, 1 << 20)
@@ -133,4 +140,3 @@ def _store(folder: Path, name: str, recording: IO[bytes]) -> Path:
             describe(Video(path=draft))
         except InputError as error:
             raise InputError(str(error).replace(str(draft), name)) from error
-    return file

@@ -4,9 +4,11 @@ from functools import cache
 from pathlib import Path
 
 from scbu import progress
+from scbu.cache import Origin
 from scbu.errors import InputError
 from scbu.pipeline.case import Case, naming
 from scbu.pipeline.cohorts import draw_examples, read_cohort, visit_key
+from scbu.pipeline.origins import origin_of
 from scbu.pipeline.scripting import script_of_case
 from scbu.records import AnyPath, Script, Settings, Visit
 from scbu.records.briefing import Example
@@ -18,8 +20,8 @@ USUAL_SHOTS = 4
 
 def examples_for(
     case: Case, written: Script, cohort: AnyPath, shots: int, shared: Settings
-) -> tuple[tuple[Example, ...], str]:
-    """Examples, and a note that says so. None is the same child, by file, name, trials or the `child` column."""
+) -> tuple[tuple[Example, ...], list[Origin], str]:
+    """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
     entries = {entry.row: entry for entry in read_cohort(cohort)}
     own, name = visit_key(case.path, case.visit.observation), folded(case.visit.child.name)
 
@@ -61,7 +63,8 @@ def examples_for(
     scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
     simulated = any(entry.simulated or SIMULATED in other.notes for entry, other in scripts)
     note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
-    return tuple(Example.of(other, entry.label) for entry, other in scripts), note
+    origins = [origin_of(shown.path, shown.visit) for entry in drawn if (shown := opened(entry.row))]
+    return tuple(Example.of(other, entry.label) for entry, other in scripts), origins, note
 
 
 def _share_files(one: Visit, other: Visit) -> bool:

@@ -55,7 +55,9 @@ class Run(Entry):
     file: str = Field(pattern=r"^[0-9a-f]{64}$")
     """The SHA-256 of its `result.json`, which is also that file's name."""
     inputs: str
-    """A digest of the visit's files."""
+    """A digest of the visit's files, less its videos."""
+    videos: list[str]
+    """Identifies each. They are kept apart, since one may be archived."""
     settings: str
     corrections: str
     stamps: dict[str, tuple[int, int]]
@@ -116,5 +118,6 @@ class MachineCoding(Record):
 
     format: Format = 1
     basis: str
-    """A digest of the files and trials that it was made from."""
+    """A digest of the files and trials that it was made from, less the videos."""
+    videos: list[str]
     coding: Coding

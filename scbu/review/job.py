@@ -4,13 +4,13 @@ It reads a `Job` from standard input, and writes its progress to standard output
 """
 
 import logging
-import signal
 import sys
 from pathlib import Path
 from typing import Literal
 
 from scbu import progress
 from scbu.errors import ScbuError
+from scbu.interrupts import stop_on_signals
 from scbu.records import Record
 from scbu.review.session import Session
 
@@ -26,7 +26,7 @@ class Job(Record):
 
 def main() -> None:
     """After a failure, the last line says why."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    stop_on_signals()
     sys.stderr = sys.stdout
     progress.log.addHandler(logging.StreamHandler())
     progress.log.setLevel(logging.INFO)

@@ -56,7 +56,7 @@ class Jobs:
             for key in filter(self.is_active, keys):
                 self.progress[key].state = "stopped"
                 if process := self._processes.get(key):
-                    process.kill()
+                    process.terminate()
 
     def _run(self, key: str, job: Job, progress: Progress) -> None:
         try:

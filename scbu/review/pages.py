@@ -79,7 +79,9 @@ def document(key: str, kind: str) -> Response:
     [result], signature, visit = desk.results(), desk.signature, desk.visit
     if kind == "family" and not signature:
         raise InputError("the family's version is available once a clinician has signed")
-    stills = playing.stills(visit, result.trials) if "pictures" in request.args else {}
+    if desk.missing:
+        result = result.model_copy(update={"notice": f"{desk.missing} {result.notice}"})
+    stills = playing.stills(visit, result.trials) if "pictures" in request.args and not desk.missing else {}
     response = make_response(
         render_for_family(result, signature, visit.templates, stills)
         if signature and kind == "family"
@@ -110,7 +112,7 @@ def _shown(key: str, desk: Desk) -> dict[str, Any]:
             views = playing.views_of(desk.visit, aligned)
             break
         except ScbuError as error:
-            problems = [str(error)]
+            problems = [desk.missing, str(error)] if desk.missing else [str(error)]
     players = [
         {
             "address": url_for("media.video", key=key, view=number),

@@ -5,8 +5,10 @@ import re
 from itertools import islice
 from pathlib import Path
 
+from scbu.drafts import clear_drafts
 from scbu.errors import InputError
 from scbu.files import digest, read_bytes
+from scbu.formats.review_folder import ReviewFolder
 from scbu.records.visit import VISIT_FILES
 
 _MAX_FOLDERS = 50_000
@@ -16,11 +18,13 @@ class Shelf:
     """One input, or every visit folder under a folder. Links and hidden folders are not followed."""
 
     def __init__(self, root: Path) -> None:
-        if not root.is_dir():
+        if not (root.is_dir() or _was_reviewed(root)):
             read_bytes(root, 1)
         self.root = root.absolute()
         self.is_single = not root.is_dir() or _holds_visit([file.name for file in root.iterdir()])
         self._visits = self.scan()
+        for folder in {self.root, self.root.parent, Path(f"{self.root}.review"), *self._visits.values()}:
+            clear_drafts(folder)  # Of an upload that a kill cut short.
 
     def scan(self) -> dict[str, Path]:
         """Look again, and return each visit by its key, in the order of their names."""
@@ -30,7 +34,7 @@ class Shelf:
 
     def get(self, key: str) -> Path | None:
         """A visit, if it is still there."""
-        return path if (path := self._visits.get(key)) and path.exists() else None
+        return path if (path := self._visits.get(key)) and (path.exists() or _was_reviewed(path)) else None
 
     def name(self, path: Path) -> str:
         """What the pages call a visit."""
@@ -46,6 +50,11 @@ class Shelf:
         if next(walk, None):
             raise InputError(f"{self.root}: holds more than the limit of {_MAX_FOLDERS:,} folders")
         return found
+
+
+def _was_reviewed(file: Path) -> bool:
+    """A lone video may have been archived, and its review left."""
+    return file.name.lower() not in VISIT_FILES and ReviewFolder(file).journal.exists()
 
 
 def _holds_visit(names: list[str]) -> bool:

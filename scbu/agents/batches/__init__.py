@@ -1,35 +1,32 @@
 """First opinions through providers' batch interfaces. The replies land in the cache, where a panel finds them."""
 
-import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 
 from scbu import progress
 from scbu.agents.backends import Backend, ContextError, Request
 from scbu.agents.batches.queue import Asks, Queue
-from scbu.agents.batches.services import service_of
+from scbu.agents.batches.services import pauses, service_of
 from scbu.agents.calls import cache_entry, check_fit
 from scbu.agents.spending import Ledger
-from scbu.files import exclusive
-
-_FIRST_WAIT, _LONGEST_WAIT = 0.2, 60.0
+from scbu.cache import Origin
 
 
-def fill_cache(calls: Iterable[tuple[str, Backend, Request, str]], ledger: Ledger) -> None:
+def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin]]], ledger: Ledger) -> None:
     """Send each member's uncached calls as batches, and wait. What brings no reply is left for an ordinary call."""
     wanted: defaultdict[tuple[str, Backend], Asks] = defaultdict(dict)
-    for name, backend, request, occasion in calls:
+    for name, backend, request, occasion, origins in calls:
         with suppress(ContextError):
             check_fit(name, backend, request)
-            if not (entry := cache_entry(name, backend, request, occasion)).exists():
-                wanted[name, backend][entry.stem] = request, occasion
+            (entry := cache_entry(name, backend, request, occasion)).claim(origins)
+            wanted[name, backend][entry.key] = request, occasion
     with ExitStack() as locks:
         queues = []
         for (name, backend), asks in sorted(wanted.items(), key=lambda pair: pair[0][0]):
             if service := service_of(backend):
                 queues.append(queue := Queue(name, service, asks, ledger))
-                locks.enter_context(exclusive(queue.folder))
+                locks.enter_context(queue.held())
                 queue.take_stock()
             else:
                 progress.log.warning("%s has no batch interface, and is called directly.", name)
@@ -42,6 +39,6 @@ def fill_cache(calls: Iterable[tuple[str, Backend, Request, str]], ledger: Ledge
 def _wait(queues: list[Queue]) -> None:
     if waiting := sum(len(queue.tickets) for queue in queues):
         progress.log.info("Waiting for %d batch(es), up to 24 hours. The same command goes on after a kill.", waiting)
-    pause = _FIRST_WAIT
-    while queues := [queue for queue in queues if queue.collect()]:
-        time.sleep(pause := min(2 * pause, _LONGEST_WAIT))
+    for _ in pauses():
+        if not (queues := [queue for queue in queues if queue.collect()]):
+            return

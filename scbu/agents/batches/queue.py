@@ -1,20 +1,23 @@
 """One member's batches, from sending to the cache."""
 
 import json
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
+
+import httpx2
 
 from scbu import progress
 from scbu.agents.backends import BackendError, Request, estimate_tokens
 from scbu.agents.batches.services import Bodies, Service
-from scbu.agents.calls import call, encodable_reply, keep
+from scbu.agents.calls import call, encodable_reply, keep, reply_entry
 from scbu.agents.spending import Ledger, cost_of, highest_cost
+from scbu.agents.tickets import Ticket, tickets_of
+from scbu.cache import Cached
 from scbu.errors import ScbuError
-from scbu.files import cache_folder, digest, write_private
-from scbu.records import Exchange, Record
-from scbu.records.base import Format
+from scbu.files import digest
+from scbu.records import Exchange
 
 PRICE = 0.5
 """Of the list price, at both providers."""
@@ -24,31 +27,27 @@ Asks = dict[str, tuple[Request, str]]
 """Each request and its occasion, by its name in the cache."""
 
 
-class _Ticket(Record):
-    """A batch that is paid for. It is kept until its replies are, so that a killed command goes on waiting."""
-
-    format: Format = 1
-    batch: str
-    occasions: dict[str, str]
-    rejected: frozenset[str]
-
-
 class Queue:
     """One member's batches."""
 
     def __init__(self, name: str, service: Service, asks: Asks, ledger: Ledger) -> None:
         self._name, self._service, self._backend, self._ledger = name, service, service.backend, ledger
         self._asks, member = asks, service.backend.member
-        self.folder = cache_folder("batches") / digest(name, member.model, member.sampling, service.backend.address)
-        self.tickets: dict[Path, _Ticket] = {}
+        self._key = digest(name, member.model, member.sampling, service.backend.address)
+        self.tickets: dict[str, Ticket] = {}
+        """By the provider's id."""
+
+    def held(self) -> AbstractContextManager[None]:
+        """Another command with this member waits."""
+        return Cached("batches", self._key).held()
 
     def take_stock(self) -> None:
-        """Leave out what is already sent. One ordinary call then finds any parameter that the model refuses."""
-        for file in self.folder.glob("*.json"):
-            if (ticket := _Ticket.model_validate_json(file.read_bytes())).occasions.keys() & self._asks.keys():
-                self.tickets[file] = ticket
+        """Leave out what is cached or sent. One ordinary call then finds any parameter that the model refuses."""
+        for ticket in tickets_of(self._key):
+            if ticket.occasions.keys() & self._asks.keys():
+                self._resume(ticket)
         sent = {key for ticket in self.tickets.values() for key in ticket.occasions}
-        self._asks = {key: ask for key, ask in self._asks.items() if key not in sent and not _entry(key).exists()}
+        self._asks = {key: ask for key, ask in self._asks.items() if not (key in sent or reply_entry(key).is_whole())}
         if self._asks:
             request, occasion = self._asks.pop(next(iter(self._asks)))
             if problem := call(self._name, self._backend, request, occasion, self._ledger).error:
@@ -62,30 +61,51 @@ class Queue:
     def submit(self) -> None:
         """Send what is left."""
         for bodies in self._parts():
+            ticket = Ticket(
+                queue=self._key,
+                name=uuid.uuid4().hex,
+                address=self._backend.address,
+                at=datetime.now(UTC),
+                size=len(bodies),
+                occasions={key: self._asks[key][1] for key in bodies},
+                rejected=self._backend.rejected,
+            )
+            ticket.save()
             with self._asking():
-                batch = self._service.submit(bodies)
-            occasions = {key: self._asks[key][1] for key in bodies}
-            file = self.folder / f"{digest(batch)}.json"
-            self.tickets[file] = _Ticket(batch=batch, occasions=occasions, rejected=self._backend.rejected)
-            write_private(file, self.tickets[file].model_dump_json())
+                self._await(self._service.submit(bodies, ticket.name), ticket)
 
     def collect(self) -> bool:
         """Keep the replies of the batches that have ended. Returns whether any is left."""
-        for file, ticket in list(self.tickets.items()):
-            with self._asking(file):
-                if not self._service.has_ended(ticket.batch):
+        for batch, ticket in list(self.tickets.items()):
+            with self._asking(ticket):
+                if not self._service.has_ended(batch):
                     continue
                 try:
-                    self._keep(ticket)
+                    self._keep(batch, ticket)
                 except BackendError:
-                    self._close(file)
+                    self._close(batch)
                     raise
-                self._close(file)
+                self._close(batch)
         return bool(self.tickets)
 
-    def _keep(self, ticket: _Ticket) -> None:
-        missing = dict(ticket.occasions)
-        for key, reply in self._service.replies(ticket.batch):
+    def _resume(self, ticket: Ticket) -> None:
+        with self._asking():
+            batch = ticket.batch or self._service.find(ticket)
+        if batch is None:
+            ticket.remove()
+            return
+        self._await(batch, ticket)
+        if all(reply_entry(key).is_whole() for key in ticket.occasions):
+            self._close(batch)
+
+    def _await(self, batch: str, ticket: Ticket) -> None:
+        self.tickets[batch] = ticket.model_copy(update={"batch": batch})
+        self.tickets[batch].save()
+
+    def _keep(self, batch: str, ticket: Ticket) -> None:
+        # As it is now, since a visit may have been forgotten during the wait.
+        missing = next((dict(now.occasions) for now in tickets_of(self._key) if now.name == ticket.name), {})
+        for key, reply in self._service.replies(batch):
             if occasion := missing.pop(key, None):
                 reply = encodable_reply(self._backend.tidied(reply, ticket.rejected))
                 cost = (full := cost_of(self._backend, reply)) and PRICE * full
@@ -99,17 +119,16 @@ class Queue:
                     cost=cost,
                 )
                 self._ledger.record(exchange, cost or 0)
-                keep(exchange, _entry(key))
+                keep(exchange, reply_entry(key))
         if missing:
             progress.log.warning("%s: %d batched call(s) failed, and are made directly.", self._name, len(missing))
 
-    def _close(self, file: Path) -> None:
-        batch = self.tickets.pop(file).batch
-        file.unlink()
+    def _close(self, batch: str) -> None:
         try:
             self._service.discard(batch)
         except self._backend.sdk_error:
             progress.log.warning("%s did not delete batch %s; delete it there.", self._backend.address, batch)
+        self.tickets.pop(batch).remove()
 
     def _parts(self) -> Iterator[Bodies]:
         part: Bodies = {}
@@ -124,17 +143,13 @@ class Queue:
             yield part
 
     @contextmanager
-    def _asking(self, ticket: Path | None = None) -> Iterator[None]:
+    def _asking(self, ticket: Ticket | None = None) -> Iterator[None]:
         try:
             yield
-        except self._backend.sdk_error as error:
+        except (self._backend.sdk_error, httpx2.HTTPError, json.JSONDecodeError) as error:
             # The provider's words are left out, since they may quote the key.
             status = getattr(error, "status_code", None)
             if ticket and status == 404:
-                ticket.unlink()
+                ticket.remove()
             problem = f"answered {status}" if status else "could not be reached"
             raise ScbuError(f"the batch interface of {self._backend.address} {problem}; run again to go on") from error
-
-
-def _entry(key: str) -> Path:
-    return cache_folder("replies") / f"{key}.json"

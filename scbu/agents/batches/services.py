@@ -1,19 +1,35 @@
 """OpenAI's and Anthropic's batch interfaces, behind one."""
 
 import json
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import timedelta
+from itertools import takewhile
 from typing import Any
 
+from scbu import progress
 from scbu.agents.backends import Backend, BackendError, Completion
 from scbu.agents.backends.anthropic import AnthropicBackend
 from scbu.agents.backends.http import HttpBackend
 from scbu.agents.backends.openai import OpenAIBackend
+from scbu.agents.tickets import Ticket
 
 Bodies = dict[str, dict[str, Any]]
 """Requests, by their names in the cache."""
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, BackendError)
+_FIRST_WAIT, _LONGEST_WAIT = 0.2, 60.0
+_SLACK = timedelta(hours=2)
+"""For a slow upload, and for a clock that differs from the provider's."""
+
+
+def pauses() -> Iterator[None]:
+    """Turns at asking after a batch, ever further apart."""
+    pause = _FIRST_WAIT
+    while True:
+        yield
+        time.sleep(pause := min(2 * pause, _LONGEST_WAIT))
 
 
 class Service(ABC):
@@ -22,8 +38,12 @@ class Service(ABC):
     backend: HttpBackend
 
     @abstractmethod
-    def submit(self, bodies: Bodies) -> str:
+    def submit(self, bodies: Bodies, name: str) -> str:
         """The new batch's id."""
+
+    @abstractmethod
+    def find(self, ticket: Ticket) -> str | None:
+        """The id of a batch whose sending was cut short, if the provider took it."""
 
     @abstractmethod
     def has_ended(self, batch: str) -> bool:
@@ -42,19 +62,32 @@ class _OpenAI(Service):
     def __init__(self, backend: OpenAIBackend) -> None:
         self.backend, self._read, self._client = backend, backend.read, backend.client
 
-    def submit(self, bodies: Bodies) -> str:
+    def submit(self, bodies: Bodies, name: str) -> str:
         lines = (
             {"custom_id": k, "method": "POST", "url": "/v1/chat/completions", "body": b} for k, b in bodies.items()
         )
         file = self._client.files.create(
-            file=("requests.jsonl", "\n".join(map(json.dumps, lines)).encode()), purpose="batch"
+            file=(f"{name}.jsonl", "\n".join(map(json.dumps, lines)).encode()), purpose="batch"
         )
         batches = self._client.with_options(max_retries=0).batches
         try:
-            return batches.create(input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h").id
-        except self.backend.sdk_error:
-            self._client.files.delete(file.id)
+            return batches.create(
+                input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h", metadata={"scbu": name}
+            ).id
+        except self.backend.sdk_error as error:
+            if 400 <= getattr(error, "status_code", 0) < 500:  # After any other fault, the batch may exist.
+                self._client.files.delete(file.id)
             raise
+
+    def find(self, ticket: Ticket) -> str | None:
+        since = (ticket.at - _SLACK).timestamp()
+        for batch in takewhile(lambda batch: batch.created_at >= since, self._client.batches.list(limit=100)):
+            if (batch.metadata or {}).get("scbu") == ticket.name:
+                return batch.id
+        for file in list(takewhile(lambda file: file.created_at >= since, self._client.files.list(purpose="batch"))):
+            if file.filename == f"{ticket.name}.jsonl":
+                self._client.files.delete(file.id)
+        return None
 
     def has_ended(self, batch: str) -> bool:
         return self._client.batches.retrieve(batch).status in ("completed", "failed", "expired", "cancelled")
@@ -85,22 +118,36 @@ class _Anthropic(Service):
     def __init__(self, backend: AnthropicBackend) -> None:
         self.backend, self._read, self._client = backend, backend.read, backend.client
 
-    def submit(self, bodies: Bodies) -> str:
+    def submit(self, bodies: Bodies, name: str) -> str:
         requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
         return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
+
+    def find(self, ticket: Ticket) -> str | None:
+        """A batch here has no label. One of the right time and size is known by its requests, once it has ended."""
+        recent = takewhile(lambda b: b.created_at >= ticket.at - _SLACK, self._client.messages.batches.list(limit=100))
+        for batch in sorted(recent, key=lambda batch: abs(batch.created_at - ticket.at)):
+            if batch.created_at <= ticket.at + _SLACK and sum(n for _, n in batch.request_counts) == ticket.size:
+                progress.log.info("Waiting for batch %s, which may be the one that an earlier run sent.", batch.id)
+                next(None for _ in pauses() if self.has_ended(batch.id))
+                if ticket.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
+                    return batch.id
+        return None
 
     def has_ended(self, batch: str) -> bool:
         return self._client.messages.batches.retrieve(batch).processing_status == "ended"
 
     def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+        for item in self._results(batch):
+            with suppress(*_MALFORMED):
+                if item.result.type == "succeeded":
+                    yield item.custom_id, self._read(item.result.message)
+
+    def _results(self, batch: str) -> Iterator[Any]:
         # The SDK takes the key to whatever address the server names.
         address = self._client.messages.batches.retrieve(batch).results_url or ""
         if not address.startswith(self.backend.url.removesuffix("/v1") + "/"):
             raise BackendError(f"{self.backend.address} keeps a batch's replies at another address")
-        for item in self._client.messages.batches.results(batch):
-            with suppress(*_MALFORMED):
-                if item.result.type == "succeeded":
-                    yield item.custom_id, self._read(item.result.message)
+        yield from self._client.messages.batches.results(batch)
 
     def discard(self, batch: str) -> None:
         self._client.messages.batches.delete(batch)

@@ -11,7 +11,7 @@ from torch.utils.data import Dataset
 
 from scbu import progress
 from scbu.files import cache_folder
-from scbu.methods.eye_contact.films import CACHE, Film, Frames
+from scbu.methods.eye_contact.films import Film, Frames
 from scbu.methods.eye_contact.network import Consensus, Stream
 from scbu.training.loop import device
 
@@ -49,7 +49,7 @@ class ComputedFeed(Feed):
 
     def __init__(self, name: str, stream: Stream, films: Sequence[Film]) -> None:
         super().__init__(name)
-        self._file = tempfile.TemporaryFile(dir=cache_folder(CACHE))  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(dir=cache_folder("perception"))  # noqa: SIM115
         self._firsts, rows = dict[Film, int](), 0
         fixed = stream.fixed.to(device()).eval()
         with progress.bar(f"Running the fixed layers ({name})", len(films), "video") as bar, torch.no_grad():

@@ -1,18 +1,19 @@
 """A video's frames and flow, worked out once and kept on disk for reading in any order."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scbu.cache import Cached
 from scbu.errors import InputError
-from scbu.files import cache_folder, digest, private_draft
+from scbu.files import digest
 from scbu.perception import registry, snippets
 from scbu.perception.plugin import Image
 from scbu.records.eye_contact import Sampling
 from scbu.records.visit import Recording
 
-CACHE = "eye-contact"
 Frames = NDArray[np.intp]
 
 
@@ -21,12 +22,12 @@ class Film:
 
     def __init__(self, recording: Recording, sampling: Sampling) -> None:
         video, self._sampling = recording.video.path, sampling
-        self.key = digest(registry.digest(video), sampling.rate, sampling.size, registry.code_digest(snippets))
-        self._file = cache_folder(CACHE) / f"{self.key}.jpegs"
-        index = self._file.with_suffix(".npy")
-        if not (index.exists() and self._file.exists()):
+        folder = registry.video_key(video)
+        self.key = digest(folder, sampling.rate, sampling.size, registry.code_digest(snippets))
+        self._jpegs, index = (Cached("perception", f"{folder}/film-{self.key}.{kind}") for kind in ("jpegs", "npy"))
+        if not (index.is_whole() and self._jpegs.is_whole()):
             self._extract(video, index)
-        self._edges = np.load(index)
+        self._edges = np.load(index.path)
         self.shift = round(recording.video.offset * sampling.rate)
         self.frames: Frames = np.flatnonzero(np.diff(self._edges)[::2]) + self.shift
         """Those that show something."""
@@ -43,16 +44,16 @@ class Film:
 
     def _read(self, place: int) -> bytes:
         start, end = self._edges[place : place + 2].tolist()
-        with self._file.open("rb") as file:
+        with self._jpegs.path.open("rb") as file:
             file.seek(start)
             return file.read(end - start)
 
-    def _extract(self, video: Path, index: Path) -> None:
+    def _extract(self, video: Path, index: Cached) -> None:
         edges = [0]
-        with private_draft(self._file) as draft, draft.open("wb") as file:
+        with self._jpegs.writing() as file:
             for number, *jpegs in snippets.packed_frames(video, self._sampling):
                 edges += edges[-1:] * (2 * number + 1 - len(edges))
                 for jpeg in jpegs:
                     edges.append(edges[-1] + file.write(jpeg))
-        with private_draft(index) as draft, draft.open("wb") as file:
-            np.save(file, edges)
+        np.save(content := io.BytesIO(), edges)
+        index.write(content.getvalue())

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from scbu import progress
+from scbu.cache import Cached, Origin
+from scbu.cache.origins import mark
 from scbu.errors import InputError, needs_extra
-from scbu.files import cache_folder, digest, private_draft
+from scbu.files import digest
 from scbu.records.face_model import SMILE_LABELS
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff", ".webp"}
@@ -45,10 +47,11 @@ def read_faces(folder: Path, size: int, positive: str | None, subject: str | Non
     people = [_person(file.relative_to(folder), subject) for file in files]
     contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
     aligner = _aligner() if align else None
-    cached = cache_folder("faces") / f"{digest(contents, size, aligner and aligner.VERSION)}.npy"
-    if not cached.exists():
+    origin = Origin.of(files, digest(contents), also=map(mark, contents))
+    cached = Cached("faces", f"{digest(contents, size, aligner and aligner.VERSION)}.npy", [origin])
+    if not cached.is_whole():
         _cut_out(files, size, aligner, cached)
-    table = np.load(cached, mmap_mode="r")
+    table = np.load(cached.path, mmap_mode="r")
     labels = [int(kind == label) for kind in kinds]
     return Faces(table["pixels"], table["found"], table["smile"], labels, _joined(people, contents), label, all(people))
 
@@ -104,17 +107,19 @@ def _aligner() -> Any:
     return portraits
 
 
-def _cut_out(files: Sequence[Path], size: int, aligner: Any, cached: Path) -> None:
+def _cut_out(files: Sequence[Path], size: int, aligner: Any, cached: Cached) -> None:
     layout = np.dtype([("pixels", np.uint8, (size, size, 3)), ("found", bool), ("smile", float)])
-    with private_draft(cached) as draft, progress.bar("Reading faces", len(files), "photograph") as bar:
-        table = np.lib.format.open_memmap(draft, "w+", layout, (len(files),))  # type: ignore[no-untyped-call]
-        for at, file in enumerate(files):
+    header = {"descr": layout.descr, "fortran_order": False, "shape": (len(files),)}
+    # Row by row, since writing through a memory map on a full disk kills the process.
+    with cached.writing() as table, progress.bar("Reading faces", len(files), "photograph") as bar:
+        np.lib.format.write_array_header_1_0(table, header)  # type: ignore[no-untyped-call]
+        for file in files:
             picture = _open(file)
             face, smile = aligner.portrait(np.asarray(picture), size) if aligner else (None, None)
             whole = ImageOps.fit(picture, (size, size)) if face is None else face
-            table[at] = np.asarray(whole), face is not None, np.nan if smile is None else smile
+            row = np.asarray(whole), face is not None, np.nan if smile is None else smile
+            table.write(np.array(row, layout).tobytes())
             bar.update()
-        table.flush()
 
 
 def _open(file: Path) -> Image.Image:

@@ -1,19 +1,23 @@
 """The paper's LSTM, and one fit of it. Needs the `train` extra."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
-from scbu.errors import InputError
-from scbu.files import cache_folder, digest
+from scbu.cache import Cached, Origin
+from scbu.files import digest
+from scbu.formats.visit_yaml import open_visit
 from scbu.methods.gaze.areas import AREAS
 from scbu.methods.gaze.cohort import Child
 from scbu.methods.gaze.windows import one_hot, windows_of
+from scbu.pipeline.cohorts import MAX_VISITS
+from scbu.pipeline.origins import origin_of
 from scbu.records.gaze import GazeCard, LstmSweep
 from scbu.training import export, loop
 from scbu.training.metrics import Floats
@@ -56,9 +60,12 @@ def fitted(
     data = [(part.codes.tobytes().hex(), part.labels.tolist()) for part in (learned, checked)]
     code = [torch.__version__, *(Path(str(file)).read_text("utf-8") for file in (__file__, loop.__file__))]
     key = digest(data, seen, sweep.model_dump(exclude={"windows", "shifts"}), window, shift, seed, code)
-    entry = cache_folder("gaze") / f"{key}.safetensors"
-    with suppress(InputError):  # Not there, or damaged.
-        return load(entry)
+    origins = [_origin(each.entry.path, each.digest) for child in (*train, *validation) for each in child.recordings]
+    entry = Cached("gaze", f"{key}.weights", origins)
+    if saved := entry.read():
+        described, _, weights = saved.partition(b"\n")
+        (model := Lstm(sweep.hidden)).load_state_dict(safetensors.torch.load(weights))
+        return model.eval(), GazeCard.model_validate_json(described)
     with loop.seeded(seed):
         model, positive = Lstm(sweep.hidden), float(learned.labels.mean())
         history = loop.fit(
@@ -78,8 +85,15 @@ def fitted(
         validation_auc=history.validation_auc[history.kept - 1],
         seen=seen,
     )
-    export.save_weights(model, card, entry)
+    tensors = {name: tensor.cpu().clone() for name, tensor in model.state_dict().items()}
+    entry.write(card.model_dump_json().encode() + b"\n" + safetensors.torch.save(tensors))
     return model, card
+
+
+@lru_cache(maxsize=MAX_VISITS)
+def _origin(path: Path, points: str) -> Origin:
+    """Worked out once for all of a sweep's fits, unless the points have changed."""
+    return origin_of(path, open_visit(path, {}))
 
 
 def probabilities(model: Lstm, card: GazeCard, children: Sequence[Child], sweep: LstmSweep) -> list[Floats]:

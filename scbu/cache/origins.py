@@ -1,0 +1,81 @@
+"""Which entries tell of which visit.
+
+`origins/` has a folder for each state in which a visit was seen. In it is an empty file for each entry that was made
+or used for it, and one for each path by which it can be forgotten. All are named by hashes, and none can be torn.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from scbu.drafts import private_folder
+from scbu.files import cache_folder, digest
+
+FOLDER, ALIAS = "origins", "alias"
+
+
+class Origin(NamedTuple):
+    """A visit, a video or a set of photographs, as it was when it was read."""
+
+    place: str
+    content: str
+    observation: str
+    aliases: tuple[str, ...]
+
+    @classmethod
+    def of(cls, paths: Iterable[Path], content: str, observation: str | None = None, also: Iterable[str] = ()) -> Self:
+        """It answers to those paths, to every folder above them, and to the marks in `also`."""
+        spelled = {each for path in paths for each in spellings(path)}
+        places = sorted(map(mark, spelled.union(*(path.parents for path in spelled))))
+        return cls(mark(places), mark(content), observation_mark(observation), (*places, *also))
+
+    @property
+    def name(self) -> str:
+        """Its folder's."""
+        return f"{self.place}-{self.content}-{self.observation}"
+
+
+def mark(what: object) -> str:
+    """Stands for a path or a content, and does not show it."""
+    return digest(str(what))[:16]
+
+
+def observation_mark(observation: str | None) -> str:
+    """The same in any letter case."""
+    return mark((observation or "").casefold())
+
+
+def spellings(path: Path) -> set[Path]:
+    """With its links followed and without, since a link may be gone by the time that it is forgotten."""
+    return {Path(os.path.normpath(path.absolute())), Path(os.path.realpath(path))}
+
+
+_current: ContextVar[tuple[Origin, ...]] = ContextVar("origins", default=())
+
+
+@contextmanager
+def about(origins: Iterable[Origin]) -> Iterator[None]:
+    """Every entry that is named in here tells of these visits."""
+    token = _current.set((*current(), *origins))
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def current() -> tuple[Origin, ...]:
+    """The visits that the work is about."""
+    return _current.get()
+
+
+def claim(kind: str, key: str, origins: Sequence[Origin]) -> None:
+    """Tie an entry to visits. A cached sweep does this for every visit, so a tie that stands costs one system call."""
+    index = os.fspath(cache_folder(FOLDER))
+    for origin in origins:
+        if not os.access(f"{index}/{origin.name}/{kind}-{key}", os.F_OK):
+            folder = private_folder(Path(index, origin.name))
+            for name in (*(f"{ALIAS}-{alias}" for alias in origin.aliases), f"{kind}-{key}"):
+                os.close(os.open(f"{folder}/{name}", os.O_CREAT | os.O_WRONLY, 0o600))

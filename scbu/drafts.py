@@ -1,0 +1,141 @@
+"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no draft behind.
+
+It imports little, since every command loads it before anything else.
+"""
+
+import errno
+import os
+import re
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+_DRAFT = re.compile(r"\.scbu-[0-9a-f]{16}")
+_FOLDER_LOCK = f".scbu-{'0' * 16}"
+_passing: list[Path] = []
+"""This process's drafts and locks."""
+_changing = threading.RLock()
+
+
+def private_folder(folder: Path) -> Path:
+    """Make a folder. `mkdir(parents=True)` would leave those above it to the umask."""
+    if not folder.is_dir():
+        private_folder(folder.absolute().parent)
+        folder.mkdir(0o700, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
+    """Hold a file against other threads and commands. The system lets go of it if this one is killed."""
+    from filelock import FileLock
+
+    private_folder(path.parent)
+    with FileLock(lock := path.with_suffix(".lock"), mode=0o600, blocking=wait), _removed_afterwards(lock):
+        yield
+
+
+@contextmanager
+def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
+    """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
+    with scratch(path.parent) as folder:
+        yield (draft := folder / "draft")
+        draft.chmod(mode)
+        draft.replace(path)
+
+
+def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """Write a file in that way. A `durable` one is whole after a power cut too."""
+    with private_draft(path) as draft, draft.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+@contextmanager
+def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], object] = lambda _: False) -> Iterator[Path]:
+    """Where to write files that belong together. They are never in the folder beside an earlier run's.
+
+    Where the file named `last` is, all are. `is_outdated` knows the earlier files that no new one replaces.
+    """
+    with scratch(folder) as draft:
+        yield draft
+        names = sorted(_files_in(draft), key=lambda name: name == last)
+        with exclusive(folder / _FOLDER_LOCK), _changing:
+            for name in names:
+                private_folder((folder / name).parent)
+            earlier = (file.relative_to(folder).as_posix() for file in folder.glob("*/*"))
+            for name in (*reversed(names), *filter(is_outdated, earlier)):
+                (folder / name).unlink(missing_ok=True)
+            for name in names:
+                (draft / name).replace(folder / name)
+
+
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """A hidden folder for the time being. It is locked while in use, which tells it from one that a kill left."""
+    folder = parent / f".scbu-{os.urandom(8).hex()}"
+    try:
+        _clear_once(parent.absolute())
+        with exclusive(folder), _removed_afterwards(folder):
+            with _changing:
+                folder.mkdir(0o700)
+            yield folder
+    except OSError as error:
+        if not is_out_of_space(error):
+            raise
+        raise OSError(error.errno, os.strerror(error.errno or 0), str(parent)) from error
+
+
+def is_out_of_space(error: Exception) -> bool:
+    """Whether a write failed for a full disk, a quota or a limit on file size."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove the drafts that killed commands left in a folder."""
+    with suppress(OSError):
+        for name in {file.name.removesuffix(".lock") for file in folder.glob(".scbu-*")}:
+            if _DRAFT.fullmatch(name):
+                with suppress(OSError), exclusive(folder / name, wait=False):
+                    _remove(folder / name)
+
+
+def abandon_drafts() -> None:
+    """Remove this process's drafts and locks, and let no thread begin or end another. It must exit next."""
+    _changing.acquire()
+    for path in reversed(_passing):
+        _remove(path)
+        if path.is_dir():  # Its writer added a file meanwhile.
+            _remove(path)
+
+
+_clear_once = lru_cache(maxsize=1024)(clear_drafts)
+
+
+@contextmanager
+def _removed_afterwards(path: Path) -> Iterator[None]:
+    with _changing:
+        _passing.append(path)
+    try:
+        yield
+    finally:
+        with _changing:
+            _remove(path)
+            _passing.remove(path)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.suffix == ".lock":
+            path.unlink()
+        else:
+            shutil.rmtree(path)
+
+
+def _files_in(folder: Path) -> list[str]:
+    return [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()]

@@ -1,0 +1,108 @@
+"""Removing visits from the cache."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from scbu import progress
+from scbu.agents.tickets import withdraw
+from scbu.cache import stock
+from scbu.cache.origins import mark, observation_mark, spellings
+from scbu.drafts import clear_drafts
+from scbu.errors import InputError
+from scbu.files import cache_folder, file_digest
+from scbu.formats.visit_yaml import open_visit
+from scbu.pipeline.origins import origin_of
+from scbu.records import AnyPath
+from scbu.records.forgetting import Forgotten
+
+_OUT_OF_REACH = """\
+Not touched: the visit's own files and its review; results that you wrote (./scbu-results or --out), evaluations and \
+trained models among them; other caches, such as a cluster's workers'; backups; and whatever a model's server kept."""
+
+
+def forget(
+    *paths: AnyPath, everything: bool = False, observation: str | None = None, dry_run: bool = False
+) -> Forgotten:
+    """Remove from the cache all that was made from these visits, or from every visit under these folders.
+
+    A path may be one that no longer exists. `observation` picks one child in a file of several.
+    """
+    if everything == bool(paths) or (everything and observation):
+        raise InputError("name the visits to forget, or give --all alone")
+    known = stock.states()
+    found = {path: _states_of(path, observation, known) for path in map(Path, paths)}
+    if unknown := [path for path, states in found.items() if not (states or path.exists())]:
+        raise InputError(f"{unknown[0]}: no such file, and the cache holds nothing from it; nothing was removed")
+    chosen = set(known) if everything else stock.with_other_states(set().union(*found.values()), known)
+    others = [state for state in known if state not in chosen]
+    keys = {key for state in chosen for key in state.keys}
+    entries = {key: files for key, files in stock.entries(keys).items() if everything or key in keys}
+    files = [(kind, file) for (kind, _), own in entries.items() for file in own]
+    result = Forgotten(
+        cache=cache_folder(""),
+        dry_run=dry_run,
+        files=Counter(kind for kind, _ in files),
+        size=sum(file.stat().st_size for _, file in files),
+        shared=len(entries.keys() & {key for state in others for key in state.keys}),
+        batches=withdraw(None if everything else {key for kind, key in keys if kind == "replies"}, dry_run),
+        unseen=[path for path, states in found.items() if not states],
+    )
+    if not dry_run:
+        # The index goes last, so that after a kill the same command finds what is left.
+        for _, file in files:
+            file.unlink(missing_ok=True)
+        for folder in stock.folders():
+            clear_drafts(folder)
+            if ("perception", folder.name) in keys | entries.keys():
+                stock.remove_if_empty(folder)
+        for state in others:
+            state.untie(keys)
+        for state in chosen:
+            state.remove()
+    return result
+
+
+def render_forgotten(found: Forgotten) -> str:
+    """What was removed, and what could not be."""
+    verb, total = "Would remove" if found.dry_run else "Removed", sum(found.files.values())
+    lines = [f"{verb} {total:,} file(s), {found.size / 1e6:,.2f} MB, from {found.cache}"]
+    lines += [f"  {kind}: {count:,}" for kind, count in found.files.items()]
+    if found.shared:
+        lines.append(
+            f"Other visits used {found.shared:,} of these entries too, as when this one was their example. "
+            "Their next run makes those again, and pays for any replies among them."
+        )
+    lines += [
+        f"The cache holds nothing from {path}. If it was changed and then moved, name the place where it was."
+        for path in found.unseen
+    ]
+    lines += [f"Still with its provider, and to be deleted there: batch {batch}" for batch in found.batches]
+    return "\n".join([*lines, _OUT_OF_REACH])
+
+
+def _states_of(path: Path, observation: str | None, known: list[stock.State]) -> set[stock.State]:
+    """Those that were at that path or under it, or had the content that is there now."""
+    marks = set(map(mark, spellings(path)))
+    files, content = list(_files_under(path)) if known else [], cache(file_digest)
+    with progress.bar("Reading", len(files), "file") as bar:
+        for file in files:
+            with suppress(InputError, OSError):  # What cannot be read is still known by its path.
+                visit = open_visit(file, {})
+                marks.add(origin_of(file, visit).content)
+                marks.update(mark(content(each)) for each in (file, *(video.path for video in visit.videos)))
+            bar.update()
+    wanted = {observation_mark(observation)} if observation else {state.observation for state in known}
+    return {s for s in known if s.observation in wanted and (s.content in marks or not marks.isdisjoint(s.aliases))}
+
+
+def _files_under(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    own = cache_folder("").resolve()
+    for folder, inner, names in os.walk(path):
+        inner[:] = [name for name in inner if not name.startswith(".") and Path(folder, name).resolve() != own]
+        yield from (Path(folder, name) for name in names)
