@@ -18,6 +18,8 @@ from scbu.pipeline.reviewing import ConflictError, Desk, seat_panel
 from scbu.records import Event
 from scbu.records.review import Correction
 from tests.conftest import TYPICAL, like, run, write_visit
+from tests.support.reviewing import reviewing
+from tests.support.scripted import says
 
 TURN = Event(32.25, 34.25, "child", "look", "parent")
 FIRST = Event(30, 50, "parent", "trial", "P1")
@@ -272,6 +274,15 @@ def test_a_signature_outlasts_a_copy_and_the_same_assessment_again():
     assert (desk().status, desk("moved/visit").status) == ("signed", "signature void")
 
 
+def test_a_signature_outlasts_the_same_language_models_assessment_again(server):
+    like(TYPICAL)
+    model = server.member("a", says("TD"))
+    desk().assess("A reviewer", seat_panel([model], None))
+    sign()
+    desk().assess("A reviewer", seat_panel([model], None))
+    assert desk().status == "signed"
+
+
 def test_only_a_current_and_untouched_result_can_be_signed_and_disagreeing_needs_a_note():
     like(TYPICAL)
     assess()
@@ -366,3 +377,34 @@ def test_a_lone_file_can_be_set_up_and_keeps_its_corrections():
     assert desk("coded.csv").status == "out of date"
     result = scbu.assess("coded.csv", "rubric")
     assert "At 40 months" in result.causes[0] and result.trials[0].outcome == "no_response"
+
+
+def test_a_signature_outlasts_the_archiving_of_its_video_and_not_its_replacement(clips):
+    shutil.copy(clips / "head_turn.gif", like(TYPICAL, "videos: front.gif") / "front.gif")
+    assess()
+    sign()
+    shutil.move("visit/front.gif", "archived.gif")
+    assert (desk().status, desk().draft.awaits_perception) == ("signed", False)
+    with reviewing("visit") as app:
+        page = app.visit()
+        assert "The video is missing" in app.text(page) and "Signed report" in app.text(page)
+        assert "The video is missing" in (report := app.text(page + "report?pictures")) and "Signed by A clin" in report
+        assert "Signed by A clinician" in app.text(page + "family?pictures")
+    shutil.copy("archived.gif", "visit/front.gif")
+    assert (desk().status, desk().missing) == ("signed", "")
+    shutil.copy(clips / "neutral_to_smile.mp4", "visit/front.gif")
+    assert desk().status == "signature void"
+    Path("visit/front.gif").unlink()
+    Path("visit/events.csv").write_text(Path("visit/events.csv").read_text().replace("32.25", "33.25"))
+    assert desk().status == "signature void"
+
+
+def test_a_lone_videos_signed_report_can_be_read_without_it(clips):
+    path = shutil.copy(clips / "head_turn.gif", "lone.gif")
+    correct(added=[Event(0, 1, "doctor", "trial", "P2")], path=path)
+    assess(path)
+    desk(path).sign(desk(path).revision, "A clinician", "inconclusive")
+    Path(path).unlink()
+    with reviewing(path) as app:
+        report = app.text(app.visit() + "report")
+    assert "The video is missing" in report and "Signed by A clinician" in report

@@ -76,7 +76,7 @@ class Stretches:
     def _save(
         self, index: int, step: Step, rows: list[Row], schema: dict[str, pl.DataType | type[pl.DataType]]
     ) -> None:
-        columns = {name: [_plain(row.get(name)) for row in rows] for name in schema}
+        columns = {name: [row.get(name) for row in rows] for name in schema}
         buffer = io.BytesIO()
         try:
             pl.DataFrame(columns, schema=schema).write_parquet(buffer)
@@ -102,11 +102,16 @@ def _apply(step: Step, plugin: Plugin, measure: Callable[[Plugin, list[Row]], No
     try:
         if measure:
             measure(plugin, rows)
+        for row in rows:
+            row |= {name: _as_stored(row[name], kind) for name, kind in step.plugin.writes.items() if name in row}
     except ScbuError:
         raise
     except Exception as error:  # A plugin may raise anything, and the user must learn which one did.
         raise ScbuError(f"the plugin '{step.name}' failed: {type(error).__name__}: {error}") from error
 
 
-def _plain(value: object) -> object:
+def _as_stored(value: object, kind: object) -> object:
+    """As the cache would give it back, so that a run which resumes gives later plugins the very same numbers."""
+    if getattr(kind, "inner", kind) == pl.Float32 and isinstance(value, float | list | tuple | np.ndarray | np.number):
+        value = np.asarray(value, np.float32)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

@@ -178,8 +178,9 @@ class Desk:
         return inputs.stamps_of([*inputs.files_of(visit_file(self.path), self.visit), *places, *more], self.folder.path)
 
     def _holds(self, assessment: Assessment) -> bool:
+        """By what is saved of it, since a prompt in memory has fields that no file holds."""
         try:
-            return self.is_current and self.results()[0].model_copy(update={"usage": assessment.usage}) == assessment
+            return self.is_current and _less_usage(self.results()[0]) == _less_usage(assessment)
         except InputError:
             return False
 
@@ -200,6 +201,10 @@ def signed(by: str, words: str) -> dict[str, Any]:
     if not by.strip():
         raise InputError("give your name first, since each change is recorded with it")
     return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
+
+
+def _less_usage(assessment: Assessment) -> dict[str, Any]:
+    return assessment.model_dump(exclude={"usage"})
 
 
 def _digest(corrections: Sequence[Correction]) -> str:

@@ -1,19 +1,25 @@
 """The scripted server, with OpenAI's and Anthropic's batch interfaces as their SDKs call them."""
 
 import json
+import time
+from datetime import UTC, datetime
 from email import message_from_bytes
 
 from tests.support.scripted import Request, ScriptedServer, _Handler
 
 
 class BatchServer(ScriptedServer):
-    """A batch ends when it has been polled twice, unless `held`. Requests at the `lost` positions fail."""
+    """A batch ends when it has been polled twice, unless `held`. Requests at the `lost` positions fail.
+
+    `hangs_up(step)` is asked at "upload", "create", "created" and "results", and if it says so, the line goes dead.
+    """
 
     def __init__(self):
         super().__init__()
         self.RequestHandlerClass = _BatchHandler
         self.files, self.batches, self.polls, self.batched = {}, {}, {}, []
         self.held, self.lost, self.refuses, self.results_at = False, set(), False, self.url
+        self.listed, self.uploads, self.hangs_up = {}, {}, lambda step: False
 
 
 class _BatchHandler(_Handler):
@@ -24,20 +30,26 @@ class _BatchHandler(_Handler):
         data = self.rfile.read(int(self.headers["content-length"]))
         if self.path == "/v1/files":
             form = message_from_bytes(f"content-type: {self.headers['content-type']}\n\n".encode() + data)
-            content = next(part for part in form.walk() if part.get_filename()).get_payload(decode=True)
-            server.files[name := f"file-{len(server.polls)}"] = content
-            return self._send({"id": name})
+            part = next(part for part in form.walk() if part.get_filename())
+            server.files[name := f"file-{len(server.polls)}"] = part.get_payload(decode=True)
+            server.uploads[name] = {"id": name, "filename": part.get_filename(), "created_at": int(time.time())}
+            return server.hangs_up("upload") or self._send({"id": name})
+        if server.hangs_up("create"):
+            return None
         body, name = json.loads(data), f"batch-{len(server.polls)}"
         if "requests" in body:
             items = [(item["custom_id"], item["params"]) for item in body["requests"]]
             server.batches[name] = b"\n".join(self._lines(items, "/v1/messages"))
+            counts = {"processing": len(items), "succeeded": 0, "errored": 0, "canceled": 0, "expired": 0}
+            about = {"created_at": datetime.now(UTC).isoformat(), "request_counts": counts}
         else:
             lines = list(map(json.loads, server.files[body["input_file_id"]].splitlines()))
             assert {line["url"] for line in lines} == {body["endpoint"]}
             items = [(line["custom_id"], line["body"]) for line in lines]
             server.files[f"{name}-out"] = b"\n".join(self._lines(items, body["endpoint"]))
-        server.polls[name] = 0
-        return self._send({"id": name})
+            about = {"created_at": int(time.time()), "metadata": body["metadata"]}
+        server.polls[name], server.listed[name] = 0, {"id": name, **about}
+        return server.hangs_up("created") or self._send({"id": name})
 
     def _lines(self, items, endpoint):
         self.path = endpoint
@@ -52,9 +64,15 @@ class _BatchHandler(_Handler):
             yield json.dumps({"custom_id": key, **line}).encode()
 
     def do_GET(self):
-        server, (*_, parent, name) = self.server, self.path.split("/")
+        server, (*_, parent, name) = self.server, self.path.partition("?")[0].split("/")
         if name in ("content", "results"):
-            return self._send({**server.files, **server.batches}[parent])
+            return self._send({**server.files, **server.batches}[parent], cut=server.hangs_up("results"))
+        if name in ("files", "batches"):
+            listed = server.uploads if name == "files" else server.listed
+            there = [
+                each for key, each in listed.items() if key in {**server.files, **server.batches} or "metadata" in each
+            ]
+            return self._send({"data": there[::-1], "has_more": False})
         server.polls[name] += 1
         ended = server.polls[name] > 1 and not server.held
         return self._send(
@@ -74,10 +92,10 @@ class _BatchHandler(_Handler):
         del (self.server.files if "/files/" in self.path else self.server.batches)[name]
         self._send({"id": name})
 
-    def _send(self, content):
+    def _send(self, content, cut=False):
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(200)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.write(data[: len(data) // 2] if cut else data)
