@@ -1,5 +1,6 @@
 """Ends a command at once on Ctrl-C, with its drafts removed."""
 
+import os
 import signal
 import socket
 import threading
@@ -20,14 +21,26 @@ def stop_on_signals() -> None:
     for number in _STOPPING:
         signal.signal(number, lambda *_: None)
     threading.Thread(target=_stop, args=[reader], daemon=True).start()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_stop_plainly)
+
+
+def _stop_plainly() -> None:
+    """A plugin's forked worker has no such thread, and its signals would reach its parent's."""
+    signal.set_wakeup_fd(-1)
+    for number in _STOPPING:
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _stop(signals: socket.socket) -> None:
     while (number := signals.recv(1)[0]) not in _STOPPING:
         pass
-    abandon_drafts()
-    import ctypes
+    try:
+        abandon_drafts()
+        import ctypes
 
-    # A shell ends a loop only if the signal itself ended the command, and `signal.signal` is the main thread's.
-    ctypes.pythonapi.PyOS_setsig(number, None)
-    signal.raise_signal(number)
+        # A shell ends a loop only if the signal itself ended the command, and `signal.signal` is the main thread's.
+        ctypes.pythonapi.PyOS_setsig(number, None)
+        signal.raise_signal(number)
+    finally:
+        os._exit(128 + number)

@@ -231,7 +231,7 @@ def test_all_removes_only_what_scbu_wrote(server, judge, monkeypatch):
     entry.write_text("damaged")
     (left := Path(f"home/replies/.scbu-{'a' * 16}")).mkdir()
     (left / "draft").write_text("What a kill left.")
-    assert run("forget", "--all").returncode == 0
+    assert "Left 2 file(s) that SCBU may not have written" in run("forget", "--all").stdout
     assert files("home") == before | {f"home/replies/{'1' * 64}.json": Path("kept.json").read_bytes()}
 
 

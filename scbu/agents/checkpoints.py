@@ -36,7 +36,9 @@ def checkpoints(debate: str) -> Iterator[SqliteSaver]:
             raise
         except sqlite3.Error as error:
             _remove(path)
-            raise ScbuError(f"{path}: the debate could not be saved ({error}); the replies so far are kept") from error
+            raise ScbuError(
+                f"{path}: the debate could not be saved ({error}). Is the disk full? The replies so far are kept"
+            ) from error
         except Exception:
             _remove(path)  # Resuming would meet the same recorded failures again.
             raise

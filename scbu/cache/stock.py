@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -76,14 +75,16 @@ def with_other_states(chosen: Set[State], known: list[State]) -> set[State]:
         found |= more
 
 
-def entries(tied: Set[Key]) -> dict[Key, list[Path]]:
-    """Each entry's files. Besides having one of our names, each is in the index or ends as an entry does."""
-    found = defaultdict[Key, list[Path]](list)
+def files(tied: Set[Key], everything: bool) -> tuple[list[tuple[Key, Path]], list[Path]]:
+    """The files of those entries, or of all; and any others that have our names, and do not end as an entry does."""
+    ours, doubtful = list[tuple[Key, Path]](), []
     for kind in OF_VISITS:
         for key, file in _named_as_ours(cache_folder(kind)):
-            if file.is_file() and ((kind, key) in tied or is_sealed(file)):
-                found[kind, key].append(file)
-    return found
+            if file.is_file() and ((kind, key) in tied or (everything and is_sealed(file))):
+                ours.append(((kind, key), file))
+            elif everything and file.suffix != ".lock":
+                doubtful.append(file)
+    return ours, doubtful
 
 
 def folders() -> list[Path]:

@@ -40,16 +40,17 @@ def forget(
     chosen = set(known) if everything else stock.with_other_states(set().union(*found.values()), known)
     others = [state for state in known if state not in chosen]
     keys = {key for state in chosen for key in state.keys}
-    entries = {key: files for key, files in stock.entries(keys).items() if everything or key in keys}
-    files = [(kind, file) for (kind, _), own in entries.items() for file in own]
+    files, doubtful = stock.files(keys, everything)
+    entries = {key for key, _ in files}
     result = Forgotten(
         cache=cache_folder(""),
         dry_run=dry_run,
-        files=Counter(kind for kind, _ in files),
+        files=Counter(kind for (kind, _), _ in files),
         size=sum(file.stat().st_size for _, file in files),
-        shared=len(entries.keys() & {key for state in others for key in state.keys}),
+        shared=len(entries & {key for state in others for key in state.keys}),
         batches=withdraw(None if everything else {key for kind, key in keys if kind == "replies"}, dry_run),
         unseen=[path for path, states in found.items() if not states],
+        doubtful=doubtful,
     )
     if not dry_run:
         # The index goes last, so that after a kill the same command finds what is left.
@@ -57,7 +58,7 @@ def forget(
             file.unlink(missing_ok=True)
         for folder in stock.folders():
             clear_drafts(folder)
-            if ("perception", folder.name) in keys | entries.keys():
+            if ("perception", folder.name) in entries:
                 stock.remove_if_empty(folder)
         for state in others:
             state.untie(keys)
@@ -80,6 +81,10 @@ def render_forgotten(found: Forgotten) -> str:
         f"The cache holds nothing from {path}. If it was changed and then moved, name the place where it was."
         for path in found.unseen
     ]
+    if found.doubtful:
+        lines.append(
+            f"Left {len(found.doubtful):,} file(s) that SCBU may not have written, such as {found.doubtful[0]}"
+        )
     lines += [f"Still with its provider, and to be deleted there: batch {batch}" for batch in found.batches]
     return "\n".join([*lines, _OUT_OF_REACH])
 
@@ -93,7 +98,8 @@ def _states_of(path: Path, observation: str | None, known: list[stock.State]) ->
             with suppress(InputError, OSError):  # What cannot be read is still known by its path.
                 visit = open_visit(file, {})
                 marks.add(origin_of(file, visit).content)
-                marks.update(mark(content(each)) for each in (file, *(video.path for video in visit.videos)))
+                own = (file, *(video.path for video in visit.videos))
+                marks.update(mark(content(each)) for each in own if each.is_file())
             bar.update()
     wanted = {observation_mark(observation)} if observation else {state.observation for state in known}
     return {s for s in known if s.observation in wanted and (s.content in marks or not marks.isdisjoint(s.aliases))}

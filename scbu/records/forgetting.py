@@ -21,3 +21,5 @@ class Forgotten(Record):
     """Unfinished batches that hold its scripts, each with its provider's address."""
     unseen: list[Path]
     """Paths of which the cache held nothing."""
+    doubtful: list[Path]
+    """Files that `--all` left, since they are named as entries are, and nothing else shows that SCBU wrote them."""

@@ -1,6 +1,7 @@
 """Writes that really fail: on a small disk in memory that is filled, and under a limit on the size of files."""
 
 import os
+import re
 import shutil
 import subprocess
 from functools import partial
@@ -35,7 +36,8 @@ def fails_plainly(done, work, folder, words):
     assert (done.code, done.out.replace("saved\n", "")) == (1, ""), done.err
     # The review's saves are not a command, so their error is the one that the app shows.
     assert "Traceback" not in done.err or isinstance(work, trials.Saving), done.err
-    assert words in (line := done.err.splitlines()[-1]) and any(name in line for name in ("cache", "out", "visit"))
+    line = done.err.splitlines()[-1]
+    assert (words in line or "Is the disk full?" in line) and re.search(r"/cache\b|'out\b|'visit\b", line), line
     assert list(folder.rglob(".scbu-*")) == []
 
 
@@ -60,7 +62,7 @@ def test_a_full_disk_is_a_plain_error_and_the_work_goes_on_afterwards(work, serv
         work.check(folder, done.out)
         if done.code:
             failed += 1
-            fails_plainly(done, work, folder, "disk is full" if "debate could" in done.err else "No space left")
+            fails_plainly(done, work, folder, "No space left")
         ballast.unlink()
         recovers(work, folder, server, expected, calls)
     assert failed
@@ -77,7 +79,7 @@ def test_a_limit_on_the_size_of_files_is_the_same(work, server, full):
         server.requests.clear()
         done = Forked(work.run, folder := work.prepare(Path(str(limit))), file_limit=limit).end()
         work.check(folder, done.out)
-        fails_plainly(done, work, folder, "could not be saved" if "debate could" in done.err else "File too large")
+        fails_plainly(done, work, folder, "File too large")
         recovers(work, folder, server, expected, calls)
 
 

@@ -46,7 +46,7 @@ def interrupt(process, number=signal.SIGINT):
     print(f"ended after {seconds:.2f} s")
     assert process.returncode == -number and seconds < 3
     assert not any(word in said for word in ("Traceback", "Interrupt", "Aborted", "Error", "scbu:")), said
-    assert [*Path().rglob(".scbu-*"), *Path().rglob("*.lock")] == []
+    assert [path for path in Path().rglob(".scbu-*") if path.suffix != ".lock"] == []
 
 
 def exists(pattern):
@@ -159,3 +159,15 @@ def test_an_upload_that_is_cut_short_leaves_no_video(clips, ending, full):
         if ending == "the browser leaves":
             wait_for(lambda: not any(Path("root").iterdir()), process)
     assert list(Path("root").iterdir()) == []
+
+
+def test_a_forked_worker_that_is_told_to_stop_does_not_stop_the_command():
+    program = """
+import multiprocessing, time
+from scbu.interrupts import stop_on_signals
+stop_on_signals()
+(worker := multiprocessing.get_context("fork").Process(target=time.sleep, args=[60])).start()
+time.sleep(0.3), worker.terminate(), worker.join(), time.sleep(0.1)
+print(worker.exitcode)
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=30).stdout == "-15\n"
