@@ -22,7 +22,7 @@ QUICK = [
     "review",
 ]
 LONG = [
-    "script CLIP",
+    "events CLIP",
     "perceive CLIP --out a/b --overlay",
     "eval COHORT --model MODEL",
     "models check --model MODEL",
@@ -72,6 +72,6 @@ def test_nothing_is_open_to_others(command, umask, request, server, full):
     if command == "review":
         work = partial(review_with_uploads, request.getfixturevalue("clip"))
     done = Forked(work, umask=umask).end()
-    assert done.code == 0 or "no trial could be placed" in done.err, done.err
+    assert done.code == 0, done.err
     made = set(Path().rglob("*")) - before
     assert made and set(trials.open_to_others(*made)) == set()
