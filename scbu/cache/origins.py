@@ -24,13 +24,14 @@ class Origin(NamedTuple):
     content: str
     observation: str
     aliases: tuple[str, ...]
+    """Sorted. Their files are made in this order and removed in reverse, so where the last is, all are."""
 
     @classmethod
     def of(cls, paths: Iterable[Path], content: str, observation: str | None = None, also: Iterable[str] = ()) -> Self:
         """It answers to those paths, to every folder above them, and to the marks in `also`."""
         spelled = {each for path in paths for each in spellings(path)}
         places = sorted(map(mark, spelled.union(*(path.parents for path in spelled))))
-        return cls(mark(places), mark(content), observation_mark(observation), (*places, *also))
+        return cls(mark(places), mark(content), observation_mark(observation), tuple(sorted({*places, *also})))
 
     @property
     def name(self) -> str:
@@ -75,7 +76,14 @@ def claim(kind: str, key: str, origins: Sequence[Origin]) -> None:
     """Tie an entry to visits. A cached sweep does this for every visit, so a tie that stands costs one system call."""
     index = os.fspath(cache_folder(FOLDER))
     for origin in origins:
-        if not os.access(f"{index}/{origin.name}/{kind}-{key}", os.F_OK):
-            folder = private_folder(Path(index, origin.name))
-            for name in (*(f"{ALIAS}-{alias}" for alias in origin.aliases), f"{kind}-{key}"):
-                os.close(os.open(f"{folder}/{name}", os.O_CREAT | os.O_WRONLY, 0o600))
+        folder = f"{index}/{origin.name}"
+        if not os.access(tie := f"{folder}/{kind}-{key}", os.F_OK):
+            if not os.access(f"{folder}/{ALIAS}-{origin.aliases[-1]}", os.F_OK):
+                private_folder(Path(folder))
+                for alias in origin.aliases:
+                    _touch(f"{folder}/{ALIAS}-{alias}")
+            _touch(tie)
+
+
+def _touch(file: str) -> None:
+    os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))

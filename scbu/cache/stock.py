@@ -42,7 +42,7 @@ class State:
     def remove(self) -> None:
         """The aliases go last, so that what a kill leaves can still be found."""
         self.untie(self.keys)
-        for alias in self.aliases:
+        for alias in sorted(self.aliases, reverse=True):
             (self.folder / f"{ALIAS}-{alias}").unlink(missing_ok=True)
         remove_if_empty(self.folder)
 
