@@ -123,8 +123,9 @@ def faces(request, server):
     return lambda: ((found := read()).pixels.tobytes(), found.found.tolist(), found.landmark_smile.tobytes())
 
 
-QUICK = {"reply": (reply, "replies/*"), "outcome": (sweep, "replies/outcome-*")}
-KINDS = QUICK | {
+KINDS = {
+    "reply": (reply, "replies/*"),
+    "outcome": (sweep, "replies/outcome-*"),
     "script": (sweep, "scripts/*"),
     "baseline": (sweep, "baselines/*"),
     "stretch": (stretch, "perception/*/*.parquet"),
@@ -141,7 +142,7 @@ KINDS = QUICK | {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_damaged_entry_is_made_again(kind, request, server, full):
-    if not (full or kind in QUICK):
+    if not (full or kind == "reply"):
         pytest.skip("runs with --full")
     prepare, pattern = KINDS[kind]
     expected = (outcome := prepare(request, server))()
