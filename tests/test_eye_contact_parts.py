@@ -130,8 +130,8 @@ def session(rows, name="a", video=None):
     return name
 
 
-def read(*rows, header="path,label"):
-    Path("cohort.csv").write_text("\n".join([header, *(row if "," in row else f"{row},TD" for row in rows)]))
+def read(*rows, header="path"):
+    Path("cohort.csv").write_text("\n".join([header, *rows]))
     return read_sessions(Path("cohort.csv"), SAMPLING, "doctor")
 
 
@@ -163,6 +163,7 @@ def test_what_would_leak_between_folds_is_refused():
     names = session(rows), session(rows, "b", "../a/v.mp4")
     with pytest.raises(InputError, match="also another child's"):
         read(*names)
+    assert read("a")[0].label == ""
     assert [each.child for each in read("a,K1,ASD", "b,k1,ASD", header="path,child,label")] == ["k1", "k1"]
 
 

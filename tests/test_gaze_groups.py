@@ -89,6 +89,11 @@ def test_a_stimulus_that_one_group_saw_makes_no_difference():
     assert compare_gaze(file).areas[6].difference == 0 and compare_gaze(file, all_stimuli=True).areas[6].significant
 
 
+def test_ages_may_be_in_years():
+    rows = [(label, f"{label}{n}", 5, age) for label in ("ASD", "TD") for n, age in enumerate(("2.7", "4 years"))]
+    assert compare_gaze(cohort(*rows, header="path,label,child,age")).groups[0].children == 2
+
+
 def test_spellings_of_a_stimulus_are_one():
     rows = [(label, f"{label}{n}", 5, name) for label, name in (("ASD", "Café"), ("TD", "cafe\u0301")) for n in (1, 2)]
     found = compare_gaze(cohort(*rows, header="path,label,child,stimulus"))

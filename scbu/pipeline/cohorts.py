@@ -33,21 +33,23 @@ _LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
 _YOUNGEST = 8
 
 
-def read_cohort(file: AnyPath) -> list[Entry]:
-    """A cohort's rows. No visit is opened."""
+def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[Entry]:
+    """A cohort's rows. No visit is opened. A study that has no use for ages takes them in any unit."""
     path = Path(file)
     sources = [Source(text, str(path)) for text in unpack(path).values()]
-    headers = [(source, find_header(source, _HEADINGS["path"], _HEADINGS["label"])) for source in sources]
+    headers = [(source, _header(source, needs_labels)) for source in sources]
     tables = [Table(source, header) for source, header in headers if header]
     if len(tables) != 1:
-        found = "several sheets have them" if tables else "no row holds those two headings"
-        raise InputError(f"{path}: a cohort is one table with the columns path and label, and {found}")
+        wanted = "the columns path and label" if needs_labels else "the column path"
+        found = "several sheets are" if tables else "no row is headed so"
+        raise InputError(f"{path}: a cohort is one table with {wanted}, and {found}")
     entries: dict[object, Entry] = {}
     labels: dict[str, Vote] = {}
     with (table := tables[0]).reading():
-        columns = _columns(table.header)
+        columns = _columns(table.header) | ({} if ages else {"age": None})
         for cells in table.rows(*columns.values(), essential=2):
-            entry = _entry(table.row, path.parent, dict(zip(columns, cells, strict=True)))
+            raw = dict(zip(columns, cells, strict=True))
+            entry = _entry(table.row, path.parent, raw, labelled=columns["label"] is not None)
             if (earlier := entries.setdefault(visit_key(entry.path, entry.observation), entry)) is not entry:
                 raise ValueError(f"this visit is in row {earlier.row} too")
             if labels.setdefault(entry.child, entry.label) != entry.label:
@@ -95,6 +97,14 @@ def draw_examples(entries: Sequence[Entry], usable: Callable[[Entry], bool], num
     return [entry for pair in pairs for entry in pair]
 
 
+def _header(source: Source, needs_labels: bool) -> Header | None:
+    if (found := find_header(source, _HEADINGS["path"], *[_HEADINGS["label"]] * needs_labels)) or needs_labels:
+        return found
+    # A table of one column has no separator to be found by.
+    lines = (line.strip().strip('"').lower() for line in source.text.splitlines())
+    return next((Header(n, ",", [line], [line]) for n, line in enumerate(lines, 1) if line == "path"), None)
+
+
 def _columns(header: Header) -> dict[str, int | None]:
     if twice := {name for name in header.columns if name and header.columns.count(name) > 1}:
         raise ValueError(f"two columns are headed '{min(twice)}'")
@@ -102,11 +112,11 @@ def _columns(header: Header) -> dict[str, int | None]:
     return known | {f"group {name}": at for at, name in enumerate(header.columns) if name and at not in known.values()}
 
 
-def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
+def _entry(row: int, folder: Path, raw: dict[str, str], labelled: bool) -> Entry:
     cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
     if not cells["path"]:
         raise ValueError("'path' is empty")
-    if (label := _LABELS.get(cells["label"].lower())) is None:
+    if (label := _LABELS.get(cells["label"].lower() if labelled else "td")) is None:
         raise ValueError(f"the label is '{raw['label'][:40]}'; write ASD or TD")
     if (split := cells["split"].lower()) not in ("", "train", "test"):
         raise ValueError(f"the split is '{cells['split'][:40]}'; write train or test")
@@ -118,6 +128,7 @@ def _entry(row: int, folder: Path, raw: dict[str, str]) -> Entry:
             "name": name,
             "path": (folder / visit.expanduser()).absolute(),
             "label": label,
+            "labelled": labelled,
             "child": cells["child"].casefold() or name,
             "identified": bool(cells["child"]),
             "observation": cells["observation"] or None,

@@ -25,6 +25,8 @@ class Entry(Record):
     """The path as the file gives it, with the observation if there is one."""
     path: Path
     label: Vote
+    labelled: bool = True
+    """False only where a study asked for no labels and the file has none. `label` then means nothing."""
     child: str
     """What a child's visits have in common: the `child` column, or else the visit's name."""
     identified: bool

@@ -63,7 +63,7 @@ class ClipResults:
 
     def tests(self) -> Iterator[Row]:
         """The paper's comparisons, among all children and within each group."""
-        groups = sorted({session.label for session in self._sessions})
+        groups = sorted({session.label for session in self._sessions} - {""})
         every, single = self.any_of(self.views), self.any_of(1)
         for group in [None, *groups * (len(groups) == 2)]:
             fused = {streams: self.per_fold(every, streams, group) for streams in STREAM_SETS}

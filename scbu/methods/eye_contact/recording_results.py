@@ -58,7 +58,7 @@ def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
             times = np.arange(0, session.seconds, 1 / rate)
             times = times[covered(shared(session.truth.coded, session.second.coded), times)]
             codes = (covered(truth.contacts, times).tolist() for truth in (session.truth, session.second))
-            groups.setdefault(session.label, []).append(kappa(list(zip(*codes, strict=True))))
+            groups.setdefault(session.label or "all", []).append(kappa(list(zip(*codes, strict=True))))
     for group, found in sorted(groups.items()):
         values = [value for value in found if value is not None]
         spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan

@@ -49,7 +49,8 @@ class Session:
 
 def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session]:
     """Every file is checked before any video is decoded."""
-    opened = read_each(read_cohort(table), lambda row: (row, *_open(row, table, adult)))
+    rows = read_cohort(table, ages=False, needs_labels=False)
+    opened = read_each(rows, lambda row: (row, *_open(row, table, adult)))
     sessions, owners = [], dict[str, str]()
     with progress.bar("Computing optical flow", len(opened), "visit") as bar:
         for row, recordings, seconds, truth, second in opened:
@@ -57,8 +58,8 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session
             if any(owners.setdefault(film.key, row.child) != row.child for film in films):
                 raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
             rendered = all(is_rendered(recording.video.path) for recording in recordings)
-            synthetic = rendered or row.simulated
-            sessions.append(Session(row.child, row.label, truth, second, films, seconds, rendered, synthetic))
+            synthetic, label = rendered or row.simulated, row.label if row.labelled else ""
+            sessions.append(Session(row.child, label, truth, second, films, seconds, rendered, synthetic))
             bar.update()
     if len({session.synthetic for session in sessions}) > 1:
         raise InputError(f"{table}: mixes synthetic scenes with real recordings, and its figures would be of neither")

@@ -103,7 +103,7 @@ def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Ro
     return {
         "eye_contact_with": adult,
         "children": groups.total(),
-        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items())),
+        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items()) if label) or "none",
         "sessions": len(sessions),
         "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
         "views": figures.views,

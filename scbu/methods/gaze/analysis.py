@@ -39,7 +39,7 @@ def compare_gaze(
     `lstm` names a preset or a file of settings to train with, and `model` a `model.onnx` to score in place of that.
     The options are those of `GazeOptions`.
     """
-    asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort)
+    asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort, ages=False)
     if (lstm and model) or ((windows or shifts) and not lstm):
         raise InputError("--windows and --shifts go with --lstm, and --model goes in its place")
     sweep = sweep_named(lstm, windows, shifts) if lstm else None
