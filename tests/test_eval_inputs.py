@@ -151,7 +151,10 @@ def test_simulate_is_seeded_private_and_marked():
     assert all(path.stat().st_mode & 0o077 == 0 for path in Path("simulated").rglob("*"))
     Path("bare.csv").write_text("path,label\nsimulated/simulated-001,ASD\n")
     assert evaluate("bare.csv", "rubric").simulated and SIMULATED in scbu.script("simulated/simulated-001").notes
-    assert scbu.read_events("simulated/simulated-001/events.csv").events[0].note == SIMULATED
+    scbu.export_events("simulated/simulated-001", "alone.eaf")
+    for path in ("simulated/simulated-001", "simulated/simulated-001/events.csv", "alone.eaf"):
+        found = scbu.assess(path, "rubric")
+        assert (found.notes[0], found.sources) == (SIMULATED, ["a simulation"])
     Path("same/cohort.csv").write_text("path,label\nreal,TD\n")
     with pytest.raises(InputError, match="would be replaced"):
         simulate("same")

@@ -17,6 +17,7 @@ from scbu.pipeline.watching import Machine
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
 from scbu.records import AnyPath, Coding, Protocol, Script, Settings, Trial, Visit
+from scbu.records.cohort import SIMULATED
 from scbu.records.review import Entry
 
 
@@ -33,7 +34,7 @@ def script_of_case(case: Case, coding: Coding | None = None) -> Script:
     if not is_shipped(visit.protocol):
         with naming(visit.protocol):
             case = replace(case, protocol=anonymous(case.protocol, name))
-    coding = case.corrected(coding or uncorrected_coding(case))
+    coding = case.corrected(_marked(coding or uncorrected_coding(case)))
     if not (trials := case.trials(coding)):
         raise InputError(f"{case.path}: no trial could be placed. Mark the trials in `scbu review`")
     notes = [*coding.notes, *coverage.notes(visit, coding, trials, case.protocol)]
@@ -68,3 +69,11 @@ def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial
     counts, measures = count_domains(trials, protocol), measure(coding, trials, protocol)
     written = write_script(visit, coding, trials, counts, measures, protocol)
     return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
+
+
+def _marked(coding: Coding) -> Coding:
+    """A simulated visit's log says so in its notes, and its events in the first one's."""
+    if SIMULATED not in (*coding.notes, *(event.note for event in coding.events)):
+        return coding
+    notes = list(dict.fromkeys([SIMULATED, *coding.notes]))
+    return coding.model_copy(update={"notes": notes, "sources": ["a simulation"]})
