@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Unpack
 
 from scbu import progress
-from scbu.drafts import drafted_together
 from scbu.errors import InputError
 from scbu.evals.baselines import baseline_outcomes
 from scbu.evals.differences import differences
@@ -16,7 +15,7 @@ from scbu.evals.grid import RUBRIC, Configuration, configurations
 from scbu.evals.judging import Judging, Slot
 from scbu.evals.manifest import changes, manifest_of
 from scbu.evals.notes import NOTICE, design, notes
-from scbu.evals.output.files import _OURS, check_folder, write_evaluation
+from scbu.evals.output.files import check_folder, write_evaluation
 from scbu.evals.output.summary import render_forecast
 from scbu.evals.scoring import Answers, compare, has_learned, score, total
 from scbu.evals.scripts import USUAL, write_scripts
@@ -58,8 +57,7 @@ def evaluate(
     if run.study.earlier:
         found = found.model_copy(update={"notes": [changes(run.study.earlier, manifest), *found.notes]})
     if out is not None:
-        with drafted_together(Path(out), "results.json", _OURS.fullmatch) as draft:
-            write_evaluation(draft, found, manifest, run.reports)
+        write_evaluation(Path(out), found, manifest, run.reports)
     return found
 
 

@@ -3,7 +3,7 @@
 import base64
 import io
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import isnan
@@ -14,6 +14,7 @@ import jinja2
 from pydantic_core import to_json
 
 from scbu import templating
+from scbu.drafts import drafted_together
 from scbu.errors import InputError
 from scbu.files import check_output, write_private
 from scbu.records.cohort import FORMAT
@@ -105,19 +106,18 @@ class Page:
             self.files[file] = picture.getvalue()
         self._parts.append(("figure", (words, not file, width, base64.b64encode(picture.getvalue()).decode())))
 
-    def write(self, folder: Path, results: object) -> Path:
-        """Returns the page's path. The results come last, so that where they are, the rest is too."""
+    def write(self, folder: Path, results: object, is_outdated: Callable[[str], object] = lambda _: False) -> Path:
+        """Returns the page's path. `is_outdated` knows an earlier run's files that no new one replaces."""
         loader = jinja2.FileSystemLoader([Path(__file__).parent, *templating.SHIPPED])
         environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
         environment.filters["shown"] = shown
         template = environment.get_template("page.html.j2")
         page = template.render(page=self, parts=self._parts, generator=self._generator)
         figures = to_json(results, indent=2, inf_nan_mode="null") + b"\n"
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        (folder / RESULTS).unlink(missing_ok=True)
         files: dict[str, str | bytes] = {**self.files, PAGE: page, RESULTS: figures}
-        for name, content in files.items():
-            write_private(folder / name, content)
+        with drafted_together(folder, RESULTS, is_outdated) as draft:
+            for name, content in files.items():
+                write_private(draft / name, content)
         return folder / PAGE
 
     @property

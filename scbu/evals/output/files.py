@@ -42,11 +42,7 @@ def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, report
         page.table(table.rows, f"{len(table.rows)} rows" * long)
     _mistakes(page, found)
     _run(page, found, manifest)
-    (folder / pages.RESULTS).unlink(missing_ok=True)
-    for file in list(folder.glob("*/*")):
-        if _OURS.fullmatch(name := file.relative_to(folder).as_posix()) and name not in page.files:
-            file.unlink()
-    page.write(folder, found)
+    page.write(folder, found, _OURS.fullmatch)
 
 
 def _mistakes(page: Page, found: Evaluation) -> None:
