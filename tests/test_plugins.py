@@ -73,6 +73,7 @@ def test_what_depends_on_a_changed_plugin_reruns(install, perceive):
         (("", ""), "{nod: on}", InputError, "'nod' is not installed"),
         (("", ""), "{nods: {degree: 5}}", InputError, "plugins: nods: degree: unknown key"),
         (("", ""), "{nods: on, face: off, expression: off}", InputError, "'nods' needs the column 'pitch'"),
+        (("import polars", "import nowhere, polars"), "{nods: on}", ScbuError, "my-nods, does not load"),
         (("frame.time", "1 / 0"), "{nods: on}", ScbuError, "the plugin 'nods' failed: ZeroDivisionError"),
         (
             ("pl.Boolean", "pl.List(pl.Date)"),

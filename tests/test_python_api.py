@@ -185,7 +185,7 @@ def test_an_interrupt_does_not_wait_for_the_model_once_polars_is_imported(server
     signal.siginterrupt(signal.SIGINT, False)  # As polars leaves it.
     try:
         with pytest.raises(KeyboardInterrupt):
-            scbu.assess(scbu.script(TYPICAL), server.member("a", interrupting), out="out")
+            scbu.assess(TYPICAL, server.member("a", interrupting), out="out")
     finally:
         signal.signal(signal.SIGINT, before)
     go_on.set()

@@ -57,6 +57,7 @@ def evaluate(
     if run.study.earlier:
         found = found.model_copy(update={"notes": [changes(run.study.earlier, manifest), *found.notes]})
     if out is not None:
+        progress.stop_check()()
         write_evaluation(Path(out), found, manifest, run.reports)
     return found
 

@@ -14,6 +14,7 @@ from scbu.cache import Cached, Origin
 from scbu.errors import InputError, needs_extra
 from scbu.files import checked, file_digest, read_bytes
 from scbu.perception.plugin import FramePlugin, Plugin, SoundPlugin
+from scbu.plugins import load_plugin
 from scbu.records import Visit
 from scbu.records.base import Typed
 from scbu.records.visit import VISIT_FILES
@@ -68,7 +69,7 @@ def _chosen(wishes: Mapping[str, object]) -> dict[str, type[Plugin]]:
         if wishes.get(name) is False or not (name in wishes or entry.module.startswith("scbu.")):
             continue
         with needs_extra("video", "Reading video"):
-            plugin: type[Plugin] = entry.load()
+            plugin: type[Plugin] = entry.load() if entry.module.startswith("scbu.") else load_plugin(entry, Plugin)
         missing = plugin.requires and not find_spec(plugin.requires)
         if missing and name in wishes:
             with needs_extra("speech", f"The plugin '{name}'"):

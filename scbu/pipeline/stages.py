@@ -83,7 +83,6 @@ def assess(
     bench.prepare()
     assessment = assessing.judge(written, bench, "A script given from Python")
     if out is not None:
-        progress.stop_check()()
         write_result(assessment, out, written.templates)
     return assessment
 

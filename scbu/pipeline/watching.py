@@ -82,7 +82,9 @@ class Machine:
         if self.case.log is not None or not self.case.visit.videos:
             return []
         if self.cameras.deaf:
-            return ['To find trials from speech, run in the SCBU folder: pip install ".[speech]"']
+            from scbu.extras import advice
+
+            return [f"Finding trials from speech needs the 'speech' extra. {advice('speech')}"]
         return [] if self.case.visit.child.name else ["To find name calls in speech, give 'child: {name: ...}' there"]
 
     def log(self, staging: list[Event], brief: bool = False) -> "Log":
