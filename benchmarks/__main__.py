@@ -1,22 +1,17 @@
-"""Prints the tables of docs/benchmarks.md. Name some of the modules beside this one to run only those."""
+"""Prints the tables of the benchmark pages. Name some of the modules beside this one to run only those."""
 
-import importlib
+import compileall
+import subprocess
 import sys
 
-for part in sys.argv[1:] or [
-    "coded",
-    "formats",
-    "video",
-    "smiles",
-    "panel",
-    "controls",
-    "debate",
-    "evidence",
-    "review",
-    "evaluation",
-    "face",
-    "gaze",
-    "eye_contact",
-]:
-    importlib.import_module(f"benchmarks.{part}").main()
-    print()
+from benchmarks.timing import ROOT
+
+PARTS = (
+    "interfaces formats video smiles panel controls debate evidence review evaluation training face gaze eye_contact"
+)
+
+# As an installed copy is.
+compileall.compile_dir(ROOT / "scbu", quiet=1)
+for part in sys.argv[1:] or PARTS.split():
+    # Apart, so that no part is timed beside the models that another has loaded.
+    subprocess.run([sys.executable, "-c", f"from benchmarks.{part} import main; main(); print()"], check=True)

@@ -51,6 +51,12 @@ def opening(page: Page, address: str) -> float:
     return median(load)
 
 
+def peak_of(app: App) -> str:
+    """The most memory that it has held."""
+    status = Path(f"/proc/{app.process.pid}/status").read_text()
+    return f"{int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB"
+
+
 def assessed(app: App) -> str:
     """The path of the app's one visit, once it has a result."""
     app.post(visit := app.visit(), "assess")
@@ -60,7 +66,15 @@ def assessed(app: App) -> str:
 
 def visits(page: Page, folder: Path) -> None:
     """The report, the visit's page and a correction, for a usual visit and a long one."""
-    row("Visit", "Report", "It opens in", "The visit's page opens in", "A correction is shown in", header=True)
+    row(
+        "Visit",
+        "Report",
+        "It opens in",
+        "The visit's page opens in",
+        "A correction is shown in",
+        "The app's peak",
+        header=True,
+    )
     with ScriptedServer() as server:
         members = [server.member(f"m{n}", claims(["ASD", "TD"][n % 2], *CLAIMS * 8)) for n in range(5)]
         for minutes in (30, 300):
@@ -76,13 +90,19 @@ def visits(page: Page, folder: Path) -> None:
                     button.dispatch_event("click")
                     page.wait_for_function("was => document.querySelector('[data-mark]').innerText != was", arg=words)
 
-                row(f"{minutes} minutes", f"{size / 1000:.0f} KB", *times, median(correct))
+                row(f"{minutes} minutes", f"{size / 1000:.0f} KB", *times, median(correct), peak_of(app))
         server.shutdown()
 
 
 def lists(page: Page, folder: Path) -> None:
     """Lists of signed visits."""
-    row("Signed visits", "The list opens in", "After a copy that changed every file's time", header=True)
+    row(
+        "Signed visits",
+        "The list opens in",
+        "After a copy that changed every file's time",
+        "The app's peak",
+        header=True,
+    )
     shutil.copytree(EXAMPLE, signed := folder / "signed")
     with reviewing(signed) as app:
         app.post(assessed(app), "sign", conclusion="TD")
@@ -94,8 +114,9 @@ def lists(page: Page, folder: Path) -> None:
             with reviewing(folder / "many") as app:
                 times.append(opening(page, app.address))
                 expect(page.locator("td:text-is('Signed')")).to_have_count(count, timeout=60_000)
+                peak = peak_of(app)
             shutil.rmtree(folder / "many")
-        row(f"{count:,}", *times)
+        row(f"{count:,}", *times, peak)
 
 
 def videos(page: Page, folder: Path) -> None:

@@ -38,7 +38,7 @@ def holistic(video: Path, rate: float) -> None:
                 tick += 1
 
 
-def looped(video: Path, times: int) -> Path:
+def looped(video: Path, times: int, seconds: float = SECONDS) -> Path:
     """A video many times over, without encoding it again."""
     long = video.with_stem(f"{video.stem}-{times}")
     with av.open(str(long), "w") as output:
@@ -48,7 +48,7 @@ def looped(video: Path, times: int) -> Path:
             with av.open(str(video)) as source:
                 for packet in source.demux():
                     if packet.dts is not None and (packet.pts >= 0 or not turn):
-                        shift = round(turn * SECONDS / packet.time_base)
+                        shift = round(turn * seconds / packet.time_base)
                         packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
                         packet.stream = streams[packet.stream.index]
                         output.mux(packet)

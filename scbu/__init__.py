@@ -13,11 +13,13 @@ if typing.TYPE_CHECKING:
     from scbu.methods.face.training import train_face
     from scbu.pipeline import draft_codes
     from scbu.pipeline.examples import copy_examples
+    from scbu.pipeline.forgetting import forget
     from scbu.pipeline.saving import load, save
     from scbu.pipeline.stages import agree, assess, check_models, dry_run, export_events, perceive, read_events, script
     from scbu.records import Assessment, Coding, Event, Script, Trial
     from scbu.records.agreement import Agreement
     from scbu.records.evaluation import Evaluation, Forecast
+    from scbu.records.forgetting import Forgotten
     from scbu.records.gaze import GazeResult
     from scbu.records.log import Log
     from scbu.records.plan import Plan
@@ -26,11 +28,11 @@ if typing.TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
-    "Agreement", "Assessment", "Check", "Coding", "Evaluation", "Event", "Forecast", "GazeResult", "InputError", "Log",
-    "Plan", "ScbuError", "Script", "Trial",
+    "Agreement", "Assessment", "Check", "Coding", "Evaluation", "Event", "Forecast", "Forgotten", "GazeResult",
+    "InputError", "Log", "Plan", "ScbuError", "Script", "Trial",
     "agree", "assess", "check_models", "compare_gaze", "copy_examples", "draft_codes", "dry_run", "evaluate",
-    "export_events", "forecast", "load", "perceive", "read_events", "save", "script", "simulate", "train_eye_contact",
-    "train_face",
+    "export_events", "forecast", "forget", "load", "perceive", "read_events", "save", "script", "simulate",
+    "train_eye_contact", "train_face",
 ]  # fmt: skip
 
 _HOMES = {
@@ -39,6 +41,7 @@ _HOMES = {
     "methods.face.training": ("train_face",),
     "pipeline": ("draft_codes",),
     "pipeline.examples": ("copy_examples",),
+    "pipeline.forgetting": ("forget",),
     "pipeline.saving": ("load", "save"),
     "pipeline.stages": (
         "agree",
@@ -53,6 +56,7 @@ _HOMES = {
     "records": ("Assessment", "Coding", "Event", "Script", "Trial"),
     "records.agreement": ("Agreement",),
     "records.evaluation": ("Evaluation", "Forecast"),
+    "records.forgetting": ("Forgotten",),
     "records.gaze": ("GazeResult",),
     "records.log": ("Log",),
     "records.plan": ("Plan",),

@@ -5,7 +5,6 @@ import itertools
 import json
 import os
 from collections.abc import Iterable, Set
-from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -97,13 +96,6 @@ def checked(content: object, model: type[Model], name: object) -> Model:
 def read_yaml(path: Path, model: type[Model]) -> Model:
     """A YAML file, checked against a record type."""
     return checked(load_yaml(path), model, path)
-
-
-def read_cached(entry: Path, model: type[Model]) -> Model | None:
-    """A file's record, unless it is missing or cannot be parsed. What tells of a child goes through `scbu.cache`."""
-    with suppress(OSError, ValidationError):
-        return model.model_validate_json(entry.read_bytes())
-    return None
 
 
 def explain(error: ValidationError) -> str:

@@ -6,7 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+from scbu.cli import app
 from scbu.files import read_yaml
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.loading import load_protocol
@@ -57,5 +59,20 @@ def test_yaml(block):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads_somewhere(file, heading):
+        target = page.parent / file if file else page
+        return target.exists() and (not heading or heading in anchors(target))
+
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_command_and_page_is_listed():
+    usage, readme = (ROOT / "docs" / "usage.md").read_text(), PAGES[0].read_text()
+    assert [name for name in get_command(app).commands if f"`scbu {name} " not in usage] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

@@ -84,6 +84,16 @@ def test_a_visit_is_found_after_it_was_moved_or_deleted(judge, others, change, n
     assert forget(named).files == {"replies": 10} and files() == others
 
 
+def test_replies_to_a_script_from_python_go_with_its_visit(judge, others):
+    scbu.save(scbu.script(like(TYPICAL)), "script.json")
+    judge(scbu.load("script.json", scbu.Script))
+    assert scbu.forget("visit").files == {"replies": 5} and files() == others
+    saved = json.loads(Path("script.json").read_text())
+    Path("script.json").write_text(json.dumps(saved | {"origin": ["../..", *saved["origin"][1:]]}))
+    with pytest.raises(InputError, match="origin"):
+        scbu.load("script.json", scbu.Script)
+
+
 def test_a_copy_that_became_another_child_keeps_its_replies(judge):
     judge(like(TYPICAL))
     judge(shutil.copytree("visit", "next"))

@@ -5,6 +5,7 @@ or used for it, and one for each path by which it can be forgotten. All are name
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -32,6 +33,12 @@ class Origin(NamedTuple):
         spelled = {each for path in paths for each in spellings(path)}
         places = sorted(map(mark, spelled.union(*(path.parents for path in spelled))))
         return cls(mark(places), mark(content), observation_mark(observation), tuple(sorted({*places, *also})))
+
+    def checked(self) -> Self:
+        """For one that was read from a file, since its parts become file names."""
+        if not (self.aliases and all(re.fullmatch("[0-9a-f]{16}", part) for part in (*self[:3], *self.aliases))):
+            raise ValueError("not as SCBU wrote it")
+        return self
 
     @property
     def name(self) -> str:

@@ -1,5 +1,7 @@
 """The `scbu` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -23,6 +25,9 @@ add_commands(app, __name__, __path__)
 def main() -> None:
     """Run a command. Exits 0 for any result, 2 for bad input, and 1 when the work failed."""
     stop_on_signals()
+    # The SDKs and LangGraph define thousands of classes. Walking those again and again, and at exit, doubles start-up.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # The locale's may lack the letters of a lab's codes.
     logger = logging.getLogger("scbu")

@@ -77,7 +77,7 @@ class Sitting:
         return sat if ledger else sat.model_copy(update={"paid": bench.ledger.paid})
 
     def _sit(self, bench: Bench) -> Sat:
-        from scbu.agents.graph import deliberate
+        from scbu.agents.deliberation import deliberate
 
         script = self.script
         held = deliberate(script, bench, self.repeat, result_only=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from scbu.drafts import private_folder
 from scbu.errors import InputError
 from scbu.files import check_output, write_private
 from scbu.formats.cells import as_cell
@@ -32,7 +33,7 @@ def simulated_cohort(file: Path) -> Iterator[list[_Row]]:
     check_output([file], [])
     if file.exists() and not (file.is_file() and _ALL_SIMULATED.fullmatch(file.read_text("utf-8", "replace"))):
         raise InputError(f"{file}: not a simulated cohort, and it would be replaced; write elsewhere")
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    private_folder(file.parent)
     rows: list[_Row] = []
     yield rows
     write_private(file, as_csv(rows, simulated=True))

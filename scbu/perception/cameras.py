@@ -107,7 +107,7 @@ class Cameras:
         lost = [(start, end) for span in wanted for start, end in intervals.gaps(heard, span) if end - start >= 1]
         if not lost:
             return []
-        seconds, view = sum(end - start for start, end in lost), self.recordings.index(self._microphone) + 1
+        seconds, view = intervals.length(lost), self.recordings.index(self._microphone) + 1
         when = f"{seconds:.0f} s, first at {clock(lost[0][0] - offset)}"
         return [f"In video {view}, the sound is missing for {when}, and speech is not observed then."]
 

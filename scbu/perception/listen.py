@@ -40,6 +40,7 @@ def listen(
             tables.append(own.select(pl.exclude("^_.*$")))
             heard += intervals.within(_sounding(samples, first), (start, end))
             bar.update()
+    stretches.release()
     return pl.concat(tables) if tables else pl.DataFrame(schema={"time": pl.Float64, "end": pl.Float64}), heard
 
 

@@ -63,6 +63,10 @@ class Plugin:
     def __init__(self, options: Any) -> None:
         self.options = options
 
+    @classmethod
+    def release(cls) -> None:
+        """Free any model that its instances share. Called when a recording is done."""
+
 
 class FramePlugin(Plugin, ABC):
     """Measures people in pictures."""

@@ -73,6 +73,11 @@ class Stretches:
             schema = {**step.plugin.writes, **({"_moment": pl.Float64} if step is root else {})}
             self._save(index, step, results[step.name], schema)
 
+    def release(self) -> None:
+        """Let the plugins free their models."""
+        for step in self._steps:
+            step.plugin.release()
+
     def _save(
         self, index: int, step: Step, rows: list[Row], schema: dict[str, pl.DataType | type[pl.DataType]]
     ) -> None:

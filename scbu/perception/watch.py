@@ -41,6 +41,7 @@ def watch(
     stretches = Stretches(digest, f"{dense}{code_digest(frames)}", steps)
     wanted = stretches_in(spans, recording.seconds, STRETCH)
     _run(recording, stretches, [index for index in wanted if not stretches.is_done(index)], rate, dense)
+    stretches.release()
 
     tables, scenes, strands, watched = [], [], list[identity.Strand](), 0.0
     for index in wanted:

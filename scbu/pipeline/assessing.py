@@ -23,7 +23,7 @@ from scbu.records.script import Findings
 
 if TYPE_CHECKING:
     from scbu.agents.bench import Bench
-    from scbu.agents.graph import Deliberation
+    from scbu.agents.deliberation import Deliberation
 
 
 class _PanelOptions(TypedDict, total=False):
@@ -75,7 +75,7 @@ def assess(
 
 def judge(written: Script, bench: "Bench", source: str, origins: Sequence[Origin]) -> Assessment:
     """A seated panel's assessment of a script. `source` names the visit in the result, and `origins` in the cache."""
-    from scbu.agents.graph import deliberate
+    from scbu.agents.deliberation import deliberate
 
     with about(origins):
         sittings = [deliberate(written, bench, repeat) for repeat in range(bench.panel.repeat)]

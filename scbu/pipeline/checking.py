@@ -33,7 +33,7 @@ def check_models(
     models: str | Sequence[str] = (), *, panel: AnyPath | None = None, budget: float | None = None
 ) -> Check:
     """Run each member on the controls and keep its standing, then run the whole panel on them."""
-    from scbu.agents.graph import deliberate
+    from scbu.agents.deliberation import deliberate
 
     start, chosen = time.perf_counter(), choose_panel(models, panel, budget=budget)
     candidates = Bench(chosen, fresh=True)

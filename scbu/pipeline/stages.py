@@ -14,6 +14,7 @@ from scbu.paradigms.trials import count_domains
 from scbu.pipeline import assessing, checking, comparing, converting, watching
 from scbu.pipeline.assessing import Options
 from scbu.pipeline.case import Case
+from scbu.pipeline.origins import origin_of
 from scbu.pipeline.results import result_files, write_result
 from scbu.pipeline.saving import as_if_saved
 from scbu.pipeline.scripting import script_of_case
@@ -51,15 +52,17 @@ def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Se
     A `coding` takes the place of all of the visit's events. The child and the protocol are still the visit's.
     """
     case = Case.open(_visit(path), settings)
-    if coding is None:
-        return script_of_case(case)
-    # What `read_events` gives holds the review's corrections already, and the script notes unplaced codes afresh.
-    given = coding.replace(
+    written = script_of_case(case) if coding is None else script_of_case(replace(case, corrections=[]), _given(coding))
+    return written.model_copy(update={"origin": origin_of(case.path, case.visit)})
+
+
+def _given(coding: Coding) -> Coding:
+    """What `read_events` gives holds the review's corrections already, and the script notes unplaced codes afresh."""
+    return coding.replace(
         events=sorted(dict.fromkeys(coding.events), key=attrgetter("start")),
         notes=[note for note in coding.notes if not note.startswith("Codes that could not be placed")],
         sources=[*coding.sources, _FROM_PYTHON],
     )
-    return script_of_case(replace(case, corrections=[]), given)
 
 
 @progress.interruptible
@@ -81,7 +84,9 @@ def assess(
     if out is not None:
         check_output(result_files(out), [])
     bench.prepare()
-    assessment = assessing.judge(written, bench, "A script given from Python")
+    assessment = assessing.judge(
+        written, bench, "A script given from Python", [written.origin] if written.origin else []
+    )
     if out is not None:
         write_result(assessment, out, written.templates)
     return assessment

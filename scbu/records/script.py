@@ -1,9 +1,11 @@
 """The script: a visit as the panel reads it."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from scbu.cache import Origin
 from scbu.records.base import Record
 from scbu.records.protocol import Protocol
 from scbu.records.review import Entry
@@ -35,6 +37,8 @@ class Script(Findings):
     child: Child
     templates: Path | None = None
     """The user's folder of templates, which the prompts use too."""
+    origin: Annotated[Origin, AfterValidator(Origin.checked)] | None = None
+    """In a script that Python holds, hashes of its visit, so that replies to it can be forgotten with that visit."""
 
     @property
     def can_be_judged(self) -> bool:

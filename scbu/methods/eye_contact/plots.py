@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve
 
+from scbu import intervals
 from scbu.methods.eye_contact.clip_results import STREAM_SETS, ClipResults, Row
 from scbu.methods.eye_contact.episodes import Scan
 from scbu.methods.eye_contact.gradcam import heat_map
 from scbu.methods.eye_contact.network import TwoStreams
-from scbu.methods.eye_contact.recording_results import total
 from scbu.methods.eye_contact.statistics import F1, mean_of
 from scbu.methods.eye_contact.validating import Outcome
 from scbu.pages import FAINT
@@ -72,7 +72,9 @@ def timelines(figure: Figure, scans: Sequence[tuple[int, Scan, Finding]]) -> Non
 
 def totals(figure: Figure, sessions: Sequence[Row]) -> None:
     """A point per session."""
-    for axes, (name, measure) in zip(figure.subplots(1, 2), (("Episodes", len), ("Seconds", total)), strict=True):
+    for axes, (name, measure) in zip(
+        figure.subplots(1, 2), (("Episodes", len), ("Seconds", intervals.length)), strict=True
+    ):
         axes.scatter(*([measure(row[side]) for row in sessions] for side in ("coded", "found")), alpha=0.5)
         axes.axline((0, 0), slope=1, color=FAINT, linewidth=0.8)
         axes.set(xlabel=f"{name}, coded", ylabel=f"{name}, found")

@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from scbu import intervals
 from scbu.agreement.statistics import icc, kappa
-from scbu.intervals import Span, shared
+from scbu.intervals import shared
 from scbu.methods.eye_contact.clip_results import Row
 from scbu.methods.eye_contact.episodes import Scan, matches
 from scbu.methods.eye_contact.sessions import Session
@@ -45,7 +46,7 @@ def against_coder(sessions: Sequence[Session], outcomes: Sequence[Outcome], seed
         "steps": {name: figure for name, figure in steps.items() if name != "auc"},
         "median_onset_error": float(np.median(onsets)) if onsets else np.nan,
         "icc_of_count": icc([(len(row["coded"]), len(row["found"])) for row in each]),
-        "icc_of_seconds": icc([(total(row["coded"]), total(row["found"])) for row in each]),
+        "icc_of_seconds": icc([(intervals.length(row["coded"]), intervals.length(row["found"])) for row in each]),
         "sessions": each,
     }
 
@@ -63,11 +64,6 @@ def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
         values = [value for value in found if value is not None]
         spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
         yield {"children": group, "sessions": len(values), "kappa": float(mean_of(values)), "sd": spread}
-
-
-def total(spans: Sequence[Span]) -> float:
-    """Their seconds together."""
-    return sum(end - start for start, end in spans)
 
 
 def _episode_figures(scans: Sequence[Scan], finding: Finding) -> list[float]:

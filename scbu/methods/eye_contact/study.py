@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import torch
 
+from scbu import intervals
 from scbu.methods.eye_contact import demonstration, presenting, recording_results
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.clips import cut, deal
@@ -107,7 +108,7 @@ def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Ro
         "sessions": len(sessions),
         "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
         "views": figures.views,
-        "coded_seconds": round(sum(recording_results.total(session.truth.coded) for session in sessions)),
+        "coded_seconds": round(sum(intervals.length(session.truth.coded) for session in sessions)),
         "contact_clips": int(figures.labels.sum()),
         "other_clips": int((~figures.labels).sum()),
     }

@@ -1,7 +1,6 @@
 """When someone is speaking, and what they say."""
 
 import hashlib
-import tempfile
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from scbu import hub, progress
+from scbu.drafts import exclusive, scratch
 from scbu.errors import InputError, ScbuError
-from scbu.files import exclusive
 from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
 
 _SILENCE = 1e-3
@@ -58,6 +57,11 @@ class Words(SoundPlugin):
         """A Hugging Face name or a folder, in transformers' format or faster-whisper's."""
 
     options: Options
+
+    @classmethod
+    def release(cls) -> None:
+        """Whisper is a quarter of a run's memory, and watching comes next."""
+        _whisper.cache_clear()
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
         """Transcribe the utterances."""
@@ -114,7 +118,7 @@ def _converted(source: Path) -> Path:
             from ctranslate2.converters import TransformersConverter
 
             progress.log.info("Preparing the speech model, once.")
-            with tempfile.TemporaryDirectory(dir=target.parent) as draft:
+            with scratch(target.parent) as draft:
                 converter = TransformersConverter(
                     str(source), copy_files=["tokenizer.json", "preprocessor_config.json"]
                 )
