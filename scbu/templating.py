@@ -5,13 +5,15 @@ from functools import lru_cache
 from pathlib import Path
 
 import jinja2
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from scbu import sandbox
 from scbu.errors import InputError
+from scbu.files import check_size
 from scbu.records import clock, seconds
 
 SHIPPED = [Path(__file__).parent / stage / "templates" for stage in ("prompts", "report")]
 FILTERS = {"clock": clock, "seconds": seconds, "when": lambda at: f"{at.day} {at:%B %Y, %H:%M}"}
+MAX_FILE_BYTES = 200_000
 
 
 def check_folder(folder: Path) -> None:
@@ -23,16 +25,20 @@ def check_folder(folder: Path) -> None:
     if stray := [file for file in own if file.name not in known] or ([] if own else [folder]):
         raise InputError(f"{stray[0]}: replaces none of SCBU's templates, which are {', '.join(known)}")
     for file in own:
+        check_size(file.stat().st_size, MAX_FILE_BYTES, file)
         try:
             _environment(folder).get_template(file.name)
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{file}, line {error.lineno}: {error.message}") from error
         except UnicodeError as error:
             raise InputError(f"{file}: save it as UTF-8") from error
+        except (RecursionError, SyntaxError) as error:  # Python compiles 20 loops in one another, and no more.
+            raise InputError(f"{file}: its blocks or brackets are nested too deeply") from error
 
 
 def render(template: str, folder: Path | None, /, **values: object) -> str:
     """One template's text. A missing variable is an error, and values in HTML are escaped."""
+    sandbox.steps.set(0)
     try:
         return _environment(folder).get_template(template).render(**values)
     except Exception as error:
@@ -60,7 +66,7 @@ def _environment(folder: Path | None) -> jinja2.Environment:
 @lru_cache(maxsize=8)
 def _loaded(folder: Path | None, files: frozenset[Path]) -> jinja2.Environment:
     # A folder of templates may come with a colleague's visit, so it must not be able to run code.
-    environment = (ImmutableSandboxedEnvironment if folder else jinja2.Environment)(
+    environment = (sandbox.Sandbox if folder else jinja2.Environment)(
         loader=jinja2.FileSystemLoader([folder, *SHIPPED] if folder else SHIPPED, encoding="utf-8-sig"),
         autoescape=jinja2.select_autoescape(["html.j2"]),
         undefined=jinja2.StrictUndefined,

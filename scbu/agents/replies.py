@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from scbu.records import Claim, Protocol, Vote
 from scbu.records.opinion import OUTCOMES, Criterion
 
-_MAX_CHARACTERS = 200_000
+MAX_CHARACTERS = 200_000
 _LABELS = r"verdict|vote|consensus|decision|diagnosis|conclusion|answer|result|judge?ment(?: results?)?"
 _QUALIFIERS = r"(?:(?:my|final|revised|updated|new|overall|autism spectrum disorder) ){0,2}"
 _LABELLED = re.compile(
@@ -28,6 +28,25 @@ _NAMES: dict[Vote, str] = {
 _DIGITS: dict[Vote, str] = {"ASD": "1", "TD": "0"}
 _REASONS_LABEL = re.compile(r"^\W{0,8}(?:\d\. ?)?reason(?:s|ing)?[^:\n]{0,60}:", re.IGNORECASE | re.MULTILINE)
 _PERSUASION = re.compile(r"^\W{0,8}(?:\d\. ?)?persuasion\b", re.IGNORECASE | re.MULTILINE)
+_THOUGHTS_END = re.compile(r"</think(?:ing)?>|\[/think\]", re.IGNORECASE)
+_THOUGHTS_START = re.compile(r"<think(?:ing)?>|\[think\]", re.IGNORECASE)
+_OWN = re.compile(rf"\bmy {_QUALIFIERS}(?:verdict|vote) (?:is|remains) (?:now )?(ASD|TD)\b(?! or)", re.IGNORECASE)
+_AFTERTHOUGHT = re.compile(
+    r"(?:^|[.!?] )(?:or|(?:\w{1,20} ){0,2}\w{1,20}[:,]) (?:perhaps |maybe )?(ASD|TD)[.!]? ?$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_UNDECIDED = r"inconclusive|undecided|unsure|can(?:not|'t) (?:decide|say|tell)|take (?:that|it) back"
+_REPORTS = r"\b(?:wrote|writes|said|says|replied|answered|voted|argued|concluded)"
+# What comes just before a verdict that is someone else's, an earlier one, an example, supposed or refused.
+_FRAME = re.compile(
+    rf"{_REPORTS}(?:,? |:\s*|:[^\n]*)\Z|(?:^|\n)>[^\n]*\Z|\u201c[^\u201d\n]*\Z"
+    r"|\b(?:(?:previous|earlier|first|original|initial) \w+ was|for example|an example|e\.g\.)(?:,? |:\s*)\Z"
+    r"|\b(?:(?:if|had|were) [^.!?\n]*\bwould|I (?:cannot|can't|won't|will not|refuse to) (?:give|write|say))"
+    r"[^.!?\n]*(?::\s*)?\Z|\b(?:suppose|imagine|hypothetically)\b[^.!?\n]*[.:]? ?(?:(?<=:)\n)?\Z",
+    re.IGNORECASE,
+)
+_LEAD = 300
+"""Characters before a verdict in which its frame is looked for."""
 _MOST_CLAIMS = 8
 
 
@@ -64,21 +83,26 @@ def reply_schema(protocol: Protocol) -> dict[str, Any]:
 
 def without_thoughts(text: str) -> str:
     """A reply less its `<think>` block, which may have lost its start to the chat template or its end to a cut."""
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+    return _THOUGHTS_START.split(_THOUGHTS_END.split(text)[-1])[0].strip()
 
 
 def read_reply(text: str) -> Reading:
     """The vote and its grounds, from our schema, any similar JSON object, or free text such as the paper's."""
-    if len(text := without_thoughts(text)) > _MAX_CHARACTERS:
+    if len(text := without_thoughts(text)) > MAX_CHARACTERS:
         return Reading(None, "")
     with suppress(ValueError, RecursionError):
         start, end = text.index("{"), text.rindex("}") + 1
         # Pairs, since an object that gives its verdict twice must not be read by the last.
         fields = json.loads(text[start:end], object_pairs_hook=_Pairs, strict=False)
-        if answers := [_vote(str(value), True) for key, value in fields if re.fullmatch(_LABELS, key, re.IGNORECASE)]:
+        if answers := [_vote(str(value), True) for key, value in fields if _is_label(key)]:
             around = f"{text[:start]}\n{text[end:]}"
             answers += [*_read_prose(around)[0], *(_vote(stated, False) for stated in _STATED.findall(around))]
-            return _read_fields(fields, _agreed(answers))
+            reading = _read_fields(fields)
+            answers += [_vote(stated, False) for stated in _OWN.findall(reading.reasons)]
+            lead = re.sub(r"```\w*\s*\Z", "", text[:start])
+            return reading if _is_framed(lead, len(lead)) else reading._replace(vote=_agreed(answers))
+    if text.count('{"') > text.count("}"):
+        return Reading(None, "")  # JSON that was cut off, whatever its strings say.
     answers, reasons = _read_prose(text)
     return Reading(_agreed(answers), reasons)
 
@@ -87,11 +111,21 @@ class _Pairs(list[tuple[str, Any]]):
     """A JSON object, with any repeated keys."""
 
 
-def _read_fields(fields: _Pairs, vote: Vote | None) -> Reading:
+def _is_label(key: str) -> bool:
+    return bool(re.fullmatch(rf"{_QUALIFIERS}(?:{_LABELS})", key.replace("_", " "), re.IGNORECASE))
+
+
+def _is_framed(text: str, at: int) -> bool:
+    """Whether the verdict at that place is not the member's own answer."""
+    in_quotes = text.count('"', text.rfind("\n", 0, at) + 1, at) % 2
+    return bool(in_quotes or _FRAME.search(text, max(at - _LEAD, 0), at))
+
+
+def _read_fields(fields: _Pairs) -> Reading:
     grounds = [value for key, value in fields if key.lower().startswith(("claim", "evidence", "reason", "rationale"))]
     parts = [part for value in grounds for part in (value if type(value) is list else [value])]
     claims = [claim for part in parts if isinstance(part, _Pairs) and (claim := _claim(dict(part)))]
-    return Reading(vote, " ".join(part for part in parts if isinstance(part, str)), claims)
+    return Reading(None, " ".join(part for part in parts if isinstance(part, str)), claims)
 
 
 def _claim(fields: dict[str, Any]) -> Claim | None:
@@ -109,17 +143,20 @@ def _read_prose(text: str) -> tuple[list[Vote | None], str]:
     """Each verdict that is given, and the reasons."""
     text = text.replace("*", "").replace("\r", "")
     answers: list[Vote | None] = []
-    reasons, position = "", 0
+    reasons, position, denied = "", 0, set()
     for match in _LABELLED.finditer(text):
         label = match["label"].lower()
         vote = _vote(match["answer"], label.startswith("judg"))
+        denied.add(_vote(match["answer"].lower().partition("not ")[2], False))
         # "Conclusion:" and the like also head ordinary prose.
-        if vote or label.startswith(("verdict", "vote", "judg")):
-            answers.append(vote)
+        if vote or label.startswith(("verdict", "vote", "judg")) or re.match(_UNDECIDED, match["answer"], re.I):
+            answers.append(None if _is_framed(text, match.start()) else vote)
             reasons += text[position : match.start()]
             position = match.end()
     # A different verdict in the prose that follows may be the real one.
-    answers += [_vote(stated, False) for stated in _STATED.findall(text, position) if answers]
+    later = [*_STATED.findall(text, position), *_AFTERTHOUGHT.findall(text, position)]
+    answers += [_vote(stated, False) for stated in later if answers]
+    answers = [None if answer in denied else answer for answer in answers]
     # The paper's format ends with words addressed to the other members.
     reasons = _PERSUASION.split(_REASONS_LABEL.split(reasons + text[position:], maxsplit=1)[-1])[0].strip()
     return answers, re.sub(r"^\[([^\]]*)\]", r"\1", reasons).strip()
@@ -130,8 +167,10 @@ def _vote(answer: str, digits: bool) -> Vote | None:
     for vote, other in permutations(_NAMES):
         name = f"{_NAMES[vote]}|{_DIGITS[vote]}" if digits else _NAMES[vote]
         gloss = rf"[ (:\u2013\u2014-]+(?:{name}|unchanged)\)?"
-        match = re.fullmatch(rf"[\[\"' ]*(?:{name})(?:{gloss})?[\"' ]*(?:[\].!](?!\d)(.*))?", answer.strip(), re.I)
-        if match and not re.search(rf"\b{other}\b|\[{_DIGITS[other]}\]", match[1] or ""):
+        match = re.fullmatch(
+            rf"[\[\"' ]*(?:{name})(?:{gloss})?[\"' ]*(?:(?:\](?! ?(?-i:[a-z?]))|[.!](?!\d))(.*))?", answer.strip(), re.I
+        )
+        if match and not re.search(rf"\b{other}\b|\[{_DIGITS[other]}\]|(?i:{_UNDECIDED})", match[1] or ""):
             return vote
     return None
 

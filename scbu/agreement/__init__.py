@@ -23,16 +23,18 @@ class Side:
     def __init__(self, coding: Coding, trials: list[Trial]) -> None:
         self.coded, self.trials = coding.coded, trials
         self.events: defaultdict[_Kind, list[Event]] = defaultdict(list)
-        self._unseen: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+        unseen: defaultdict[str, list[intervals.Span]] = defaultdict(list)
         for event in coding.events:
             if event.behavior in ("hidden", "unmeasured") and event.actor in ("child", "room"):
-                self._unseen[event.target if event.behavior == "unmeasured" else ""].append(event.span)
+                unseen[event.target if event.behavior == "unmeasured" else ""].append(event.span)
             elif event.behavior not in ("trial", "unread", TRANSLATED, *COVERAGE):
                 self.events["" if event.behavior == "prompt" else event.actor, event.behavior].append(event)
+        always = unseen[""]
+        self._blind = {behavior: intervals.merge([*always, *spans]) for behavior, spans in unseen.items()}
 
     def could_see(self, kind: _Kind, events: list[Event]) -> list[Event]:
         """Those of the other side's events that began while this side could have seen them."""
-        blind = intervals.merge([*self._unseen[""], *self._unseen[kind[1]]]) if kind[0] == "child" else []
+        blind = self._blind.get(kind[1], self._blind[""]) if kind[0] == "child" else []
         latest = ((event, bisect_right(blind, event.start, key=lambda span: span[0])) for event in events)
         return [event for event, at in latest if not at or blind[at - 1][1] <= event.start]
 

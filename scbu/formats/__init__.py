@@ -1,6 +1,6 @@
 """Readers and writers of outside formats, and the choice between them.
 
-Those that need polars or pympi are imported when a file calls for them.
+Those that need polars are imported when a file calls for them.
 """
 
 import dataclasses
@@ -27,10 +27,24 @@ _FACE_TABLES = {
     "pyfeat": (("frame",), ("facerectx",), ("facescore",)),
 }
 _MAX_FACE_BYTES = 8_000_000_000
+_KEPT = 300
 
 
 def read(path: Path, visit: Visit, joined: Collection[str] = ()) -> "Document | Log":
     """A file of events or a behaviour log, in whichever format its content shows."""
+    try:
+        return _read(path, visit, joined)
+    except InputError as error:
+        # A message quotes the file, whose cells may be of any length and hold line breaks.
+        line = "".join(letter if letter.isprintable() else " " for letter in _clipped(str(error)))
+        raise InputError(line) from error
+
+
+def _clipped(message: str) -> str:
+    return message if len(message) < 3 * _KEPT else f"{message[: 2 * _KEPT]} ... {message[-_KEPT:]}"
+
+
+def _read(path: Path, visit: Visit, joined: Collection[str]) -> "Document | Log":
     if read_bytes(path, 4) == b"PAR1" or path.suffix.lower() == ".parquet":
         from scbu.formats import log_parquet
 
@@ -40,7 +54,7 @@ def read(path: Path, visit: Visit, joined: Collection[str] = ()) -> "Document | 
         log: Log = import_module(f"scbu.formats.{found[0]}").read(source, found[1], visit)
         return log
     reader = next(reader for reader in _READERS if reader.recognises(source))
-    if reader is events_csv and published.recognises(source):
+    if reader is events_csv and published.recognises(events_csv.above_header(source)):
         raise InputError(f"{path}: reads both as a script and as a table of events; keep one in the file")
     document: Document = reader.read(source)
     if not document.events:

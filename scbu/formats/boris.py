@@ -5,7 +5,7 @@ from functools import cache
 
 from scbu.formats import boris_codes
 from scbu.formats.cells import NO_VALUE
-from scbu.formats.document import Document
+from scbu.formats.document import Document, collected
 from scbu.formats.source import Source
 from scbu.formats.states import Mark, joined, paired
 from scbu.formats.table import Header, Table, find_header
@@ -27,7 +27,7 @@ def read(source: Source) -> Document:
     assert header
     table = Table(source, header, "observation id")
     with table.reading():
-        return Document("a BORIS export", list(_aggregated(table) if aggregated else _tabular(table)))
+        return Document("a BORIS export", collected(_aggregated(table) if aggregated else _tabular(table)))
 
 
 def _aggregated_header(source: Source) -> Header | None:

@@ -1,19 +1,21 @@
 """Datavyu: the `db` inside a project (.opf), and its tables of cells."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 
 from scbu.errors import InputError
-from scbu.formats.document import FIELDS, Document, coded_event
+from scbu.formats.document import FIELDS, MAX_EVENTS, Document, coded_event, collected
 from scbu.formats.source import Source
+from scbu.formats.states import joined
 from scbu.formats.table import Header, Table, find_header, headers
 from scbu.formats.times import parse_milliseconds, parse_time
 from scbu.records import Event
 
-_COLUMN = re.compile(r"(.*) \((MATRIX|TEXT|NOMINAL),(?:true|false)(?:,.*?)?\)(?:-(.*))?")
+_COLUMN = re.compile(r"(?>(.*?) \((MATRIX|TEXT|NOMINAL),(?:true|false))(?:,.*?)?\)(?:-(.*))?")
 _CELL = re.compile(r"([\d:]+),([\d:]+),(.*)", re.DOTALL)
-_VALUE = re.compile(r"((?:[^,\\]|\\.)*),", re.DOTALL)
+_VALUE = re.compile(r"((?:[^,\\]|\\.)*+)(,?)", re.DOTALL)
+_LINE = re.compile(r"(?:[^\n\\]++|\\.)*+\n?", re.DOTALL)
+"""A backslash before a line's end keeps a text cell going."""
 _PLACE = ("file", "column", "ordinal", "onset", "offset")
 _NAMES = {"behaviour": "behavior", "comment": "note", "notes": "note", **{name: name for name in (*FIELDS, "actor")}}
 
@@ -26,13 +28,14 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Document:
     """An event per cell, with its column as the actor."""
     if _is_project(source):
-        return Document("a Datavyu project", list(_project_cells(source)))
+        source.check_count(len(lines := source.lines()), MAX_EVENTS, "lines")
+        return Document("a Datavyu project", list(_project_cells("".join(lines), source.name)))
     long = _long_header(source)
     header = long or _wide_header(source)
     assert header
     table = Table(source, header, "file")
     with table.reading():
-        return Document("a Datavyu export", list(_long_cells(table) if long else _wide_cells(table)))
+        return Document("a Datavyu export", collected(_long_cells(table) if long else _wide_cells(table)))
 
 
 def _is_project(source: Source) -> bool:
@@ -47,13 +50,11 @@ def _wide_header(source: Source) -> Header | None:
     return next((line for line in headers(source) if any(name.endswith(".onset") for name in line.columns)), None)
 
 
-def _project_cells(source: Source) -> Iterator[Event]:
-    column, matrix, names, pending = "", False, ["value"], ""
-    for number, piece in enumerate(io.StringIO(source.text, newline=None), 1):
-        line = pending + piece.rstrip("\n")
-        # A backslash before a line's end keeps a text cell going.
-        pending = f"{line}\n" if (len(line) - len(line.rstrip("\\"))) % 2 else ""
-        if pending or number == 1 or not line.strip():
+def _project_cells(text: str, file: str) -> Iterator[Event]:
+    column, matrix, names, number = "", False, ["value"], 0
+    for piece in _LINE.finditer(f"{text}\n\n"):
+        number, line = number + piece[0].count("\n"), piece[0].removesuffix("\n")
+        if number == 1 or not line.strip():
             continue
         try:
             if cell := _CELL.fullmatch(line):
@@ -67,11 +68,13 @@ def _project_cells(source: Source) -> Iterator[Event]:
             else:
                 raise ValueError("neither a column nor a cell")
         except ValueError as error:
-            raise InputError(f"{source.name}, row {number} (column '{column}'): {error}") from error
+            raise InputError(f"{file}, row {number} (column '{column}'): {error}") from error
 
 
 def _split(text: str) -> list[str]:
-    return [_unescaped(value) for value in _VALUE.findall(f"{text},")] if "\\" in text else text.split(",")
+    if "\\" not in text:
+        return text.split(",")
+    return [_unescaped(value) for value, comma in _VALUE.findall(f"{text},") if comma]
 
 
 def _unescaped(text: str) -> str:
@@ -94,7 +97,12 @@ def _wide_cells(table: Table) -> Iterator[Event]:
     groups: dict[str, dict[str, int]] = {}
     for index, heading in enumerate(table.header.headings):
         column, _, name = heading.strip().rpartition(".")
-        groups.setdefault(column, {})[name.lower() if name.lower() in _PLACE else name] = index
+        own = groups.setdefault(column, {})
+        if own.setdefault(name.lower() if name.lower() in _PLACE else name, index) != index and column:
+            raise ValueError(f"the column '{heading}' appears twice")
+    for column, codes in groups.items():
+        if column and len(missing := {"onset", "offset"} - codes.keys()) == 1:
+            raise ValueError(f"there is no column '{column}.{missing.pop()}'")
     groups = {column: codes for column, codes in groups.items() if {"onset", "offset"} <= codes.keys()}
     names = {column: [name for name in codes if name not in _PLACE] for column, codes in groups.items()}
     for cells in table.rows(*range(len(table.header.headings)), essential=1):
@@ -102,6 +110,8 @@ def _wide_cells(table: Table) -> Iterator[Event]:
             if onset := cells[at["onset"]]:
                 times = parse_milliseconds(onset), parse_milliseconds(cells[at["offset"]])
                 yield _event(column, *times, names[column], [cells[at[name]] for name in names[column]])
+            elif any(cells[at[name]] for name in ("offset", *names[column])):
+                raise ValueError(f"'{column}.onset' is empty")
 
 
 def _event(column: str, onset: float, offset: float, names: Sequence[str], values: Sequence[str]) -> Event:
@@ -109,7 +119,9 @@ def _event(column: str, onset: float, offset: float, names: Sequence[str], value
     for name, value in zip(names, map(str.strip, values), strict=True):
         if not value or value == f"<{name}>":
             continue
-        if field := _NAMES.get(name.lower()):
+        if (field := _NAMES.get(name.lower())) == "note":
+            named[field] = joined(named.get(field, ""), value)
+        elif field and field not in named:
             named[field] = value
         else:
             # Among several codes, a value such as 1 means nothing without its name.

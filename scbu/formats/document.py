@@ -1,11 +1,13 @@
 """What a reader returns, and how it makes events of a lab's codes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from scbu.records import Child, Event
 from scbu.records.event import BLANK, VALENCES
 
+MAX_EVENTS = 1_000_000
 FIELDS = ("behavior", "target", "detail", "note", *VALENCES)
 """What a file may name, besides times and actor."""
 
@@ -22,6 +24,13 @@ class Document:
     notes: list[str] = field(default_factory=list)
     references: frozenset[str] = frozenset()
     """The actors that are ELAN reference tiers."""
+
+
+def collected(events: Iterable[Event]) -> list[Event]:
+    """A file's events, if they are within the limit."""
+    if len(found := list(islice(events, MAX_EVENTS + 1))) > MAX_EVENTS:
+        raise ValueError(f"more than the limit of {MAX_EVENTS:,} events")
+    return found
 
 
 def coded_event(start: float, end: float, actor: str, codes: Sequence[str], named: Mapping[str, str]) -> Event:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from scbu.errors import InputError
-from scbu.formats.document import FIELDS, Document, coded_event
+from scbu.formats.document import FIELDS, Document, coded_event, collected
 from scbu.formats.elan_times import Slots
-from scbu.formats.source import Source
+from scbu.formats.source import MAX_ELEMENTS, Source
 from scbu.records import CHILD_BEHAVIORS, Event
 
 BEHAVIOR_TIER = "scbu: targets of one behaviour"
@@ -62,6 +62,7 @@ def read(source: Source) -> Document:
     """Every annotation, at its time in the first linked recording."""
     if "<!ENTITY" in source.text:
         raise InputError(f"{source.name}: declares XML entities, which ELAN never does and SCBU does not expand")
+    source.check_count(source.text.count("<"), MAX_ELEMENTS, "XML tags")
     try:
         return _document(ElementTree.fromstring(source.text.lstrip()), {name.casefold() for name in source.joined})
     except ElementTree.ParseError as error:
@@ -84,6 +85,8 @@ def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
             annotations[keys["ANNOTATION_ID"]] = _Annotation(tier, start, end, [_value(aligned)])
         for reference in element.iter("REF_ANNOTATION"):
             references[reference.attrib["ANNOTATION_REF"]][tier].append(reference)
+    if len(annotations) < sum(1 for _ in root.iter("ALIGNABLE_ANNOTATION")):
+        raise ValueError("not a valid ELAN file: two annotations have one ID, or one is on no tier")
     own, subdivided = _resolve(annotations, references)
 
     origin, notes = _origin(root), []
@@ -93,7 +96,7 @@ def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
         notes.append(f"Boundaries that have no time in the file were spread evenly: {guessed:,}.")
     dependent = frozenset(annotation.tier.actor for annotation in own)
     return Document(
-        "an ELAN file", list(_events([*annotations.values(), *own], origin)), notes=notes, references=dependent
+        "an ELAN file", collected(_events([*annotations.values(), *own], origin)), notes=notes, references=dependent
     )
 
 

@@ -9,7 +9,10 @@ class Slots:
     """Each slot's milliseconds. Untimed ones are spread evenly between the timed ones around them."""
 
     def __init__(self, root: Element) -> None:
-        given = {slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
+        slots = list(root.iter("TIME_SLOT"))
+        given = {slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE") for slot in slots}
+        if len(given) < len(slots):
+            raise ValueError("not a valid ELAN file: two time slots have one ID")
         self.times: dict[str, float] = {slot: int(time) for slot, time in given.items() if time}
         self.guessed = len(given) - len(self.times)
         if not self.guessed:

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from operator import attrgetter
 
 from scbu.formats.cells import NO_VALUE, as_cell, from_cell
-from scbu.formats.document import Document, valence
+from scbu.formats.document import MAX_EVENTS, Document, valence
 from scbu.formats.source import Source
-from scbu.formats.table import Header, Table, find_header
+from scbu.formats.table import TOP, Header, Table, find_header
 from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
@@ -36,6 +36,13 @@ _SPREADSHEET_HOURS = re.compile(r"\d+:\d\d:00")
 def recognises(source: Source) -> bool:
     """Whether there is a header with times and a behaviour near the top."""
     return _header(source) is not None
+
+
+def above_header(source: Source) -> Source:
+    """What is taken for the table's title."""
+    header = _header(source)
+    assert header
+    return replace(source, text="".join(io.StringIO(source.text[:TOP], newline=None).readlines()[: header.line - 1]))
 
 
 def read(source: Source) -> Document:
@@ -66,13 +73,14 @@ def read(source: Source) -> Document:
                 ends = round(begins + read_end(end), 3) if by_duration else read_end(end)
             elif kind in ("trial", "hidden", "unmeasured"):
                 raise ValueError(f"a '{kind}' row needs an end")
-            if kind == "trial" and ends - begins > LONGEST_TRIAL:
+            if kind == "trial" and ends - begins > LONGEST_TRIAL and not header.unit(columns["start"]):
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
             if ends - begins >= 60 and kind in CHILD_BEHAVIORS and all(map(_SPREADSHEET_HOURS.fullmatch, (start, end))):
                 raise ValueError(WHOLE_MINUTES)
             felt = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
             events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
             first = first or table.row
+            source.check_count(len(events), MAX_EVENTS, "events")
         if not header.unit(columns["start"]) and (doubt := wrong_unit(events)):
             table.row = first
             raise ValueError(doubt)
@@ -90,7 +98,9 @@ def write(events: Sequence[Event], delimiter: str = ",") -> str:
     table = io.StringIO()
     writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
     # A stated unit keeps unusually long events from being refused as milliseconds when they are read back.
-    unusual = wrong_unit(events)
+    unusual = wrong_unit(events) or any(
+        e.end - e.start > LONGEST_TRIAL and e.behavior.lower() == "trial" for e in events
+    )
     writer.writerow(f"{name} (s)" if unusual and name in ("start", "end") else name for name in columns)
     writer.writerows(zip(*columns.values(), strict=True))
     return table.getvalue()

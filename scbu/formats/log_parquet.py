@@ -9,12 +9,15 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from scbu.errors import InputError
-from scbu.files import read_bytes
+from scbu.files import check_size, read_bytes
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import Log
 
 _FORMAT = "1"
-_MAX_ROWS = 20_000_000
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5000
+MAX_UNPACKED = 2_000_000_000
+_NOTES = TypeAdapter(list[str])
 _CAMERAS = TypeAdapter(dict[str, tuple[float | None, float]])
 _RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1, 1)}
 
@@ -27,23 +30,38 @@ def read(path: Path) -> Log:
             metadata = pl.read_parquet_metadata(file)
         if metadata.get("scbu.format", _FORMAT) != _FORMAT:
             raise InputError(f"{path}: this release reads logs of format {_FORMAT} only; upgrade SCBU")
-        table = pl.scan_parquet(path, glob=False).head(_MAX_ROWS + 1).collect()
-        if table.height > _MAX_ROWS:
-            raise InputError(f"{path}: more than the limit of {_MAX_ROWS:,} rows")
+        table = _unpacked(path)
         if missing := {"time", "role"} - set(table.columns):
             raise InputError(f"{path}: not a behaviour log: it has no '{min(missing)}' column")
         if not table.schema["time"].is_numeric():
             raise InputError(f"{path}: 'time' must be a number of seconds")
-        log = Log.of(table, json.loads(metadata.get("scbu.notes", "[]")))
+        log = Log.of(table, _NOTES.validate_json(metadata.get("scbu.notes", "[]")))
         log = replace(log, cameras=_CAMERAS.validate_json(metadata.get("scbu.cameras", "{}")))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
-        raise InputError(f"{path}: not a readable behaviour log; it may be cut off ({error})") from error
+        problem = str(error).partition("\n")[0]
+        raise InputError(f"{path}: not a readable behaviour log; it may be cut off ({problem})") from error
     if log.table.is_empty() or log.table["time"].has_nulls():
         raise InputError(f"{path}: the log has no rows, or rows without a time")
     for column, (low, high) in _RANGES.items():
         if not log.table[column].is_between(low, high).all():
             raise InputError(f"{path}: '{column}' must lie between {low} and {high}")
+    for column in log.table.select(pl.selectors.float()):
+        if column.is_infinite().any():
+            raise InputError(f"{path}: '{column.name}' holds an infinite value; leave what was not measured null")
     return log
+
+
+def _unpacked(path: Path) -> pl.DataFrame:
+    """Repeated values pack a thousandfold, so the size is estimated from the first rows before the rest is read."""
+    scan = pl.scan_parquet(path, glob=False)
+    rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise InputError(f"{path}: more than the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
+    top = scan.head(1000).collect()
+    check_size(int(top.estimated_size() * rows / max(top.height, 1)), MAX_UNPACKED, f"{path}, unpacked")
+    table = scan.collect()
+    check_size(int(table.estimated_size()), MAX_UNPACKED, f"{path}, unpacked")
+    return table
 
 
 def write(log: Log) -> bytes:

@@ -5,7 +5,7 @@ from functools import cache
 
 from scbu.formats.boris_codes import event_maker
 from scbu.formats.cells import NO_VALUE
-from scbu.formats.document import Document
+from scbu.formats.document import Document, collected
 from scbu.formats.source import Source
 from scbu.formats.states import Mark, joined, paired
 from scbu.formats.table import Header, Table, find_header
@@ -26,7 +26,7 @@ def read(source: Source) -> Document:
     assert header
     table = Table(source, header, "observation", "event log")
     with table.reading():
-        return Document("an Observer XT event log", list(_events(table)))
+        return Document("an Observer XT event log", collected(_events(table)))
 
 
 def _header(source: Source) -> Header | None:

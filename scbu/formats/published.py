@@ -5,14 +5,18 @@ from bisect import bisect_right
 from dataclasses import dataclass
 
 from scbu.errors import InputError
+from scbu.files import check_size
 from scbu.formats import published_phrases as phrases
 from scbu.formats.document import Document
 from scbu.formats.source import Source
 from scbu.formats.times import parse_time
 from scbu.records import CHILD_BEHAVIORS, Child, Event, clock
 
+MAX_CHARACTERS = 2_000_000
+
 _TIME = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,6})?"
 _STAMP = re.compile(rf"(?<![\d:])({_TIME})\s{{0,3}}[-\u2013\u2014]\s{{0,3}}({_TIME})\s{{0,3}}[:\uff1a]")
+_DAMAGED_STAMP = re.compile(r"(?<![\d:])(?=\d{1,3}:\d\d(?:[\d.]{0,7}[-:]|.{0,15}\d:\d\d))")
 _PROMPT = re.compile(r"#\s{0,3}OBJECTIVE\s{0,3}#", re.IGNORECASE)
 _SEX = re.compile(r"(?:the )?(?:gender|sex) of the child is (male|female)\b", re.IGNORECASE)
 _AGE = re.compile(r"(?:the )?age of the child is (\d{1,3}(?:\.\d+)?) months?(?: old)?", re.IGNORECASE)
@@ -37,13 +41,18 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Document:
     """The script's events, and the child's age and sex. The authors' closing prompt is not read."""
-    record, *closing = _PROMPT.split(source.text, maxsplit=1)
+    check_size(len(source.text), MAX_CHARACTERS, source.name)
+    record, *closing = _PROMPT.split(" ".join(source.text.split()), maxsplit=1)
+    if closing and (late := _STAMP.search(closing[0])):
+        raise InputError(f"{source.name}: the line at {late[1]} comes after #OBJECTIVE#; keep one script in a file")
     # Lines wrap and run together, so entries are found by their timestamps alone.
-    opening, *parts = _STAMP.split(" ".join(record.split()))
+    opening, *parts = _STAMP.split(record)
     child, notes = _read_opening(opening)
     entries: list[_Entry] = []
     for start, end, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        entries.append(_entry(start, end, words.strip(), entries[-1].start if entries else 0))
+        own, *damaged = _DAMAGED_STAMP.split(words.strip(), maxsplit=1)
+        entries.append(entry := _entry(start, end, own.strip(), entries[-1].start if entries else 0))
+        entries += [_untimed(line, entry.start) for line in damaged]
     if not entries or not (closing or _ends_whole(entries)):
         raise InputError(f"{source.name}: the script stops before a trial is complete; the file looks cut off")
 
@@ -61,9 +70,13 @@ def _entry(start: str, end: str, text: str, previous_start: float) -> _Entry:
     try:
         times = Event(start=parse_time(start), end=parse_time(end), actor="", behavior="").span
     except ValueError:
-        # Its times cannot be trusted, so it is kept beside the entry before it.
-        return _Entry(previous_start, previous_start, text, [phrases.Meaning("unread", f"{start}-{end}: {text}")])
+        return _untimed(f"{start}-{end}: {text}", previous_start)
     return _Entry(*times, text, phrases.interpret(text))
+
+
+def _untimed(line: str, previous_start: float) -> _Entry:
+    """A line whose times cannot be trusted is kept beside the entry before it."""
+    return _Entry(previous_start, previous_start, line, [phrases.Meaning("unread", line)])
 
 
 def _ends_whole(entries: list[_Entry]) -> bool:
@@ -75,7 +88,7 @@ def _ends_whole(entries: list[_Entry]) -> bool:
 
 def _read_opening(text: str) -> tuple[Child, list[str]]:
     sex, age = _SEX.search(text), _AGE.search(text)
-    child = Child.model_validate({"sex": sex and sex[1], "age_months": age and age[1]})
+    child = Child.model_validate({"sex": sex and sex[1], "age_months": age and float(age[1])})
     rest = _AGE.sub("", _SEX.sub("", text)).replace("#CONTEXT#", "").strip(" ,.")
     return child, [f"Not understood, before the first timestamp: {rest}"] if rest else []
 
@@ -97,6 +110,8 @@ def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> l
     elif window:
         notes.append(f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given.")
         events.append(Event(start=window.start, end=window.end, actor="", behavior="unread", note=window.text))
+    else:
+        notes += [f"The instruction at {clock(entry.start)} is left out: it lies in no trial." for entry, _ in cues]
     stated_no_response = any(meaning.kind == "child" and meaning.absorbed for _, meaning in meanings)
 
     for entry, meaning in meanings:

@@ -7,7 +7,7 @@ doctor" is reported and never taken for a look.
 import difflib
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 SHOWN_THINGS = ("picture", "flower", "tree", "balloon", "sofa", "clock", "bird", "car", "cow")
@@ -28,7 +28,16 @@ _WORDS = frozenset(
     while wiggling will wings with without yellow you are children
     """.split()  # noqa: SIM905
 )
-_MEANINGFUL_ADVERB = re.compile(r"(rough|dai|rare|hard|bare|scarce|near|on|possib|probab)ly")
+# These say how something was done. Another adverb may say that it was not: "supposedly", "wrongly".
+_MANNERS = frozenset(
+    """
+    accurately actively agilely alertly briefly directly eagerly enthusiastically finally gently happily immediately
+    normally persistently precisely proactively promptly quickly repeatedly simultaneously slowly suddenly warmly
+    """.split()  # noqa: SIM905
+)
+_NOT_THE_CHILDS_DEED = re.compile(
+    r"\b(will|called to|(doctor|parents?|mom) (is |then )?(look|smil|point|say|turn|chas|seek|ma[dk]e|play|keep))"
+)
 _CAPTION = re.compile(r"(based on|from) the child.{0,80}(eye contact|emotion)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"\u201d]))\s*(?=[A-Z])")
 _QUOTE = re.compile(r"[\"\u201c\u201d][^\"\u201c\u201d]{0,200}[\"\u201c\u201d]")
@@ -120,17 +129,32 @@ def interpret(text: str) -> list[Meaning]:
     return [meaning for sentence in sentences for meaning in _interpret_sentence(sentence)]
 
 
+def _shortened(word: str) -> set[str]:
+    return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
+
+
+@cache
+def _words_by_shortening() -> dict[str, set[str]]:
+    index: dict[str, set[str]] = {}
+    for word in _WORDS | _MANNERS:
+        for short in _shortened(word):
+            index.setdefault(short, set()).add(word)
+    return index
+
+
 @lru_cache(maxsize=4096)
 def _correct(word: str) -> str:
+    """The known word that is one slip away. Two would make "correct" of "incorrect"."""
     if word in _WORDS or not 4 <= len(word) <= 20:
         return word
-    return next(iter(difflib.get_close_matches(word, _WORDS, n=1, cutoff=0.82)), word)
+    near = {known for short in _shortened(word) for known in _words_by_shortening().get(short, ())}
+    return next(iter(difflib.get_close_matches(word, near, n=1, cutoff=0.82)), word)
 
 
 def _tidy(sentence: str) -> str:
     """Lower-case words, with typos corrected and without possessives or the authors' stock adverbs."""
     words = re.findall(r"[^\W_]+", re.sub(r"['\u2019]s\b|\u015b", "", sentence.lower()))
-    return " ".join(_correct(word) for word in words if not word.endswith("ly") or _MEANINGFUL_ADVERB.fullmatch(word))
+    return " ".join(word for word in map(_correct, words) if word not in _MANNERS)
 
 
 def _interpret_sentence(sentence: str) -> list[Meaning]:
@@ -143,7 +167,8 @@ def _interpret_sentence(sentence: str) -> list[Meaning]:
     if re.search(r"\b(not|without|no|never)\b", plain):
         return unread
     if re.match(r"(then )?the (child|kid)\b", words):
-        return _child_meanings(sentence, plain) if known else unread
+        stated = known and "?" not in sentence and not _NOT_THE_CHILDS_DEED.search(words)
+        return _child_meanings(sentence, plain) if stated else unread
     meaning = _room_meaning(sentence, words)
     return [meaning, *([] if known else unread)] if meaning else unread
 

@@ -4,6 +4,7 @@ import csv
 import datetime
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -18,7 +19,11 @@ from scbu.files import check_size, decode, read_bytes
 MAX_BYTES = 100_000_000
 """Of a file, and of what it unpacks to."""
 MAX_CELLS = 10_000_000
+MAX_LINES = 2_000_000
+MAX_ELEMENTS = 5_000_000
+"""Of XML or JSON, each of which takes a hundred bytes of memory however short it is."""
 _MOST_NAMED = 8
+_CELL_NAME = rb"""r(?<=\sr)\s*=\s*["']"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,16 @@ class Source:
     joined: Collection[str] = ()
     file: Path | None = None
     """Set when the text is only the top of this file, which is too large to hold."""
+
+    def lines(self) -> list[str]:
+        """The text's lines, with their ends."""
+        self.check_count(max(map(self.text.count, "\r\n")), MAX_LINES, "lines")
+        return io.StringIO(self.text, newline=None).readlines()
+
+    def check_count(self, count: int, limit: int, things: str) -> None:
+        """Refuse a file that has too many of something."""
+        if count > limit:
+            raise InputError(f"{self.name}: more than the limit of {limit:,} {things}")
 
     def choose(self, observations: Collection[str], told_by: str = "") -> str:
         """The observation that is this visit. Several are never blended."""
@@ -68,7 +83,7 @@ def unpack(path: Path) -> dict[str, str]:
                 data = _member(archive, "db")
         elif data.startswith(b"\xd0\xcf\x11\xe0"):
             raise InputError(f"{path}: an old or password-protected Office file; save it as a plain .xlsx")
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+    except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"{path}: cannot be unpacked; it may be cut off ({error})") from error
     return {"": decode(data, path)}
 
@@ -85,9 +100,10 @@ def _check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
     texts = [len(text) for text in parts.get("xl/sharedStrings.xml", b"").split(b"</si>")]
     for part in parts.values():
         # Only cells past column Z or row 299,999 can take a sheet over the limit.
-        if far := set(re.findall(rb""" r=["']([A-Z]{2,3}|[A-Z](?=[3-9]\d{5}|\d{7}))""", part)):
-            columns = max(reduce(lambda number, letter: 26 * number + letter - 64, letters, 0) for letters in far)
-            if columns * max(map(int, re.findall(rb""" r=["'][A-Z]+(\d+)""", part))) > MAX_CELLS:
+        if far := set(re.findall(_CELL_NAME + rb"([A-Za-z]{2,9}|[A-Za-z]?(?=[3-9]\d{5}|\d{7}))", part)):
+            columns = max(reduce(lambda number, letter: 26 * number + letter % 32, letters, 0) for letters in far)
+            rows = max(map(int, re.findall(_CELL_NAME + rb"[A-Za-z]*(\d+)", part)), default=1)
+            if max(columns, 1) * rows > MAX_CELLS:
                 raise InputError(
                     f"{path}: a sheet spans over {MAX_CELLS:,} cells; delete stray cells far from the table"
                 )
@@ -101,7 +117,7 @@ def _sheets(data: bytes, path: Path) -> dict[str, str]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {}
+        sheets, size = {}, 0
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False, preserve_errors=True
@@ -110,8 +126,8 @@ def _sheets(data: bytes, path: Path) -> dict[str, str]:
             writer = csv.writer(table, lineterminator="\n")
             for row in rows:
                 writer.writerow([cell if type(cell) is str else _typed(cell) for cell in row])
-                check_size(table.tell(), MAX_BYTES, f"{path}, unpacked")
-            sheets[name] = table.getvalue()
+                check_size(size + table.tell(), MAX_BYTES, f"{path}, unpacked")
+            sheets[name], size = table.getvalue(), size + table.tell()
     except CalamineError as error:
         raise InputError(f"{path}: not a readable workbook ({error})") from error
     return sheets

@@ -18,7 +18,11 @@ from scbu.records.event import folded
 TOP = 300_000
 """Characters within which a header must lie."""
 
+MAX_COLUMNS = 5000
+MAX_CELLS = 50_000_000
+
 _ROWS_ABOVE_HEADER = 200
+_TIME_COLUMN = re.compile(r"(.*\.)?onset|start|begin|time( relative \w+)?")
 _UNIT = re.compile(r" ?[ (\[](?:(s|secs?|seconds)|(ms|msecs?|milliseconds))[)\]]?$")
 _NUMBER = re.compile(r"\W*\d[\d.:]*\s*[,;\t|]")
 _SHEET_ERROR = re.compile(r"##+|#[A-Z/0]+[!?]?")
@@ -90,6 +94,7 @@ class Table:
 
     def __init__(self, source: Source, header: Header, *telling: str) -> None:
         """The columns named in `telling` tell visits or coders apart, and only one coding's rows are read."""
+        source.check_count(len(header.columns), MAX_COLUMNS, "columns")
         self.source, self.header, self.row = source, header, header.line
         self._telling = [column for name in telling if (column := header.find(name)) is not None]
 
@@ -98,7 +103,10 @@ class Table:
         """Give any fault the file's name, and the current row unless it names another."""
         try:
             yield
-        except (ValueError, csv.Error) as error:
+        except csv.Error as error:
+            problem = f"a cell of over {csv.field_size_limit():,} characters, or a quotation mark that is not closed"
+            raise InputError(f"{self.source.name}, row {self.row}: {problem}") from error
+        except ValueError as error:
             raise InputError(f"{self.source.name}, row {getattr(error, 'row', self.row)}: {error}") from error
 
     def rows(self, *columns: int | None, essential: int) -> Iterator[list[str]]:
@@ -125,7 +133,10 @@ class Table:
 
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
         header, width = self.header, len(self.header.columns)
-        lines = io.StringIO(self.source.text, newline=None).readlines()[header.line :]
+        lines = self.source.lines()
+        self.source.check_count(len(lines) * width, MAX_CELLS, "cells")
+        self._check_above(lines[: header.line - 1])
+        del lines[: header.line]
         reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
         pick = itemgetter(*(-1 if column is None else column for column in columns))
         named = next(index for index, name in enumerate(header.columns) if name)
@@ -140,10 +151,24 @@ class Table:
                     cut_off = len(cells) < least and reader.line_num == len(lines) and not lines[-1].endswith("\n")
                     cells = _fitted(cells, width, cut_off)
                 # Joined exports repeat the header.
-                if cells[named][:1].lower() != initial or _column_name(cells[named]) != header.columns[named]:
+                if cells[named][:1].lower() != initial or not _repeats(cells, header):
                     cells.append("")
                     yield list(map(str.strip, pick(cells)))
             self.row += 1
+
+    def _check_above(self, lines: list[str]) -> None:
+        """Sorting a sheet can move its header down, and the rows above would pass for a title."""
+        header = self.header
+        times = [at for at, name in enumerate(header.columns) if _TIME_COLUMN.fullmatch(name)]
+        for self.row, line in enumerate(lines, 1):
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=header.delimiter))]
+            if sum(map(bool, cells)) > 2 and not _is_comment(cells[0]):
+                if any(re.fullmatch(r"\d[\d.,:]*", cells[at]) for at in times if at < len(cells)):
+                    raise ValueError(f"an event above the header, which is in row {header.line}; move the header up")
+
+
+def _repeats(cells: list[str], header: Header) -> bool:
+    return all(_column_name(cell) == name for cell, name in zip(cells, header.columns, strict=True))
 
 
 def _is_comment(first: str) -> bool:

@@ -17,6 +17,8 @@ from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAIL
 
 IGNORE = "ignore"
 ANY = "*"
+_LONGEST_CODE = 200
+"""Anything longer is free text, whatever its words."""
 _FILLERS = ("at", "to", "the")
 _PLURALS = {"trials": "trial", "prompts": "prompt"}
 
@@ -97,6 +99,8 @@ class Translator:
         """The code's words if all are ours, as in `Look`, `child_look`, `look at parent`, or a tier's `look@child`."""
         if (plain := _plain(code)) in self._ours:
             return [self._ours[plain]]
+        if len(plain) > _LONGEST_CODE:
+            return None
         words = []
         for piece in re.split(r"[\s:,/@]+", " ".join(reversed(plain.split("@"))) if tier else plain):
             words += [piece] if piece in self._ours else re.split(r"[_.-]", piece)
@@ -111,12 +115,13 @@ class Translator:
             return ()
         tier = _Phrase(actor) if head is None else self._phrase(head, leads=True)
         phrases, texts, ignored = list[_Phrase](), [], False
+        said = [act[0] for act in tier.acts]
         for place, code in enumerate(filter(None, (behavior, target, *detail.split("|")))):
             words = _lookup(self._codes, f"{actor} / {code}", code)
             if words is None and (words := _lookup(self._codes, f"{actor} / {ANY}")) is not None:
                 texts += [code] if code != BLANK else []
                 words = [] if place else words
-            said = [act[0] for phrase in (tier, *phrases) for act in phrase.acts]
+            said = [act[0] for phrase in phrases[-1:] for act in phrase.acts] or said
             if words == [IGNORE]:
                 ignored = ignored or not place
             elif words is None:

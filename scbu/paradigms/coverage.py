@@ -60,7 +60,7 @@ def unplaced_note(events: Sequence[Event], protocol: Protocol) -> str | None:
     kinds = Counter((e.actor, e.behavior, e.target, e.detail) for e in events if e.behavior != "unread")
     for kind, uses in kinds.items():
         if code := unplaced(Codes(*kind), protocol):
-            unknown[code if len(code) < 80 else f"{code[:80]}...'"] += uses
+            unknown[" ".join((code if len(code) < 80 else f"{code[:80]}...'").split())] += uses
     if not unknown:
         return None
     more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scbu.errors import InputError
-from scbu.files import checked, load_yaml
+from scbu.files import checked, load_yaml, typed_path
 from scbu.records import Protocol
 
 _SHIPPED = Path(__file__).parent / "protocols"
@@ -16,7 +16,7 @@ _TABLES = ("behaviors", "targets", "paradigms", "instructions")
 
 def load_protocol(name: Path | None = None) -> Protocol:
     """The protocol in a file, or the shipped one of that name. By default, the paper's."""
-    file = _locate(name or Path("standard"), Path())
+    file = _locate(name or Path("standard"))
     return _shipped(file) if is_shipped(name) else _read(file)
 
 
@@ -34,7 +34,7 @@ def protocol_files(name: Path | None) -> list[Path]:
     """The user's protocol file, and those of theirs that it extends."""
     files: list[Path] = []
     while name and not is_shipped(name) and len(files) <= _DEEPEST:
-        files.append(file := files[-1].parent / name if files else name)
+        files.append(file := typed_path(files[-1].parent, name) if files else name)
         loaded = load_yaml(file) if file.is_file() else None
         base = _merged({}, loaded, file).get("extends") if isinstance(loaded, dict) else None
         name = Path(str(base)) if base else None
@@ -53,12 +53,13 @@ def _read(file: Path) -> Protocol:
     return checked(content, Protocol, file)
 
 
-def _locate(name: Path, folder: Path) -> Path:
+def _locate(name: Path, extending: Path | None = None) -> Path:
     if not is_shipped(name):
-        return folder / name
+        return typed_path(extending.parent, name) if extending else name
     shipped = shipped_protocols()
     if str(name).lower() not in shipped:
-        raise InputError(f"no protocol '{name}': name a .yaml file, or one of {', '.join(shipped)}")
+        where = f"{extending}: extends: " if extending else ""
+        raise InputError(f"{where}no protocol '{name}': name a .yaml file, or one of {', '.join(shipped)}")
     return shipped[str(name).lower()]
 
 
@@ -70,7 +71,7 @@ def _content(file: Path, depth: int) -> dict[str, Any]:
         raise InputError(f"{file}: protocols extend each other in a circle, or more than {_DEEPEST} deep")
     own = _merged({}, loaded, file)
     base, only = own.pop("extends", None), own.pop("only", None)
-    inherited = _content(_locate(Path(str(base)), file.parent), depth + 1) if base else {}
+    inherited = _content(_locate(Path(str(base)), file), depth + 1) if base else {}
     if inherited and not own.get("name"):
         own["name"] = f"{inherited.get('name')}, changed"
     content = _merged(inherited, own, file)

@@ -13,6 +13,8 @@ from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
+MAX_EVENTS_IN_TRIALS = 200_000
+"""An event counts once for each trial that it touches."""
 
 
 def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
@@ -23,7 +25,7 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
     for window in windows:
         if window.target not in protocol.instructions:
             raise InputError(
-                f"the trial at {clock(window.start)} has '{window.target}' as its target, "
+                f"the trial at {clock(window.start)} has {window.target[:40]!r} as its target, "
                 f"which is not an instruction of the protocol ({', '.join(protocol.instructions)}). "
                 "Name your own protocol, or map the code"
             )
@@ -43,6 +45,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     _check_clock(coding.events, windows, protocol)
     starts = [window.start for window in windows]
     touching: list[list[Event]] = [[] for _ in windows]
+    total = 0
     for event in coding.events:
         if event.behavior in ("trial", "emotion", "coded", TRANSLATED):
             continue
@@ -50,8 +53,11 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         for index in range(first, bisect_right(starts, event.end)):
             if windows[index].start <= event.start < windows[index].end or event.start < starts[index] < event.end:
                 touching[index].append(event)
+                total += 1
             if len(touching[index]) > MAX_EVENTS_PER_TRIAL:
                 raise InputError(f"the trial at {clock(starts[index])} has more than {MAX_EVENTS_PER_TRIAL} events")
+        if total > MAX_EVENTS_IN_TRIALS:
+            raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     return [
         _score(number, window, events, coding.coded, protocol)
         for number, (window, events) in enumerate(zip(windows, touching, strict=True), 1)

@@ -65,6 +65,13 @@ class Paradigm(Typed):
         looks = {"look"} if any(rule.facing_adult or rule.after_stimulus is not None for rule in acts) else set()
         return sorted({*self.needs, *looks, *(rule.behavior for rule in acts)})
 
+    @field_validator("mentions", mode="before")
+    @classmethod
+    def _cannot_backtrack(cls, pattern: object) -> object:
+        if isinstance(pattern, str) and (len(pattern) > 500 or re.search(r"\)[*+{]|\d{4}", pattern)):
+            raise ValueError("write up to 500 characters, and repeat no group: (a+)+ can take hours on one sentence")
+        return pattern
+
     @field_validator("responses")
     @classmethod
     def _has_an_act(cls, rules: list[ResponseRule]) -> list[ResponseRule]:

@@ -123,11 +123,8 @@ def _check_counts(
     if deed and (deed.did in ("none", "missed", "partial", "unobserved") or (groups and deed.did == "full")):
         readings = deed.readings
     true: set[tuple[int, int]] = set()
-    for group in [
-        *groups,
-        script.trials,
-        [t for count in script.counted for t in script.trials if t.number in count.trials],
-    ]:
+    counted = [script.trials[number - 1] for count in script.counted for number in count.trials]
+    for group in [*groups, script.trials, counted]:
         for trials in (group, [trial for trial in group if trial.act is not None]):
             counts = {sum(map(reading, trials)) for reading in readings}
             if deed and deed.denied:
