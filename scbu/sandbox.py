@@ -67,7 +67,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         """A product or a power, unless it would be huge."""
         if operator == "**":
-            left = float(left)  # A float overflows at once, where a whole number would grow.
+            float(left) ** right  # A float overflows at once, where a whole number would grow.
         for repeated, times in ((left, right), (right, left)):
             if isinstance(times, int):
                 # float() refuses a whole number of over 308 digits.

@@ -162,9 +162,9 @@ class Table:
         times = [at for at, name in enumerate(header.columns) if _TIME_COLUMN.fullmatch(name)]
         for self.row, line in enumerate(lines, 1):
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=header.delimiter))]
-            if sum(map(bool, cells)) > 2 and not _is_comment(cells[0]):
-                if any(re.fullmatch(r"\d[\d.,:]*", cells[at]) for at in times if at < len(cells)):
-                    raise ValueError(f"an event above the header, which is in row {header.line}; move the header up")
+            timed = any(re.fullmatch(r"\d[\d.,:]*", cells[at]) for at in times if at < len(cells))
+            if timed and sum(map(bool, cells)) > 2 and not _is_comment(cells[0]):
+                raise ValueError(f"an event above the header, which is in row {header.line}; move the header up")
 
 
 def _repeats(cells: list[str], header: Header) -> bool:

@@ -1,12 +1,14 @@
 """Times as people write them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from scbu.records.event import COVERAGE, Event
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?(?:s|sec)?")
 _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s']\d{3})+(?:[.,]\d+)?")
 _IMPLAUSIBLE_MEDIAN = 300
 WHOLE_MINUTES = "the times are whole minutes, as when a spreadsheet takes mm:ss for hours and minutes. Write seconds"
 
@@ -18,9 +20,11 @@ def parse_time(text: str) -> float:
     """
     if (number := text.replace(",", ".")).replace(".", "", 1).isdecimal():
         return round(float(number), 3)
+    if not text:
+        raise ValueError("a time is missing")
     if datavyu := _WITH_MILLISECONDS.fullmatch(text):
         text = f"{datavyu[1]}.{datavyu[2]}"
-    if not (match := _CLOCK.fullmatch(text.strip().lower())):
+    if not (match := _CLOCK.fullmatch(unicodedata.normalize("NFKC", text).strip().lower())):
         raise ValueError(f"'{text[:40]}' is not a time; write seconds, mm:ss.mmm or hh:mm:ss")
     hours, minutes, seconds = match.groups("0")
     rest = float(seconds.replace(",", "."))
@@ -31,6 +35,8 @@ def parse_time(text: str) -> float:
 
 def parse_milliseconds(text: str) -> float:
     """Seconds from a number of milliseconds. A clock time is what it says."""
+    if _GROUPED.fullmatch(text):
+        raise ValueError(f"'{text[:40]}' may have a thousands separator; write whole milliseconds with digits alone")
     return parse_time(text) if ":" in text else round(parse_time(text) / 1000, 3)
 
 

@@ -97,7 +97,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: in
 def _narrowed(content: dict[str, Any], only: object, file: Path) -> dict[str, Any]:
     """The instructions that `only` lists, and the paradigms that they use."""
     instructions, paradigms = content.get("instructions"), content.get("paradigms")
-    if not (only and isinstance(instructions, dict) and isinstance(paradigms, dict)):
+    if not (only and "behaviors" in content and isinstance(instructions, dict) and isinstance(paradigms, dict)):
         return content
     wanted = re.findall(r"[\w-]+", " ".join(map(str, only if isinstance(only, list) else [only])).lower())
     if unknown := [label for label in wanted if label not in instructions]:

@@ -141,6 +141,11 @@ class Panel(Typed):
 
         return given | {key: filled(given[key]) for key in ("members", "decider") if key in given}
 
+    @field_validator("strategy", mode="before")
+    @classmethod
+    def _in_any_case(cls, given: object) -> object:
+        return given.lower() if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _single_has_one(self) -> Self:
         if self.strategy == "single" and len(self.members) > 1:

@@ -33,21 +33,46 @@ EVENTS = [
     Event(7.25, 8, "child", "point", "flower"),
     Event(8.5, 8.5, "child", "smile"),
 ]
-WORDS = """trial prompt hidden unmeasured coded translated emotion unread leave mutual_gaze child parent room P1 P16 rough
-held proposed ignore START STOP POINT duration note detail observation coder valence_peak target= overlap=2 smile other
-MATRIX TEXT extends only table standard log room coded fps face window full""".split()  # noqa: SIM905
+WORDS = """
+trial prompt hidden unmeasured coded translated emotion unread leave mutual_gaze child parent room P1 P16 rough held
+proposed ignore START STOP POINT duration note detail observation coder valence_peak target= overlap=2 smile other
+MATRIX TEXT extends only table standard log fps face window full
+""".split()  # noqa: SIM905
 SHEET = "xl/worksheets/sheet1.xml"
 YAML = {
-    "visit.yaml": "child: {age_months: 22, sex: f, name: Mia Tan, hearing: normal, languages: [en, de]}\ncontext: Fictional."
-    "\nevents: [trials.csv]\ncoded: [look, point]\nroom: {parent: 90, P2.doctor: 135}\nprotocol: standard\n",
-    "codes.yaml": "format: 1\nactors: {doctor: parent, Gaze: child look, Notes: ignore}\njoin: [toward]\ncoded: [look]\n"
-    "codes: {P7: P8, flower: tree, child / point: look doctor smile, CHI / *: child speak}\n",
-    "protocol.yaml": "extends: standard\nages_months: [12, 36]\nmin_trials: 1\nmin_domains: 1\nbehaviors: {wave: waved}\n"
-    "only: [P2, P7]\ninstructions: {P7: {paradigm: BYE, says: Waves, window: 2, phrases: [bye], room: {doctor: 10}}}\n"
-    "paradigms:\n  RN: {window: 3}\n  BYE: {name: Bye, domain: sharing, act: waved, criterion: A2, mentions: wav, responses:"
-    " [{behavior: point, level: full, says: 'waved at {target}', at: [stimulus], after_stimulus: 2}]}\n",
-    "panel.yaml": "defaults: {temperature: 0.5}\nmembers: [rubric, {model: rubric, name: B, price: {input: 1, output: 2}}]\n"
-    "strategy: debate\nrounds: 1\nrepeat: 2\nbudget: 1\ndecider: rubric\n",
+    "visit.yaml": """
+child: {age_months: 22, sex: f, name: Mia Tan, hearing: normal, languages: [en, de]}
+context: Fictional.
+events: [trials.csv]
+coded: [look, point]
+room: {parent: 90, P2.doctor: 135}
+protocol: standard""",
+    "codes.yaml": """
+format: 1
+actors: {doctor: parent, Gaze: child look, Notes: ignore}
+codes: {P7: P8, flower: tree, child / point: look doctor smile, CHI / *: child speak}
+join: [toward]
+coded: [look]""",
+    "protocol.yaml": """
+extends: standard
+ages_months: [12, 36]
+min_trials: 1
+min_domains: 1
+behaviors: {wave: waved}
+only: [P2, P7]
+instructions: {P7: {paradigm: BYE, says: Waves, window: 2, phrases: [bye], room: {doctor: 10}}}
+paradigms:
+  RN: {window: 3}
+  BYE: {name: Bye, domain: sharing, act: waved, criterion: A2, mentions: wav,
+        responses: [{behavior: point, level: full, says: 'waved at {target}', at: [stimulus], after_stimulus: 2}]}""",
+    "panel.yaml": """
+defaults: {temperature: 0.5}
+members: [rubric, {model: rubric, name: B, price: {input: 1, output: 2}}]
+strategy: debate
+rounds: 1
+repeat: 2
+budget: 1
+decider: rubric""",
 }
 
 
@@ -79,7 +104,7 @@ def texts():
     long = [["f", e.actor, 1, e.start * 1000, e.end * 1000, e.behavior, e.target] for e in EVENTS]
     return {
         "events.csv": as_text(labs.plain_rows(EVENTS)),
-        "noted.csv": as_text(row + [f"n{at}" if at else "note"] for at, row in enumerate(labs.plain_rows(EVENTS))),
+        "noted.csv": as_text([*row, f"n{at}" if at else "note"] for at, row in enumerate(labs.plain_rows(EVENTS))),
         "old-boris.csv": as_text(labs.boris_old_rows(EVENTS)),
         "new-boris.csv": as_text(labs.boris_new_rows(EVENTS), "\t"),
         "aggregated.csv": as_text(labs.boris_aggregated_rows(EVENTS)),

@@ -14,8 +14,8 @@ from tests.robustness.fuzzing.mutations import mutate_text, mutate_tree, text_of
 from tests.support.scripted import Reply, ScriptedServer
 
 WORDS = """ASD TD Verdict: Reasons: verdict vote claims not never no trial trials P3 P99 of out times smiled pointed
-looked ignored all both first twelve twice to through and but if latency seconds 6:34 strong weak sharing name repetitive
-unanimous <think> </think> ``` ** > Persuasion: full none unobserved""".split()  # noqa: SIM905
+looked ignored all both first twelve twice to through and but if latency seconds 6:34 strong weak sharing name
+repetitive unanimous <think> </think> ``` ** > Persuasion: full none unobserved""".split()  # noqa: SIM905
 REASONS = [
     "She smiled in 2 of 4 trials, and pointed in trials 7 and 9 but not in P8.",
     "In trial 2 she needed 2 calls, with a latency of 6.5 s. She looked at the car for 5 s at 12:32.0.",
