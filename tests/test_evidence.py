@@ -77,6 +77,23 @@ def test_fields_are_checked_and_so_are_the_words_beside_them(fields, status):
     assert check_claim(Claim(**{"text": "So it went.", **fields}), SCRIPT).status == status
 
 
+def test_the_claims_that_the_check_was_developed_on():
+    marks = {"true": [], "false": []}
+    for line in (Path(__file__).parent / "support" / "prose_claims.txt").read_text().splitlines()[1:]:
+        if line.startswith("["):
+            visit, kind = line[1:-1].split()
+            script = scbu.script(TYPICAL.with_name(visit))
+        else:
+            marks[kind].append((line, check_claim(Claim(text=line), script).status == "contradicted"))
+    assert [line for line, marked in marks["true"] if marked] == []
+    assert sum(marked for _, marked in marks["false"]) >= 0.9 * len(marks["false"])
+
+
+def test_half_a_surrogate_pair_in_a_claim_can_be_stored():
+    claim = check_claim(Claim(text="So \ud83d", did="\ud800"), SCRIPT)
+    assert Claim.model_validate_json(claim.model_dump_json()) == Claim(text="So ?", did="?")
+
+
 def test_planted_claims_are_caught_and_true_ones_kept():
     shares = flagged(with_fields=True)
     assert shares["false"] >= 0.95 and shares["true"] <= 0.02

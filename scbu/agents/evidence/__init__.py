@@ -45,13 +45,18 @@ def check_claim(claim: Claim, script: Script, heard: Sequence[Opinion] = ()) -> 
     criteria = {count.criterion for count in script.counts if set(count.trials) & set(trials)}
     return claim.model_copy(
         update={
-            "text": claim.text.encode(errors="replace").decode(),  # JSON can carry half of a surrogate pair.
+            "text": _storable(claim.text),
+            "did": claim.did and _storable(claim.did),
             "trials": trials,
             "criterion": claim.criterion or (criteria.pop() if len(criteria) == 1 else None),
             "status": "contradicted" if wrong else "supported" if exact else "uncheckable",
             "correction": wrong.correction if wrong else "",
         }
     )
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()  # JSON can carry half of a surrogate pair.
 
 
 def _check_fields(claim: Claim, script: Script) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from scbu.agents.evidence.references import MARK
 from scbu.records import ADULTS, Protocol
 from scbu.records.event import MUTUAL_GAZE
 
+_DREW = r"\b(?:drew|elicited|evoked|produced|gave|gives|showed|shows?|offered|used) an? (?:\w+ ){0,2}"
 # The first pattern that matches a clause gives its deed. Each has the words that say it outright, and those that say
 # it only beside a negation or a count: "pointed", but "no pointing".
 _WORDS = [
@@ -15,6 +16,7 @@ _WORDS = [
      rf"|(?<=^{MARK.pattern}) (?:was|were) not observed", ""),
     ("none", r"\bno (?:\w+ )?(?:response|reaction)|ignored|unanswered|unresponsive|non-?respon", ""),
     ("missed", r"\bmissed|\bfailed(?! to)|\bwas a miss\b", r"\bmiss(?:es)?\b|failures?|lapses?"),
+    ("absorbed", r"\b(?:kept|stayed|remained|continued|went on)\b.{0,25}\b(?:on|with|in|at) (?:the|his|her) toy\b", ""),
     ("partial", r"\bpartial(?:ly)?\b", ""),
     ("full", r"\bfull (?:\w+ )?respon|\bfully\b|\bpassed(?! without)|(?:at|on|to) the first call|\bfirst call\b", ""),
     ("chase", r"(?:followed|went after|ran after|chased) (?:\w+ )?(?:parent|mother|father)",
@@ -22,19 +24,20 @@ _WORDS = [
     ("follow", r"followed\b.{0,25}\b(?:point|gaze)", r"follow(?:ing)?\b.{0,25}\b(?:point|gaze)|point.following"),
     ("share", r"\bshared\b(?! (?:enjoy|affect|attention|interest))|initiated", r"\bshar(?:e|ing)\b|\binitiat"),
     ("gaze", r"made eye contact|(?:looked|checked|glanced) back", r"eye contact|(?:look|check)(?:ing)? back"),
-    ("point", r"\bpointed", r"\bpoint(?:s|ing)?\b(?! (?:trial|hand|task|to (?:a|an|autism|asd)\b))"),
-    ("smile", r"\bsmiled", r"\bsmil(?:es?|ing)\b(?! (?:trial|press|task|paradigm))"),
+    ("point", rf"\bpointed|{_DREW}point\b", r"\bpoint(?:s|ing)?\b(?! (?:trial|hand|task|to (?:a|an|autism|asd)\b))"),
+    ("smile", rf"\bsmiled|{_DREW}smile\b", r"\bsmil(?:es?|ing)\b(?! (?:trial|press|task|paradigm))"),
     ("cry", r"\bcried|into tears", r"\bcry(?:ing)?\b"),
     ("speak", r"\bspoke\b|vocali[sz]ed|said (?:a|some) words?", r"\bspeak\b|vocali[sz]"),
-    ("look", r"\b(?:turned|looked|oriented|gazed|glanced|watched|stared)\b", r"\b(?:turn|look|orient)\b"),
+    ("look", r"\b(?:turned|looked|oriented|gazed|glanced|watched|stared|noticed|located)\b|\bfound(?= the)",
+     r"\b(?:turn|look|orient|notice)\b"),
     ("responded", r"\b(?:responded|reacted|answered)\b", r"\b(?:respond|react|answer|responses?|reactions?)\b"),
 ]  # fmt: skip
 _ADULT = r"(?:doctor|parent|adult|examiner|clinician|mother|father)"
 _NEGATION = re.compile(
-    r"(?:\b(?:not|never|no|none|neither|nor|absence of|lack of|short of|instead of|fail\w* to|unable to)|n't)\b"
+    r"(?:\b(?:not|cannot|never|no|none|neither|nor|absence of|lack of|short of|instead of|fail\w* to|unable to)|n't)\b"
 )
 _NEGATION_AFTER = re.compile(
-    r"\b(?:absent|lacking|never|not (?:seen|observed|shown|present))\b|\b(?:at|in) none|\bneither"
+    r"\b(?:absent|lacking|never|not (?:seen|observed|shown|present))\b|(?:^|\b(?:at|in)) none|\bneither"
 )
 _DIRECTED = re.compile(r"social|recipro|direct|back|\b(?:at|to) |return")
 
@@ -59,7 +62,8 @@ def deed_in(clause: str, protocol: Protocol) -> Deed | None:
             if not words or not (match := re.search(words, clause)):
                 continue
             before, after = clause[: match.start()], clause[match.end() :]
-            if re.search(rf"\b{_ADULT}s?(?:'s (?:\w+ )?| )$", before) and did not in ("none", "full", "partial"):
+            adults = re.search(rf"\b{_ADULT}s?(?:'s (?:\w+ )?| )$", before) and not re.match("drew|eli|evok", match[0])
+            if adults and did not in ("none", "full", "partial"):
                 continue
             denials = len(_NEGATION.findall(before)) + bool(_NEGATION_AFTER.search(after))
             if denials > 1 and "neither" not in before:
@@ -71,8 +75,13 @@ def deed_in(clause: str, protocol: Protocol) -> Deed | None:
 def _readings(did: str, clause: str, after: str, protocol: Protocol) -> list[Test]:
     if did in ("follow", "share"):
         return did_in("full")
-    if did == "missed":
+    if did == "missed" or (did == "none" and "first" in clause):
         return [*did_in("missed"), *did_in("none")]
+    if did == "absorbed":
+        return [*did_in("missed"), *did_in("look", ["toy"])]
+    if did == "smile" and re.search(rf"\b(?:at|to|toward) \w+ {_ADULT}\b(?!')", after):
+        (_, smiled), (_, aimed), (_, looked) = did_in("smile"), did_in("smile", ADULTS), did_in("look", ADULTS)
+        return [*did_in("full"), lambda trial: aimed(trial) or (smiled(trial) and looked(trial))]
     if did == "gaze":
         looks = did_in("look", ADULTS)
         return [*looks, lambda trial: any(test(trial) for test in (*looks, *did_in(MUTUAL_GAZE)))]

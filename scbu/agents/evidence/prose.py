@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from scbu.agents.evidence.deeds import Deed, deed_in
 from scbu.agents.evidence.facts import Finding, did_in, shown_in
-from scbu.agents.evidence.references import Sentence
-from scbu.records import Claim, Script, Trial
+from scbu.agents.evidence.references import MARK, Sentence
+from scbu.records import ADULTS, Claim, Script, Trial
+from scbu.records.opinion import OUTCOMES
 
 _CONTRAST = re.compile(r";|\b(?:but|while|whereas|although|though|yet|however|unlike|in contrast|compared|despite)\b")
 _CLAUSE = re.compile(
@@ -15,29 +16,42 @@ _CLAUSE = re.compile(
     r"|(?<!ed )as|before|after(?! [a-z]+ parent))\b"
 )
 _NOT_ASSERTED = re.compile(
-    r"\b(?:would|may|might|should|if|whether|had(?! to)|colleague|children|toddlers|unless|except|apart|other than)\b"
+    r"\b(?:would|may|might|should|if|whether|had (?:s?he|the child)|colleague|children|toddlers|unless|except|apart"
+    r"|other than|to score|to judge|count(?:s|ed)? as)\b"
 )
 _SHARE = re.compile(
     r"(?<![\d.:/])(\d{1,4}) ?(?:(?:\w+ out |out )?of|/) ?(?:(?:the|his|her|all) )?(?:\w+'s )?(\d{1,4})(?![\d/]|[.:]\d)"
 )
 _TIMES = re.compile(
-    r"(?<![\d.:/])(\d{1,4}) (?:times|(?:[a-z-]+ ){0,2}?(?:trials?|occasions?|responses?)\b|of (?:his|her|the) trials)"
+    r"(?<![\d.:/])(\d{1,4}) (?:times|(?:[a-z-]+ ){0,2}?(?:trials?|occasions?|responses?)\b"
+    r"|of (?:his|her|the) (?:[a-z]+ )?[a-z]+s\b|of the(?:m|se)\b)"
 )
-_WHOLE_VISIT = re.compile(r"\b(?:visit|record|session|assessment|overall|in total|of (?:his|her) trials)\b")
+_WHOLE_VISIT = re.compile(
+    r"\b(?:visit|record|session|assessment|overall|in total|any trial|any time|of (?:his|her) trials)\b"
+)
 _BOUND = re.compile(
     r"\b(?:at least|at most|more than|fewer than|less than|about|around|up to\b|over \d|under \d|first \d|last \d)"
 )
+_ALL_OF = re.compile(r"(?:(?<!at )|(?<=ed at ))\ball (?:of )?(?:the )?(\d{1,4})\b")
+_ELSEWHERE = re.compile(r"\b(?:else\w*|other\w*|rest|remaining|later|earlier|unlike|compared|contrast|again)\b")
 _ALL = re.compile(r"(?<!at )\b(?:all|both|every|each)\b")
 _NONE = re.compile(r"\b(?:never|no|none|neither|any|either|at all|absent|absence)\b")
 _NARROWED = re.compile(
-    r"\b(?:first|second|third|last|final|when|during|left|right|again|until|unless|other|others|\w+ly|within|in time"
-    r"|only|always|enough|much|most|some|sometimes|often|spontaneous|consistent|sustained|unprompted)\b|'s\b"
+    r"\b(?:first|second|third|last|final|when|during|left|right|again|until|unless|other|others|(?!fully)\w+ly|within"
+    r"|in time|only|always|enough|much|most|some|sometimes|often|spontaneous|consistent|sustained|unprompted"
+    r"|with \w+ (?:doctor|parent))\b|'s\b"
+    r"|^(?:had|was|were)\b"  # Its subject stands before a comma.
 )
+_THROUGHOUT = re.compile(r" (?:during|in|across|throughout) the (?:whole |entire )?(?:visit|session|assessment)\b")
 _PLAIN_WORDS = 9
 """A longer clause may narrow its trials in words that are not understood."""
-_LATENCY = re.compile(r"(?:latency (?:[a-z]+ |\S ){0,6}?|took (?:him |her )?)(\d+(?:\.\d+)?) ?s")
+_LATENCY = re.compile(
+    r"(?:latency (?:[a-z]+ |\S ){0,9}?|took (?:him |her )?|ed (?:[a-z]+ ){0,3}after )(\d+(?:\.\d+)?) ?s"
+)
 _DURATION = re.compile(r"\bfor (?:only |just )?(\d+(?:\.\d+)?) ?(?:s|seconds?)\b")
-_PROMPTS = re.compile(r"(?:needed|took|required|after|call(?:ed)?) (\d+) (?:calls|prompts|times)")
+_PROMPTS = re.compile(r"(?:needed|took|required|after|call(?:ed)?|named|prompted) (\d+) (?:calls|prompts|times)")
+_LOOSE = re.compile(r"\b(?:under|over|within|mean|average|total|roughly|nearly|almost|approximately|combined)\b")
+_LATER_CALL = re.compile(r"\b(?:after|at|on) (?:a|the) (second|third|fourth) (?:call|prompt)\b")
 
 
 class _Scope(NamedTuple):
@@ -56,10 +70,19 @@ def check_sentence(sentence: Sentence, claim: Claim, script: Script) -> Iterator
     for part in _CONTRAST.split(sentence.text):
         if _NOT_ASSERTED.search(part):
             continue
-        for clause in map(str.strip, _CLAUSE.split(part)):
-            scopes, deed = _scopes(sentence, clause, part), deed_in(clause, script.protocol)
+        # "Without sharing" is "and not sharing".
+        clauses = _CLAUSE.split(re.sub(r"\bwithout (?=[a-z]+ing\b)", ", not ", part))
+        deeds = [deed_in(clause.strip(), script.protocol) for clause in clauses]
+        alone = sum(map(bool, deeds)) == 1
+        for clause, deed in zip(map(str.strip, clauses), deeds, strict=True):
+            scopes = [scope for scope in _scopes(sentence, clause, part) if not _other_adult(clause, scope, script)]
+            if deed and not scopes and not given:
+                scopes = _widest(sentence, deed, part if alone else clause, script)
             if not sentence.references(clause):
                 scopes += given
+            if deed and deed.outright and not deed.denied:
+                clause = _as_share(clause, scopes)
+            clause = re.sub(r"(?<=\bin only )(\d+)\W*$", r"\1 trials", clause)
             count = _SHARE.search(clause) or _TIMES.search(clause)
             if _BOUND.search(clause) or (count and cited and int(count[1]) == claim.times):
                 continue  # A count that the fields state too is checked there, where its meaning is plain.
@@ -67,9 +90,35 @@ def check_sentence(sentence: Sentence, claim: Claim, script: Script) -> Iterator
                 yield from _check_counts(sentence, clause, deed, [*scopes, *given], script)
             elif deed and (deed.outright or deed.denied):
                 yield from _judged([(scope, _holds(deed, clause, scope)) for scope in scopes])
-        named = sentence.references(sentence.text)
-        if len(named) <= 1 and len(trials := named[0].trials if named else cited) == 1 and len(cited) <= 1:
+        if len(cited) <= 1 and (trials := _timed(sentence, part, cited, script)):
             yield from _check_timing(part, trials)
+
+
+def _timed(sentence: Sentence, part: str, cited: list[Trial], script: Script) -> list[Trial]:
+    """The trials of which a figure may be one's."""
+    if named := sentence.references(sentence.text):
+        return named[0].trials if len(named) == len(named[0].trials) == 1 else []
+    if cited or (stimuli := sentence.by_stimulus(part)):
+        return cited or stimuli
+    trials = [trial for domain in sentence.by_domain(part) for trial in domain]
+    adults = [adult for adult in ADULTS if adult in part]
+    return [trial for trial in trials if [script.protocol.instructions[trial.instruction].target] == adults] or trials
+
+
+def _widest(sentence: Sentence, deed: Deed, words: str, script: Script) -> list[_Scope]:
+    """What a deed with no trials of its own is about. Without a domain, an earlier sentence may have said."""
+    if domains := sentence.by_domain(words):
+        return [_Scope(trials) for trials in domains]
+    others = [trial for reference in sentence.references(sentence.text) for trial in reference.trials]
+    if deed.denied and len(one := others or sentence.by_stimulus(sentence.text)) == 1:
+        return [] if _ELSEWHERE.search(sentence.text) else [_Scope(one)]
+    return [_Scope(script.trials)] if _WHOLE_VISIT.search(words) and deed.denied else []
+
+
+def _as_share(clause: str, scopes: list[_Scope]) -> str:
+    """Rewrites "all 4" as "4 of 4", if there are that many trials."""
+    sizes = {str(size) for s in scopes for size in (len(s.trials), sum(t.act is not None for t in s.trials))}
+    return _ALL_OF.sub(lambda found: f"{found[1]} of {found[1]}" if found[1] in sizes else found[0], clause)
 
 
 def _scopes(sentence: Sentence, clause: str, part: str) -> list[_Scope]:
@@ -92,17 +141,25 @@ def _scopes(sentence: Sentence, clause: str, part: str) -> list[_Scope]:
     return [*far, *domains] if domains else []
 
 
+def _other_adult(clause: str, scope: _Scope, script: Script) -> bool:
+    """In "he ignored the doctor's call, and turned to his parent", the turn is another trial's."""
+    leaders = {script.protocol.instructions[trial.instruction].target for trial in scope.trials}
+    named = {adult for adult in ADULTS if adult in clause}
+    return bool(named) and leaders <= {*ADULTS} - named and not MARK.search(clause)
+
+
 def _holds(deed: Deed, clause: str, scope: _Scope) -> bool:
     """Whether the deed holds of a scope, in any reading."""
     trials = scope.trials
     seen = trials if deed.did == "unobserved" else [trial for trial in trials if trial.act is not None]
-    narrowed = not scope.named and (bool(_NARROWED.search(clause)) or len(clause.split()) > _PLAIN_WORDS)
+    plain = _THROUGHOUT.sub("", clause)
+    narrowed = not scope.named and (bool(_NARROWED.search(plain)) or len(plain.split()) > _PLAIN_WORDS)
     if not deed.denied:
         everywhere = scope.each or (_ALL.search(clause) and not narrowed)
         among = trials if scope.each else seen or trials
         return any((all if everywhere else any)(map(reading, among)) for reading in deed.readings)
     if deed.did in ("none", "missed", "unobserved") or re.search(
-        r"\b(?:\w+ly|until|within|always|in time|only)\b", clause
+        r"\b(?:(?!fully)\w+ly|until|within|always|in time|only|at first)\b", clause
     ):
         return True
     if len(seen) < (len(trials) if scope.each else 1):
@@ -138,22 +195,33 @@ def _check_counts(
             yield _finding(all(share in true for share in claimed), groups[0] if groups else script.trials)
     elif deed and deed.outright and not deed.denied and (times := _TIMES.search(clause)):
         groups += [script.trials] if _WHOLE_VISIT.search(clause) else []
-        if groups and not re.search(r"\b(?:call|prompt|ask|half|part|consecutive|in a row|the \d+ trials)", clause):
+        if not groups and deed.did in OUTCOMES and not _NARROWED.search(clause.replace("only", "")):
+            # An earlier sentence may have named a domain.
+            domains = [[script.trials[number - 1] for number in count.trials] for count in script.counts]
+            groups, readings = [script.trials, counted, *domains], deed.readings
+        if groups and not re.search(r"\b(?:call|prompt|ask|half|part\b|consecutive|in a row|the \d+ trials)", clause):
             counts = {sum(map(reading, group)) for group in groups for reading in readings}
             yield _finding(int(times[1]) in counts, groups[0])
 
 
 def _check_timing(clause: str, trials: list[Trial]) -> Iterator[Finding]:
     """Figures may be rounded to the second."""
+    clause = _LATER_CALL.sub(lambda call: f"after {('second', 'third', 'fourth').index(call[1]) + 2} calls", clause)
     spans = [(trial.cue, r.start, r.end) for trial in trials for r in trial.responses]
     spans += [(trial.cue, *event.span) for trial in trials for event in trial.other_events]
+    since_later_prompts = [
+        trial.responses[0].start - event.start
+        for trial in trials
+        for event in trial.other_events
+        if trial.responses and event.behavior == "prompt"
+    ]
     measured: dict[re.Pattern[str], Sequence[float]] = {
-        _LATENCY: [start - cue for cue, start, _ in spans],
+        _LATENCY: [start - cue for cue, start, _ in spans] + since_later_prompts,
         _DURATION: [end - start for _, start, end in spans] + [trial.end - trial.start for trial in trials],
         _PROMPTS: [number for trial in trials for number in (trial.prompts_given, trial.prompts_needed) if number],
     }
     for pattern, figures in measured.items():
-        if (match := pattern.search(clause)) and not re.search(r"\b(?:under|over|within|mean|average|total)\b", clause):
+        if (match := pattern.search(clause)) and not _LOOSE.search(clause) and not _BOUND.search(clause):
             slack = 0.11 if "." in match[1] else 0.99
             true = any(abs(float(match[1]) - figure) <= slack for figure in figures)
             yield Finding(true, [trial.number for trial in trials], "The script gives another figure.")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from scbu.records import ADULTS, Script, Trial
@@ -24,6 +24,10 @@ _RANGE = re.compile(r"-|\b(?:to|through)\b")
 _TIME = re.compile(r"\b(\d{1,3}):(\d\d(?:\.\d+)?)")
 _NOT_GIVEN = re.compile(
     r"(?:not|never|n't) (?:been )?(?:run|given|administered|included|performed|done|carried)|omit|skip"
+)
+_FRONTED = re.compile(
+    r"^(?:out )?of (?:the |his |her )?(\d{1,4} [^,;]{1,50}), "
+    r"([a-z ]{0,40}?)\b(\d{1,4}|none)\b(?![.:]\d| (?:of|times|s)\b)"
 )
 MARK = re.compile("[\ue000-\uefff]")
 """Each reference is replaced by one private-use character, so that the commas in it split no clause."""
@@ -55,6 +59,9 @@ class Sentence:
             text = text.replace(count.act.lower(), f"fully {count.domain}")
         text = _ORDINAL.sub(lambda match: f"trial {_ORDINALS.split('|').index(match[1]) + 9}", text)
         text = _NUMBER_WORD.sub(lambda match: _PLAIN[match[1]], re.sub(r"\bnot one\b", "none", text))
+        # "Of the 4 pictures, he looked at 3" is "he looked at 3 of 4 pictures".
+        text = _FRONTED.sub(lambda match: f"{match[2]}{match[3].replace('none', '0')} of {match[1]}", text)
+        text = re.sub(r"\bwithout (?:any |a )?(?=response|reaction)", "with no ", text)
         text = _TIME.sub(self._by_time, text)
         self.text = re.sub(rf"\btrials? \(?{_NUMBER}(?:{_JOIN}(?:trial )?{_NUMBER})*", self._by_number, text)
 
@@ -80,7 +87,17 @@ class Sentence:
             for code, paradigm in script.protocol.paradigms.items()
             if re.search(rf"\b{re.escape(paradigm.domain)}\b", words)
             or (paradigm.mentions and re.search(paradigm.mentions.pattern, words, re.IGNORECASE))
+            or any(re.search(rf"\b{thing}(?:s\b| trials)", words) for thing in self._things[code])
         ]
+
+    @cached_property
+    def _things(self) -> dict[str, set[str]]:
+        """The last word of all a paradigm's instructions, by which "the pictures" are one paradigm's trials."""
+        protocol = self._script.protocol
+        last: dict[str, set[str]] = {code: set() for code in protocol.paradigms}
+        for step in protocol.instructions.values():
+            last[step.paradigm].update(re.findall(r"\w+$", step.says.lower()))
+        return {code: words if len(words) == 1 else set() for code, words in last.items()}
 
     def _mark(self, trials: list[Trial], each: bool) -> str:
         self._references.append(Reference(trials, each))
@@ -123,10 +140,17 @@ class Sentence:
 
 @lru_cache(maxsize=8)
 def _cues(steps: tuple[tuple[str, str, str | None], ...]) -> list[tuple[str, re.Pattern[str]]]:
-    """What names each instruction: its thing or, if it has none, a word that no other uses."""
+    """What names each instruction: its thing or, if it has none, a word that no other uses, or who does what."""
     stems = {code: set(re.findall(r"\b([a-z]{5})[a-z]+", says.lower())) for code, says, _ in steps}
     uses = Counter(stem for own in stems.values() for stem in own)
-    return [
+    deeds = {code: found.groups() for code, says, _ in steps if (found := re.match(r"(\w+) (\w{3,})s\b", says.lower()))}
+    alike = Counter(deeds.values())
+    by_deed = [
+        (code, re.compile(rf"\b{who}(?:'s)? {verb}"))
+        for code, (who, verb) in deeds.items()
+        if who in ADULTS and alike[who, verb] == 1
+    ]
+    return by_deed + [
         (code, re.compile(rf"\b{cue}"))
         for code, _, thing in steps
         for cue in (
