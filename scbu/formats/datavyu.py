@@ -115,7 +115,7 @@ def _wide_cells(table: Table) -> Iterator[Event]:
 
 
 def _event(column: str, onset: float, offset: float, names: Sequence[str], values: Sequence[str]) -> Event:
-    named, codes = {}, []
+    named, codes = dict[str, str](), []
     for name, value in zip(names, map(str.strip, values), strict=True):
         if not value or value == f"<{name}>":
             continue

@@ -45,9 +45,9 @@ def read(path: Path) -> Log:
     for column, (low, high) in _RANGES.items():
         if not log.table[column].is_between(low, high).all():
             raise InputError(f"{path}: '{column}' must lie between {low} and {high}")
-    for column in log.table.select(pl.selectors.float()):
-        if column.is_infinite().any():
-            raise InputError(f"{path}: '{column.name}' holds an infinite value; leave what was not measured null")
+    for values in log.table.select(pl.selectors.float()):
+        if values.is_infinite().any():
+            raise InputError(f"{path}: '{values.name}' holds an infinite value; leave what was not measured null")
     return log
 
 
