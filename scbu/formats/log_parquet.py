@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from scbu.errors import InputError
 from scbu.files import check_size, read_bytes
 from scbu.records.base import MAX_SECONDS
-from scbu.records.log import Log
+from scbu.records.log import SOUND, Log
 
 _FORMAT = "1"
 MAX_ROWS = 5_000_000
@@ -19,6 +19,7 @@ MAX_COLUMNS = 5000
 MAX_UNPACKED = 2_000_000_000
 _NOTES = TypeAdapter(list[str])
 _CAMERAS = TypeAdapter(dict[str, tuple[float | None, float]])
+_OPTIONAL = pl.Schema({"end": pl.Float64, "speaker": pl.String, "text": pl.String, "strained": pl.Boolean})
 _RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1, 1)}
 
 
@@ -35,6 +36,7 @@ def read(path: Path) -> Log:
             raise InputError(f"{path}: not a behaviour log: it has no '{min(missing)}' column")
         if not table.schema["time"].is_numeric():
             raise InputError(f"{path}: 'time' must be a number of seconds")
+        table = table.cast({name: kind for name, kind in _OPTIONAL.items() if name in table.columns})
         log = Log.of(table, _NOTES.validate_json(metadata.get("scbu.notes", "[]")))
         log = replace(log, cameras=_CAMERAS.validate_json(metadata.get("scbu.cameras", "{}")))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
@@ -45,6 +47,10 @@ def read(path: Path) -> Log:
     for column, (low, high) in _RANGES.items():
         if not log.table[column].is_between(low, high).all():
             raise InputError(f"{path}: '{column}' must lie between {low} and {high}")
+    if "end" in log.table.columns:
+        ends = pl.col("end").is_between("time", MAX_SECONDS).all(ignore_nulls=False)
+        if not log.table.filter(view=SOUND).select(ends).item():
+            raise InputError(f"{path}: an utterance has no 'end', or ends before it starts")
     for values in log.table.select(pl.selectors.float()):
         if values.is_infinite().any():
             raise InputError(f"{path}: '{values.name}' holds an infinite value; leave what was not measured null")

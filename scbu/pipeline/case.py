@@ -22,6 +22,7 @@ from scbu.paradigms.trials import score_trials
 from scbu.pipeline.inputs import recording_of
 from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
+from scbu.records.base import MAX_SECONDS
 from scbu.records.review import Correction
 
 if TYPE_CHECKING:
@@ -97,6 +98,10 @@ class Case:
             child = document.child.model_copy(update={key: getattr(child, key) for key in child.model_fields_set})
         camera = next((visit.log if visit.log and visit.log.path == file else Video(path=file) for file in logs), None)
         visit = visit.model_copy(update={"child": child, "events": list(documents), "log": camera})
+        for file, log in logs.items():
+            # The last row stands for up to a second after its time.
+            if log.table["time"][-1] + max(visit.camera.offset, 0) > MAX_SECONDS - 1:
+                raise InputError(f"{file}: with its offset, it runs past 24 hours; times are in seconds")
         return cls(
             path, visit, protocol, code_map, translator, list(documents.values()), next(iter(logs.values()), None)
         )

@@ -172,7 +172,7 @@ def script_characters(size):
     """Every word is new, so each is looked up among the typos."""
     opening = "00:01-00:09: The doctor conducts the name paradigm.\n00:02-00:03: The doctor calls the name.\n"
     words = (f"00:10-00:11: The child looks{n:06} point{n:06} smile{n:06}.\n" for n in range(size // 60))
-    return reading("a.txt", opening + "".join(words))
+    return reading("a.txt", f"{opening}{''.join(words)}#OBJECTIVE#")
 
 
 def log(table):

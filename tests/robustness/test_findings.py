@@ -13,7 +13,7 @@ from scbu.agents.panels import choose_panel
 from scbu.agents.replies import read_reply
 from scbu.errors import InputError
 from scbu.records import Event
-from tests.conftest import TYPICAL, write_panel
+from tests.conftest import TYPICAL, write_panel, write_visit
 from tests.robustness.fuzzing.replies import DOUBTFUL, filled
 from tests.robustness.fuzzing.scripts import FICTIONAL
 from tests.support import labs
@@ -162,6 +162,22 @@ def test_a_far_cell_is_refused_however_it_is_spelt(name):
 def test_a_log_with_impossible_content_is_refused(yaw, notes, message):
     pl.DataFrame({"time": 1, "role": "child", "yaw": yaw}).write_parquet("log.parquet", metadata={"scbu.notes": notes})
     assert message in refusal("log.parquet")
+
+
+@pytest.mark.parametrize(
+    ("row", "offset", "message"),
+    [
+        ({"time": 86_400}, 0, "runs past 24 hours"),
+        ({"time": 1000}, 86_000, "runs past 24 hours"),
+        ({"time": 5, "view": "sound", "end": 4}, 0, "ends before it starts"),
+        ({"time": 5, "view": "sound", "end": None}, 0, "has no 'end'"),
+        ({"time": 5, "view": "sound", "end": "soon"}, 0, "'end'"),
+    ],
+)
+def test_a_log_whose_times_make_no_events_is_refused(row, offset, message):
+    visit = write_visit(["1,9,doctor,trial,P2"], f"log: {{path: log.parquet, offset: {offset}}}")
+    pl.DataFrame({"role": "child", "yaw": 0, **row}).write_parquet(visit / "log.parquet")
+    assert message in refusal(visit)
 
 
 @pytest.mark.parametrize(

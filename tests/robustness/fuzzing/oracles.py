@@ -49,12 +49,12 @@ def check_round_trip(path, rng):
 
 
 def _plain(events):
-    """XML cannot hold control characters, readers trim cells, and there are two words for no code."""
+    """XML cannot hold control characters, readers trim cells and empty details, and two words mean no code."""
     return {
         (
             *event.span,
             event.valence_peak,
-            *(re.sub(rf"[\s\x00-\x1f\ufffd-\uffff]|{NO_SUBJECT}|\(blank\)", "", text) for text in texts),
+            *(re.sub(rf"[|\s\x00-\x1f\ufffd-\uffff]|{NO_SUBJECT}|\(blank\)", "", text) for text in texts),
         )
         for event in events
         for texts in [(event.actor, event.behavior, event.target, event.detail, event.note)]
