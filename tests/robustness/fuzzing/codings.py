@@ -124,7 +124,7 @@ def texts():
             ]
         ),
         "log.parquet": as_text([log, *([t, 1, 0, "child", y, 0, 0.1, y / 50, 0, False, 0, 0] for _, t, y in frames)]),
-        "sound.parquet": "time,view,role,yaw,end,speaker,text\n1,1,child,0,,,\n2,sound,,,3,child,Hi\n2.5,1,child,9,,,\n",
+        "sound.parquet": "time,view,role,yaw,end,speaker,text\n1,1,child,0,,,\n2,sound,,,3,child,Hi\n3,1,child,9,,,\n",
         **YAML,
     }
 
