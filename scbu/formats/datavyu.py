@@ -16,6 +16,7 @@ _CELL = re.compile(r"([\d:]+),([\d:]+),(.*)", re.DOTALL)
 _VALUE = re.compile(r"((?:[^,\\]|\\.)*+)(,?)", re.DOTALL)
 _LINE = re.compile(r"(?:[^\n\\]++|\\.)*+\n?", re.DOTALL)
 """A backslash before a line's end keeps a text cell going."""
+_TIME = re.compile(r"\d\d:\d\d:\d\d:\d{3}")
 _PLACE = ("file", "column", "ordinal", "onset", "offset")
 _NAMES = {"behaviour": "behavior", "comment": "note", "notes": "note", **{name: name for name in (*FIELDS, "actor")}}
 
@@ -106,6 +107,8 @@ def _wide_cells(table: Table) -> Iterator[Event]:
     groups = {column: codes for column, codes in groups.items() if {"onset", "offset"} <= codes.keys()}
     names = {column: [name for name in codes if name not in _PLACE] for column, codes in groups.items()}
     for cells in table.rows(*range(len(table.header.headings)), essential=1):
+        if not any(cells[at["onset"]] for at in groups.values()) and any(map(_TIME.fullmatch, cells)):
+            raise ValueError("the row has a time, but none under an onset's heading")
         for column, at in groups.items():
             if onset := cells[at["onset"]]:
                 times = parse_milliseconds(onset), parse_milliseconds(cells[at["offset"]])

@@ -114,6 +114,7 @@ def test_a_datavyu_cell_keeps_both_its_notes():
         ("a.onset,a.offset,b.onset,b.code\n1,2,3,look\n", "there is no column 'b.offset'"),
         ("a.onset,a.offset,a.onset,a.code\n1,2,3,look\n", "the column 'a.onset' appears twice"),
         ("a.onset,a.offset,a.code\n1,2,look\n,4,look\n", "row 3: 'a.onset' is empty"),
+        ("a.onset,a.offset,b,c\n1,2,,\n,,00:00:03:000,look\n", "row 3: the row has a time, but none under"),
         (f"#4\n{'a' * 1900} (TEXT,true,)\nwhat\n", "): neither a column nor a cell"),
         (f'{HEADER}"1\n2",3,child,smile,\n', "'1 2' is not a time"),
     ],
