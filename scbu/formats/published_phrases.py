@@ -36,7 +36,8 @@ _MANNERS = frozenset(
     """.split()  # noqa: SIM905
 )
 _NOT_THE_CHILDS_DEED = re.compile(
-    r"\b(will|called to|(doctor|parents?|mom) (is |then )?(look|smil|point|say|turn|chas|seek|ma[dk]e|play|keep))"
+    r"\b(will|called to|paradigm"
+    r"|(doctor|parents?|mom) (is |then )?(look|smil|point|say|turn|chas|seek|ma[dk]e|play|keep))"
 )
 _CAPTION = re.compile(r"(based on|from) the child.{0,80}(eye contact|emotion)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"\u201d]))\s*(?=[A-Z])")

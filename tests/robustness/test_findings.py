@@ -51,6 +51,7 @@ def test_a_line_with_a_damaged_timestamp_is_not_swallowed_by_the_one_before(befo
         ("The child turns toward the doctor?", "not_observed"),
         ("The child will turn toward the doctor.", "not_observed"),
         ("The child plays with the toy while the parent looks at the doctor.", "not_observed"),
+        ("The child turns toward the doctor in the Social Smile paradigm.", "not_observed"),
         ("The child quickly turns toward the doctor.", "responded"),
         ("The child turns alertyl toward the docter.", "responded"),
     ],
