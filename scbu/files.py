@@ -13,9 +13,6 @@ import platformdirs
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from scbu.drafts import exclusive as exclusive
-from scbu.drafts import private_draft as private_draft
-from scbu.drafts import write_private as write_private
 from scbu.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)

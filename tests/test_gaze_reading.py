@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from scbu.drafts import write_private
 from scbu.errors import InputError
-from scbu.files import write_private
 from scbu.formats.visit_yaml import review_folder
 from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.cohort import read_children

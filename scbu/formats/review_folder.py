@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from scbu.drafts import write_private
 from scbu.errors import InputError
-from scbu.files import check_size, digest, explain, read_bytes, write_private
+from scbu.files import check_size, digest, explain, read_bytes
 from scbu.records import Assessment, Record
 from scbu.records.review import MachineCoding, Review, Run
 from scbu.records.visit import VISIT_FILES

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from scbu.drafts import private_folder
+from scbu.drafts import private_folder, write_private
 from scbu.errors import InputError
-from scbu.files import check_output, write_private
+from scbu.files import check_output
 from scbu.formats.cells import as_cell
 from scbu.records.cohort import FORMAT
 

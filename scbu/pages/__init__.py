@@ -14,9 +14,9 @@ import jinja2
 from pydantic_core import to_json
 
 from scbu import templating
-from scbu.drafts import drafted_together
+from scbu.drafts import drafted_together, write_private
 from scbu.errors import InputError
-from scbu.files import check_output, write_private
+from scbu.files import check_output
 from scbu.records.cohort import FORMAT
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from scbu import intervals, progress
-from scbu.files import private_draft
+from scbu.drafts import private_draft
 from scbu.perception.frames import sample_frames
 from scbu.perception.plugin import Image, Row
 from scbu.records import Video, clock

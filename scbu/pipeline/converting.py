@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Unpack
 
 from scbu import progress
+from scbu.drafts import write_private
 from scbu.errors import InputError
-from scbu.files import set_aside, write_private
+from scbu.files import set_aside
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import coverage, drafting
 from scbu.pipeline.case import Case

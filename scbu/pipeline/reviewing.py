@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scbu.agents.panels import choose_panel
+from scbu.drafts import exclusive
 from scbu.errors import InputError
-from scbu.files import checked, digest, exclusive
+from scbu.files import checked, digest
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.pipeline import editing, inputs
 from scbu.pipeline.assessing import judge

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from pydantic import ValidationError
 
 from scbu import progress
+from scbu.drafts import write_private
 from scbu.errors import InputError
-from scbu.files import check_output, check_size, explain, read_bytes, set_aside, write_private
+from scbu.files import check_output, check_size, explain, read_bytes, set_aside
 from scbu.formats import events_csv
 from scbu.records import AnyPath, Assessment, Coding, Record
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from scbu import intervals
+from scbu.drafts import write_private
 from scbu.errors import InputError, needs_extra
-from scbu.files import write_private
 from scbu.paradigms import coverage, cues
 from scbu.paradigms.trials import trial_windows
 from scbu.pipeline.case import Case, has_trials, naming

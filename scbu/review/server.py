@@ -7,7 +7,8 @@ import webbrowser
 
 from cheroot import wsgi
 
-from scbu.files import cache_folder, write_private
+from scbu.drafts import write_private
+from scbu.files import cache_folder
 from scbu.review.app import create_app
 from scbu.review.session import Session
 

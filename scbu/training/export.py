@@ -14,8 +14,9 @@ from safetensors.torch import load_file, load_model, save_model
 from torch import Tensor, nn
 
 from scbu import hub
+from scbu.drafts import private_draft
 from scbu.errors import InputError
-from scbu.files import private_draft, read_bytes
+from scbu.files import read_bytes
 from scbu.records.training import CARD_KEY, Card, read_card
 
 _Card = TypeVar("_Card", bound=Card)

@@ -7,11 +7,11 @@ from random import Random
 import yaml
 
 from scbu import progress
+from scbu.drafts import write_private
 from scbu.errors import InputError
 from scbu.evals.simulation.behaviour import draw_captions, draw_events
 from scbu.evals.simulation.children import draw_traits
 from scbu.evals.simulation.feeling import draw_log
-from scbu.files import write_private
 from scbu.formats import events_csv, log_parquet
 from scbu.formats.table_writer import as_csv, simulated_cohort
 from scbu.paradigms.loading import load_protocol

@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from scbu import progress
-from scbu.files import private_draft, write_private
+from scbu.drafts import private_draft, write_private
 from scbu.formats import events_csv
 from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.eye_contact.drawing import SIDE, Camera

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scbu.files import write_private
+from scbu.drafts import write_private
 from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.gaze.areas import AREAS, SIDE
 from scbu.methods.gaze.reading import MADE_UP
