@@ -1,6 +1,6 @@
 """The figures on the page of results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 
 import numpy as np
@@ -72,9 +72,8 @@ def timelines(figure: Figure, scans: Sequence[tuple[int, Scan, Finding]]) -> Non
 
 def totals(figure: Figure, sessions: Sequence[Row]) -> None:
     """A point per session."""
-    for axes, (name, measure) in zip(
-        figure.subplots(1, 2), (("Episodes", len), ("Seconds", intervals.length)), strict=True
-    ):
+    measures: dict[str, Callable[[list[intervals.Span]], float]] = {"Episodes": len, "Seconds": intervals.length}
+    for axes, (name, measure) in zip(figure.subplots(1, 2), measures.items(), strict=True):
         axes.scatter(*([measure(row[side]) for row in sessions] for side in ("coded", "found")), alpha=0.5)
         axes.axline((0, 0), slope=1, color=FAINT, linewidth=0.8)
         axes.set(xlabel=f"{name}, coded", ylabel=f"{name}, found")
