@@ -225,6 +225,8 @@ def check_document(name, text, document, rng):
         oracles.check_assessment(name)
     lines, valid = text.split("\n"), {line for line in texts()[name].split("\n")[1:] if "look" in line}
     valid = {line for line in valid if "State stop" not in line}  # Observer XT's duration stands in for a stop.
+    if '"' in text:
+        return  # A line between two quotation marks is part of a cell, which may be in an ignored column.
     if rng and name.endswith((".csv", ".opf")) and (whole := [at for at, line in enumerate(lines) if line in valid]):
         row = lines.pop(rng.choice(whole))
         Path(name).write_bytes(pack(name, "\n".join(lines).encode(), None))
