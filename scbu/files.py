@@ -18,12 +18,13 @@ from scbu.errors import InputError
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_YAML_BYTES = 200_000
+MAX_YAML_UNFOLDED, MAX_YAML_DEPTH = 1_000_000, 32
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 
 
 def typed_path(folder: Path, typed: object) -> Path:
     """A path as someone typed it, on any system, from a folder."""
-    return folder / Path(str(typed).replace("\\", "/")).expanduser()
+    return folder / os.path.expanduser(str(typed).replace("\\", "/"))  # noqa: PTH111 (Path's fails on ~$a.xlsx)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -62,6 +63,22 @@ def decode(data: bytes, name: object) -> str:
 class _TextLoader(yaml.BaseLoader):
     """Leaves scalars as text for pydantic to convert: YAML would read `name: No` as false and 026 as 22."""
 
+    def construct_document(self, node: yaml.Node) -> object:
+        size, waiting = 0, [(node, 0)]
+        while waiting:
+            each, depth = waiting.pop()
+            if (size := size + 1 + len(each.value)) > MAX_YAML_UNFOLDED or depth > MAX_YAML_DEPTH:
+                problem = f"nested too deeply (over {MAX_YAML_DEPTH}), or its aliases expand past the limit of 1 MB"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=each.start_mark)
+            if isinstance(each, yaml.CollectionNode):
+                parts = itertools.chain(*each.value) if isinstance(each, yaml.MappingNode) else each.value
+                waiting += [(part, depth + 1) for part in parts]
+        return self.construct_object(node, deep=True)
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        # JSON spells an emoji as two escapes, which PyYAML leaves as halves that cannot be saved.
+        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
@@ -74,7 +91,7 @@ def load_yaml(path: Path) -> object:
     data = read_bytes(path, MAX_YAML_BYTES + 1)
     check_size(len(data), MAX_YAML_BYTES, path)
     try:
-        return yaml.load(decode(data, path), _TextLoader)
+        return yaml.load(decode(data, path).replace("\u00a0", " "), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error

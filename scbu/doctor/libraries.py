@@ -24,7 +24,6 @@ MODULES = {
     "langgraph-checkpoint-sqlite": "langgraph.checkpoint.sqlite",
     "opencv-contrib-python": "cv2",
     "pillow": "PIL.Image",
-    "pympi-ling": "pympi",
     "pyyaml": "yaml",
     "ruamel-yaml": "ruamel.yaml",
     "scikit-learn": "sklearn",

@@ -248,6 +248,13 @@ def yaml_depth(size):
     return assessing(TRIAL, codes="coded: " + "[" * size + "]" * size)
 
 
+@limit(5, 12, "aliases expand past the limit of 1 MB", quick=True)
+def yaml_aliases(size):
+    """Each level has ten times the last."""
+    levels = ", ".join(f"&a{n + 1} [{f'*a{n}, ' * 10}]" for n in range(size - 1))
+    return assessing(TRIAL, codes=f"coded: [&a0 [{'look, ' * 10}], {levels}]")
+
+
 @limit(8, 9, "more than 8 deep")
 def protocol_depth(size):
     for number in range(1, size):

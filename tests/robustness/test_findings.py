@@ -13,7 +13,7 @@ from scbu.agents.panels import choose_panel
 from scbu.agents.replies import read_reply
 from scbu.errors import InputError
 from scbu.records import Event
-from tests.conftest import TYPICAL, write_panel, write_visit
+from tests.conftest import TYPICAL, like, write_panel, write_visit
 from tests.robustness.fuzzing.replies import DOUBTFUL, filled
 from tests.robustness.fuzzing.scripts import FICTIONAL
 from tests.support import labs
@@ -193,6 +193,15 @@ def test_a_log_whose_times_make_no_events_is_refused(row, offset, message):
 )
 def test_a_protocols_fault_is_named(protocol, message):
     assert message in refusal(TYPICAL, protocol=saved(protocol, "p.yaml"))
+
+
+def test_yaml_as_word_processors_and_json_libraries_write_it():
+    visit = like(TYPICAL, f"context:\u00a0{json.dumps(chr(0x1F600))}")
+    assert scbu.assess(visit, "rubric", out="out").context == chr(0x1F600)
+
+
+def test_a_path_that_only_looks_like_a_home_folder():
+    assert refusal(saved("events: ~$events.xlsx", "visit.yaml")) == "~$events.xlsx: no such file"
 
 
 def test_a_strategy_in_capitals():
