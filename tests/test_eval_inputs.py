@@ -174,7 +174,7 @@ def test_the_simulated_groups_have_table_ivs_means_overlap_and_gaps():
 
 def test_a_wording_changes_the_emotion_and_nothing_else():
     visit = cohort().parent / "simulated-001"
-    wordings, usual = Wordings(Case.open(visit, {})), scbu.script(visit)
+    wordings, usual = Wordings(Case.open(visit, {})), scbu.script(visit).replace(origin=None)
     assert wordings.script(Wording(threshold=0.175)) == usual
     low, high = (wordings.script(Wording(threshold=threshold)) for threshold in (0.1, 0.25))
     assert len(low.emotion) > len(usual.emotion) > len(high.emotion)

@@ -112,6 +112,21 @@ def test_visits_that_share_a_file_are_told_apart(judge):
     assert (judge("b.yaml").usage.calls, judge("a.yaml").usage.calls) == (0, 5)
 
 
+def test_an_observation_that_was_read_without_its_name(judge):
+    scbu.export_events(TYPICAL, "lab.boris")
+    judge("lab.boris")
+    [name] = json.loads(Path("lab.boris").read_text())["observations"]
+    assert forget("lab.boris", observation=name).files == {"replies": 5}
+
+
+def test_a_visit_file_of_any_name_finds_its_archived_video(clips):
+    video = shutil.copy(clips / "head_turn.gif", "elsewhere.gif")
+    Path("visits").mkdir(), Path("visits/a.yaml").write_text("videos: ../elsewhere.gif")
+    scbu.perceive("visits/a.yaml")
+    Path(video).unlink()
+    assert forget("visits/a.yaml").files["perception"] and files() == {}
+
+
 def test_one_child_of_a_file_of_several(judge):
     projects = []
     for number, visit in enumerate((TYPICAL, FEW_RESPONSES)):

@@ -125,12 +125,31 @@ def test_what_would_be_ignored_is_refused():
             attempt()
 
 
+@pytest.mark.parametrize("file", ["a.csv", "a.eaf", "a.boris"])
+def test_what_a_coding_does_not_cover_is_not_observed_in_its_file_either(file):
+    coding = scbu.read_events(TYPICAL)
+    events = [e for e in coding.events if e.actor != "child" or (e.behavior == "look" and e.start < 200)]
+    looks = coding.replace(events=events, coded={"look"})
+    scbu.export_events(TYPICAL, file, coding=looks)
+    assert scbu.script(file).counts == scbu.script(TYPICAL, coding=looks).counts
+    assert scbu.assess(file, "rubric").result == "inconclusive"
+    with pytest.raises(scbu.InputError, match="export_events"):
+        scbu.save(looks, file)
+
+
+def test_the_name_in_notes_and_sources_from_python_reaches_no_result():
+    visit = like(TYPICAL, NAMED)
+    script = scbu.script(visit, coding=scbu.read_events(visit).replace(sources=["Zephyrine.eaf"]))
+    scbu.assess(script.replace(notes=["Zephyrine was tired"]), "rubric", out="out")
+    written = "".join(file.read_text() for file in Path("out").iterdir())
+    assert "[child] was tired" in written and "Zephyrine" not in written
+
+
 def test_saving_loses_nothing_and_loading_names_the_fault():
-    visit, coding = like(TYPICAL), scbu.read_events(TYPICAL)
-    scbu.save(coding.replace(events=coding.events[:3]), visit / "events.csv")
-    assert scbu.read_events(visit).events[-3:] == coding.events[:3]
-    assert (visit / "events.csv.1.bak").read_text().split() == (TYPICAL / "events.csv").read_text().split()
+    coding = scbu.read_events(TYPICAL)
+    scbu.save(shorter := coding.replace(events=coding.events[:3]), "coding.json")
     scbu.save(coding, "coding.json")
+    assert scbu.load("coding.json.1.bak", scbu.Coding) == shorter
     Path("later.json").write_text(json.dumps(json.loads(Path("coding.json").read_text()) | {"format": 2}))
     Path("cut.json").write_text("{")
     for file, kind in (("coding.json", scbu.Script), ("later.json", scbu.Coding), ("cut.json", scbu.Coding)):
@@ -151,7 +170,7 @@ def test_what_is_shown_is_short_is_text_and_has_no_name(server):
     visit = write_visit(rows, NAMED, "Zephyrine")
     models = [server.member("a", says("TD"))] * 2 + [server.member("<img>", says("ASD", markup))]
     cohort = scbu.simulate("Zephyrine-cohort", 5, 5)
-    cohort.write_text(cohort.read_text() + "../Zephyrine,TD,Zephyrine,,true\n")
+    cohort.write_text(cohort.read_text() + "../Zephyrine,TD,Zephyrine,,1,true\n")
     spoken = pl.DataFrame({"time": [1.0, 2.0], "role": ["child", "Zephyrine"], "text": ["Zephyrine!", markup]})
     shown = {
         "onerror": scbu.assess(visit, models, strategy="vote"),

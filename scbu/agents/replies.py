@@ -20,7 +20,7 @@ _LABELLED = re.compile(
     r"(?: ?[:\uff1a]|(?: is| remains)\b:?| ?$)\s{0,4}(?P<answer>(?:(?!reasons?:)[^\n]){0,300})",
     re.IGNORECASE | re.MULTILINE,
 )
-_STATED = re.compile(r"\b(?:verdict|vote)\W{1,4}(?:(?:is|to|now|for) ){0,2}(ASD|TD)\b", re.IGNORECASE)
+_STATED = re.compile(r"\b(?:verdict|vote|answer|decision)\W{1,4}(?:(?:is|to|now|for) ){0,2}(ASD|TD)\b", re.IGNORECASE)
 _NAMES: dict[Vote, str] = {
     "ASD": r"ASD|autism spectrum disorder|signs of autism(?: seen)?(?! not)",
     "TD": r"TD|typical(?:ly)? develop\w+|(?:signs of autism )?not seen|no signs of autism(?: seen)?",
@@ -35,11 +35,13 @@ _AFTERTHOUGHT = re.compile(
     r"(?:^|[.!?] )(?:or|(?:\w{1,20} ){0,2}\w{1,20}[:,]) (?:perhaps |maybe )?(ASD|TD)[.!]? ?$",
     re.IGNORECASE | re.MULTILINE,
 )
+_RETRACTION = re.compile(r"\b(?:correction:|on (?:reflection|second thought)|I (?:change|retract)\b)[^.!?\n]*", re.I)
 _UNDECIDED = r"inconclusive|undecided|unsure|can(?:not|'t) (?:decide|say|tell)|take (?:that|it) back"
-_REPORTS = r"\b(?:wrote|writes|said|says|replied|answered|voted|argued|concluded)"
+_REPORTS = r"\b(?:wrote|writes|said|says|replied|answered|voted|argued|(?<!\bI )(?<!\bI have )(?<!I've )concluded)"
+_NOT_IN_THE_ROOM = "(?<!doctor )(?<!parent )(?<!adult )(?<!child )"
 # What comes just before a verdict that is someone else's, an earlier one, an example, supposed or refused.
 _FRAME = re.compile(
-    rf"{_REPORTS}(?:,? |:\s*|:[^\n]*)\Z|(?:^|\n)>[^\n]*\Z|\u201c[^\u201d\n]*\Z"
+    rf"{_REPORTS}(?:,? |:\s*)\Z|{_NOT_IN_THE_ROOM}{_REPORTS}:[^\n]*\Z|(?:^|\n)>[^\n]*\Z|\u201c[^\u201d\n]*\Z"
     r"|\b(?:(?:previous|earlier|first|original|initial) \w+ was|for example|an example|e\.g\.)(?:,? |:\s*)\Z"
     r"|\b(?:(?:if|had|were) [^.!?\n]*\bwould|I (?:cannot|can't|won't|will not|refuse to) (?:give|write|say))"
     r"[^.!?\n]*(?::\s*)?\Z|\b(?:suppose|imagine|hypothetically)\b[^.!?\n]*[.:]? ?(?:(?<=:)\n)?\Z",
@@ -148,14 +150,21 @@ def _read_prose(text: str) -> tuple[list[Vote | None], str]:
         label = match["label"].lower()
         vote = _vote(match["answer"], label.startswith("judg"))
         denied.add(_vote(match["answer"].lower().partition("not ")[2], False))
-        # "Conclusion:" and the like also head ordinary prose.
-        if vote or label.startswith(("verdict", "vote", "judg")) or re.match(_UNDECIDED, match["answer"], re.I):
+        # "Conclusion:" and the like also head ordinary prose, and "Result: not seen" may be one skill's.
+        explicit = label.startswith(("verdict", "vote", "judg"))
+        if (
+            explicit
+            or (vote and not re.match(r"\W*not seen", match["answer"], re.I))
+            or re.match(_UNDECIDED, match["answer"], re.I)
+        ):
             answers.append(None if _is_framed(text, match.start()) else vote)
             reasons += text[position : match.start()]
             position = match.end()
     # A different verdict in the prose that follows may be the real one.
     later = [*_STATED.findall(text, position), *_AFTERTHOUGHT.findall(text, position)]
     answers += [_vote(stated, False) for stated in later if answers]
+    retracted = " ".join(_RETRACTION.findall(text, position)) if answers else ""
+    answers += [vote for vote, name in _NAMES.items() if re.search(rf"\b(?:{name})\b", retracted, re.I)]
     answers = [None if answer in denied else answer for answer in answers]
     # The paper's format ends with words addressed to the other members.
     reasons = _PERSUASION.split(_REASONS_LABEL.split(reasons + text[position:], maxsplit=1)[-1])[0].strip()
@@ -167,12 +176,17 @@ def _vote(answer: str, digits: bool) -> Vote | None:
     for vote, other in permutations(_NAMES):
         name = f"{_NAMES[vote]}|{_DIGITS[vote]}" if digits else _NAMES[vote]
         gloss = rf"[ (:\u2013\u2014-]+(?:{name}|unchanged)\)?"
-        match = re.fullmatch(
-            rf"[\[\"' ]*(?:{name})(?:{gloss})?[\"' ]*(?:(?:\](?! ?(?-i:[a-z?]))|[.!](?!\d))(.*))?", answer.strip(), re.I
-        )
-        if match and not re.search(rf"\b{other}\b|\[{_DIGITS[other]}\]|(?i:{_UNDECIDED})", match[1] or ""):
+        ending = r"\](?! ?(?!because|based on|since)(?-i:[a-z?]))|[.!](?!\d)"
+        match = re.fullmatch(rf"[\[\"' ]*(?:{name})(?:{gloss})?[\"' ]*(?:(?:{ending})(.*))?", answer.strip(), re.I)
+        if match and not _goes_back_on(match[1] or "", other):
             return vote
     return None
+
+
+def _goes_back_on(rest: str, other: Vote) -> bool:
+    """Whether what follows an answer names the other, or is undecided about more than a trial."""
+    besides_trials = re.sub(r"\btrials? (?:\d+ )?(?:is|are|was|were) inconclusive", "", rest, flags=re.I)
+    return bool(re.search(rf"\b{other}\b|\[{_DIGITS[other]}\]|(?i:{_UNDECIDED})", besides_trials))
 
 
 def _agreed(answers: list[Vote | None]) -> Vote | None:

@@ -56,9 +56,9 @@ def read(source: Source) -> Document:
     by_duration = columns["end"] is None
     if by_duration:
         columns["end"] = header.find("duration")
-    read_start = header.clock(columns["start"])
+    read_start = table.clock(columns["start"])
     # 'start (ms), end' means both.
-    read_end = header.clock(columns["end"]) if header.unit(columns["end"]) else read_start
+    read_end = table.clock(columns["end"]) if header.unit(columns["end"]) else read_start
     nobody = BLANK if columns["actor"] is None else ""
     codes, events, first = cache(_codes), [], 0
     with table.reading():

@@ -76,7 +76,7 @@ def _sources(path: Path) -> list[Source]:
 def _times(rows: pl.DataFrame, table: Table, header: Header) -> pl.Series:
     column = header.find(*_REQUIRED["time"])
     if rows["time"].str.contains(r"[:s]").any():
-        clock, times = header.clock(column), []
+        clock, times = table.clock(column), []
         with table.reading():
             for table.row, cell in rows.select("row", "time").iter_rows():
                 times.append(clock(cell))

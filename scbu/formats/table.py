@@ -7,12 +7,12 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 
 from scbu.errors import InputError
 from scbu.formats.source import Source
-from scbu.formats.times import parse_milliseconds, parse_time
+from scbu.formats.times import is_time, parse_milliseconds, parse_time
 from scbu.records.event import folded
 
 TOP = 300_000
@@ -22,6 +22,8 @@ MAX_COLUMNS = 5000
 MAX_CELLS = 50_000_000
 
 _ROWS_ABOVE_HEADER = 200
+_END_COLUMN = re.compile("end|stop|offset")
+_DECIMAL_POINT = re.compile(r"(?<![\d.])(?:\d{4,}|0)\.\d+(?![\d.])")
 _TIME_COLUMN = re.compile(r"(.*\.)?onset|start|begin|time( relative \w+)?")
 _UNIT = re.compile(r" ?[ (\[](?:(s|secs?|seconds)|(ms|msecs?|milliseconds))[)\]]?$")
 _NUMBER = re.compile(r"\W*\d[\d.:]*\s*[,;\t|]")
@@ -51,10 +53,6 @@ class Header:
         """`s` or `ms`, if the heading says."""
         match = None if column is None else _UNIT.search(_spaced(self.headings[column]))
         return match and ("s" if match[1] else "ms")
-
-    def clock(self, column: int | None) -> Callable[[str], float]:
-        """What turns that column's cells into seconds."""
-        return parse_milliseconds if self.unit(column) == "ms" else parse_time
 
 
 def find_header(source: Source, *required: tuple[str, ...]) -> Header | None:
@@ -131,6 +129,12 @@ class Table:
             if key in wanted:
                 yield cells
 
+    def clock(self, column: int | None) -> Callable[[str], float]:
+        """What turns that column's cells into seconds. `30000.000` anywhere shows that `500.000` has decimals too."""
+        if self.header.unit(column) != "ms":
+            return parse_time
+        return partial(parse_milliseconds, decimal_point=bool(_DECIMAL_POINT.search(self.source.text)))
+
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
         header, width = self.header, len(self.header.columns)
         lines = self.source.lines()
@@ -159,16 +163,20 @@ class Table:
     def _check_above(self, lines: list[str]) -> None:
         """Sorting a sheet can move its header down, and the rows above would pass for a title."""
         header = self.header
-        times = [at for at, name in enumerate(header.columns) if _TIME_COLUMN.fullmatch(name)]
+        times, stops = (
+            [at for at, name in enumerate(header.columns) if kind.fullmatch(name)]
+            for kind in (_TIME_COLUMN, _END_COLUMN)
+        )
         for self.row, line in enumerate(lines, 1):
             cells = [cell.strip() for cell in next(csv.reader([line], delimiter=header.delimiter))]
-            timed = any(re.fullmatch(r"\d[\d.,:]*", cells[at]) for at in times if at < len(cells))
+            starts, ends = ([cells[at] for at in own if at < len(cells) and cells[at]] for own in (times, stops))
+            timed = any(map(is_time, starts)) and all(map(is_time, ends))
             if timed and sum(map(bool, cells)) > 2 and not _is_comment(cells[0]):
                 raise ValueError(f"an event above the header, which is in row {header.line}; move the header up")
 
 
 def _repeats(cells: list[str], header: Header) -> bool:
-    return all(_column_name(cell) == name for cell, name in zip(cells, header.columns, strict=True))
+    return all(not cell or _column_name(cell) == name for cell, name in zip(cells, header.columns, strict=True))
 
 
 def _is_comment(first: str) -> bool:

@@ -33,9 +33,14 @@ def parse_time(text: str) -> float:
     return round(int(hours) * 3600 + int(minutes) * 60 + rest, 3)
 
 
-def parse_milliseconds(text: str) -> float:
+def is_time(text: str) -> bool:
+    """Whether it is written as one."""
+    return bool(_CLOCK.fullmatch(text) or _WITH_MILLISECONDS.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+def parse_milliseconds(text: str, decimal_point: bool = False) -> float:
     """Seconds from a number of milliseconds. A clock time is what it says."""
-    if _GROUPED.fullmatch(text):
+    if _GROUPED.fullmatch(text) and not (decimal_point and text.replace(".", "", 1).isdecimal()):
         raise ValueError(f"'{text[:40]}' may have a thousands separator; write whole milliseconds with digits alone")
     return parse_time(text) if ":" in text else round(parse_time(text) / 1000, 3)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from math import inf
+from pathlib import Path
 
 import polars as pl
 
@@ -29,13 +30,14 @@ EVERYTHING = ((-inf, inf),)
 class Cameras:
     """The videos of one visit. Times in and out are on the visit's clock."""
 
-    def __init__(self, visit: Visit) -> None:
+    def __init__(self, visit: Visit, file: Path) -> None:
+        """`file` is the one that names them."""
         self._visit = visit
         self._seeing, self._hearing = (registry.steps(visit, kind) for kind in (FramePlugin, SoundPlugin))
         if not self._seeing:
             raise InputError("plugins: none that is on finds people")
         self.recordings, self._notes = align([describe(video) for video in visit.videos])
-        self.digest = cache(partial(registry.video_key, visit=visit))
+        self.digest = cache(lambda video: registry.video_key(video, file))
         self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
 
     @property

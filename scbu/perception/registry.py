@@ -17,7 +17,6 @@ from scbu.perception.plugin import FramePlugin, Plugin, SoundPlugin
 from scbu.plugins import load_plugin
 from scbu.records import Visit
 from scbu.records.base import Typed
-from scbu.records.visit import VISIT_FILES
 
 GROUP = "scbu.perception"
 _ROOTS = {FramePlugin: "_track", SoundPlugin: "end"}
@@ -111,10 +110,9 @@ def digest(file: Path) -> str:
     return file_digest(file)
 
 
-def video_key(video: Path, visit: Visit | None = None) -> str:
+def video_key(video: Path, *named_in: Path) -> str:
     """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
     key = digest(video)
-    named_in = [visit.folder / VISIT_FILES[0]] if visit and "folder" in visit.model_fields_set else []
     Cached("perception", key, [Origin.of([video, *named_in], key)]).claim()
     return key
 

@@ -1,8 +1,9 @@
 """Events out: as they are, in a lab's own tool, or as a draft of a code map."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from scbu import progress
 from scbu.drafts import write_private
@@ -11,29 +12,39 @@ from scbu.files import set_aside
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import coverage, drafting
 from scbu.pipeline.case import Case
+from scbu.pipeline.saving import as_if_saved
 from scbu.pipeline.watching import Machine
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.event import TRANSLATED
 
+if TYPE_CHECKING:
+    from scbu.records.log import Log
+
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
-def read_events(path: AnyPath, **settings: Unpack[Settings]) -> Coding:
-    """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped."""
-    return _coding(Machine(Case.open(path, settings)))
+def read_events(path: AnyPath, *, log: "Log | None" = None, **settings: Unpack[Settings]) -> Coding:
+    """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped.
+
+    A `log` takes the place of the visit's own, or of running perception on its videos.
+    """
+    case = Case.open(path, settings)
+    return _coding(Machine(case if log is None else replace(case, log=as_if_saved(log))))
 
 
-def export_events(path: AnyPath, file: AnyPath, **settings: Unpack[Settings]) -> Coding:
+def export_events(
+    path: AnyPath, file: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Settings]
+) -> Coding:
     """Write any input's events as a table (.csv, .tsv), for ELAN (.eaf) or as a BORIS project (.boris).
 
-    A different file of that name is kept beside it, with `.bak` added.
+    A `coding` takes the place of the visit's events. A different file of that name is kept, with `.bak` added.
     """
     target = Path(file)
     if (suffix := target.suffix.lower()) not in (*_DELIMITERS, ".eaf", ".boris"):
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     case = Case.open(path, settings)
     case.check_output(target)
-    coding, notes = _coding(machine := Machine(case)), list[str]()
+    coding, notes = _coding(machine := Machine(case), coding), list[str]()
     recordings = machine.cameras.recordings if case.visit.videos and suffix not in _DELIMITERS else []
     if suffix == ".eaf":
         from scbu.formats import elan_writer
@@ -67,9 +78,9 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
     return text
 
 
-def _coding(machine: Machine) -> Coding:
+def _coding(machine: Machine, given: Coding | None = None) -> Coding:
     case = machine.case
-    coding = case.corrected(machine.complete(case.human_coding()))
+    coding = given or case.corrected(machine.complete(case.human_coding()))
     coding = coverage.self_describing(coding, case.protocol, mapped=case.visit.codes is not None)
     if case.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
         coding = coding.model_copy(update={"events": [mark, *coding.events]})

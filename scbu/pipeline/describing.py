@@ -42,7 +42,7 @@ def _read(file: Path) -> list[tuple[Span, str]]:
     if len(source.text) > _MOST_CHARACTERS:
         raise InputError(f"{file}: more than the limit of {_MOST_CHARACTERS:,} characters of captions")
     table, columns = Table(source, header), [header.find(*names) for names in _HEADINGS]
-    begins, ends = map(header.clock, columns[:2])
+    begins, ends = map(table.clock, columns[:2])
     with table.reading():
         rows = [((begins(a), ends(b)), from_cell(words)) for a, b, words in table.rows(*columns, essential=3) if words]
     if not rows:

@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from scbu import progress
+from scbu.drafts import scratch, write_private
 from scbu.files import check_output
 from scbu.records import AnyPath
 
@@ -16,15 +16,13 @@ def copy_examples(folder: AnyPath = "examples") -> list[Path]:
     """Copy the fictional visits into a folder, and return those copied. Whatever has a visit's name is left alone."""
     shipped = installed if (installed := _ROOT / "scbu_examples").is_dir() else _ROOT / "examples"
     check_output([Path(folder, _VISITS[0])], [])
-    Path(folder).mkdir(parents=True, exist_ok=True)
     copied = []
     for name in _VISITS:
         if os.path.lexists(target := Path(folder, name)):
             progress.log.warning("%s is there already, and is left as it is.", target)
             continue
-        with TemporaryDirectory(dir=folder, prefix=".scbu-") as drafts:
-            (draft := Path(drafts, name)).mkdir()
+        with scratch(Path(folder)) as drafts:
             for file in filter(Path.is_file, (shipped / name).iterdir()):
-                (draft / file.name).write_bytes(file.read_bytes())
-            copied.append(draft.rename(target))
+                write_private(drafts / name / file.name, file.read_bytes())
+            copied.append((drafts / name).rename(target))
     return copied

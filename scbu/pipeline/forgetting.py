@@ -78,7 +78,8 @@ def render_forgotten(found: Forgotten) -> str:
             "Their next run makes those again, and pays for any replies among them."
         )
     lines += [
-        f"The cache holds nothing from {path}. If it was changed and then moved, name the place where it was."
+        f"Nothing in the cache is tied to {path}. If it is a cohort's table or a saved record, name the visits "
+        "themselves. If it was changed and then moved, name the place where it was."
         for path in found.unseen
     ]
     if found.doubtful:
@@ -101,7 +102,9 @@ def _states_of(path: Path, observation: str | None, known: list[stock.State]) ->
                 own = (file, *(video.path for video in visit.videos))
                 marks.update(mark(content(each)) for each in own if each.is_file())
             bar.update()
-    wanted = {observation_mark(observation)} if observation else {state.observation for state in known}
+    # While a file held only this child, it was read without naming them.
+    named = {observation_mark(observation), observation_mark(None)}
+    wanted = named if observation else {state.observation for state in known}
     return {s for s in known if s.observation in wanted and (s.content in marks or not marks.isdisjoint(s.aliases))}
 
 

@@ -3,16 +3,14 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pydantic import ValidationError
 
 from scbu import progress
-from scbu.drafts import write_private
+from scbu.drafts import scratch, write_private
 from scbu.errors import InputError
-from scbu.files import check_output, check_size, explain, read_bytes, set_aside
-from scbu.formats import events_csv
+from scbu.files import cache_folder, check_output, check_size, explain, read_bytes, set_aside
 from scbu.records import AnyPath, Assessment, Coding, Record
 
 if TYPE_CHECKING:
@@ -23,17 +21,16 @@ _MAX_BYTES = 200_000_000
 
 
 def save(record: "Record | Log", file: AnyPath) -> None:
-    """Write a log as `.parquet`, and any other record as `.json`. A coding's events may be a `.csv` too.
+    """Write a log as `.parquet`, and any other record as `.json`.
 
-    A different `.json` or `.csv` of that name is kept beside it, with `.bak` added.
+    A different `.json` of that name is kept beside it, with `.bak` added.
     """
     check_output([target := Path(file)], [])
     suffix = target.suffix.lower()
-    if isinstance(record, Coding) and suffix == ".csv":
-        text = events_csv.write(record.events)
-    elif suffix != (fitting := ".json" if isinstance(record, Record) else ".parquet"):
-        raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}")
-    elif isinstance(record, Record):
+    if suffix != (fitting := ".json" if isinstance(record, Record) else ".parquet"):
+        other = ", or by export_events(visit, file, coding=...)" * isinstance(record, Coding)
+        raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}{other}")
+    if isinstance(record, Record):
         text = json.dumps({"format": 1} | record.model_dump(mode="json"), indent=2) + "\n"
     else:
         from scbu.formats import log_parquet
@@ -70,7 +67,7 @@ def as_if_saved(log: "Log") -> "Log":
     """A log that Python may have changed, with the checks and the standard columns that a file's would get."""
     from scbu.formats import log_parquet
 
-    with TemporaryDirectory(prefix="scbu-") as folder:
+    with scratch(cache_folder("perception")) as folder:
         write_private(file := Path(folder, "log"), log_parquet.write(log))
         try:
             return replace(log_parquet.read(file), program=log.program)

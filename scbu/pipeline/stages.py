@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,7 +17,6 @@ from scbu.pipeline.assessing import Options
 from scbu.pipeline.case import Case
 from scbu.pipeline.origins import origin_of
 from scbu.pipeline.results import result_files, write_result
-from scbu.pipeline.saving import as_if_saved
 from scbu.pipeline.scripting import script_of_case
 from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, Assessment, Coding, Script, Settings
@@ -24,7 +24,6 @@ from scbu.records.plan import Plan
 
 if TYPE_CHECKING:
     from scbu.agents.bench import Bench
-    from scbu.records.log import Log
 
 _FROM_PYTHON = "Events given from Python, where they may have been changed"
 _NEED_THE_VISIT = {*Settings.__annotations__, "examples", "shots"}
@@ -33,16 +32,7 @@ agree = progress.interruptible(comparing.agree)
 check_models = progress.interruptible(checking.check_models)
 export_events = progress.interruptible(converting.export_events)
 perceive = progress.interruptible(watching.perceive)
-
-
-@progress.interruptible
-def read_events(path: AnyPath, *, log: "Log | None" = None, **settings: Unpack[Settings]) -> Coding:
-    """Any input's events. It needs no trials, and a file's own codes are kept unless they are mapped.
-
-    A `log` takes the place of the visit's own, or of running perception on its videos.
-    """
-    case = Case.open(_visit(path), settings)
-    return converting._coding(watching.Machine(case if log is None else replace(case, log=as_if_saved(log))))
+read_events = progress.interruptible(converting.read_events)
 
 
 @progress.interruptible
@@ -52,8 +42,19 @@ def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Se
     A `coding` takes the place of all of the visit's events. The child and the protocol are still the visit's.
     """
     case = Case.open(_visit(path), settings)
-    written = script_of_case(case) if coding is None else script_of_case(replace(case, corrections=[]), _given(coding))
-    return written.model_copy(update={"origin": origin_of(case.path, case.visit)})
+    if coding is None:
+        written = script_of_case(case)
+    else:
+        written = script_of_case(replace(case, corrections=[]), _given(coding))
+        written = written.model_copy(update={"sources": [*written.sources, _FROM_PYTHON]})
+    return _redacted(written).model_copy(update={"origin": origin_of(case.path, case.visit)})
+
+
+def _redacted(written: Script) -> Script:
+    """Without the child's name in the free text that Python may have added."""
+    hidden = partial(without_name, name=written.child.name)
+    texts = {key: list(map(hidden, getattr(written, key))) for key in ("notes", "sources")}
+    return written.model_copy(update={"context": hidden(written.context), **texts})
 
 
 def _given(coding: Coding) -> Coding:
@@ -61,7 +62,6 @@ def _given(coding: Coding) -> Coding:
     return coding.replace(
         events=sorted(dict.fromkeys(coding.events), key=attrgetter("start")),
         notes=[note for note in coding.notes if not note.startswith("Codes that could not be placed")],
-        sources=[*coding.sources, _FROM_PYTHON],
     )
 
 
@@ -133,5 +133,4 @@ def _seated(
         )
     if written.templates:
         templating.check_folder(written.templates)
-    redacted = written.model_copy(update={"context": without_name(written.context, written.child.name)})
-    return redacted, Bench(choose_panel(models, panel, **given))
+    return _redacted(written), Bench(choose_panel(models, panel, **given))

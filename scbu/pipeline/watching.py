@@ -66,7 +66,7 @@ class Machine:
         """The visit's videos."""
         with needs_extra("video", "Reading video"):
             from scbu.perception.cameras import Cameras
-        return Cameras(self.case.visit)
+        return Cameras(self.case.visit, self.case.file)
 
     def proposals(self) -> list[Event]:
         """The trials that the speech suggests, before any picture is looked at."""

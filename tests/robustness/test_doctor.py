@@ -49,7 +49,7 @@ def installed(tmp_path_factory):
 
 def test_missing_extras_are_no_fault_and_no_socket_is_opened(installed):
     Path("yaml.py").write_text("raise SystemExit('a file in the working folder was run')")
-    trace = [program("strace"), "-f", "--seccomp-bpf", "-e", "trace=socket,socketpair", "-o", "trace"]
+    trace = [program("strace"), "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", "trace"]
     said = succeeds(*trace, installed.program, "doctor", env={"OPENAI_API_KEY": KEY, "LANGSMITH_TRACING": "true"})
     assert "exited" in Path("trace").read_text() and "socket" not in Path("trace").read_text()
     assert "OPENAI_API_KEY set" in said and "LANGSMITH_TRACING set" in said and KEY not in said

@@ -91,6 +91,12 @@ def test_what_is_saved_reads_back(text, suffix):
             SMILES,
         ),
         (f"{HEADER}\uff11\uff0e\uff10,\uff10\uff1a\uff10\uff12,child,smile,\n3,4,child,smile,", SMILES),
+        (
+            f"12.03.2026,Clinic B,coder AB,,\n1042,22 months,female,,\n{HEADER}1,2,child,smile,\n3,4,child,smile,",
+            SMILES,
+        ),
+        (f"{HEADER[:-1]},note\n1,2,child,smile,,\n{HEADER}3,4,child,smile,\n", SMILES),
+        ("start (ms),end (ms),actor,behavior\n500.000,2000.000,child,smile\n", [Event(0.5, 2, "child", "smile")]),
         (f"Fictional study,2026,room 3\n{HEADER}1,2,child,smile,\n3,4,child,smile,", SMILES),
         ("#4\nchild (TEXT,true,)\n00:00:01:000,00:00:02:000,smile\n00:00:03:000,00:00:04:000,smile\\", SMILES),
     ],
@@ -265,3 +271,24 @@ def test_a_doubtful_verdict_is_no_vote(form):
 )
 def test_a_plain_verdict_beside_such_words_still_is(form):
     assert [read_reply(filled(form, vote)).vote for vote in ("ASD", "TD")] == ["ASD", "TD"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "vote"),
+    [
+        ("1. Name\nResult: not seen.\n2. Pointing\nResult: not seen.\nThe child shows clear signs of autism.", None),
+        ("1. Name\nResult: not seen.\nVerdict: ASD", "ASD"),
+        ("Verdict: not seen", "TD"),
+        ("Verdict: ASD\n\nOn reflection, I change my answer to TD.", None),
+        ("Verdict: ASD\n\nCorrection: the child is typically developing.", None),
+        ('Reasons: When the doctor said: "look at the bird" the child looked. Verdict: TD', "TD"),
+        ("Another member said: few acts were shown. Verdict: ASD", None),
+        ('Having reviewed the trials I have concluded:\n{"reasons":"x","verdict":"ASD"}', "ASD"),
+        ('The others have concluded:\n{"reasons":"x","verdict":"ASD"}', None),
+        ("Judgment result: [1] because the child did not respond", "ASD"),
+        ("Verdict: ASD. Two trials are inconclusive but the rest are clear.", "ASD"),
+        ("Verdict: ASD. On the whole it is inconclusive.", None),
+    ],
+)
+def test_only_the_members_own_last_word_is_a_vote(reply, vote):
+    assert read_reply(reply).vote == vote

@@ -58,6 +58,8 @@ def main(name, seconds, cases="inf"):
         return atheris.Mutate(data, most) if rng.random() < 0.1 else fuzzer.mutate(data, rng)[:most]
 
     options = ["-seed=1", "-max_len=20000", "-len_control=0", "-mutate_depth=2", "-timeout=300", "-verbosity=0"]
+    # The peak that the system reports starts at that of the process which forked this one.
+    options += ["-rss_limit_mb=0", "-malloc_limit_mb=2048"]
     atheris.Setup([name, "corpus", *options], one, custom_mutator=mutated)
     atheris.Fuzz()
 
