@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
 _DRAFT = re.compile(r"\.scbu-[0-9a-f]{16}")
 _FOLDER_LOCK = f".scbu-{'0' * 16}"
@@ -47,9 +48,20 @@ def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
         draft.replace(path)
 
 
+@contextmanager
+def private_file(path: Path) -> Iterator[IO[bytes]]:
+    """The same, already open. It needs no folder around it, which would take longer than a small file does."""
+    with _draft_name(path.parent) as draft:
+        with _changing:
+            descriptor = os.open(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
+        with os.fdopen(descriptor, "w+b") as file:
+            yield file
+        draft.replace(path)
+
+
 def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
     """Write a file in that way. A `durable` one is whole after a power cut too."""
-    with private_draft(path) as draft, draft.open("wb") as file:
+    with private_file(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
         if durable:
             file.flush()
@@ -77,14 +89,21 @@ def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], objec
 
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
-    """A hidden folder for the time being. It is locked while in use, which tells it from one that a kill left."""
-    folder = parent / f".scbu-{os.urandom(8).hex()}"
+    """A hidden folder for the time being."""
+    with _draft_name(parent) as folder:
+        with _changing:
+            folder.mkdir(0o700)
+        yield folder
+
+
+@contextmanager
+def _draft_name(parent: Path) -> Iterator[Path]:
+    """It is locked while in use, which tells it from one that a kill left."""
+    draft = parent / f".scbu-{os.urandom(8).hex()}"
     try:
         _clear_once(parent.absolute())
-        with exclusive(folder), _removed_afterwards(folder):
-            with _changing:
-                folder.mkdir(0o700)
-            yield folder
+        with exclusive(draft), _removed_afterwards(draft):
+            yield draft
     except OSError as error:
         if not is_out_of_space(error):
             raise
@@ -131,10 +150,10 @@ def _removed_afterwards(path: Path) -> Iterator[None]:
 
 def _remove(path: Path) -> None:
     with suppress(OSError):
-        if path.suffix == ".lock":
-            path.unlink()
-        else:
+        if path.suffix != ".lock" and path.is_dir():
             shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _files_in(folder: Path) -> list[str]:

@@ -11,7 +11,7 @@ from typing import IO, Literal
 from pydantic import ValidationError
 
 from scbu.cache import origins
-from scbu.drafts import exclusive, private_draft
+from scbu.drafts import exclusive, private_file
 from scbu.errors import ScbuError
 from scbu.files import Model, cache_folder
 
@@ -80,7 +80,7 @@ class Cached:
     def writing(self) -> Iterator[IO[bytes]]:
         """A file for content that is too large to hold."""
         self.claim()  # First, so that no kill leaves an entry that cannot be forgotten.
-        with private_draft(self.path) as draft, draft.open("w+b") as file:
+        with private_file(self.path) as file:
             yield file
             size = file.seek(0, os.SEEK_END)
             file.seek(0)

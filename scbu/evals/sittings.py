@@ -1,5 +1,6 @@
 """One job: a configuration's panel sits on one visit. It runs the same on a thread and on a Dask worker."""
 
+import threading
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -21,6 +22,9 @@ from scbu.records.briefing import Briefing
 from scbu.records.cohort import SIMULATED
 from scbu.records.evaluation import Outcome
 from scbu.report.html import render_report
+
+_reporting = threading.Lock()
+"""Otherwise every thread with a wrong case compiles the templates at the same moment."""
 
 
 class Sat(Record):
@@ -98,7 +102,8 @@ class Sitting:
         if self.repeat == 0 and verdict.leaning != self.label:
             assessment = assessment_of(script, bench, f"{'SIMULATED · ' * self.simulated}{self.source}", [held], usage)
             marked = assessment.model_copy(update={"notice": SIMULATED} if self.simulated else {})
-            report = render_report(marked, script.templates)
+            with _reporting:
+                report = render_report(marked, script.templates)
         return Sat(outcome=outcome, report=report, final=all(exchange.is_final for exchange in held.exchanges))
 
 
