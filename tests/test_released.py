@@ -1,4 +1,4 @@
-"""What a release stored still opens whole. Each folder of `released` holds one release's files, about a fictional child."""
+"""What a release stored still opens whole. `released` has a folder for each, about a fictional child."""
 
 import json
 import shutil
