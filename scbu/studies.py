@@ -1,41 +1,14 @@
 """The work on whole cohorts, as Python calls it. Nothing heavy is imported until it is needed."""
 
-from collections.abc import Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from scbu import evals, progress
 from scbu.errors import check_keywords, needs_extra
-from scbu.evals.study import Options
 from scbu.records import AnyPath
-from scbu.records.evaluation import Evaluation, Forecast
 from scbu.records.gaze import GazeResult
 
-
-@progress.interruptible
-def evaluate(
-    path: AnyPath,
-    models: str | Sequence[str] = (),
-    *,
-    out: AnyPath | None = None,
-    scheduler: str | None = None,
-    batch: bool = False,
-    **options: Unpack[Options],
-) -> Evaluation:
-    """Score a cohort, or run a sweep file or an earlier run's manifest.
-
-    With `out`, also writes the page, tables, figures, reports and manifest there.
-    """
-    check_keywords(options, Options.__annotations__)
-    return evals.evaluate(path, models, out=out, scheduler=scheduler, batch=batch, **options)
-
-
-@progress.interruptible
-def forecast(
-    path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[Options]
-) -> Forecast:
-    """What `evaluate` has left to send where, with tokens and cost. No model is called, and no key is needed."""
-    check_keywords(options, Options.__annotations__)
-    return evals.forecast(path, models, scheduler=scheduler, **options)
+evaluate = progress.interruptible(evals.evaluate)
+forecast = progress.interruptible(evals.forecast)
 
 
 class _GazeOptions(TypedDict, total=False):

@@ -37,7 +37,10 @@ def evaluate(
     batch: bool = False,
     **options: Unpack[Options],
 ) -> Evaluation:
-    """The work of `scbu.evaluate` and of `scbu eval`."""
+    """Score a cohort, or run a sweep file or an earlier run's manifest.
+
+    With `out`, also writes the page, tables, figures, reports and manifest there.
+    """
     started, run = datetime.now(UTC), _Run(open_study(Path(path), models, options), bool(scheduler), batch)
     if out is not None:
         check_folder(Path(out), run.study.sweep.cohort)

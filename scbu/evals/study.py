@@ -8,7 +8,7 @@ from typing import TypedDict
 from pydantic import ValidationError
 
 from scbu.agents import panels
-from scbu.errors import InputError
+from scbu.errors import InputError, check_keywords
 from scbu.files import check_size, checked, explain, read_bytes, read_yaml, typed_path
 from scbu.pipeline.cohorts import read_cohort
 from scbu.records import AnyPath, Panel
@@ -65,6 +65,7 @@ class Study:
 
 def open_study(path: Path, models: str | Sequence[str], options: Options) -> Study:
     """Read the files, and apply the options."""
+    check_keywords(options, Options.__annotations__)
     given = {key: value for key, value in options.items() if value is not None}
     named, decider = given.pop("sweep", None), given.pop("decider", None)
     named_panel = options.get("panel")

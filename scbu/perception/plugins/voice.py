@@ -60,7 +60,7 @@ class Words(SoundPlugin):
 
     @classmethod
     def release(cls) -> None:
-        """Whisper is a quarter of a run's memory, and watching comes next."""
+        """Watching comes next, and has no use for Whisper."""
         _whisper.cache_clear()
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
