@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from scbu.agents.rationale import rationale_of
 from scbu.agents.rubric import hangs_on_unplaced_codes
 from scbu.records import Member, Opinion, Panel, RubricReading, Script, Verdict, Vote
 from scbu.records.assessment import Change, Stability
@@ -54,15 +55,8 @@ def conclude(
         doubts += _instability(leaning, repeats)
     causes = [cause for cause, _ in doubts]
     determinate = None if doubts else leaning
-    # Small models misstate the trials in ways that no check catches, so their words are never the rationale.
-    small = {member.model for member in (*panel.members, panel.decider) if member and member.reads_counts}
-    speakers = (o for o in (decision, *opinions) if o and o.vote == determinate and o.reasons and o.model not in small)
-    if determinate and (speaker := next(speakers, None)):
-        rationale, claims = speaker.reasons, [claim for claim in speaker.claims if claim.status != "contradicted"]
-    else:
-        claims = rubric.claims(script.counts)
-        plain = " ".join([*causes, *(claim.text for claim in claims)])
-        rationale = rubric.explanation if rubric.result == determinate else plain
+    speakers = [decision, *opinions] if decision else opinions
+    rationale, claims = rationale_of(script, panel, rubric, speakers, determinate, causes)
     return Verdict(
         result=determinate or "inconclusive",
         leaning=leaning,

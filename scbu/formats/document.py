@@ -24,6 +24,8 @@ class Document:
     notes: list[str] = field(default_factory=list)
     references: frozenset[str] = frozenset()
     """The actors that are ELAN reference tiers."""
+    unit_assumed: bool = False
+    """Its times are bare numbers, and nothing in the file says that they are seconds."""
 
 
 def collected(events: Iterable[Event]) -> list[Event]:

@@ -1,7 +1,6 @@
 """One input, opened: its visit, protocol and code map, and from those its events."""
 
 import gc
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -20,7 +19,7 @@ from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.loading import load_protocol
 from scbu.paradigms.trials import score_trials
 from scbu.pipeline.inputs import recording_of
-from scbu.prompts.privacy import without_name
+from scbu.pipeline.labels import label_of
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 from scbu.records.base import MAX_SECONDS
 from scbu.records.review import Correction
@@ -176,13 +175,8 @@ class Case:
 
     @property
     def label(self) -> str:
-        """Enough of the path to tell visits apart, since many files are called visit.yaml or events.csv."""
-        path = self.path.absolute()
-        name = f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name
-        label = ", ".join(filter(None, [name, self.visit.observation]))
-        # File names run words together, as in SOkafor or MiaB.
-        words = re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", without_name(label, self.visit.child.name))
-        return "".join(without_name(word, self.visit.child.name) for word in words)
+        """What the visit is called in its result."""
+        return label_of(self.path, self.visit)
 
     @property
     def events_file(self) -> Path:
