@@ -41,6 +41,11 @@ def shared(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
     return gaps([*gaps(first, whole), *gaps(second, whole)], whole)
 
 
+def touches(span: Span, others: Iterable[Span]) -> bool:
+    """Return whether any of `span` lies in one of `others`, each of which holds its start and not its end."""
+    return any(span[0] < end and (start < span[1] or start == span[0]) for start, end in others)
+
+
 def lanes(spans: Sequence[tuple[float, float, Hashable]]) -> list[int]:
     """For each start, end and kind, the lowest lane in which it overlaps no other of its kind."""
     busy: defaultdict[Hashable, list[tuple[float, int]]] = defaultdict(list)

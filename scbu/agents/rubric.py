@@ -1,5 +1,6 @@
 """The rubric: transparent rules over the trials. The rules themselves are in `rubric.yaml`."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -7,8 +8,9 @@ from typing import Literal
 from pydantic import Field
 
 from scbu.files import read_yaml
-from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Vote
-from scbu.records.trial import UNPLACED
+from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Trial, Vote
+
+_Status = Literal["shown", "unclear", "absent", "not observed"]
 
 
 class _NearMiss(Record):
@@ -33,9 +35,9 @@ class _Conditions(Record):
     shown_any_of: set[str] = Field(default_factory=set)
     more_absent_than_shown: bool = False
 
-    def hold(self, signs: list[Sign]) -> bool:
+    def hold(self, statuses: Mapping[str, _Status]) -> bool:
         shown, absent, unclear = (
-            {sign.domain for sign in signs if sign.status == status} for status in ("shown", "absent", "unclear")
+            {domain for domain in statuses if statuses[domain] == status} for status in ("shown", "absent", "unclear")
         )
         not_shown = len(absent) + len(unclear)
         return (
@@ -73,62 +75,85 @@ def _rubric() -> _Rubric:
 
 
 def read_by_rubric(script: Script) -> RubricReading:
-    """Each sign's status, and the first rule that they meet."""
-    signs = [_sign(count, script) for count in script.counted]
-    if all(sign.status == "not observed" for sign in signs):
-        return RubricReading(result="inconclusive", leaning=None, reason="No trial could be judged.", signs=signs)
-    rule = next(rule for rule in _rubric().rules if rule.when.hold(signs))
-    return RubricReading(result=rule.result, leaning=rule.leaning, reason=rule.reason, signs=signs)
+    """Return the rubric's reading of `script`, which is definite only if it holds whatever its unknown trials showed.
 
-
-def hangs_on_unplaced_codes(script: Script) -> bool:
-    """Whether the trials with unknown codes could change the reading.
-
-    They are not missing at random. If the unknown code is a lab's word for pointing, only the misses remain;
-    if it is on a tier that spans the visit, only the successes do.
+    More acts never read worse, so it is enough to try the two extremes: the act in every trial that could not be
+    judged or was not given, and no response in any. This is the one place where unknown trials meet the result.
     """
-    unsure = {trial.number for trial in script.trials if trial.doubt == UNPLACED}
-    if not unsure:
-        return False
-    results = {read_by_rubric(script).result}
-    for at_best in (False, True):
-        trials = [
-            trial.model_copy(update={"act": at_best}) if trial.number in unsure else trial for trial in script.trials
-        ]
-        counts = []
-        for count in script.counts:
-            more = len(unsure.intersection(count.trials))
-            counts.append(
-                count.model_copy(update={"judged": count.judged + more, "shown": count.shown + more * at_best})
-            )
-        results.add(read_by_rubric(script.model_copy(update={"trials": trials, "counts": counts})).result)
-    return len(results) > 1
+    domains = [_Domain(count, script) for count in script.counted]
+    best = _first_rule({domain.name: domain.at_best for domain in domains})
+    worst = _first_rule({domain.name: domain.at_worst for domain in domains})
+    leaning: Vote | None = best.leaning
+    if not script.can_be_judged:
+        leaning, reason = None, "No trial could be judged."
+    elif best.result == worst.result:
+        reason = worst.reason
+    else:
+        reason = f"At best the trials that are not known make the reading {best.result}, and at worst {worst.result}."
+    if leaning and best.leaning != worst.leaning:
+        leaning = _first_rule({domain.name: domain.as_judged for domain in domains}).leaning
+    return RubricReading(
+        result=best.result if best.result == worst.result else "inconclusive",
+        leaning=leaning,
+        reason=reason,
+        signs=[domain.sign() for domain in domains],
+        at_best=best.result,
+        at_worst=worst.result,
+        settled=(best.result, best.leaning) == (worst.result, worst.leaning),
+    )
 
 
-def _sign(count: DomainCount, script: Script) -> Sign:
-    rubric = _rubric()
-    rule = rubric.signs.get(count.domain, rubric.other_signs)
-    if not count.judged:
+def _first_rule(statuses: Mapping[str, _Status]) -> _Rule:
+    return next(rule for rule in _rubric().rules if rule.when.hold(statuses))
+
+
+class _Domain:
+    """One domain's status: as judged, and at the two extremes of its unknown trials."""
+
+    def __init__(self, count: DomainCount, script: Script) -> None:
+        self.name, self._count = count.domain, count
+        self._rule = _rubric().signs.get(count.domain, _rubric().other_signs)
+        numbers = set(count.trials)
+        self._judged = [trial for trial in script.trials if trial.number in numbers and trial.act is not None]
+        self._near_misses = sum(self._is_near_miss(trial, script) for trial in self._judged)
+        self.as_judged = self._status(count.shown, count.judged)
+        self.at_best = self._status(count.shown + count.unknown, count.judged + count.unknown)
+        self.at_worst = self._status(count.shown, count.judged + count.unknown)
+
+    def sign(self) -> Sign:
+        count, numbers = self._count, [trial.number for trial in self._judged]
+        if not count.judged:
+            finding = f"{count.name} was not observed."
+            return Sign(domain=self.name, status="not observed", finding=finding, trials=[], reason=self._rule.reason)
+        listed = f"{'trial' if count.judged == 1 else 'trials'} {', '.join(map(str, numbers))}"
+        unknown = f"; {count.unknown} more not observed" if count.unknown else ""
+        came_close = self._came_close(count.judged) and not count.shown
+        partly = f", and responded in part in {count.responded}" if came_close else ""
         return Sign(
-            domain=count.domain,
-            status="not observed",
-            finding=f"{count.name} was not observed.",
-            trials=[],
-            reason=rule.reason,
+            domain=self.name,
+            status=self.at_best if self.at_best == self.at_worst else "unclear",
+            finding=f"The child {count.act} in {count.shown} of {count.judged}{partly} ({listed}{unknown}).",
+            trials=numbers,
+            reason=self._rule.reason,
         )
-    judged = [trial for trial in script.trials if trial.number in count.trials and trial.act is not None]
-    came_close = rule.near_miss is not None and rule.near_miss.share * count.judged <= sum(
-        trial.prompts_needed is not None
-        and trial.prompts_needed <= (rule.near_miss.within_prompts or trial.prompts_needed)
-        for trial in judged
-    )
-    never = count.shown == 0 and count.judged >= rubric.absent_needs_trials and not came_close
-    numbers = f"trial{'s' * (len(judged) > 1)} " + ", ".join(str(trial.number) for trial in judged)
-    partly = f", and responded in part in {count.responded}" if came_close and not count.shown else ""
-    return Sign(
-        domain=count.domain,
-        status="shown" if count.usual else "absent" if never else "unclear",
-        finding=f"The child {count.act} in {count.shown} of {count.judged}{partly} ({numbers}).",
-        trials=[trial.number for trial in judged],
-        reason=rule.reason,
-    )
+
+    def _status(self, shown: int, trials: int) -> _Status:
+        if not trials:
+            return "not observed"
+        if 2 * shown >= trials:
+            return "shown"
+        never = shown == 0 and trials >= _rubric().absent_needs_trials and not self._came_close(trials)
+        return "absent" if never else "unclear"
+
+    def _came_close(self, trials: int) -> bool:
+        return self._rule.near_miss is not None and self._near_misses >= self._rule.near_miss.share * trials
+
+    def _is_near_miss(self, trial: Trial, script: Script) -> bool:
+        """Only the act's own behaviours count: speech need not be coded, so its absence would be no evidence."""
+        if self._rule.near_miss is None:
+            return False
+        needed = script.protocol.paradigms[trial.paradigm].needed
+        calls = sorted({event.start for event in trial.other_events if event.behavior == "prompt"})
+        allowed = self._rule.near_miss.within_prompts or len(calls)
+        too_late = calls[allowed] if allowed < len(calls) else trial.end
+        return any(response.behavior in needed and response.start < too_late for response in trial.responses)

@@ -6,7 +6,7 @@ from pathlib import Path
 from scbu.errors import InputError
 from scbu.files import checked, read_bytes, read_yaml, typed_path
 from scbu.formats.review_folder import ReviewFolder
-from scbu.records import Settings, Video, Visit
+from scbu.records import AnyPath, Settings, Video, Visit
 from scbu.records.visit import VISIT_FILES
 
 _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
@@ -48,6 +48,27 @@ def visit_file(folder: Path) -> Path:
     if len(found) != 1:
         raise InputError(f"{folder}: a visit folder needs one visit.yaml, and this has {len(found)}")
     return found[0]
+
+
+def owning_visit(path: AnyPath, settings: Settings) -> Path:
+    """Return the visit that a lone file belongs to, so that its history and review are never left out.
+
+    Args:
+        path: Any input. It stands for itself unless a `visit.yaml` in its folder, or the one above, names it.
+        settings: Its options. Another `observation` of the same file is another visit.
+    """
+    file = Path(path)
+    if not file.is_file() or is_yaml(file) or ReviewFolder(file).base.exists():
+        return file
+    for folder in file.absolute().parents[:2]:
+        if not any((folder / name).is_file() for name in VISIT_FILES):
+            continue
+        visit = _read_visit(visit_file(folder))
+        named = [*visit.events, *(each.path for each in (visit.log, *visit.videos) if each)]
+        observations = {name.casefold() for name in (visit.observation, settings.get("observation")) if name}
+        if file.resolve() in {each.resolve() for each in named} and len(observations) < 2:
+            return folder
+    return file
 
 
 def beside(naming: Path, file: Path) -> Path:

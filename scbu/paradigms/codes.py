@@ -54,14 +54,19 @@ class Translator:
         return any((own and own != self._own_words(value)) or key.endswith(ANY) for own, value, key in meanings)
 
     def scheme(self, events: Iterable[Event]) -> frozenset[str]:
-        """The child's behaviours that the map has codes for. A code that these events use is judged by that use."""
+        """The child's behaviours that the map has codes for. A code that these events use is judged by that use.
+
+        A map that names one behaviour declares those in the events too, since SCBU's own words need no entry.
+        """
+        named = {word for words in (*self._actors.values(), *self._codes.values()) for word in words or ()}
         used = {(event.actor, event.behavior) for event in events}
         in_use, actors = {folded(code) for _, code in used}, [*self._map.actors, "child"]
         scoped = [key.rpartition(" / ") for key in self._map.codes]
         unused = [(actor, code) for actor, _, code in scoped if actor or folded(code) not in in_use]
         pairs = [(who, code) for actor, code in [*unused, ("", BLANK)] for who in ([actor] if actor else actors)]
         meanings = (codes for who, code in (*pairs, *used) for codes in self.translate(who, code, "", ""))
-        return frozenset(codes.behavior for codes in meanings if codes.actor == "child") & {*self.protocol.behaviors}
+        scheme = frozenset(codes.behavior for codes in meanings if codes.actor == "child") & {*self.protocol.behaviors}
+        return scheme if scheme & named else frozenset()
 
     def events(self, events: Sequence[Event]) -> Iterator[Event]:
         """One file's events in our words, less those that the map ignores. One event may say two things."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from scbu import intervals
+from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
 from scbu.records.review import UNOBSERVED, WATCHED, Correction
@@ -23,9 +24,16 @@ _kind = attrgetter("actor", "behavior")
 
 
 class Corrections:
-    """What the corrections in force come to."""
+    """What the corrections in force come to.
 
-    def __init__(self, corrections: Iterable[Correction]) -> None:
+    Args:
+        corrections: Those in force, oldest first.
+        written: The events of the visit's own files. One of those is removed only as it was seen in review, since
+            the file may be an export that holds the corrections already. The machine's may have moved since.
+    """
+
+    def __init__(self, corrections: Iterable[Correction], written: Iterable[Event] = ()) -> None:
+        self._written = set(written)
         self.removed: list[Event] = []
         self.added: dict[Event, None] = {}
         for correction in corrections:
@@ -39,38 +47,48 @@ class Corrections:
 
     def staged(self, events: Sequence[Event]) -> list[Event]:
         """A file's events, with the trials and prompts corrected."""
-        kept = _without(events, [event for event in self.removed if event.behavior in STAGING])
+        kept = self._without(events, [event for event in self.removed if event.behavior in STAGING])
         return _in_order([*kept, *(_unmarked(event) for event in self.added if event.behavior in STAGING)])
 
     def edited(self, events: Sequence[Event]) -> list[Event]:
         """Staged events, the machine's among them, with the others corrected too."""
         removed = [event for event in self.removed if event.behavior not in STAGING]
-        kept = _without(events, removed)
+        kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
-            kept = [part for event in kept for part in (_outside(event, watched) if is_deed(event) else [event])]
+            kept = [part for event in kept for part in (outside(event, watched) if is_deed(event) else [event])]
         # Once the last trial is removed, the machine proposes its own again.
         if not any(event.behavior == "trial" for event in self.added):
             refused = [event for event in self.removed if event.detail == PROPOSED]
             proposed = [event for event in kept if event.detail == PROPOSED]
-            gone = set(proposed) - set(_without(proposed, refused))
+            gone = set(proposed) - set(self._without(proposed, refused))
             kept = [event for event in kept if event not in gone]
         return _in_order([*kept, *(event for event in self.added if event.behavior not in STAGING)])
 
     def applied(self, coding: Coding, protocol: Protocol) -> Coding:
         """A staged coding with every correction made, and the marks on its trials turned into events."""
-        events, coded = self.edited(coding.events), coding.coded
+        events = self.edited(coding.events)
         if watched := self._spans(WATCHED):
-            # What nobody coded is now known in those trials, and nowhere else.
-            whole = (0.0, max(event.end for event in events))
-            events += [Event(*whole, "child", "unmeasured", code) for code in sorted(protocol.needed - coded)]
-            events = [part for e in events for part in (_outside(e, watched) if _blinds(e) else [e])]
-            coded |= protocol.needed
+            events = [part for e in events for part in (outside(e, watched) if _blinds(e) else [e])]
+            coding = coding.also_covering(dict.fromkeys(protocol.needed, watched))
         if void := self._spans(UNOBSERVED):
             events = [
-                part for e in events for part in (_outside(e, void) if is_deed(e) or e.behavior == "emotion" else [e])
+                part for e in events for part in (outside(e, void) if is_deed(e) or e.behavior == "emotion" else [e])
             ]
             events += [Event(start, end, "child", "hidden") for start, end in void]
-        return coding.model_copy(update={"events": _in_order(events), "coded": coded})
+        return coding.model_copy(update={"events": _in_order(events)})
+
+    def _without(self, events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
+        """A machine's event that is not there as it was removed has been moved, split, joined or given a new target."""
+        kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
+        for event in events:
+            kinds[_kind(event)].append(event)
+        for gone in removed:
+            alike = kinds[_kind(gone)]
+            if gone in alike:
+                alike.remove(gone)
+            else:
+                alike[:] = [part for e in alike for part in ([e] if e in self._written else _cleared(e, gone))]
+        return [event for alike in kinds.values() for event in alike]
 
     def _spans(self, mark: str) -> list[intervals.Span]:
         return [trial.span for trial in self.marked.values() if trial.detail == mark]
@@ -93,20 +111,6 @@ def _in_order(events: Iterable[Event]) -> list[Event]:
     return sorted(dict.fromkeys(events), key=attrgetter("start"))
 
 
-def _without(events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
-    """An event that is no longer there as it was removed has been moved, split, joined or given another target."""
-    kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
-    for event in events:
-        kinds[_kind(event)].append(event)
-    for gone in removed:
-        alike = kinds[_kind(gone)]
-        if gone in alike:
-            alike.remove(gone)
-        else:
-            alike[:] = [part for event in alike for part in _cleared(event, gone)]
-    return [event for alike in kinds.values() for event in alike]
-
-
 def _cleared(event: Event, gone: Event) -> list[Event]:
     """What is left of an event that may be the removed one in another form."""
     shared = min(event.end, gone.end) - max(event.start, gone.start)
@@ -115,15 +119,4 @@ def _cleared(event: Event, gone: Event) -> list[Event]:
         return [event]
     if event.behavior in STAGING or not shorter:
         return []
-    return [part for part in _outside(event, [gone.span]) if part.end - part.start >= _OWN_LENGTH]
-
-
-def _outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:
-    """The parts of an event outside some spans. A later part did not begin where it now starts."""
-    if event.start == event.end:
-        return [] if any(start <= event.start < end for start, end in spans) else [event]
-    later = event.detail if _blinds(event) else "held"
-    return [
-        replace(event, start=start, end=end, detail=event.detail if start == event.start else later)
-        for start, end in intervals.gaps(spans, event.span)
-    ]
+    return [part for part in outside(event, [gone.span]) if part.end - part.start >= _OWN_LENGTH]

@@ -1,60 +1,83 @@
-"""What a coding covers, and what it leaves out."""
+"""What a coding covers. It is declared, or evident in the file, and never assumed."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
+from scbu import intervals
 from scbu.paradigms.codes import Codes, unplaced
 from scbu.records import Coding, Event, Protocol, Trial, Visit
-from scbu.records.event import COVERAGE
+from scbu.records.event import ALWAYS, Coverage
+from scbu.records.notes import Note
 
 _MOST_NAMED = 12
 
 
-def implied(events: Sequence[Event], protocol: Protocol, scheme: frozenset[str] | None = None) -> frozenset[str]:
-    """The behaviours that undeclared events cover: those that appear, and the whole scheme if a look does.
+def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
+    """Return what the `coded` rows among `events` declare, for the behaviours of `protocol`.
 
-    The scheme is what a lab has codes for; by default, everything.
+    A row covers its own time. One of no length, before the trials or over all of them covers the whole visit.
     """
-    own = {(event.behavior, event.target) for event in events if event.actor == "child"}
-    appearing = {target if behavior in COVERAGE else behavior for behavior, target in own}
-    everything = frozenset(protocol.behaviors)
-    looks = any(behavior == "look" for behavior, _ in own)
-    return everything & (appearing | (everything if scheme is None else scheme) if looks else appearing)
+    trials = [event for event in events if event.behavior == "trial"]
+    first = min((trial.start for trial in trials), default=ALWAYS[1])
+    last = max((trial.end for trial in trials), default=0)
+    spans: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+    for row in events:
+        if (row.actor, row.behavior) == ("child", "coded") and row.target in protocol.behaviors:
+            whole = row.start == row.end or row.end <= first or (row.start <= first and last <= row.end)
+            spans[row.target].append(ALWAYS if whole else row.span)
+    return {behavior: intervals.merge(own) for behavior, own in spans.items()}
+
+
+def evident(events: Sequence[Event], protocol: Protocol) -> Coverage:
+    """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row."""
+    done = [event for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    stops = max((event.end for event in done), default=0.0)
+    return {behavior: [(0.0, stops)] for behavior in {event.behavior for event in done}}
+
+
+def throughout(behaviors: Collection[str]) -> Coverage:
+    """Return the coverage of `behaviors` that were watched for in the whole visit."""
+    return {behavior: [ALWAYS] for behavior in behaviors}
 
 
 def self_describing(coding: Coding, protocol: Protocol, mapped: bool) -> Coding:
-    """The coding with rows that say what it covers, wherever its events alone would imply more or less.
+    """Return the coding with rows that say what it covers, wherever its events alone would show more or less.
 
-    Under a code map a look implies less, so there every covered behaviour that does not appear is declared.
+    Args:
+        coding: The coding that is about to be saved.
+        protocol: Says which behaviours' absence is read.
+        mapped: Whether it may be read back under a code map, which declares behaviours of its own.
     """
-    events, covered = coding.events, coding.coded & protocol.needed
+    events = coding.events
     end = max((event.end for event in events if event.behavior != "hidden"), default=0)
-    most, least = implied(events, protocol), implied(events, protocol, frozenset() if mapped else None)
+    implied = evident(events, protocol) | declared_by_rows(events, protocol)
     # Only a trial reads anything into a behaviour's absence.
-    staged = any(event.behavior == "trial" for event in events)
-    declared = {"unmeasured": (most & protocol.needed) - covered, "coded": covered - least if staged else set()}
-    rows = [Event(0.0, end, "child", kind, behavior) for kind, which in declared.items() for behavior in sorted(which)]
-    held = {event for event in events if event.behavior in COVERAGE}
+    has_trials = any(event.behavior == "trial" for event in events)
+    rows = []
+    for behavior in sorted(protocol.needed):
+        watched = coding.watched(behavior)
+        if not watched and (behavior in implied or (mapped and implied)):
+            rows.append(Event(0.0, end, "child", "unmeasured", behavior))
+        elif has_trials and watched and watched != implied.get(behavior):
+            rows += [Event(*span, "child", "coded", behavior) for span in intervals.within(watched, (0, end))]
+    held = {event for event in events if event.behavior in ("coded", "unmeasured")}
     return coding.model_copy(update={"events": [*(row for row in rows if row not in held), *events]})
 
 
-def combine(human: Coding, machine: Coding) -> Coding:
-    """One coding from a file's events and the parser's. The file's changes of emotion, if any, are kept alone."""
-    has_emotion = any(event.behavior == "emotion" for event in human.events)
-    added = [event for event in machine.events if not (has_emotion and event.behavior == "emotion")]
-    return Coding(
-        events=sorted(dict.fromkeys([*human.events, *added]), key=lambda event: event.start),
-        coded=human.coded | machine.coded,
-        valence=machine.valence,
-        arousal=machine.arousal,
-        valence_curve=machine.valence_curve,
-        notes=[*human.notes, *machine.notes],
-        sources=[*human.sources, *machine.sources],
-    )
+def outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:
+    """Return the parts of `event` outside `spans`. A later part is `held`, since it did not begin where it starts."""
+    if event.start == event.end:
+        return [] if intervals.touches(event.span, spans) else [event]
+    later = event.detail if event.behavior in ("hidden", "unmeasured") else "held"
+    return [
+        replace(event, start=start, end=end, detail=event.detail if start == event.start else later)
+        for start, end in intervals.gaps(spans, event.span)
+    ]
 
 
-def unplaced_note(events: Sequence[Event], protocol: Protocol) -> str | None:
-    """The codes that the protocol has no word for, commonest first."""
+def unplaced_note(events: Sequence[Event], protocol: Protocol) -> Note | None:
+    """Return a note that names the codes among `events` that `protocol` has no word for, commonest first."""
     unknown: Counter[str] = Counter()
     # Lines that a reader could not understand already have their own notes.
     kinds = Counter((e.actor, e.behavior, e.target, e.detail) for e in events if e.behavior != "unread")
@@ -65,39 +88,37 @@ def unplaced_note(events: Sequence[Event], protocol: Protocol) -> str | None:
         return None
     more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""
     named = ", ".join(code for code, _ in unknown.most_common(_MOST_NAMED))
-    return (
+    return Note(
+        "unplaced",
         f"Codes that could not be placed: {named}{more}. They never count against the child. "
-        "`scbu codes` drafts a map in which to translate or ignore them."
+        "`scbu codes` drafts a map in which to translate or ignore them.",
     )
 
 
-def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Iterator[str]:
-    """What was left unobserved, and how to put that right."""
+def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Iterator[Note]:
+    """Yield notes on what was left unobserved, and how to put that right.
+
+    Args:
+        visit: The visit that was coded.
+        coding: Its events, and what they cover.
+        trials: Its trials, scored.
+        protocol: Says which behaviours each trial needs.
+    """
     if unknown := unplaced_note(coding.events, protocol):
         yield unknown
     if visit.child.age_months is None:
         youngest, oldest = protocol.ages_months
-        yield f"The child's age was not given. This protocol is for ages {youngest:g} to {oldest:g} months."
-    needed = {behavior for trial in trials if trial.doubt for behavior in protocol.paradigms[trial.paradigm].needed}
+        text = f"The child's age was not given. This protocol is for ages {youngest:g} to {oldest:g} months."
+        yield Note("age_unknown", text)
+    uncovered = [trial for trial in trials if trial.doubt_code == "not_coded"]
+    if not uncovered:
+        return
+    needed = {behavior for trial in uncovered for behavior in protocol.paradigms[trial.paradigm].needed}
+    problems = []
     if uncoded := sorted(needed - coding.coded):
-        yield (
-            f"Not coded, so not observed: {', '.join(uncoded)}. If the events do cover these, declare it in "
-            f"visit.yaml: coded: [{', '.join(sorted({*coding.coded, *uncoded}))}]"
-        )
-
-
-def assumed_note(events: Sequence[Event], coded: frozenset[str], protocol: Protocol) -> list[str]:
-    """What counts as coded only because a look was."""
-    needed = {
-        behavior
-        for event in events
-        if event.behavior == "trial" and (instruction := protocol.instructions.get(event.target))
-        if (paradigm := protocol.paradigms[instruction.paradigm]).criterion
-        for behavior in paradigm.needed
-    }
-    unseen = sorted((coded & needed) - implied(events, protocol, frozenset()))
-    note = (
-        f"The events hold no {' or '.join(unseen)} by the child, which is taken to mean that there was none. "
-        "If that was not coded, list what was under 'coded:' in visit.yaml."
-    )
-    return [note] if unseen else []
+        problems.append(f"Not coded, so not observed: {', '.join(uncoded)}.")
+    if partly := sorted(needed & coding.coded_during.keys()):
+        problems.append(f"Not coded to the end, so not observed in some trials: {', '.join(partly)}.")
+    line = f"coded: [{', '.join(sorted(coding.coded | needed))}]"
+    advice = f"If these were watched for in every trial, add this line to visit.yaml: {line}"
+    yield Note("not_coded", " ".join([*problems, advice]))

@@ -1,62 +1,152 @@
-"""When a trial must be left out of the counts."""
+"""When a trial's outcome is not known, and why.
+
+Unseen time is never read as evidence: with less seen, a trial keeps its outcome or gets a doubt.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
 
 from scbu import intervals
 from scbu.paradigms.codes import unplaced
 from scbu.paradigms.responses import Scene
-from scbu.records.trial import UNPLACED
+from scbu.paradigms.rows import UNBROKEN
+from scbu.records import Coding, Event, Protocol
+from scbu.records.event import ALWAYS, OUT_OF_SIGHT
+from scbu.records.notes import Note
 
-# The paper's children looked for 1.3 to 1.7 s on average, so a longer gap could hide a whole response.
-LONGEST_GAP = 1.0
+SHORTEST_RESPONSE = 0.25
+"""Seconds that could hide a whole response: the paper's children gave looks and smiles this brief."""
 MOST_UNSEEN = 0.2
+"""The share of the time that briefer gaps may add up to."""
 
-OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
-
-
-def doubt_a_success(scene: Scene, coded: frozenset[str], onset: float) -> str | None:
-    """Why a miss could not have been seen here. Counting only such successes would flatter every child."""
-    others = [event for event in scene.events if event.actor != "child" and scene.cue < event.start <= onset]
-    # The trial may be marked as void, and an adult's unknown code may be a second call.
-    counts_calls = any(rule.first_prompt for rule in scene.paradigm.responses)
-    if any(unplaced(event, scene.protocol) for event in [scene.window, *(others if counts_calls else [])]):
-        return UNPLACED
-    return _unmeasured(scene, coded, [], [(scene.cue, onset)])
+OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
+_UNPLACED = Note("unplaced", "an event could not be placed")
+_HIDDEN = Note("hidden", "the child could not be seen")
 
 
-def doubt_a_miss(scene: Scene, coded: frozenset[str]) -> str | None:
-    """Why the absence of the social act would not mean that the child failed to show it."""
-    chances = scene.chances
-    hidden = [event.span for event in scene.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
-    # A moment of being hidden says when it began, and not how long it lasted.
-    if _hides_too_much(hidden, chances) or any(start == end for start, end in hidden):
-        return "the child could not be seen"
-    if _hides_too_much([(scene.window.end, chances[-1][1])], chances):
-        return "the trial ended before its response window"
-    if doubt := _unmeasured(scene, coded, hidden, chances):
+def earliest_onsets(coding: Coding, protocol: Protocol) -> dict[Event, float]:
+    """Return how early each of the child's events may have begun, for those first seen as unseen time ends.
+
+    Args:
+        coding: The events, and what they cover.
+        protocol: Names the behaviours.
+    """
+    hidden = [event.span for event in coding.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
+    unmeasured: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str, bool], list[Event]] = defaultdict(list)
+    for event in coding.events:
+        if event.behavior == "unmeasured":
+            unmeasured[event.target].append(event.span)
+        elif event.actor == "child" and event.behavior in protocol.needed and not unplaced(event, protocol):
+            alike[event.behavior, event.target, event.detail == "rough"].append(event)
+    onsets = {}
+    for (behavior, _, _), events in alike.items():
+        unseen = [*hidden, *unmeasured[behavior], *intervals.gaps(coding.watched(behavior), ALWAYS)]
+        # An event may also be the rest of one that was seen before the gap.
+        unbroken = intervals.merge([*unseen, *(event.span for event in events)], UNBROKEN)
+        for event in events:
+            start, _ = unbroken[bisect_right(unbroken, event.start, key=itemgetter(0)) - 1]
+            if start < event.start:
+                onsets[event] = start
+    return onsets
+
+
+def doubt_of(scene: Scene, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+    """Return why a trial's outcome is not known, or None if it is.
+
+    Args:
+        scene: The trial and its events.
+        coding: Says when each behaviour was watched for.
+        onsets: The earliest that events with an unseen start may have begun.
+    """
+    doubt = _doubt_of_act(scene) if scene.act else _doubt_of_miss(scene, coding)
+    return doubt or _doubt_without_prompts(scene) or _doubt_of_onsets(scene, coding, onsets)
+
+
+def _doubt_of_act(scene: Scene) -> Note | None:
+    """The trial's own row may mark it as void, and an adult's unknown code may be one more call."""
+    assert scene.act
+    suspects = [scene.window]
+    if scene.counts_calls:
+        others = (event for event in scene.events if event.actor != "child" and event.start != scene.cue)
+        suspects += [event for event in others if scene.window.start < event.start <= scene.act.start]
+    return _UNPLACED if any(unplaced(event, scene.protocol) for event in suspects) else None
+
+
+def _doubt_of_miss(scene: Scene, coding: Coding) -> Note | None:
+    """Return why the absence of the social act would not mean that the child failed to show it."""
+    if doubt := _doubt_of_sight(scene, coding):
         return doubt
+    if _hides_too_much([(scene.window.end, scene.chances[-1][1])], scene.chances):
+        return Note("cut_short", "the trial ended before its response window")
     aimed = {"look", *(rule.behavior for rule in scene.paradigm.responses if rule.level == "full" and rule.at)}
     for event in (scene.window, *scene.events):
+        is_childs = event.actor == "child" and event is not scene.window
+        if is_childs and not intervals.touches(event.span, scene.decisive):
+            continue
         if scene.forestalled(event):
-            return "the child had done it before the prompt"
+            return Note("before_prompt", "the child had done it before the prompt")
         # Anyone's unknown code may be the response, or the real first prompt.
         if unplaced(event, scene.protocol):
-            return UNPLACED
-        if event.actor == "child" and event.behavior in aimed and not event.target and event.end >= scene.cue:
-            return f"the target of a {event.behavior} is not known"
+            return _UNPLACED
+        if is_childs and event.behavior in aimed and not event.target and event.end >= scene.cue:
+            return Note("unknown_target", f"the target of a {event.behavior} is not known")
     return None
 
 
-def _unmeasured(
-    scene: Scene, coded: frozenset[str], hidden: list[intervals.Span], chances: list[intervals.Span]
-) -> str | None:
-    for behavior in scene.paradigm.needed:
-        if behavior not in coded:
-            return f"'{behavior}' was not coded"
+def _doubt_of_sight(scene: Scene, coding: Coding) -> Note | None:
+    """Return why some of the time that decides the trial was not seen."""
+    needed = scene.paradigm.needed
+    for behavior in needed:
+        if behavior not in coding.coded:
+            return Note("not_coded", f"'{behavior}' was not coded")
+    hidden = scene.hidden
+    if _hides_too_much(hidden, scene.decisive):
+        return _HIDDEN
+    for behavior in needed:
+        if _hides_too_much(intervals.gaps(coding.watched(behavior), ALWAYS), scene.decisive):
+            return Note("not_coded", f"the coding of '{behavior}' does not cover this trial")
         spans = [event.span for event in scene.events if (event.behavior, event.target) == ("unmeasured", behavior)]
-        if _hides_too_much(hidden + spans, chances):
-            return f"'{behavior}' could not be measured"
+        if _hides_too_much(hidden + spans, scene.decisive):
+            return Note("unmeasured", f"'{behavior}' could not be measured")
     return None
 
 
-def _hides_too_much(spans: list[intervals.Span], chances: list[intervals.Span]) -> bool:
-    lengths = [end - start for chance in chances for start, end in intervals.within(spans, chance)]
-    return max(lengths, default=0) > LONGEST_GAP or sum(lengths) > MOST_UNSEEN * intervals.length(chances)
+def _doubt_without_prompts(scene: Scene) -> Note | None:
+    """Without a prompt's time, a turn may have followed any call, and a response may have come too late."""
+    if scene.prompts:
+        return None
+    judged = [scene.act] if scene.act else scene.attempts
+    late = scene.response_window and any(response.latency > scene.response_window for response in judged)
+    if late or (judged and scene.counts_calls):
+        return Note("no_prompt", "no prompt is marked, and the outcome depends on when one was given")
+    return None
+
+
+def _doubt_of_onsets(scene: Scene, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+    """The outcome must be the same if every event with an unseen start began as early as it could have."""
+    if not any(event in onsets for event in scene.events):
+        return None
+    events = [_begun_at(event, onsets[event], scene) if event in onsets else event for event in scene.events]
+    earlier = Scene(scene.window, events, scene.protocol)
+    if scene.act and earlier.act:
+        # Between two prompts' response windows, an act would have been too late.
+        holds = not scene.response_window or scene.prompts_before(scene.act) == earlier.prompts_before(earlier.act)
+    else:
+        holds = not (scene.act or earlier.act or _doubt_of_miss(earlier, coding))
+        holds = holds and scene.prompts_for_an_attempt == earlier.prompts_for_an_attempt
+    return None if holds else Note("onset_unseen", "the start of the response was not seen")
+
+
+def _begun_at(event: Event, onset: float, scene: Scene) -> Event:
+    return replace(event, start=onset, detail="held" if onset <= scene.window.start else event.detail)
+
+
+def _hides_too_much(unseen: Sequence[intervals.Span], decisive: Sequence[intervals.Span]) -> bool:
+    gaps = [gap for gap in intervals.merge(unseen) if gap[0] < gap[1] and intervals.touches(gap, decisive)]
+    if any(end - start >= SHORTEST_RESPONSE - 1e-6 for start, end in gaps):
+        return True
+    return intervals.length(gaps) > MOST_UNSEEN * intervals.length(decisive)

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from scbu import intervals
+from scbu.paradigms.combining import coded_by_person
 from scbu.paradigms.track import SHORTEST, Track, Values, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video
-from scbu.records.base import MAX_SECONDS
-from scbu.records.event import MUTUAL_GAZE
+from scbu.records.event import ALWAYS, MUTUAL_GAZE
 from scbu.records.log import RATE, Log
 
 BEGINS, LASTS = 10.0, 15.0
@@ -52,13 +52,12 @@ def faces_seen(log: Log, cameras: Mapping[str, Video], adult: str) -> list[inter
 def as_events(found: Mapping[str, Sequence[intervals.Span]], human: Coding, protocol: Protocol) -> list[Event]:
     """The machine's eye contact with each adult, wherever a person's coding does not say otherwise."""
     events, own = [], [event for event in human.events if event.actor in ("child", "room")]
+    not_coded = intervals.gaps(coded_by_person(human, protocol).get("look", []), ALWAYS)
     for adult in (adult for adult in found if adult in protocol.targets):
         hidden = [event.span for event in own if event.behavior == "hidden"]
-        spans = intervals.shared(found[adult], intervals.gaps(hidden, (0, MAX_SECONDS)))
-        if "look" in human.coded:
-            spans = intervals.shared(
-                spans, [event.span for event in own if (event.behavior, event.target) == ("look", adult)]
-            )
+        spans = intervals.shared(found[adult], intervals.gaps(hidden, ALWAYS))
+        looks = [event.span for event in own if (event.behavior, event.target) == ("look", adult)]
+        spans = intervals.shared(spans, [*looks, *not_coded])
         lasting = ((round(start, 3), round(end, 3)) for start, end in spans if end - start >= SHORTEST - 1e-6)
         events += [Event(*span, "child", MUTUAL_GAZE, adult) for span in lasting]
     return events

@@ -15,6 +15,7 @@ from scbu.paradigms.room import Directions, Room
 from scbu.paradigms.track import DROPOUT, SHORTEST, Mask, Track, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
 from scbu.records.log import SOUND, Log
+from scbu.records.notes import Note
 
 ONSET, OFFSET = 0.5, 0.4
 """A smile or a cry begins at one score, and lasts down to the other."""
@@ -27,11 +28,11 @@ _Found = tuple[list[Event], list[intervals.Span]]
 
 
 def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> Coding:
-    """Events for the child's behaviours other than those that a person has coded.
+    """The machine's coding of the child's behaviours, less those that a person has coded throughout.
 
     What could not be measured is itself written as events, so that saving them loses nothing.
     """
-    parser, skip = _Parser(log, windows, visit, protocol, human), human.coded
+    parser, skip = _Parser(log, windows, visit, protocol, human), human.coded - human.coded_during.keys()
     child, whole = parser.child, parser.whole
     finders: dict[str, Callable[[], _Found]] = {
         "look": parser.looks,
@@ -41,8 +42,7 @@ def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protoc
         "cry": parser.cries,
         "speak": parser.vocalising,
     }
-    # `hidden` voids every behaviour, so it would void a person's coding too.
-    hidden = [] if skip else intervals.gaps(child.measured("yaw"), whole)
+    hidden = intervals.gaps(child.measured("yaw"), whole)
     events = [*find_dynamics(child), *_events("child", "hidden", hidden), *parser.adults()]
     for behavior in (behavior for behavior in protocol.behaviors if behavior not in skip):
         found, measured = finders[behavior]() if behavior in finders else ([], [])
@@ -90,7 +90,7 @@ class _Parser:
             blinks[child.during((start, end))] = end - start <= _BLINK
         smiling = latched(score >= ONSET, (score >= OFFSET) | blinks)
         spans = [span for span in child.episodes(smiling) if child.seconds(~blinks, span) >= SHORTEST - 1e-6]
-        return _events("child", "smile", spans), child.measured("smile")
+        return _events("child", "smile", spans), child.measured("smile") + child.spans(blinks)
 
     def cries(self) -> _Found:
         score = self.child.values["distress"]
@@ -123,13 +123,11 @@ class _Parser:
             found += own
         if blind:
             targets = ", ".join(dict.fromkeys(blind.values()))
-            self.notes.append(
-                f"Looks could not be measured toward: {targets}. Give each direction under 'room:' in visit.yaml."
-            )
+            text = f"Looks could not be measured toward: {targets}. Give each direction under 'room:' in visit.yaml."
+            self.notes.append(Note("direction_unknown", text))
         if unnamed:
-            self.notes.append(
-                "Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml."
-            )
+            text = "Some head turns have no known target. Give the adults' seats under 'room:' in visit.yaml."
+            self.notes.append(Note("direction_unknown", text))
         return found, self._outside(self.child.measured("heading"), blind)
 
     def points(self) -> _Found:

@@ -1,10 +1,15 @@
 """Which of a trial's events are responses, by its paradigm's rules."""
 
 from bisect import bisect_right
+from functools import cached_property
 
 from scbu import intervals
 from scbu.paradigms.codes import unplaced
 from scbu.records import ADULTS, Event, Protocol, Response, ResponseRule
+from scbu.records.event import OUT_OF_SIGHT
+
+_TICK = 0.001
+"""Times are kept to the millisecond."""
 
 
 class Scene:
@@ -16,7 +21,10 @@ class Scene:
         self.paradigm = protocol.paradigms[instruction.paradigm]
         self.prompts = sorted({event.start for event in events if event.behavior == "prompt"})
         self.cue = self.prompts[0] if self.prompts else window.start
-        self._allowed = protocol.window_of(instruction) if self.prompts else None
+        self.response_window = protocol.window_of(instruction)
+        self._allowed = self.response_window if self.prompts else None
+        self._acts = [rule for rule in self.paradigm.responses if rule.level == "full"]
+        self.counts_calls = any(rule.first_prompt for rule in self.paradigm.responses)
         self._stimulus = instruction.target
         self._aliases = {"adult": ADULTS, "stimulus": (instruction.target,), "none": ("",)}
         self._looks = [event for event in events if (event.actor, event.behavior) == ("child", "look")]
@@ -28,12 +36,49 @@ class Scene:
             return [(self.cue, self.window.end)]
         return intervals.merge((prompt, prompt + self._allowed) for prompt in self.prompts)
 
+    @cached_property
+    def decisive(self) -> list[intervals.Span]:
+        """The parts of the trial in which something that the child does can change its outcome."""
+        chances = [(start, end + _TICK) for start, end in self.chances]
+        if all(rule.first_prompt for rule in self._acts):
+            return intervals.within(chances, self.window.span)
+        # An act before the prompt voids the trial, and a smile may meet a look long after it began.
+        end = self.window.end if any(rule.facing_adult for rule in self._acts) else chances[-1][1]
+        return intervals.within([(self.window.start, end)], self.window.span)
+
+    @property
+    def hidden(self) -> list[intervals.Span]:
+        """When the child could not be seen. A single moment says when that began, and not how long it lasted."""
+        lost = (event for event in self.events if (event.actor, event.behavior) in OUT_OF_SIGHT)
+        return [(event.start, event.end if event.end > event.start else self.window.end) for event in lost]
+
+    @cached_property
+    def act(self) -> Response | None:
+        """The first response that is the paradigm's social act."""
+        return next((response for response in self.responses.values() if response.level == "full"), None)
+
+    @property
+    def attempts(self) -> list[Response]:
+        """The responses by a behaviour that the act needs, so that they would have been seen wherever it would."""
+        return [response for response in self.responses.values() if response.behavior in self.paradigm.needed]
+
+    @property
+    def prompts_for_an_attempt(self) -> int | None:
+        """How many prompts came before the first attempt."""
+        return self.prompts_before(self.attempts[0]) if self.attempts else None
+
+    def prompts_before(self, response: Response) -> int:
+        """Return how many prompts `response` took, which is at least one."""
+        return max(bisect_right(self.prompts, response.start), 1)
+
+    @cached_property
     def responses(self) -> dict[Event, Response]:
-        """The events that are responses. What began before the first prompt is none, unless its rule says so."""
+        """The responses in time order. What began before the first prompt is none, unless its rule says so."""
         ruled = [(event, rule) for event in self.events if (rule := self._rule_for(event))]
         fresh = [(event, rule) for event, rule in ruled if not self._began_earlier(event) and self._in_time(event)]
         kept_up = [(event, rule) for event, rule in ruled if rule.may_continue and event.end > self.cue]
-        return {event: self._response(event, rule) for event, rule in fresh or kept_up}
+        found = sorted(fresh or kept_up, key=lambda pair: pair[0].start)
+        return {event: self._response(event, rule) for event, rule in found}
 
     def forestalled(self, event: Event) -> bool:
         """Whether an event is the social act, begun before the first prompt."""

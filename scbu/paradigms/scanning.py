@@ -8,8 +8,8 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scbu import intervals
-from scbu.paradigms.doubts import OUT_OF_SIGHT
 from scbu.records import ADULTS, Coding, Event, Protocol, Trial
+from scbu.records.event import OUT_OF_SIGHT
 from scbu.records.trial import Gaze, Shift
 
 LONGEST_SHIFT = 1.0
@@ -32,6 +32,7 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
     # In a trial that is only described, such as the separation, an adult may not be there to look at.
     described = {code for code, paradigm in protocol.paradigms.items() if not paradigm.criterion}
     watched = [span for trial in trials if trial.paradigm not in described for span in _watched(trial)]
+    watched = [part for span in watched for part in intervals.within(coding.watched("look"), span)]
     looks = [event for event in coding.events if (event.actor, event.behavior) == ("child", "look")]
     dwells = list(_dwells(looks, watched, protocol))
     if not (marked := round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target), 3)):

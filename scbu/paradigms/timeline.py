@@ -15,5 +15,6 @@ def timeline_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> 
         needed = protocol.paradigms[trial.paradigm].needed
         gaps = [e.span for e in trial.other_events if e.behavior == "unmeasured" and e.target in needed]
         window = (trial.start, trial.end)
-        unseen += intervals.within(gaps, window) if coding.coded.issuperset(needed) else [window]
+        gaps += [gap for behavior in needed for gap in intervals.gaps(coding.watched(behavior), window)]
+        unseen += intervals.within(gaps, window)
     return Timeline(unobserved=intervals.within(unseen, (0, end)), valence=coding.valence_curve)

@@ -1,15 +1,18 @@
 """From events to trials: outcomes, latencies and durations."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from operator import attrgetter
 
 from scbu.errors import InputError
-from scbu.paradigms.doubts import doubt_a_miss, doubt_a_success
+from scbu.paradigms.clocks import other_clock
+from scbu.paradigms.doubts import OTHER_CLOCK, doubt_of, earliest_onsets
 from scbu.paradigms.responses import Scene
+from scbu.paradigms.rows import joined
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
-from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
+from scbu.records.event import LONGEST_TRIAL, PROPOSED, STAGING, TRANSLATED
+from scbu.records.notes import Note
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
@@ -19,7 +22,8 @@ MAX_EVENTS_IN_TRIALS = 200_000
 
 def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
     """The `trial` events in time order, checked against the protocol."""
-    windows = sorted((event for event in events if event.behavior == "trial"), key=lambda event: event.span)
+    staging = joined((event for event in events if event.behavior in STAGING), protocol)
+    windows = [event for event in staging if event.behavior == "trial"]
     if len(windows) > MAX_TRIALS:
         raise InputError(f"more than the limit of {MAX_TRIALS} trials")
     for window in windows:
@@ -41,8 +45,9 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
 
 def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     """Each trial's outcome. What was not seen never becomes `no_response`."""
+    coding = coding.model_copy(update={"events": joined(coding.events, protocol)})
     windows = trial_windows(coding.events, protocol)
-    _check_clock(coding.events, windows, protocol)
+    off_clock = other_clock(coding.events, windows, protocol)
     starts = [window.start for window in windows]
     touching: list[list[Event]] = [[] for _ in windows]
     total = 0
@@ -58,24 +63,18 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
                 raise InputError(f"the trial at {clock(starts[index])} has more than {MAX_EVENTS_PER_TRIAL} events")
         if total > MAX_EVENTS_IN_TRIALS:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
+    onsets = earliest_onsets(coding, protocol)
+    scenes = (Scene(window, events, protocol) for window, events in zip(windows, touching, strict=True))
     return [
-        _score(number, window, events, coding.coded, protocol)
-        for number, (window, events) in enumerate(zip(windows, touching, strict=True), 1)
+        _trial(number, scene, OTHER_CLOCK if off_clock else doubt_of(scene, coding, onsets))
+        for number, scene in enumerate(scenes, 1)
     ]
-
-
-def _check_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Protocol) -> None:
-    """A coding in another unit than its trials would miss every one of them."""
-    first = next((e.start for e in events if e.actor == "child" and e.behavior in protocol.behaviors), 0)
-    if windows and first > max(20 * windows[-1].end, 1000):
-        raise InputError(
-            f"the child's first event is at {first:g} s, and the trials end at {windows[-1].end:g} s; "
-            "its times look like milliseconds"
-        )
 
 
 def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCount]:
     """How often each paradigm's social act was shown, among the trials where that could be judged."""
+    # By paradigm, since labs give one instruction in another's place: the paper's doctor calls the name twice.
+    planned = Counter(instruction.paradigm for instruction in protocol.instructions.values())
     counts = []
     for code, paradigm in protocol.paradigms.items():
         own = [trial for trial in trials if trial.paradigm == code]
@@ -90,21 +89,17 @@ def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCou
                 judged=len(judged),
                 shown=sum(trial.act is True for trial in judged),
                 responded=sum(trial.outcome == "responded" for trial in judged),
+                not_given=max(planned[code] - len(own), 0),
             )
         )
     return counts
 
 
-def _score(number: int, window: Event, events: list[Event], coded: frozenset[str], protocol: Protocol) -> Trial:
-    instruction = protocol.instructions[window.target]
-    # So that the order of a file's rows makes no difference.
-    events = sorted(events, key=attrgetter("start", "end", "actor", "behavior", "target", "detail", "note"))
-    scene = Scene(window, events, protocol)
-    found = scene.responses()
-    responses = sorted(found.values(), key=lambda response: response.start)
-    onset = next((response.start for response in responses if response.level == "full"), None)
-    shown = onset is not None
-    doubt = doubt_a_miss(scene, coded) if onset is None else doubt_a_success(scene, coded, onset)
+def _trial(number: int, scene: Scene, doubt: Note | None) -> Trial:
+    window = scene.window
+    instruction = scene.protocol.instructions[window.target]
+    responses = list(scene.responses.values())
+    shown = scene.act is not None
     return Trial(
         number=number,
         instruction=window.target,
@@ -119,8 +114,8 @@ def _score(number: int, window: Event, events: list[Event], coded: frozenset[str
         proposed=window.detail == PROPOSED,
         cue=scene.cue,
         prompts_given=len(scene.prompts),
-        prompts_needed=max(bisect_right(scene.prompts, responses[0].start), 1) if responses else None,
+        prompts_needed=scene.prompts_before(responses[0]) if responses else None,
         latency=responses[0].latency if responses else None,
         responses=responses,
-        other_events=[event for event in events if event not in found],
+        other_events=[event for event in scene.events if event not in scene.responses],
     )

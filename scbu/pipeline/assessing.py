@@ -128,7 +128,7 @@ def _open(path: AnyPath, models: str | Sequence[str], panel: AnyPath | None, opt
 
     of_panel = {key: value for key, value in options.items() if key in _PanelOptions.__annotations__}
     settings = {key: value for key, value in options.items() if key not in (*of_panel, "examples", "shots")}
-    case, bench = Case.open(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
+    case, bench = Case.open_whole(path, cast(Settings, settings)), Bench(choose_panel(models, panel, **of_panel))
     if options.get("examples"):
         bench.check_private("Labelled examples")
     elif options.get("shots"):

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,7 +13,7 @@ from scbu import formats
 from scbu.errors import InputError
 from scbu.files import check_output, read_yaml
 from scbu.formats.document import Document
-from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
+from scbu.formats.visit_yaml import open_visit, owning_visit, review_folder, visit_file
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.corrections import Corrections
@@ -22,6 +23,7 @@ from scbu.pipeline.inputs import recording_of
 from scbu.pipeline.labels import label_of
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 from scbu.records.base import MAX_SECONDS
+from scbu.records.event import Coverage
 from scbu.records.review import Correction
 
 if TYPE_CHECKING:
@@ -50,6 +52,11 @@ class Case:
         case.check_fit()
         return case
 
+    @classmethod
+    def open_whole(cls, path: AnyPath, settings: Settings) -> Self:
+        """Read the visit at `path` or, if that is one of a visit's files, the whole of that visit."""
+        return cls.open(owning_visit(path, settings), settings)
+
     def reviewed(self, corrections: Sequence[Correction]) -> Self:
         """With corrections. One that was made on other trials or another recording would land on the wrong moment."""
         if not corrections:
@@ -72,8 +79,7 @@ class Case:
 
     def listed_trials(self) -> set[Event]:
         """The time and instruction of each trial in the visit's own files."""
-        events = replace(self, corrections=[]).human_coding().events
-        return {Event(e.start, e.end, "room", "trial", e.target) for e in events if e.behavior == "trial"}
+        return {Event(e.start, e.end, "room", "trial", e.target) for e in self.written if e.behavior == "trial"}
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
@@ -105,34 +111,42 @@ class Case:
             path, visit, protocol, code_map, translator, list(documents.values()), next(iter(logs.values()), None)
         )
 
-    def human_coding(self) -> Coding:
-        """The events of the visit's files, in the protocol's words where they can be placed.
-
-        The trials and prompts are as the review has them.
-        """
-        protocol, documents = self.protocol, self.documents
+    @cached_property
+    def written(self) -> list[Event]:
+        """The events of the visit's files, in the protocol's words where they can be placed."""
         with _many_objects():
-            translated = (event for document in documents for event in self.translator.events(document.events))
-            events = sorted(dict.fromkeys(translated), key=attrgetter("start"))
-        notes = [note for document in documents for note in document.notes]
-        coded = next(
-            (stated for stated in (self.visit.coded, *(d.coded for d in documents)) if stated is not None), None
+            translated = (event for document in self.documents for event in self.translator.events(document.events))
+            return sorted(dict.fromkeys(translated), key=attrgetter("start"))
+
+    def human_coding(self) -> Coding:
+        """Return the events of the visit's files and what they cover, with the trials and prompts as reviewed."""
+        events = Corrections(self.corrections, self.written).staged(self.written) if self.corrections else self.written
+        coding = Coding(
+            events=events,
+            notes=[note for document in self.documents for note in document.notes],
+            sources=list(dict.fromkeys(document.kind for document in self.documents)),
         )
-        if coded is None:
-            appearing = coverage.implied(events, protocol, frozenset())
-            # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
-            if self.code_map.coded is not None and appearing:
-                coded = self.code_map.coded | {event.target for event in events if event.behavior == "coded"}
-            else:
-                raw = (event for document in documents for event in document.events)
-                coded = coverage.implied(events, protocol, self.translator.scheme(raw) if self.visit.codes else None)
-                notes += coverage.assumed_note(events, coded, protocol)
-        return Coding(
-            events=Corrections(self.corrections).staged(events) if self.corrections else events,
-            coded=coded - {"hidden"} if events else frozenset(),
-            notes=notes,
-            sources=list(dict.fromkeys(f"{document.kind}, taken to be a person's coding" for document in documents)),
-        )
+        return coding.also_covering(self._coverage()) if self.written else coding
+
+    def _coverage(self) -> Coverage:
+        for stated in (self.visit.coded, *(document.coded for document in self.documents)):
+            if stated is not None:
+                return coverage.throughout(stated - {"hidden"})
+        evident = coverage.evident(self.written, self.protocol)
+        # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
+        mapped = self._declared_by_map() if evident else frozenset()
+        declared = coverage.throughout(mapped) | coverage.declared_by_rows(self.written, self.protocol)
+        # Beside a machine's coding, a person's rows speak only for their own trials.
+        if self.log is not None or self.visit.videos or self.code_map.coded is not None:
+            return declared
+        return evident | declared
+
+    def _declared_by_map(self) -> frozenset[str]:
+        if self.code_map.coded is not None:
+            return self.code_map.coded - {"hidden"}
+        if not self.visit.codes:
+            return frozenset()
+        return self.translator.scheme(event for document in self.documents for event in document.events)
 
     def with_correction(self, correction: Correction) -> Self:
         """As it would be after one more."""
@@ -142,7 +156,7 @@ class Case:
         """The whole coding, the machine's included, as its review has it."""
         if not self.corrections:
             return coding
-        coding = Corrections(self.corrections).applied(coding, self.protocol)
+        coding = Corrections(self.corrections, self.written).applied(coding, self.protocol)
         source = f"{len(self.corrections)} change(s) made by a person in review"
         return coding.model_copy(update={"sources": [*coding.sources, source]})
 

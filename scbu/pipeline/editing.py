@@ -7,8 +7,8 @@ from typing import Self
 from scbu.errors import InputError
 from scbu.files import digest
 from scbu.formats.times import parse_time
-from scbu.paradigms import coverage
 from scbu.paradigms.codes import unplaced
+from scbu.paradigms.combining import combine
 from scbu.paradigms.corrections import BOOKKEEPING, Corrections, is_deed
 from scbu.pipeline.case import Case, has_trials
 from scbu.pipeline.origins import content_besides_videos, videos_hold, videos_of
@@ -37,14 +37,14 @@ class Draft:
     @classmethod
     def of(cls, case: Case, saved: MachineCoding | None) -> Self:
         """From the visit's files, and the machine's last coding of its videos."""
-        human, corrections = case.human_coding(), Corrections(case.corrections)
+        human, corrections = case.human_coding(), Corrections(case.corrections, case.written)
         coding, script, problem, awaiting = human, None, "", False
         try:
             if needs_perception(case):
                 awaiting = not (
                     saved and saved.basis == basis_of(case, human) and videos_hold(saved.videos, case.visit)
                 )
-                coding = _with_machine(human, saved.coding) if saved else human
+                coding = _with_machine(human, saved.coding, case.protocol) if saved else human
             else:
                 coding = Machine(case).complete(human, only_trials=True)
             corrected = case.corrected(coding)
@@ -142,7 +142,7 @@ def _refusal(event: Event, protocol: Protocol) -> str | None:
     return unknown and f"the protocol has no {unknown}"
 
 
-def _with_machine(human: Coding, machine: Coding) -> Coding:
+def _with_machine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
     listed = has_trials(human.events)
     events = [event for event in machine.events if not (listed and event.behavior in STAGING)]
-    return coverage.combine(human, machine.model_copy(update={"events": events}))
+    return combine(human, machine.model_copy(update={"events": events}), protocol)

@@ -14,7 +14,7 @@ from scbu.cache.origins import mark, observation_mark, spellings
 from scbu.drafts import clear_drafts
 from scbu.errors import InputError
 from scbu.files import cache_folder, file_digest
-from scbu.formats.visit_yaml import open_visit
+from scbu.formats.visit_yaml import open_visit, owning_visit, visit_file
 from scbu.pipeline.origins import origin_of
 from scbu.records import AnyPath
 from scbu.records.forgetting import Forgotten
@@ -93,6 +93,8 @@ def render_forgotten(found: Forgotten) -> str:
 def _states_of(path: Path, observation: str | None, known: list[stock.State]) -> set[stock.State]:
     """Those that were at that path or under it, or had the content that is there now."""
     marks = set(map(mark, spellings(path)))
+    with suppress(InputError):
+        marks.update(map(mark, spellings(visit_file(owning_visit(path, {"observation": observation})))))
     files, content = list(_files_under(path)) if known else [], cache(file_digest)
     with progress.bar("Reading", len(files), "file") as bar:
         for file in files:

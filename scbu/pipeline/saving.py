@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scbu.records.log import Log
 
 _Saved = TypeVar("_Saved", bound="Record | Log")
+_FORMAT = 2
 _MAX_BYTES = 200_000_000
 
 
@@ -31,7 +32,7 @@ def save(record: "Record | Log", file: AnyPath) -> None:
         other = ", or by export_events(visit, file, coding=...)" * isinstance(record, Coding)
         raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}{other}")
     if isinstance(record, Record):
-        text = json.dumps({"format": 1} | record.model_dump(mode="json"), indent=2) + "\n"
+        text = json.dumps({"format": _FORMAT} | record.model_dump(mode="json"), indent=2) + "\n"
     else:
         from scbu.formats import log_parquet
 
@@ -55,8 +56,8 @@ def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
     check_size(len(data := read_bytes(source, _MAX_BYTES + 1)), _MAX_BYTES, source)
     try:
         content: Any = json.loads(data)
-        if not isinstance(content, dict) or content.pop("format", None) != 1:
-            raise ValueError("this release reads format 1 only")
+        if not isinstance(content, dict) or content.pop("format", None) not in (1, _FORMAT):
+            raise ValueError("this release reads formats 1 and 2 only")
         return kind.model_validate(content)
     except (ValueError, RecursionError) as error:
         problem = explain(error) if isinstance(error, ValidationError) else error

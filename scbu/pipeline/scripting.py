@@ -7,10 +7,13 @@ from scbu import templating
 from scbu.cache import about
 from scbu.errors import InputError
 from scbu.paradigms import coverage
+from scbu.paradigms.clocks import other_clock
+from scbu.paradigms.doubts import OTHER_CLOCK
 from scbu.paradigms.loading import is_shipped
 from scbu.paradigms.measures import measure
+from scbu.paradigms.rows import joined
 from scbu.paradigms.timeline import timeline_of
-from scbu.paradigms.trials import count_domains, score_trials
+from scbu.paradigms.trials import count_domains, score_trials, trial_windows
 from scbu.pipeline.case import Case, has_trials, naming
 from scbu.pipeline.origins import origin_of
 from scbu.pipeline.watching import Machine
@@ -23,7 +26,7 @@ from scbu.records.review import Entry
 
 def script(path: AnyPath, **settings: Unpack[Settings]) -> Script:
     """Any input's trials, scored and put into words."""
-    return script_of_case(Case.open(path, settings))
+    return script_of_case(Case.open_whole(path, settings))
 
 
 def script_of_case(case: Case, coding: Coding | None = None) -> Script:
@@ -35,9 +38,12 @@ def script_of_case(case: Case, coding: Coding | None = None) -> Script:
         with naming(visit.protocol):
             case = replace(case, protocol=anonymous(case.protocol, name))
     coding = case.corrected(_marked(coding or uncorrected_coding(case)))
+    coding = coding.model_copy(update={"events": joined(coding.events, case.protocol)})
     if not (trials := case.trials(coding)):
         raise InputError(f"{case.path}: no trial could be placed. Mark the trials in `scbu review`")
     notes = [*coding.notes, *coverage.notes(visit, coding, trials, case.protocol)]
+    if trials[0].doubt_code == OTHER_CLOCK.code:
+        notes += filter(None, [other_clock(coding.events, trial_windows(coding.events, case.protocol), case.protocol)])
     written = _script(visit, coding.model_copy(update={"notes": notes}), case.protocol, trials)
     entries = [Entry(by=each.by, at=each.at, words=without_name(each.words, name)) for each in case.corrections]
     return written.model_copy(update={"corrections": entries})
@@ -73,7 +79,7 @@ def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial
 
 def _marked(coding: Coding) -> Coding:
     """A simulated visit's log says so in its notes, and its events in the first one's."""
-    if SIMULATED not in (*coding.notes, *(event.note for event in coding.events)):
+    if SIMULATED.code not in coding.note_codes and not any(event.note == SIMULATED for event in coding.events):
         return coding
-    notes = list(dict.fromkeys([SIMULATED, *coding.notes]))
+    notes = [SIMULATED, *(note for note in coding.notes if note.code != SIMULATED.code)]
     return coding.model_copy(update={"notes": notes, "sources": ["a simulation"]})

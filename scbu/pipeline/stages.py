@@ -20,6 +20,7 @@ from scbu.pipeline.results import result_files, write_result
 from scbu.pipeline.scripting import script_of_case
 from scbu.prompts.privacy import without_name
 from scbu.records import AnyPath, Assessment, Coding, Script, Settings
+from scbu.records.notes import Note
 from scbu.records.plan import Plan
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Se
 
     A `coding` takes the place of all of the visit's events. The child and the protocol are still the visit's.
     """
-    case = Case.open(_visit(path), settings)
+    case = Case.open_whole(_visit(path), settings)
     if coding is None:
         written = script_of_case(case)
     else:
@@ -53,7 +54,10 @@ def script(path: AnyPath, *, coding: Coding | None = None, **settings: Unpack[Se
 def _redacted(written: Script) -> Script:
     """Without the child's name in the free text that Python may have added."""
     hidden = partial(without_name, name=written.child.name)
-    texts = {key: list(map(hidden, getattr(written, key))) for key in ("notes", "sources")}
+    texts = {
+        "notes": [Note.of(note).reworded(hidden) for note in written.notes],
+        "sources": [*map(hidden, written.sources)],
+    }
     return written.model_copy(update={"context": hidden(written.context), **texts})
 
 
@@ -61,7 +65,7 @@ def _given(coding: Coding) -> Coding:
     """What `read_events` gives holds the review's corrections already, and the script notes unplaced codes afresh."""
     return coding.replace(
         events=sorted(dict.fromkeys(coding.events), key=attrgetter("start")),
-        notes=[note for note in coding.notes if not note.startswith("Codes that could not be placed")],
+        notes=[note for note in coding.notes if Note.of(note).code != "unplaced"],
     )
 
 
@@ -127,10 +131,12 @@ def _seated(
     given = {key: value for key, value in options.items() if value is not None}
     if misplaced := given.keys() & _NEED_THE_VISIT:
         raise InputError(f"'{min(misplaced)}' goes with a visit's path, and this script is written already")
-    if count_domains(written.trials, written.protocol) != written.counts:
+    counts = count_domains(written.trials, written.protocol)
+    # A script of format 1 does not say how many trials were not given.
+    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in written.counts]:
         raise InputError(
             "the script's trials and counts differ. Correct its events, and make it again: script(visit, coding=...)"
         )
     if written.templates:
         templating.check_folder(written.templates)
-    return _redacted(written), Bench(choose_panel(models, panel, **given))
+    return _redacted(written.model_copy(update={"counts": counts})), Bench(choose_panel(models, panel, **given))

@@ -14,13 +14,14 @@ from scbu.records import AnyPath, Script, Settings, Visit
 from scbu.records.briefing import Example
 from scbu.records.cohort import SIMULATED
 from scbu.records.event import folded
+from scbu.records.notes import Note
 
 USUAL_SHOTS = 4
 
 
 def examples_for(
     case: Case, written: Script, cohort: AnyPath, shots: int, shared: Settings
-) -> tuple[tuple[Example, ...], list[Origin], str]:
+) -> tuple[tuple[Example, ...], list[Origin], Note]:
     """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
     entries = {entry.row: entry for entry in read_cohort(cohort)}
     own, name = visit_key(case.path, case.visit.observation), folded(case.visit.child.name)
@@ -29,7 +30,7 @@ def examples_for(
     def opened(row: int) -> Case | None:
         entry = entries[row]
         try:
-            return Case.open(entry.path, {**shared, "observation": entry.observation})
+            return Case.open_whole(entry.path, {**shared, "observation": entry.observation})
         except InputError as error:
             progress.log.warning("Row %d cannot be an example: %s", row, error)
             return None
@@ -61,10 +62,10 @@ def examples_for(
     with naming(Path(cohort)):
         drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)
     scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
-    simulated = any(entry.simulated or SIMULATED in other.notes for entry, other in scripts)
+    simulated = any(entry.simulated or SIMULATED.code in other.note_codes for entry, other in scripts)
     note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
     origins = [origin_of(shown.path, shown.visit) for entry in drawn if (shown := opened(entry.row))]
-    return tuple(Example.of(other, entry.label) for entry, other in scripts), origins, note
+    return tuple(Example.of(other, entry.label) for entry, other in scripts), origins, Note("examples_shown", note)
 
 
 def _share_files(one: Visit, other: Visit) -> bool:

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Unpack
 from scbu import intervals
 from scbu.drafts import write_private
 from scbu.errors import InputError, needs_extra
-from scbu.paradigms import coverage, cues
+from scbu.paradigms import cues
+from scbu.paradigms.combining import combine
 from scbu.paradigms.trials import trial_windows
 from scbu.pipeline.case import Case, has_trials, naming
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.base import MAX_SECONDS
 from scbu.records.event import MUTUAL_GAZE
+from scbu.records.notes import Note
 
 if TYPE_CHECKING:
     from scbu.perception.cameras import Cameras
@@ -136,9 +138,9 @@ class Machine:
             machine = parse_log(log, windows, visit, case.protocol, human)
         if not coded_contact:
             machine = self._with_eye_contact(machine, log, human, model)
-        return coverage.combine(
-            human, self._captioned(machine, log) if visit.captions and case.log is None else machine
-        )
+        if visit.captions and case.log is None:
+            machine = self._captioned(machine, log)
+        return combine(human, machine, case.protocol)
 
     def _with_eye_contact(self, coding: Coding, log: "Log", human: Coding, model: "ContactModel | None") -> Coding:
         from scbu.paradigms import mutual_gaze
@@ -150,18 +152,20 @@ class Machine:
             seen = mutual_gaze.faces_seen(log, cameras, adult := model.card.adult)
             found: dict[str, list[intervals.Span]] = {adult: intervals.shared(model.episodes(seen), seen)}
             seconds = intervals.length(seen)
-            notes.append(
+            text = (
                 f"Eye contact with the {adult} is a trained model's estimate{' (synthetic)' * model.card.synthetic}, "
                 f"for the {seconds:.0f} s in which both faces were seen. It is not observed at other times."
             )
+            notes.append(Note("eye_contact_estimated", text))
         else:
             found = mutual_gaze.find(log, cameras)
         events = mutual_gaze.as_events(found, human, self.case.protocol)
         if events and not model:
-            notes.append(
+            text = (
                 "Eye contact is estimated from both people's gaze, and only while the eyes of both could be measured. "
                 "There may have been more."
             )
+            notes.append(Note("eye_contact_estimated", text))
         return coding.model_copy(update={"events": [*coding.events, *events], "notes": [*coding.notes, *notes]})
 
     def _contact_model(self) -> "ContactModel | None":

@@ -4,11 +4,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from scbu.prompts import render
 from scbu.prompts.privacy import without_name
 from scbu.records import Coding, DomainCount, EmotionSegment, Event, Measures, Protocol, Response, Script, Trial, Visit
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, MUTUAL_GAZE, VALENCES
+from scbu.records.notes import Note
 
 
 def write_script(
@@ -65,7 +67,7 @@ def write_script(
         emotion=emotion,
         measures=measures,
         templates=visit.templates,
-        notes=[without_name(note, name) for note in coding.notes],
+        notes=[Note.of(note).reworded(partial(without_name, name=name)) for note in coding.notes],
         sources=coding.sources,
     )
 

@@ -1,10 +1,13 @@
 """The assessment that a panel's opinions add up to."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import computed_field, model_validator
 
 from scbu.records.audit import Audit, Usage
-from scbu.records.base import Format, Record
+from scbu.records.base import Format2, Record
+from scbu.records.notes import Note, with_codes
 from scbu.records.opinion import Claim, Opinion, Result, Vote
 from scbu.records.panel import Strategy
 from scbu.records.script import Findings
@@ -32,6 +35,11 @@ class RubricReading(Record):
     reason: str
     signs: list[Sign]
     validated: Literal[False] = False
+    at_best: Result | None = None
+    at_worst: Result | None = None
+    """The readings if every unknown trial showed the act, and if none had any response. Format 1 has neither."""
+    settled: bool = True
+    """Whether the reading and its leaning are the same whatever the unknown trials showed."""
 
     @property
     def explanation(self) -> str:
@@ -67,9 +75,20 @@ class Verdict(Record):
     """The claims about the child that the rationale makes. None is contradicted."""
     dissent: list[str]
     """The members whose last vote was against the leaning."""
-    causes: list[str]
+    causes: list[Note]
     """Why the result is inconclusive."""
     next_step: str
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cause_codes(self) -> list[str]:
+        """The code of each cause."""
+        return [Note.of(cause).code for cause in self.causes]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _causes_with_codes(cls, stored: Any) -> Any:
+        return with_codes(stored, "causes", "cause_codes")
 
 
 class Change(Record):
@@ -93,7 +112,7 @@ class Stability(Record):
 class Assessment(Findings, Verdict):
     """The content of `result.json`."""
 
-    format: Format = 1
+    format: Format2 = 2
     notice: str = "SCBU is research software. It is not clinically validated, and this is not a diagnosis."
     source: str
     child: Child

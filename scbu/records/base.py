@@ -18,7 +18,15 @@ def _known_format(version: object) -> int:
     return 1
 
 
+def _format_1_or_2(version: object) -> int:
+    if str(version) not in ("1", "2"):
+        raise ValueError("this release reads formats 1 and 2 only; upgrade SCBU")
+    return 2
+
+
 Format = Annotated[Literal[1], BeforeValidator(_known_format)]
+Format2 = Annotated[Literal[2], BeforeValidator(_format_1_or_2)]
+"""The version of a record that holds notes. One of format 1 gets their codes as it is read."""
 
 
 def _words(given: object) -> object:

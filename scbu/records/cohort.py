@@ -9,10 +9,14 @@ from pydantic import Field, field_validator
 
 from scbu.errors import InputError
 from scbu.records.base import Record
+from scbu.records.notes import Note
 from scbu.records.opinion import Vote
 from scbu.records.visit import Child
 
-SIMULATED = "SIMULATED: made up by `scbu simulate`. These are not real children, and no figure is clinical accuracy."
+SIMULATED = Note(
+    "simulated",
+    "SIMULATED: made up by `scbu simulate`. These are not real children, and no figure is clinical accuracy.",
+)
 FORMAT = 1
 """Of the tables, plots and pages that studies and simulators write."""
 

@@ -2,10 +2,13 @@
 
 import unicodedata
 from dataclasses import dataclass
+from typing import Self
 
 from pydantic import Field
 
+from scbu import intervals
 from scbu.records.base import MAX_SECONDS, Record
+from scbu.records.notes import Noted
 
 ADULTS = ("doctor", "parent")
 ACTORS = ("child", *ADULTS, "room")
@@ -27,6 +30,11 @@ VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
 """Stands for a code that a lab's file leaves empty, so that a code map can name it."""
 LONGEST_TRIAL = 1800
+OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
+"""The actors and behaviours of the events during which the child cannot be seen."""
+ALWAYS = (0.0, float(MAX_SECONDS))
+Coverage = dict[str, list[intervals.Span]]
+"""When each of the child's behaviours was watched for."""
 
 
 def folded(code: str) -> str:
@@ -76,16 +84,27 @@ class Curve(Record):
     values: list[float]
 
 
-class Coding(Record):
+class Coding(Noted):
     """A visit's events in time order, and what they cover."""
 
     events: list[Event] = Field(default_factory=list)
     coded: frozenset[str] = frozenset()
     """The child's behaviours that were watched for. Only for these does no event mean no behaviour."""
+    coded_during: Coverage = Field(default_factory=dict)
+    """When, for those of them that were not watched for throughout."""
     valence: tuple[float, float] | None = None
     arousal: tuple[float, float] | None = None
     """The child's lowest and highest, where a behaviour log has them."""
     valence_curve: list[Curve] = Field(default_factory=list)
-    notes: list[str] = Field(default_factory=list)
-    """What the user should know about how the input was read."""
     sources: list[str] = Field(default_factory=list)
+
+    def watched(self, behavior: str) -> list[intervals.Span]:
+        """Return the spans of time in which `behavior` was watched for."""
+        return self.coded_during.get(behavior, [ALWAYS]) if behavior in self.coded else []
+
+    def also_covering(self, more: Coverage) -> Self:
+        """Return a copy that covers `more` as well."""
+        coded = self.coded.union(more)
+        spans = {behavior: intervals.merge([*self.watched(behavior), *more.get(behavior, [])]) for behavior in coded}
+        partly = {behavior: spans[behavior] for behavior in sorted(coded) if spans[behavior] != [ALWAYS]}
+        return self.model_copy(update={"coded": coded, "coded_during": partly})

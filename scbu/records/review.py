@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from scbu.records.base import Format, Record
+from scbu.records.base import Format, Format2, Record
 from scbu.records.event import Coding, Event
 from scbu.records.opinion import Result
 
@@ -116,7 +116,7 @@ class Review(Record):
 class MachineCoding(Record):
     """The content of `machine-coding.json`: what perception last made of the videos, uncorrected."""
 
-    format: Format = 1
+    format: Format2 = 2
     basis: str
     """A digest of the files and trials that it was made from, less the videos."""
     videos: list[str]

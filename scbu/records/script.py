@@ -6,14 +6,14 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from scbu.cache import Origin
-from scbu.records.base import Record
+from scbu.records.notes import Noted
 from scbu.records.protocol import Protocol
 from scbu.records.review import Entry
 from scbu.records.trial import DomainCount, EmotionSegment, Measures, Timeline, Trial
 from scbu.records.visit import Child
 
 
-class Findings(Record):
+class Findings(Noted):
     """What was observed in a visit. Its script and its assessment both hold this."""
 
     context: str
@@ -22,7 +22,6 @@ class Findings(Record):
     counts: list[DomainCount]
     emotion: list[EmotionSegment]
     measures: Measures
-    notes: list[str]
     sources: list[str]
     timeline: Timeline = Field(default_factory=Timeline)
     corrections: list[Entry] = Field(default_factory=list)

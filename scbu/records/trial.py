@@ -1,15 +1,14 @@
 """Trials, and what is summed from them."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field, model_validator
 
 from scbu.records.base import Record
 from scbu.records.event import Curve, Event
+from scbu.records.notes import Note, with_codes
 from scbu.records.opinion import Criterion
 
-UNPLACED = "an event could not be placed"
-"""The doubt of a trial that holds an unknown code."""
 _LITTLE_UNKNOWN = 0.05
 
 
@@ -40,7 +39,7 @@ class Trial(Record):
     level: Literal["full", "partial"] | None
     act: bool | None
     """Whether the paradigm's social act was shown; null when that could not be judged."""
-    doubt: str | None
+    doubt: Note | None
     """Why it could not be judged."""
     proposed: bool
     """It was made out from speech, and nobody has checked it."""
@@ -53,6 +52,17 @@ class Trial(Record):
     responses: list[Response]
     other_events: list[Event]
     """Prompts, and everything else in the window that is not a response."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def doubt_code(self) -> str | None:
+        """The code of the doubt."""
+        return None if self.doubt is None else Note.of(self.doubt).code
+
+    @model_validator(mode="before")
+    @classmethod
+    def _doubt_with_code(cls, stored: Any) -> Any:
+        return with_codes(stored, "doubt", "doubt_code")
 
 
 class DomainCount(Record):
@@ -67,6 +77,13 @@ class DomainCount(Record):
     shown: int
     responded: int
     """Judged trials with any response, full or partial."""
+    not_given: int = 0
+    """How many fewer trials there were than the protocol has instructions for."""
+
+    @property
+    def unknown(self) -> int:
+        """How many trials could not be judged, or were not given."""
+        return len(self.trials) - self.judged + self.not_given
 
     @property
     def usual(self) -> bool:

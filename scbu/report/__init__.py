@@ -78,7 +78,9 @@ def observation(assessment: Assessment) -> str:
     judged = sum(trial.act is not None for trial in assessment.trials)
     unseen = [count.name.lower() for count in assessment.counts if count.criterion and not count.judged]
     missing = f" Not observed at all: {', '.join(unseen)}." if unseen and judged else ""
-    return f"{judged} of {len(assessment.trials)} trials could be judged.{missing}"
+    not_given = sum(count.not_given for count in assessment.counts)
+    skipped = f" {not_given} {'was' if not_given == 1 else 'were'} not given." if not_given else ""
+    return f"{judged} of {len(assessment.trials) + not_given} trials could be judged.{skipped}{missing}"
 
 
 def outcome(trial: Trial) -> str:

@@ -1,0 +1,91 @@
+"""Tells when the child's events were timed on another clock than the trials."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from scbu import intervals
+from scbu.errors import InputError
+from scbu.records import ADULTS, Event, Protocol
+from scbu.records.notes import Note
+
+_MOST_TRIED = 200
+"""Events in an even sample, which is enough to tell a clock."""
+_HARDLY_ANY, _NEARLY_ALL = 0.1, 0.8
+_FEW, _SEVERAL = 3, 6
+"""Fewer events than these fall outside the trials by chance too easily."""
+
+
+class _Sighting(NamedTuple):
+    """One of the child's events, and the trials in which it belongs."""
+
+    event: Event
+    trials: Sequence[intervals.Span]
+
+    def shifts(self) -> list[intervals.Span]:
+        """Return the shifts of the event's times that put some of it into one of those trials."""
+        return intervals.merge((start - self.event.end, end - self.event.start) for start, end in self.trials)
+
+
+def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Protocol) -> Note | None:
+    """Return a note if the child's events miss the trials, as they do when two files start at different moments.
+
+    Args:
+        events: The coding's events, in time order.
+        windows: Its trials, in time order.
+        protocol: Names the behaviours, and each instruction's stimulus.
+
+    Raises:
+        InputError: If the child's times look like milliseconds.
+    """
+    done = [event for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    if not (done and windows):
+        return None
+    if done[0].start > max(20 * windows[-1].end, 1000):
+        raise InputError(
+            f"the child's first event is at {done[0].start:g} s, and the trials end at {windows[-1].end:g} s; "
+            "its times look like milliseconds"
+        )
+    every_trial = intervals.merge(window.span for window in windows)
+    showing: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+    for window in windows:
+        showing[protocol.instructions[window.target].target].append(window.span)
+    # Between trials a machine marks each turn of the head, with no target.
+    anywhere = [_Sighting(event, every_trial) for event in done if event.target or event.behavior != "look"]
+    # A shift by a whole trial keeps events within trials, but takes a look at the flower into the tree's.
+    at_stimuli = [_Sighting(e, showing[e.target]) for e in done if e.target in showing and e.target not in ADULTS]
+    misfit = _misfit(anywhere, _FEW, _SEVERAL) or _misfit(at_stimuli, _SEVERAL, _FEW)
+    if not misfit:
+        return None
+    return Note(
+        "other_clock",
+        f"The child's events seem to be on another clock than the trials: {misfit}. Put them on one clock, in "
+        "seconds. If the times are right, take out the child's events that lie outside their trials.",
+    )
+
+
+def _misfit(sightings: Sequence[_Sighting], least_alone: int, least_to_shift: int) -> str:
+    """Say how the events miss their trials, if hardly any fit, or if most do not and a shift makes nearly all fit."""
+    step = len(sightings) // _MOST_TRIED + 1
+    shifts = [sighting.shifts() for sighting in sightings[::step]]
+    fitting = sum(any(low <= 0 < high for low, high in own) for own in shifts)
+    if 2 * fitting >= len(shifts):
+        return ""
+    most, shift = _commonest([span for own in shifts for span in own])
+    if len(shifts) >= least_to_shift and most >= _NEARLY_ALL * len(shifts):
+        direction = "earlier" if shift < 0 else "later"
+        return f"most lie outside their trials, and would fit about {abs(shift):.0f} s {direction}"
+    if len(shifts) >= least_alone and fitting <= _HARDLY_ANY * len(shifts):
+        return "nearly all lie outside their trials"
+    return ""
+
+
+def _commonest(spans: Sequence[intervals.Span]) -> tuple[int, float]:
+    """Return the most spans that share a value, and the middle of the smallest such values."""
+    edges = sorted([*((start, 1) for start, _ in spans), *((end, -1) for _, end in spans)])
+    candidates, depth = [], 0
+    for (value, change), (following, _) in pairwise(edges):
+        depth += change
+        candidates.append((depth, (value + following) / 2))
+    return max(candidates, key=lambda candidate: (candidate[0], -abs(candidate[1])))

@@ -1,0 +1,63 @@
+"""One coding from a person's and a machine's."""
+
+from collections import defaultdict
+from operator import attrgetter
+
+from scbu import intervals
+from scbu.paradigms.coverage import outside
+from scbu.records import Coding, Event, Protocol
+from scbu.records.event import Coverage
+
+
+def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:
+    """Return when a person coded each behaviour: wherever that is declared, and in each trial that has their row.
+
+    Args:
+        human: The person's events with the visit's trials, and the coverage that was declared.
+        protocol: Names the behaviours.
+    """
+    rows: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+    for event in human.events:
+        if event.actor == "child" and event.behavior in protocol.behaviors:
+            rows[event.behavior].append(event.span)
+    trials = [event.span for event in human.events if event.behavior == "trial"]
+    covered = {}
+    for behavior in {*human.coded, *rows}:
+        own = intervals.merge(rows[behavior])
+        touched = [trial for trial in trials if any(intervals.touches(row, [trial]) for row in own)]
+        covered[behavior] = intervals.merge([*human.watched(behavior), *own, *touched])
+    return covered
+
+
+def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
+    """Return a person's coding, with the machine's for each behaviour and trial that the person did not code.
+
+    Args:
+        human: The events of the visit's files. Their changes of emotion, if any, are kept alone.
+        machine: The parser's events.
+        protocol: Names the behaviours.
+    """
+    by_person = coded_by_person(human, protocol)
+    watched = intervals.merge(span for behavior in protocol.needed for span in by_person.get(behavior, []))
+    has_emotion = any(event.behavior == "emotion" for event in human.events)
+    events = list(human.events)
+    for event in machine.events:
+        if event.behavior == "hidden":
+            events += outside(event, watched)
+            # The person saw their own behaviour there, and nobody saw the others.
+            for span in intervals.within(watched, event.span):
+                for behavior in sorted(protocol.needed):
+                    events += outside(Event(*span, "child", "unmeasured", behavior), by_person.get(behavior, []))
+        elif event.actor != "child":
+            events.append(event)
+        elif not (event.behavior == "emotion" and has_emotion):
+            behavior = event.target if event.behavior == "unmeasured" else event.behavior
+            events += outside(event, by_person[behavior]) if behavior in by_person else [event]
+    combined = machine.model_copy(
+        update={
+            "events": sorted(dict.fromkeys(events), key=attrgetter("start")),
+            "notes": list(dict.fromkeys([*human.notes, *machine.notes])),
+            "sources": [*human.sources, *machine.sources],
+        }
+    )
+    return combined.also_covering(by_person)
