@@ -1,4 +1,5 @@
 from dataclasses import replace
+import shutil
 from pathlib import Path
 
 import pympi
@@ -89,7 +90,7 @@ def test_the_example_lab_gives_the_typical_childs_trials():
 
 def test_without_a_map_codes_are_shown_as_they_are_and_assess_names_them():
     assert ",Toddler,Gaze,Mum" in run("events", LAB / "boris-export.csv").stdout
-    done = run("assess", LAB / "boris-export.csv", "--model", "rubric")
+    done = run("assess", shutil.copy(LAB / "boris-export.csv", "."), "--model", "rubric")
     assert done.returncode == 2 and "'Gaze' of 'Toddler'" in done.stderr and "scbu codes" in done.stderr
 
 
@@ -130,7 +131,9 @@ def test_a_code_that_cannot_be_placed_is_named_and_is_no_miss(row):
 
 def test_a_result_that_hangs_on_unknown_codes_is_inconclusive():
     def result(events):
-        return scbu.assess(labs.table("v.csv", labs.plain_rows(events)), "rubric")
+        table = Path(labs.table("v.csv", labs.plain_rows(events)))
+        Path("visit.yaml").write_text(f"{{child: {{age_months: 24}}, events: {table}}}")
+        return scbu.assess("visit.yaml", "rubric")
 
     typical, few = (scbu.read_events(example).events for example in (TYPICAL, FEW_RESPONSES))
     assert result([*typical, Event(211, 212, "child", "sneeze")]).result == "TD"
@@ -207,13 +210,15 @@ def test_a_map_does_not_make_an_uncoded_behaviour_count():
     Path("map.yaml").write_text("codes: {Examiner points: point}")
     rows = ["10,30,doctor,trial,P7", *CALL[1:], "40,41,doctor,Examiner points,clock"]
     assert first_trial(rows, codes="map.yaml") == ("not_observed", None)
-    assert any("hold no point by the child" in note for note in scbu.script(write_visit(rows)).notes)
+    assert any("Not coded, so not observed: point." in note for note in scbu.script(write_visit(rows)).notes)
 
 
 @pytest.mark.parametrize("file", ["out.csv", "out.eaf", "out.boris"])
 def test_a_saved_coding_is_not_translated_twice(file):
     Path("map.yaml").write_text("codes: {P2: P7, P7: P2, Bid: prompt}")
-    visit = write_visit(["10,30,doctor,trial,P7", "40,50,doctor,trial,P3", TURN], "coded: look smile")
+    visit = write_visit(
+        ["10,30,doctor,trial,P7", "12,13,doctor,prompt,", "40,50,doctor,trial,P3", TURN], "coded: look smile"
+    )
     scbu.export_events(visit, file, codes="map.yaml")
     trials = scbu.script(file, codes="map.yaml").trials
     assert [(trial.instruction, trial.act) for trial in trials] == [("P2", True), ("P3", False)]

@@ -96,7 +96,7 @@ def test_what_runs_on_from_an_unobserved_trial_is_no_response_in_the_next():
 
 @pytest.mark.parametrize("blind", ["0,100,child,hidden,", "0,100,child,unmeasured,look", "95,96,child,smile,"])
 def test_watching_one_trial_says_nothing_about_the_others(blind):
-    write_visit([f"{at},{at + 10},doctor,trial,P2" for at in (10, 30, 50)] + [blind])
+    write_visit([f"{at},{at + 10},doctor,trial,P2" for at in (10, 30, 50)] + ["11,11,doctor,prompt,", blind])
     correct(added=[Event(12, 13, "child", "look", "doctor")])
     mark(Event(10, 20, "doctor", "trial", "P2"), "watched")
     mark(Event(30, 40, "doctor", "trial", "P2"), "watched")
@@ -328,7 +328,11 @@ def test_a_correction_made_while_the_video_is_away_still_fits_when_it_is_back():
 
 
 def test_each_observation_of_a_file_has_its_own_review():
-    rows = [f"{who},{row}" for who in "ab" for row in ("30,50,parent,trial,P1", "32.25,34.25,child,look,parent")]
+    rows = [
+        f"{who},{row}"
+        for who in "ab"
+        for row in ("30,50,parent,trial,P1", "32.25,34.25,child,look,parent", "0,0,child,coded,look")
+    ]
     Path("lab.csv").write_text("\n".join(["observation,start,end,actor,behavior,target", *rows]))
     correct([TURN], path="lab.csv", observation="a")
     assert [scbu.script("lab.csv", observation=who).trials[0].outcome for who in "ab"] == ["no_response", "responded"]

@@ -74,6 +74,21 @@ def test_log_to_trial(instruction, changes, yaml, outcome, said, rate):
     assert (trial.outcome, [response.description for response in trial.responses]) == (outcome, said)
 
 
+def test_a_persons_rows_replace_the_machines_only_for_their_own_behaviour_and_trial():
+    log = table([("yaw", 4, 6, 45), ("yaw", 14, 16, 45), ("smile", 14, 16, 1), ("yaw", 33, 35, 45)])
+    others = ["2,8,doctor,trial,P2", "3,3,doctor,prompt,", "31,38,doctor,trial,P2", "32,32,doctor,prompt,"]
+    written = script("P2", log, rows=[*others, "20,21,child,look,toy"])
+    assert [trial.act for trial in written.trials] == [True, False, True]
+    assert [e.behavior for e in written.trials[1].other_events if e.behavior in ("look", "smile")] == ["smile", "look"]
+    assert "coded: [look]" in written.notes[written.note_codes.index("coded_in_part")]
+
+
+def test_a_persons_row_says_nothing_of_what_the_machine_could_not_see_elsewhere():
+    lost = table([(column, 0, 40, LOST) for column in ("yaw", "smile")])
+    rows = ["2,8,doctor,trial,P2", "31,38,doctor,trial,P3", "20,21,child,look,toy", "33,34,child,look,toy"]
+    assert [trial.doubt_code for trial in script("P2", lost, rows=rows).trials] == ["hidden", None, "unmeasured"]
+
+
 def test_a_persons_coding_wins_and_video_supplies_the_rest():
     log = table([("yaw", 14, 16, 45), ("smile", 20, 21, 1)])
     trial = script("P3", log, "coded: [look]", ["19,22,child,look,parent"]).trials[0]

@@ -49,10 +49,13 @@ def test_the_short_protocol_with_repeated_trials_in_any_order():
 def test_the_short_protocol_can_also_say_asd_and_a_part_of_it_says_nothing():
     rows = (TABLE / "events.csv").read_text().splitlines()
     silent = write_visit(
-        "\n".join(row for row in rows if ",child," not in row or row.endswith(",toy")), "protocol: table"
+        "\n".join(row for row in rows if ",child," not in row or row.endswith(",toy")),
+        "protocol: table\nchild: {age_months: 19}\ncoded: [look, point]",
     )
     assert scbu.assess(silent, "rubric").result == "ASD"
-    assert "Too little" in scbu.assess(write_visit("\n".join(rows[:13]), "protocol: table"), "rubric").causes[0]
+    assert (
+        "too_little_observed" in scbu.assess(write_visit("\n".join(rows[:13]), "protocol: table"), "rubric").cause_codes
+    )
 
 
 def test_a_new_paradigm_with_a_new_behaviour_reaches_script_rubric_prompts_and_report():
@@ -153,7 +156,7 @@ def test_a_bad_template_is_named(name, text, message):
 
 def test_an_act_whose_target_was_not_stated_is_no_miss():
     protocol = WAVING.replace("behavior: wave,", "behavior: wave, at: [adult],")
-    trial = scbu.script(under(protocol, ["10,30,doctor,trial,BYE-1", "12,13,child,wave,"])).trials[0]
+    trial = scbu.script(under(protocol, ["10,30,doctor,trial,BYE-1", "12,30,child,wave,"])).trials[0]
     assert trial.doubt == "the target of a wave is not known"
 
 
@@ -165,10 +168,10 @@ def test_a_template_added_later_in_one_process_is_used():
     assert scbu.script(TYPICAL, templates=folder).text == "Ours.\n"
 
 
-def test_a_window_needs_a_prompt_to_open_it():
-    assert (
-        scbu.script(write_visit(["20,32,parent,trial,NAME", "25,26,child,look,parent"]), protocol="table").trials[0].act
-    )
+@pytest.mark.parametrize(("onset", "doubt"), [(24, None), (26, "no_prompt")])
+def test_without_a_prompt_only_an_act_that_is_surely_in_its_window_counts(onset, doubt):
+    visit = write_visit(["20,32,doctor,trial,LEFT", f"{onset},28,child,look,left_toy"])
+    assert scbu.script(visit, protocol="table").trials[0].doubt_code == doubt
 
 
 def test_the_name_reaches_neither_a_report_template_nor_a_model_by_way_of_a_code():

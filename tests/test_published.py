@@ -60,7 +60,7 @@ def test_prompt_is_under_half_the_authors_and_loses_no_event(asd):
     assert len(prompt) <= len(asd.read_text()) / 2
     listed = re.findall(r"^(\d+:\d\d\.\d) ", prompt, re.MULTILINE)
     events = scbu.read_events(asd).events
-    assert listed == [clock(event.start) for event in events if event.behavior != "trial"]
+    assert listed == [clock(event.start) for event in events if event.behavior not in ("trial", "coded")]
     for minutes, seconds, sentence in re.findall(r"^(\d\d):([\d.]+)-\S+ (.*)", asd.read_text(), re.MULTILINE):
         assert sentence.startswith("Preparatory") or clock(int(minutes) * 60 + float(seconds)) in prompt
 

@@ -150,7 +150,7 @@ def test_saving_loses_nothing_and_loading_names_the_fault():
     scbu.save(shorter := coding.replace(events=coding.events[:3]), "coding.json")
     scbu.save(coding, "coding.json")
     assert scbu.load("coding.json.1.bak", scbu.Coding) == shorter
-    Path("later.json").write_text(json.dumps(json.loads(Path("coding.json").read_text()) | {"format": 2}))
+    Path("later.json").write_text(json.dumps(json.loads(Path("coding.json").read_text()) | {"format": 3}))
     Path("cut.json").write_text("{")
     for file, kind in (("coding.json", scbu.Script), ("later.json", scbu.Coding), ("cut.json", scbu.Coding)):
         with pytest.raises(scbu.InputError, match=f"{file}: not a saved {kind.__name__}"):

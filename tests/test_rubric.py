@@ -19,14 +19,15 @@ ACTS = {
 
 def reading(*shown):
     """The rubric's reading of a child with these counts. None hides the domain."""
-    rows, start = ["0,1,child,look,toy"], 10
+    rows, start = [], 10
     for (instructions, act), count in zip(ACTS.values(), shown, strict=False):
         for index, instruction in enumerate(instructions):
             rows.append(f"{start},{start + 9},doctor,trial,{instruction}")
+            rows.append(f"{start},{start},doctor,prompt,")
             if count is None or index < count:
                 rows.append(f"{start + 1},{start + 8},child,{'hidden,' if count is None else act}")
             start += 10
-    return read_by_rubric(scbu.script(write_visit(rows)))
+    return read_by_rubric(scbu.script(write_visit(rows, "coded: [look, point, smile, chase]")))
 
 
 @pytest.mark.parametrize(
@@ -70,8 +71,9 @@ def test_the_examples():
     [
         ("age_months: 14", "outside"),
         ("age_months: 31", "outside"),
-        ("hearing: loss", "hearing loss"),
-        ("vision: impaired", "vision loss"),
+        ("age_months: 24, hearing: loss", "hearing loss"),
+        ("age_months: 24, vision: impaired", "vision loss"),
+        ("sex: male", "age was not given"),
     ],
 )
 def test_a_child_outside_the_protocol_is_inconclusive(child, cause):

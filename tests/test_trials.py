@@ -30,8 +30,19 @@ def trial(instruction, *rows, yaml=ALL):
         ("P2", ["8,15,child,look,doctor"], "not_observed", None),
         ("P2", ["14,20,child,hidden,"], "not_observed", None),
         ("P2", ["0,100,child,hidden,"], "not_observed", None),
-        ("P2", ["14,14.5,child,hidden,"], "no_response", False),
-        ("P2", [f"{t},{t}.9,child,hidden," for t in range(14, 26, 2)], "not_observed", None),
+        ("P2", ["14,14.125,child,hidden,"], "no_response", False),
+        ("P2", ["14,14.25,child,hidden,"], "not_observed", None),
+        ("P2", [f"{t / 2},{t / 2 + 0.2},child,hidden," for t in range(24, 60)], "not_observed", None),
+        ("P2", ["13,14,child,hidden,", "14,15,child,look,doctor"], "responded", True),
+        ("P2", ["11,14,child,hidden,", "14,15,child,look,doctor"], "responded", None),
+        ("P2", ["8,13,child,look,doctor", "13,14,child,hidden,", "14,15,child,look,doctor"], "responded", None),
+        ("P2", ["8,13,child,look,doctor", "13,20,child,look,doctor"], "not_observed", None),
+        ("P2", ["8,13,child,look,doctor", "13.04,20,child,look,doctor"], "not_observed", None),
+        ("P2", ["8,13,child,look,doctor", "15,20,child,look,doctor"], "responded", True),
+        ("P2", ["12.1,13,parent,prompt,", "14,15,child,look,doctor"], "responded", True),
+        ("P2", ["13,16,doctor,prompt,", "16,20,doctor,prompt,", "17,18,child,look,doctor"], "responded", False),
+        ("P2", ["11,11.5,doctor,Calls,", "14,15,child,look,doctor"], "responded", None),
+        ("P7", ["10,11,child,hidden,"], "not_observed", None),
         ("P2", ["10,12,child,hidden,"], "no_response", False),
         ("P2", ["14,15,child,look,doctor", "16,30,child,hidden,"], "responded", True),
         ("P2", ["14,15,child,look,docter"], "not_observed", None),
@@ -86,7 +97,7 @@ def test_what_was_not_coded_is_not_observed_and_the_note_says_how_to_declare_it(
     assert any("coded: [look, smile]" in note for note in written.notes)
     assert trial("P2", yaml="coded: [look]").outcome == "no_response"
     assert trial("P7", "2,3,child,look,toy", yaml="coded: [look]").outcome == "not_observed"
-    assert trial("P7", "2,3,child,look,toy", yaml="").outcome == "no_response"
+    assert trial("P7", "2,3,child,look,toy", yaml="").outcome == "not_observed"
 
 
 def event(start, length, behavior, target=""):

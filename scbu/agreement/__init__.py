@@ -9,7 +9,7 @@ from scbu import intervals
 from scbu.agreement import matching, statistics
 from scbu.records import Coding, Event, Protocol, Trial
 from scbu.records.agreement import Agreement, Disagreement, EventAgreement, LatencyAgreement, TrialAgreement
-from scbu.records.event import ACTORS, ALWAYS, COMMON_BEHAVIORS, COVERAGE, TRANSLATED
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS, COVERAGE, TRANSLATED
 
 _Kind = tuple[str, str]
 """An actor and a behaviour."""
@@ -29,8 +29,6 @@ class Side:
                 unseen[event.target if event.behavior == "unmeasured" else ""].append(event.span)
             elif event.behavior not in ("trial", "unread", TRANSLATED, *COVERAGE):
                 self.events["" if event.behavior == "prompt" else event.actor, event.behavior].append(event)
-        for behavior, watched in coding.coded_during.items():
-            unseen[behavior] += intervals.gaps(watched, ALWAYS)
         always = unseen[""]
         self._blind = {behavior: intervals.merge([*always, *spans]) for behavior, spans in unseen.items()}
 

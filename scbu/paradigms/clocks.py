@@ -55,7 +55,7 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     anywhere = [_Sighting(event, every_trial) for event in done if event.target or event.behavior != "look"]
     # A shift by a whole trial keeps events within trials, but takes a look at the flower into the tree's.
     at_stimuli = [_Sighting(e, showing[e.target]) for e in done if e.target in showing and e.target not in ADULTS]
-    misfit = _misfit(anywhere, _FEW, _SEVERAL) or _misfit(at_stimuli, _SEVERAL, _FEW)
+    misfit = _misfit(anywhere, _FEW) or _misfit(at_stimuli, _SEVERAL)
     if not misfit:
         return None
     return Note(
@@ -65,7 +65,7 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     )
 
 
-def _misfit(sightings: Sequence[_Sighting], least_alone: int, least_to_shift: int) -> str:
+def _misfit(sightings: Sequence[_Sighting], least: int) -> str:
     """Say how the events miss their trials, if hardly any fit, or if most do not and a shift makes nearly all fit."""
     step = len(sightings) // _MOST_TRIED + 1
     shifts = [sighting.shifts() for sighting in sightings[::step]]
@@ -73,10 +73,10 @@ def _misfit(sightings: Sequence[_Sighting], least_alone: int, least_to_shift: in
     if 2 * fitting >= len(shifts):
         return ""
     most, shift = _commonest([span for own in shifts for span in own])
-    if len(shifts) >= least_to_shift and most >= _NEARLY_ALL * len(shifts):
+    if len(shifts) >= _SEVERAL and most >= _NEARLY_ALL * len(shifts):
         direction = "earlier" if shift < 0 else "later"
         return f"most lie outside their trials, and would fit about {abs(shift):.0f} s {direction}"
-    if len(shifts) >= least_alone and fitting <= _HARDLY_ANY * len(shifts):
+    if len(shifts) >= least and fitting <= _HARDLY_ANY * len(shifts):
         return "nearly all lie outside their trials"
     return ""
 

@@ -1,12 +1,14 @@
 """One coding from a person's and a machine's."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from operator import attrgetter
 
 from scbu import intervals
 from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import Coverage
+from scbu.records.notes import Note
 
 
 def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:
@@ -53,11 +55,22 @@ def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
         elif not (event.behavior == "emotion" and has_emotion):
             behavior = event.target if event.behavior == "unmeasured" else event.behavior
             events += outside(event, by_person[behavior]) if behavior in by_person else [event]
+    notes = [*human.notes, *machine.notes]
+    if undeclared := by_person.keys() - human.coded:
+        notes.append(_coded_in_part(undeclared, by_person.keys()))
     combined = machine.model_copy(
         update={
             "events": sorted(dict.fromkeys(events), key=attrgetter("start")),
-            "notes": list(dict.fromkeys([*human.notes, *machine.notes])),
+            "notes": list(dict.fromkeys(notes)),
             "sources": [*human.sources, *machine.sources],
         }
     )
     return combined.also_covering(by_person)
+
+
+def _coded_in_part(undeclared: Collection[str], all_coded: Collection[str]) -> Note:
+    return Note(
+        "coded_in_part",
+        f"A person's rows of {', '.join(sorted(undeclared))} replace the machine's only in the trials that have one. "
+        f"If the person coded every trial, add this line to visit.yaml: coded: [{', '.join(sorted(all_coded))}]",
+    )

@@ -30,7 +30,7 @@ def create_app(session: Session, token: str) -> Flask:
     """The token starts every address. A cookie would also go to every other port of this machine."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
-    app.extensions["scbu"] = State(session, Shelf(session.path), _panel_words(session))
+    app.extensions["scbu"] = State(session, Shelf(session.root), _panel_words(session))
     app.jinja_options = {
         "autoescape": True,
         "undefined": jinja2.StrictUndefined,

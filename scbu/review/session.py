@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import Field
 
+from scbu.formats.visit_yaml import owning_visit
 from scbu.pipeline.reviewing import Desk, seat_panel
 from scbu.records import Record, Settings
 
@@ -22,6 +23,11 @@ class Session(Record):
     """For each assessment."""
     reviewer: str = ""
     settings: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        """What is served: the path, or the visit that it is a file of."""
+        return owning_visit(self.path, cast(Settings, self.settings))
 
     def desk(self, visit: Path) -> Desk:
         """One of its visits, as it now stands."""
