@@ -14,6 +14,7 @@ from scbu.errors import InputError
 from scbu.paradigms.dynamics import find_dynamics
 from scbu.paradigms.track import Track
 from scbu.records.log import Log
+from scbu.records.notes import Note
 from tests.conftest import TYPICAL, write_visit
 
 
@@ -87,6 +88,14 @@ def test_a_persons_row_says_nothing_of_what_the_machine_could_not_see_elsewhere(
     lost = table([(column, 0, 40, LOST) for column in ("yaw", "smile")])
     rows = ["2,8,doctor,trial,P2", "31,38,doctor,trial,P3", "20,21,child,look,toy", "33,34,child,look,toy"]
     assert [trial.doubt_code for trial in script("P2", lost, rows=rows).trials] == ["hidden", None, "unmeasured"]
+
+
+@pytest.mark.parametrize(("coded", "decides"), [("", False), ("coded: [look, point, smile]", True)])
+def test_no_result_rests_on_a_guess_at_who_the_child_is(coded, decides):
+    visit = write_visit((TYPICAL / "events.csv").read_text(), f"child: {{age_months: 22}}\nlog: log.parquet\n{coded}")
+    scbu.save(Log.of(table(), [Note("child_guessed", "The smallest was taken.")]), visit / "log.parquet")
+    result = scbu.assess(visit, "rubric")
+    assert (result.result == "TD", "child_guessed" in result.cause_codes) == (decides, not decides)
 
 
 def test_a_persons_coding_wins_and_video_supplies_the_rest():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scbu.records import RubricReading, Script, Trial
-from scbu.records.notes import Note
+from scbu.records.notes import GUESSES, Note
 
 REVIEW = "Have a clinician review the trials, and refer if they or the family are concerned."
 _OBSERVE = "Code or repeat the trials that are missing or were not observed."
@@ -37,6 +37,9 @@ def causes_in_visit(script: Script, rubric: RubricReading) -> Iterator[Cause]:
         text = "The trials were made out from speech, and a word said in passing can look like one."
         step = "Check each against the video in `scbu review`, or list the trials yourself, and assess again."
         yield Cause(Note("trials_proposed", text), step)
+    for note in script.notes:
+        if note.code in GUESSES:
+            yield Cause(note, "Confirm that in visit.yaml or in the visit's set-up, and assess again.")
     if not (rubric.settled and script.can_be_judged):
         yield from _unknown_trials(script)
     protocol, judged = script.protocol, [count.judged for count in script.counted if count.judged]

@@ -7,8 +7,8 @@ from operator import attrgetter
 from scbu import intervals
 from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
-from scbu.records.event import Coverage
-from scbu.records.notes import Note
+from scbu.records.event import ALWAYS, Coverage
+from scbu.records.notes import GUESSES, Note
 
 
 def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:
@@ -56,6 +56,9 @@ def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
             behavior = event.target if event.behavior == "unmeasured" else event.behavior
             events += outside(event, by_person[behavior]) if behavior in by_person else [event]
     notes = [*human.notes, *machine.notes]
+    counted = (paradigm for paradigm in protocol.paradigms.values() if paradigm.criterion)
+    if all(human.watched(behavior) == [ALWAYS] for paradigm in counted for behavior in paradigm.needed):
+        notes = [Note("video_described_only", note) if note.code in GUESSES else note for note in notes]
     if undeclared := by_person.keys() - human.coded:
         notes.append(_coded_in_part(undeclared, by_person.keys()))
     combined = machine.model_copy(

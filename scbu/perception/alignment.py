@@ -7,6 +7,7 @@ import numpy as np
 from scbu.errors import InputError
 from scbu.perception.media import read_sound
 from scbu.perception.plugin import SAMPLE_RATE, Points
+from scbu.records.notes import Note
 from scbu.records.visit import Recording
 
 _LISTENED = 600.0
@@ -18,7 +19,7 @@ _ONE_MOMENT = 0.75
 _SAME_LENGTH = 0.1
 
 
-def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[str]]:
+def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Note]]:
     """The recordings with an offset each, and notes on those that were not given."""
     first, aligned, notes = recordings[0], [recordings[0]], []
     reference = None
@@ -31,11 +32,11 @@ def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[str]]:
             reference = _onsets(first) if reference is None else reference
             lag = _lag(reference, _onsets(recording))
         if lag is not None:
-            notes.append(
-                f"By its sound, video {view} starts {abs(lag):g} s {'before' if lag < 0 else 'after'} the first."
-            )
+            text = f"By its sound, video {view} starts {abs(lag):g} s {'before' if lag < 0 else 'after'} the first."
+            notes.append(Note("videos_aligned", text))
         elif abs(recording.seconds - first.seconds) <= _SAME_LENGTH:
-            notes.append(f"Video {view} is as long as the first, and is taken to start with it.")
+            text = f"Video {view} is as long as the first, so was laid over it. Give its 'offset' in visit.yaml."
+            notes.append(Note("alignment_guessed", text))
         else:
             raise InputError(f"{video.path}: its sound does not show when it starts; give its 'offset' in visit.yaml")
         moved = video.model_copy(update={"offset": first.video.offset + (lag or 0)})

@@ -22,6 +22,7 @@ from scbu.perception.sightlines import with_sightlines
 from scbu.perception.watch import watch
 from scbu.records import Visit, clock
 from scbu.records.log import RATE, SOUND, Log
+from scbu.records.notes import Note
 from scbu.records.visit import Recording
 
 EVERYTHING = ((-inf, inf),)
@@ -78,15 +79,15 @@ class Cameras:
             if not rows.is_empty():
                 casts[view] = Cast(people, rows, video)
             if damage := _damage(recording, rows, own):
-                notes.append(f"In video {view}, {damage}.")
+                notes.append(Note("video_damaged", f"In video {view}, {damage}."))
         tables, known, numbered = [], dict[str, Person](), 0
         # The views that show best who is who tell the others.
         for view, cast in sorted(casts.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)):
             roles, note = cast.assign(known, room, first=view == 1)
-            if note == ALONE and speakers.gives_prompts(_on_clock(cast.named(roles), cast, view), speech, is_prompt):
+            if note is ALONE and speakers.gives_prompts(_on_clock(cast.named(roles), cast, view), speech, is_prompt):
                 roles, note = {person: role for person, role in roles.items() if role != "child"}, PROMPTING
             known = {role: cast.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
-            notes += [f"In video {view}, {note}."] if note else []
+            notes += [Note(note.code, f"In video {view}, {note}.")] if note else []
             rate = self.recordings[view - 1].fps if self._visit.dense else RATE
             rows = with_sightlines(with_places(cast.named(roles), cast.video.direction, rate), cast.video, rate)
             tables.append(_on_clock(rows, cast, view).with_columns(pl.col("person") + numbered))
@@ -97,11 +98,11 @@ class Cameras:
         if heard:
             table = pl.concat(speakers.attribute(table, speech, heard), how="diagonal")
         estimates = [step.plugin.estimates for step in self._seeing if "valence" in step.plugin.writes]
-        notes += [f"Valence and arousal are {how}." for how in estimates[-1:] if how]
+        notes += [Note("valence_estimated", f"Valence and arousal are {how}.") for how in estimates[-1:] if how]
         placed = {str(view): (cast.video.direction, cast.video.elevation) for view, cast in casts.items()}
         return replace(Log.of(table, notes), cameras=placed)
 
-    def _unheard(self, spans: Sequence[intervals.Span], heard: Sequence[intervals.Span]) -> list[str]:
+    def _unheard(self, spans: Sequence[intervals.Span], heard: Sequence[intervals.Span]) -> list[Note]:
         if not (self._microphone and self._hearing):
             return []
         offset = self._microphone.video.offset
@@ -111,7 +112,8 @@ class Cameras:
             return []
         seconds, view = intervals.length(lost), self.recordings.index(self._microphone) + 1
         when = f"{seconds:.0f} s, first at {clock(lost[0][0] - offset)}"
-        return [f"In video {view}, the sound is missing for {when}, and speech is not observed then."]
+        text = f"In video {view}, the sound is missing for {when}, and speech is not observed then."
+        return [Note("sound_missing", text)]
 
 
 def _on_clock(rows: pl.DataFrame, cast: Cast, view: int) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from scbu.errors import InputError
 from scbu.perception.identity import ALIKE, CLEARLY, Person
 from scbu.records import ADULTS, clock
 from scbu.records.log import RATE
+from scbu.records.notes import Note
 from scbu.records.visit import Place, Video
 
 _MAIN = 0.25
@@ -21,8 +22,10 @@ _STEADY = 0.9
 _NEARER = 0.7
 _TOGETHER = 1.0
 _ADVICE = "Say who is who under 'people:' in visit.yaml, as in {child: middle, parent: left}"
-ALONE = "the only person in view was taken for the child. SCBU cannot tell a child from an adult, so check that it is"
-PROMPTING = f"the only person in view speaks the prompts, so was not taken for the child. {_ADVICE}"
+ALONE = Note("child_guessed", f"the only person in view was taken for the child. {_ADVICE}")
+PROMPTING = Note(
+    "child_not_found", f"the only person in view speaks the prompts, so was not taken for the child. {_ADVICE}"
+)
 
 Roles = dict[int, str]
 
@@ -40,12 +43,15 @@ class Cast:
         """Whether some of the room's people are in view together."""
         return any(self._together(a, b) for a in self._main for b in self._main)
 
-    def assign(self, known: Mapping[str, Person], room: Mapping[str, float | None], first: bool) -> tuple[Roles, str]:
+    def assign(
+        self, known: Mapping[str, Person], room: Mapping[str, float | None], first: bool
+    ) -> tuple[Roles, Note | None]:
         """Each person's role, and how the child was told. `known` are those that other views have named."""
         roles: Roles = {self._hinted(role, place): role for role, place in self.video.people.items()}
         if len(roles) < len(self.video.people):
             raise InputError(f"{self.video.path}: two roles under 'people' point to one person")
-        note = next((f"the child is the person {self._where(p)}" for p, role in roles.items() if role == "child"), "")
+        named = (person for person, role in roles.items() if role == "child")
+        note = next((Note("child_named", f"the child is the person {self._where(person)}") for person in named), None)
         for role, person in known.items():
             if role not in roles.values() and (match := self._lookalike(person)) is not None:
                 roles.setdefault(match, role)
@@ -111,21 +117,24 @@ class Cast:
         clear = scores and scores[0][0] <= ALIKE and all(score >= scores[0][0] + CLEARLY for score, _ in scores[1:])
         return scores[0][1] if clear else None
 
-    def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], str]:
+    def _children(self, free: list[int], alone_counts: bool) -> tuple[list[int], Note]:
         def company(person: int, among: Sequence[int]) -> list[int]:
             return [other for other in among if self._together(person, other)]
 
         if self.has_company:
             small = [a for a in free if company(a, self._main) and self._is_smallest(a, company(a, self._main))]
             if len(small) == 1:
-                return small, f"the smallest person, {self._where(small[0])}, was taken for the child"
-            return [], f"SCBU cannot tell which of {len(self._main)} people is the child, so nobody is. {_ADVICE}"
+                text = f"the smallest person, {self._where(small[0])}, was taken for the child. {_ADVICE}"
+                return small, Note("child_guessed", text)
+            text = f"SCBU cannot tell which of {len(self._main)} people is the child, so nobody is. {_ADVICE}"
+            return [], Note("child_not_found", text)
         lone = [a for a in self._lone() if self._is_smallest(a, company(a, range(len(self.people))))]
         # An adult may be alone for most of a shot, and the child for the rest.
         lone = [a for a in lone if not any(self._is_smallest(b, [a]) for b in self._sharing_a_shot(a))]
         if lone and alone_counts:
             return lone, ALONE
-        return [], f"SCBU cannot tell whether the person in view is the child, so nobody is. {_ADVICE}"
+        text = f"SCBU cannot tell whether the person in view is the child, so nobody is. {_ADVICE}"
+        return [], Note("child_not_found", text)
 
     def _is_smallest(self, person: int, others: Sequence[int]) -> bool:
         """Smaller than each, and no higher in the picture, as a distant adult would be."""

@@ -1,5 +1,6 @@
 """The behaviour log: what perception measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -7,6 +8,7 @@ import polars as pl
 
 from scbu.records.display import Overview, Table
 from scbu.records.event import ACTORS
+from scbu.records.notes import Note
 
 RATE = 8
 """Samples per second. The emotion threshold is defined per step at this rate."""
@@ -43,19 +45,20 @@ class Log:
     """A row per sampled time, view and person. Unmeasured values are null. See docs/formats.md."""
 
     table: pl.DataFrame
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     program: str | None = None
     """The other program that measured one video, whose clock the times are on. SCBU's own are on the visit's."""
     cameras: dict[str, tuple[float | None, float]] = field(default_factory=dict)
     """Each view's direction and elevation, in a log that SCBU made."""
 
     @classmethod
-    def of(cls, table: pl.DataFrame, notes: list[str] | None = None, program: str | None = None) -> Self:
+    def of(cls, table: pl.DataFrame, notes: Sequence[str] | None = None, program: str | None = None) -> Self:
         """A log from a table that may lack some of the standard columns, or have more."""
         missing = [pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns]
         typed = table.with_columns(missing).cast({name: kind for name, kind in SCHEMA.items() if name != "person"})
         tidy = typed.fill_nan(None).with_columns(pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase())
-        return cls(tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True), notes or [], program)
+        ordered = tidy.select(*SCHEMA, pl.exclude(*SCHEMA)).sort("time", maintain_order=True)
+        return cls(ordered, [Note.of(note) for note in notes or ()], program)
 
     def __repr__(self) -> str:
         return f"Log(rows={self.table.height}, columns={self.table.width}, notes={len(self.notes)})"

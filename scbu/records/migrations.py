@@ -44,7 +44,12 @@ _FORMAT_1 = {
     "The recording's offset in ELAN*": "offset_added",
     "Boundaries that have no time in the file*": "times_interpolated",
     "By its sound, video *": "videos_aligned",
-    "Video * is as long as the first*": "videos_aligned",
+    "Video * is as long as the first*": "alignment_guessed",
+    "In video *, the only person in view was taken for the child*": "child_guessed",
+    "In video *, the smallest person, *": "child_guessed",
+    "In video *, the child is the person *": "child_named",
+    "In video *, the only person in view speaks the prompts*": "child_not_found",
+    "In video *, SCBU cannot tell *": "child_not_found",
     "In video *, the sound is missing*": "sound_missing",
     "* is not linked: ELAN cannot play*": "video_not_linked",
 }

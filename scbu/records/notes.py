@@ -9,6 +9,9 @@ from pydantic_core import CoreSchema, core_schema
 from scbu.records.base import Record
 from scbu.records.migrations import code_of_sentence
 
+GUESSES = ("child_guessed", "alignment_guessed")
+"""The codes of notes on what perception could only guess. A result that rests on one is inconclusive."""
+
 
 class Note(str):
     """A sentence with a code. Decisions read the code, so the wording may change or be translated.
