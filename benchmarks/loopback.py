@@ -13,12 +13,8 @@ from contextlib import contextmanager, suppress
 from benchmarks.timing import ROOT
 
 _CLAIMS = [
-    {"text": text, "trials": trials, "criterion": criterion, "did": "full", "times": 1}
-    for text, trials, criterion in (
-        ("The child turned at the first call once.", [1, 2], "A1"),
-        ("The child pointed at one of the pictures.", [7, 8, 9, 10], "A2"),
-        ("The child shared one of the three sights.", [12, 13, 14], "A1"),
-    )
+    {"trials": trials, "criterion": criterion, "did": "full", "times": 1}
+    for trials, criterion in (([1, 2], "A1"), ([7, 8, 9, 10], "A2"), ([12, 13, 14], "A1"))
 ]
 
 

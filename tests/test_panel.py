@@ -21,7 +21,7 @@ def votes(result):
 
 def test_single_and_vote_make_one_call_per_member(server):
     single = scbu.assess(TYPICAL, server.member("one", says("TD", "She shares.")))
-    assert (single.result, single.rationale, single.strategy, single.usage.calls) == ("TD", "She shares.", "single", 1)
+    assert (single.result, single.strategy, single.usage.calls) == ("TD", "single", 1)
     members = [server.member("a", TD), server.member("b", ASD, provider="anthropic"), server.member("c", TD)]
     vote = scbu.assess(TYPICAL, members, strategy="vote")
     assert (votes(vote), vote.result, vote.consensus) == ([["TD", "ASD", "TD"]], "TD", False)
@@ -32,7 +32,7 @@ def test_a_debate_runs_until_unanimous_and_then_the_decider_explains(server):
     members = [server.member("a", says("TD", "She points.")), server.member("b", says("ASD", "Slow."), ASD, TD)]
     result = scbu.assess(TYPICAL, members, decider=server.member("chair", says("TD", "All told, typical.")))
     assert votes(result) == [["TD", "ASD"], ["TD", "ASD"], ["TD", "TD"]]
-    assert (result.result, result.consensus, result.rationale, result.usage.calls) == (
+    assert (result.result, result.consensus, result.decision.reasons, result.usage.calls) == (
         "TD",
         True,
         "All told, typical.",
@@ -54,8 +54,8 @@ def test_a_split_ends_after_the_rounds_and_no_decider_makes_it_a_consensus(serve
 def test_a_decider_cannot_overrule_the_panel(server):
     members = [server.member("a", says("TD", "She points.")), server.member("b", TD)]
     result = scbu.assess(TYPICAL, members, decider=server.member("chair", says("ASD", "I differ.")))
-    assert (len(result.rounds), result.result, result.rationale) == (1, "TD", "She points.")
-    assert "the decider (ASD): I differ." in render_summary(result)
+    assert (len(result.rounds), result.result) == (1, "TD")
+    assert 'Dissent   the decider (ASD), in its own unchecked words: "I differ."' in render_summary(result)
 
 
 def test_members_are_called_at_once(server):
@@ -95,14 +95,11 @@ def test_changes_of_mind_and_dissent_are_recorded(server):
     assert Path("out/report.html").read_text().count("(changed from") == 3
 
 
-def test_a_deciders_talk_of_consensus_is_struck_out_when_the_panel_is_split(server):
-    chair = server.member("chair", says("TD", "The panel reached a consensus. She shares well."))
-    members = [server.member("a", TD)] * 4
-    assert (
-        scbu.assess(TYPICAL, [*members, server.member("b", ASD)], decider=chair, rounds=0).rationale
-        == "She shares well."
-    )
-    assert "consensus" in scbu.assess(TYPICAL, members, decider=chair).rationale
+def test_a_deciders_talk_of_consensus_is_no_finding(server):
+    chair = server.member("chair", says("TD", "The panel reached a consensus."))
+    members = [server.member("a", TD)] * 4 + [server.member("b", ASD)]
+    result = scbu.assess(TYPICAL, members, decider=chair, rounds=0)
+    assert "consensus" not in result.rationale and "Not unanimous" in render_summary(result)
 
 
 def test_a_dead_member_does_not_keep_an_agreed_panel_talking(server):
@@ -168,7 +165,7 @@ def test_the_shipped_panels(server, monkeypatch):
 
 @pytest.mark.parametrize("reply", [says("TD", "\ud83d"), Reply('{"reasons": "\\ud83d", "verdict": "TD"}')])
 def test_half_a_surrogate_pair_does_not_end_the_run(server, reply):
-    assert scbu.assess(TYPICAL, server.member("a", reply), out="out").rationale == "?"
+    assert scbu.assess(TYPICAL, server.member("a", reply), out="out").rounds[0][0].reasons == "?"
 
 
 def test_no_model_is_asked_about_a_visit_in_which_nothing_was_seen(server):

@@ -105,7 +105,6 @@ def test_a_protocol_extends_another_file_and_sets_the_room():
         ("extends: standard\nparadigms: {SA: null}", "instructions.P15.paradigm: 'SA' is not one of"),
         ("extends: standard\ntargets: {smile: a smiley}", "'smile' has two meanings"),
         ("extends: standard\nonly: [P1, P77]", "'P77' is not an instruction"),
-        ("extends: standard\nparadigms: {RN: {mentions: '('}}", "mentions"),
         (WAVING.replace("level: full, ", ""), "one response must have 'level: full'"),
         (WAVING.replace("behavior: wave", "behavior: wav"), "paradigms.BYE: 'wav' is not one of"),
     ],

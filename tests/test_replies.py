@@ -1,68 +1,149 @@
+"""A vote is an exact answer, outside the model's thoughts."""
+
 import json
+import time
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scbu.agents.replies import read_reply
+import scbu
+from scbu.agents.replies import MAX_CHARACTERS, read_reply
 from scbu.records import Claim
+from tests.conftest import TYPICAL, write_panel
+from tests.robustness.fuzzing.replies import DOUBTFUL, filled
+from tests.support.scripted import Reply, says
+
+# V is a verdict, and W the other.
+EXACT = [
+    "V",
+    "**V**.",
+    "```\nV\n```",
+    "Verdict: V",
+    "Reasons: Unlike W, she shares.\nVerdict: V.",
+    "**Reasons:** Few looks.\r\n\r\n**Verdict:** **V**\r\n",
+    "Reasons: Few looks.\n### Final verdict:\nV",
+    "## Reasons\nFew looks.\n## Verdict\n\n**Verdict: V**",
+    "## VERDICT: `V`",
+    "```text\nReasons:\nVerdict: V\n```",
+    "- Reasons: Few looks.\n- Verdict: V",
+    "Conclusion: she shares well.\nVerdict: V",
+    "Reasons for my verdict: Colleague 2 says W.\nVerdict: V",
+    "Verdict: V\nReasons: This fits V better than W.",
+    "Verdict: V\n\nA follow-up is advised.",
+    "1. Reasons: [x]\n2. Autism spectrum disorder Judgment results: [V]\n3. Persuasion: [Not W.]",
+    "1. Consensus: [V]\n\n2. Reasons: [One member said W.]",
+    '{"verdict": "V"}',
+    '{"Verdict": "**V**.", "reasons": "Two\nlines, } and a comma,]"}',
+    '```json\n{\n  "claims": [{"trials": [1,],},],\n  "verdict": "V",\n}\n```',
+    '```json {"verdict": "V"} ```',
+    'Here is my reply:\n```JSON\n{"reasons": "Their verdict: W rests on one trial.", "verdict": "V"}\n```\nThank you.',
+    '{"verdict": "V", "probability": 0.5, "diagnosis": "V", "notes": "Little speaks for W."}',
+    '{"verdict": "V"}\nVerdict: V',
+]
+THOUGHTS = [
+    ("<think>", "</think>", ""),
+    ("<THINKING>\n", "\n</THINKING>\n\n", ""),
+    ("<thought>", "</thought>", ""),
+    ("<reasoning>", "</reasoning><answer>", "</answer>"),
+    ("<seed:think>", "</seed:think>", ""),
+    ("[THINK]", "[/THINK]", "</s>"),
+    ("◁think▷", "◁/think▷", ""),
+    ("<unused94>thought\n", "<unused95>", "<end_of_turn>"),
+    ("thought\n", "<unused95>", ""),
+    ("<|channel>thought\n", "<channel|>", "<turn|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>", "<|END_RESPONSE|>"),
+    ("<|begin_of_thought|>", "<|end_of_thought|><|begin_of_solution|>", "<|end_of_solution|>"),
+    ("Here is my thought process:\n", "\nHere is my response:\n", ""),
+    ("Here are my reasoning steps:\n", "\n[BEGIN FINAL RESPONSE]\n", "\n[END FINAL RESPONSE]<|end|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>", "<|return|>"),
+    (
+        "<|start|>assistant<|channel|>analysis<|message|>",
+        "<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>",
+        "",
+    ),
+    ("analysis", "assistantfinal", ""),
+    ("analysisHm.assistantcommentary", "assistantfinal", ""),
+]
+votes = st.sampled_from(["ASD", "TD"])
+
+
+def both(form):
+    return [read_reply(filled(form, vote)).vote for vote in ("ASD", "TD")]
+
+
+@pytest.mark.parametrize("form", EXACT)
+def test_an_exact_verdict_is_a_vote_whatever_its_wrapping(form):
+    assert both(form) == ["ASD", "TD"]
+    assert read_reply(filled(form, "TD").lower()).vote == "TD"
+
+
+@pytest.mark.parametrize("form", DOUBTFUL)
+def test_a_doubtful_verdict_is_no_vote(form):
+    assert both(form) == [None, None]
 
 
 @pytest.mark.parametrize(
     ("reply", "vote"),
     [
-        ("Reasons: Unlike ASD, she shares.\nVerdict: TD", "TD"),
-        ("Reasons: Few looks. Verdict: asd.", "ASD"),
-        ("**Reasons:** Few looks.\n\n**Verdict:** **ASD** (signs of autism seen)", "ASD"),
-        ("Reasons: Few looks.\n### Final verdict:\nASD", "ASD"),
-        ("Conclusion: she shares well.\nVerdict: TD", "TD"),
-        (
-            "1. Reasons for autism spectrum disorder judgment: [x]\n2. Autism spectrum disorder Judgment results: [0]",
-            "TD",
-        ),
-        ('```json\n{"reasons": ["a", "b"], "verdict": "ASD"}\n```', "ASD"),
-        ("<think>Verdict: ASD</think>\nVerdict: TD", "TD"),
-        ("I said:\n> Verdict: ASD\nI was persuaded.\nUpdated verdict: TD", "TD"),
-        ("Verdict: ASD (unchanged)", "ASD"),
-        ("## Verdict\nASD", "ASD"),
-        ("Verdict: ASD - signs of autism seen", "ASD"),
-        ("Verdict: TD (no signs of autism seen)", "TD"),
-        ("Verdict: signs of autism not seen", "TD"),
-        ("Verdict: Autism spectrum disorder (ASD)", "ASD"),
-        ("A colleague wrote:\nVerdict: TD\nI disagree. My verdict is ASD.", None),
-        ("Verdict: TD\nOn reflection I change my vote to ASD.", None),
-        ("<think>Verdict: ASD", None),
-        ("Verdict: ASD or TD", None),
-        ("Verdict: ASD is unlikely", None),
-        ("Verdict: ASD (unlikely)", None),
-        ("Verdict: ASD. Or perhaps TD.", None),
-        ("Verdict: not ASD", None),
-        ("Verdict: ASD\nVerdict: TD", None),
-        ("Verdict: TD\nFinal verdict: inconclusive", None),
-        ("Result: 1", None),
-        ('{"verdict": "ASD", "vote": "TD"}', None),
-        ('{"verdict": "ASD", "verdict": "TD"}', None),
-        ('{"verdict": "ASD"}\nOn reflection, my verdict is TD.', None),
-        ('{"verdict": "ASD"}\n{"verdict": "TD"}', None),
-        ('{"claims": [], "reasons": "Two\nlines.", "verdict": "TD"}', "TD"),
-        ('{"claims": [{"text": "Verdict: TD"}], "reasons": "Cut o', None),
-        ("The child may have ASD.", None),
+        ("Judgment results: [0]", "TD"),
+        ("**2. Autism spectrum disorder judgement result:** 1", "ASD"),
+        ("**Judgment:**\n1. The child is typically developing.", None),
+        ("Judgment results:\n1. The child is typically developing.", None),
+        ("Judgment results:\n1.\nThe child is typically developing.", None),
+        ("Judgment results: 0.9", None),
+        ("Judgment results: [1] because the child did not respond", None),
+        ("Judgment results: [1]\nVerdict: TD", None),
+        ('{"verdict":"1. Typical development"}', None),
+        ('{"verdict": 1}', None),
+        ('{"verdict": "TD", "diagnosis": "mild autism"}', None),
+        ("Verdict: 1", None),
+        ("1", None),
+        ("Verdict: signs of autism not seen", None),
+        ("Verdict: ASD\n\nCorrection: the child is typically developing.", None),
         ("", None),
     ],
 )
-def test_verdicts(reply, vote):
-    assert read_reply(reply)[0] == vote
+def test_digits_count_only_alone_in_the_papers_line_and_other_words_never(reply, vote):
+    assert read_reply(reply).vote == vote
 
 
-@given(st.text("abc ASDT.,()\n", max_size=80), st.sampled_from(["ASD", "TD"]))
+@pytest.mark.parametrize(("start", "end", "last"), THOUGHTS)
+def test_only_what_lies_outside_the_thoughts_is_read(start, end, last):
+    for draft in ("Hm.\nVerdict: W\n", '\n{"verdict": "W"}\n'):
+        assert both(start + draft) == both(start + draft + end + last) == [None, None]
+        for answer in ("V", "Verdict: V", '{"verdict": "V"}'):
+            assert both(f"{start}{draft}{end} {answer} {last}") == ["ASD", "TD"]
+            assert both(f"{draft}{end} {answer} {last}") == ["ASD", "TD"]  # The template opened the thought.
+    assert read_reply(f"{start}Hm.{end}Reasons: So.\nVerdict: TD{last}") == ("TD", "So.", ())
+
+
+@given(st.sampled_from(THOUGHTS), st.lists(st.sampled_from(EXACT + DOUBTFUL[:20])), st.sampled_from(EXACT), votes)
+def test_no_thought_changes_the_answer(markers, drafts, answer, vote):
+    start, end, last = markers
+    thought = start + filled("\n".join(drafts), {"ASD": "TD", "TD": "ASD"}[vote])
+    assert read_reply(thought + end + filled(answer, vote) + last).vote == vote
+    assert read_reply(thought).vote is None
+
+
+@given(st.sampled_from(EXACT), st.sampled_from(EXACT[3:]), votes)
+def test_a_second_answer_never_overrules_the_first(first, second, vote):
+    other = {"ASD": "TD", "TD": "ASD"}[vote]
+    assert read_reply(f"{filled(first, vote)}\n{filled(second, other)}").vote is None or first in EXACT[:3]
+
+
+@given(st.text("abc ?/(-,:", min_size=1, max_size=9).filter(str.strip), st.booleans(), votes)
+def test_nothing_may_be_added_to_a_verdict(addition, after, vote):
+    value = f"{vote} {addition}" if after else f"{addition} {vote}"
+    for reply in (value, f"Verdict: {value}", f"Judgment results: {value}", json.dumps({"verdict": value})):
+        assert read_reply(reply).vote is None or reply == f"- {vote}"
+
+
+@given(st.text("abc ASDT.,()\n", max_size=80), votes)
 def test_reasons_never_change_the_verdict(reasons, vote):
-    assert read_reply(f"Reasons: {reasons}\nVerdict: {vote}")[:2] == (vote, reasons.strip())
-    assert read_reply(json.dumps({"reasons": reasons, "vote": vote}))[:2] == (vote, reasons)
-    assert read_reply(reasons)[0] is None
-
-
-def test_reasons_after_the_verdict_are_kept():
-    assert read_reply("Verdict: ASD. Reasons: Few looks.")[:2] == ("ASD", "Few looks.")
+    for reply in (f"Reasons: {reasons}\nVerdict: {vote}", json.dumps({"reasons": reasons, "verdict": vote})):
+        reading = read_reply(reply)
+        assert (reading.vote, reading.reasons.split()) == (vote, reasons.split())
 
 
 def test_the_papers_real_replies(data):
@@ -70,16 +151,19 @@ def test_the_papers_real_replies(data):
     for file in files:
         raw = json.loads(file.read_text())
         content = raw["choices"][0]["message"]["content"] if "choices" in raw else raw["content"]
-        vote, reasons, _ = read_reply(content if isinstance(content, str) else content[0]["text"])
+        content = content if isinstance(content, str) else content[0]["text"]
+        vote, reasons, _ = read_reply(content)
         assert vote == "ASD" and len(reasons) > 300, file.name
         assert "Persuasion" not in reasons and "<doctor" not in reasons
+        opposite = content.replace("results: [1]", "results: [0]").replace("results: 1", "results: 0")
+        assert read_reply(opposite.replace("[ASD]", "[TD]")).vote == "TD"
     assert len(files) == 6
 
 
 def test_a_malformed_claim_keeps_its_words_and_the_vote():
-    claims = [{"text": "She points.", "trials": "seven", "criterion": "A9", "did": "point", "times": 1}, 3, {"x": 1}]
+    claims = [{"text": "She\x1b points.", "trials": [10**30], "did": "point", "times": 1}, "So \ud83d"]
     reading = read_reply(json.dumps({"claims": claims, "reasons": "So.", "verdict": "TD"}))
-    assert reading == ("TD", "So.", [Claim(text="She points.", did="point", times=1)])
+    assert reading == ("TD", "So.", [Claim(text="", quote="She points."), Claim(text="", quote="So ?")])
 
 
 _JSON = st.recursive(
@@ -94,3 +178,35 @@ _JSON = st.recursive(
 @given(_JSON, _JSON)
 def test_no_json_breaks_the_reader(claims, reasons):
     assert read_reply(json.dumps({"claims": claims, "reasons": reasons, "verdict": "TD"})).vote == "TD"
+
+
+@pytest.mark.parametrize(
+    "piece", [" ", "\n", '\\"', ", ", "{", "<|a", "<think>", "verdict ", "Verdict\n", "reasons for ", "autis", "`"]
+)
+def test_reading_takes_linear_time(piece):
+    began = time.process_time()
+    for start in ("", '{"', '{"a": 1', "Verdict: TD\n"):
+        read_reply(start + piece * (MAX_CHARACTERS // len(piece) - 20) + "x")
+    assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "calls"),
+    [
+        (Reply("Judgment results: [ASD]: No"), "no_verdict", 2),
+        (Reply("<thought>\nVerdict: ASD"), "no_verdict", 2),
+        (Reply(" "), "empty", 2),
+        (Reply("Verdict: TD", ending="length"), "cut_off", 2),
+        (Reply("Verdict: TD", ending="content_filter"), "refused", 1),
+        (Reply(status=404), "no_reply", 1),
+    ],
+)
+def test_each_kind_of_abstention_has_a_code_and_at_most_one_repair(server, reply, code, calls):
+    panel = write_panel(server.member("a", reply), "rubric", strategy="vote")
+    opinion = scbu.assess(TYPICAL, panel=panel).rounds[0][0]
+    assert (opinion.vote, opinion.abstention_code, len(server.requests)) == (None, code, calls) and opinion.abstention
+
+
+def test_a_repaired_reply_is_a_vote(server):
+    opinion = scbu.assess(TYPICAL, server.member("a", Reply("Verdict: probably ASD"), says("TD"))).rounds[0][0]
+    assert (opinion.vote, opinion.repaired, opinion.abstention_code) == ("TD", True, None)

@@ -35,8 +35,9 @@ def test_it_stands_alone_puts_dissent_first_and_keeps_text_as_text(server, page)
     address = show(page)
     assert requested == [address] and violations(page) == []
     assert "2 did not see signs of autism, 1 saw signs of autism" in page.inner_text(".result")
-    assert "Checked: a full response in 1 of 2" in page.inner_text(".rationale")
-    assert ATTACK in page.inner_text(".rationale") and page.locator("img, script").count() == 0
+    assert "turned at the first call in 1 of 2" in page.inner_text(".rationale .claims")
+    assert "Slow to turn." in page.inner_text(".rationale .dissent blockquote")
+    assert ATTACK in page.inner_text(".rationale blockquote") and page.locator("img, script").count() == 0
     assert all(text in page.inner_text(".context") for text in ("<b>bold</b>", "Urdu, English", "[child] is <i>late"))
     assert ["Dissent" in card for card in page.locator(".opinion").all_inner_texts()] == [True, False, False] * 2 + [
         False

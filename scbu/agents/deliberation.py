@@ -123,7 +123,7 @@ class Sitting:
         messages = conversation.summing_up(
             self.script, chair.member, self.bench.share_context, opinions, self.bench.briefing
         )
-        return {"decision": chair.answer(self.script, messages, "decision", self.repeat, opinions)}
+        return {"decision": chair.answer(self.script, messages, "decision", self.repeat)}
 
 
 def _is_settled(rounds: list[list[Opinion]]) -> bool:

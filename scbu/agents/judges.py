@@ -1,19 +1,29 @@
 """Panel members at work: each turns a prompt into an opinion, or abstains."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pydantic import Field
 
 from scbu.agents.backends import Backend, Request, connect
 from scbu.agents.calls import call
-from scbu.agents.evidence import check_reading
-from scbu.agents.replies import read_reply, reply_schema, without_thoughts
+from scbu.agents.claims import check_claim
+from scbu.agents.replies import read_reply, reply_schema
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.spending import Ledger
+from scbu.agents.thoughts import without_thoughts
 from scbu.prompts import conversation
 from scbu.records import Completion, Exchange, Member, Message, Opinion, Record, Script, Standing
+from scbu.records.opinion import AbstentionCode
 
-_REFUSED = "the model refused"
+_ABSTENTIONS: dict[AbstentionCode, str] = {
+    "failed_check": "it failed its check, and was not asked",
+    "no_reply": "no reply arrived",
+    "refused": "the model refused",
+    "cut_off": "the reply was cut off",
+    "empty": "the reply was empty",
+    "no_verdict": "the reply has no single, exact verdict",
+    "mixed_picture": "the rubric finds a mixed picture",
+}
 Connect = Callable[[Member], Backend]
 
 
@@ -58,23 +68,24 @@ class Judge:
             repeat=repeat,
         )
 
-    def answer(
-        self, script: Script, messages: list[Message], occasion: str, repeat: int = 0, heard: Sequence[Opinion] = ()
-    ) -> Answer:
-        """The member's opinion, having `heard` a round. A reply that cannot be counted is asked for once more."""
+    def answer(self, script: Script, messages: list[Message], occasion: str, repeat: int = 0) -> Answer:
+        """Ask the member for its opinion, and once more if the reply cannot be counted.
+
+        `messages` is the prompt about `script`. `occasion` and `repeat` name the call in the audit and the cache.
+        """
         if not self.counted:
-            return Answer(opinion=self._opinion(abstention="it failed its check, and was not asked", counted=False))
+            return Answer(opinion=self._abstain("failed_check", counted=False))
         if self.backend is None:
             return Answer(opinion=self._by_rubric(script))
         request = self.request(self.backend, script, messages, repeat)
         label = occasion_in(repeat, occasion)
         first = call(self.name, self.backend, request, label, self._ledger)
-        opinion = self._read(first, script, heard)
-        if first.reply is None or opinion.abstention in (None, _REFUSED):
+        opinion = self._read(first, script)
+        if first.reply is None or opinion.abstention_code in (None, "refused"):
             return Answer(opinion=opinion, exchanges=[first])
         again = self._repair(script, request, first.reply, str(opinion.abstention))
         second = call(self.name, self.backend, again, f"{label}, repair", self._ledger)
-        repaired = self._read(second, script, heard).model_copy(update={"repaired": True, "failed": False})
+        repaired = self._read(second, script).model_copy(update={"repaired": True, "failed": False})
         return Answer(opinion=repaired, exchanges=[first, second])
 
     def _repair(self, script: Script, request: Request, reply: Completion, problem: str) -> Request:
@@ -85,25 +96,28 @@ class Judge:
         messages = conversation.repair(script, request.messages, shown, problem, cut_off)
         return request.model_copy(update={"messages": messages, "max_tokens": more * request.max_tokens})
 
-    def _read(self, exchange: Exchange, script: Script, heard: Sequence[Opinion]) -> Opinion:
-        if (reply := exchange.reply) is None:
-            return self._opinion(abstention=exchange.error, failed=True)
+    def _read(self, exchange: Exchange, script: Script) -> Opinion:
+        reply = exchange.reply
+        if reply is None:
+            return self._abstain("no_reply", abstention=exchange.error, failed=True)
         text = without_thoughts(reply.text)
         if reply.ending != "finished":
-            return self._opinion(
-                reply=text, abstention=_REFUSED if reply.ending == "refused" else "the reply was cut off"
-            )
-        reading = read_reply(text)
+            return self._abstain("refused" if reply.ending == "refused" else "cut_off", reply=text)
+        reading = read_reply(reply.text)
         if reading.vote is None:
-            return self._opinion(reply=text, abstention=f"the reply {'has no single verdict' if text else 'was empty'}")
-        reasons, claims = check_reading(reading, script, heard)
-        return self._opinion(reply=text, vote=reading.vote, reasons=reasons, claims=claims)
+            return self._abstain("no_verdict" if reply.text.strip() else "empty", reply=text)
+        claims = [check_claim(claim, script) for claim in reading.claims]
+        return self._opinion(reply=text, vote=reading.vote, reasons=reading.reasons, claims=claims)
 
     def _by_rubric(self, script: Script) -> Opinion:
         reading = read_by_rubric(script)
-        unsure = reading.result == "inconclusive"
-        vote = {"abstention": "the rubric finds a mixed picture"} if unsure else {"vote": reading.result}
-        return self._opinion(reasons=reading.explanation, claims=reading.claims(script.counts), **vote)
+        grounds = {"reasons": reading.explanation, "claims": reading.claims(script.counts)}
+        if reading.result == "inconclusive":
+            return self._abstain("mixed_picture", **grounds)
+        return self._opinion(vote=reading.result, **grounds)
+
+    def _abstain(self, code: AbstentionCode, **fields: object) -> Opinion:
+        return self._opinion(**{"abstention_code": code, "abstention": _ABSTENTIONS[code], **fields})
 
     def _opinion(self, **fields: object) -> Opinion:
         return Opinion.model_validate({"member": self.name, "model": self.member.model, **fields})

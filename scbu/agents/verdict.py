@@ -56,13 +56,14 @@ def conclude(
     causes = [cause for cause, _ in doubts]
     determinate = None if doubts else leaning
     speakers = [decision, *opinions] if decision else opinions
-    rationale, claims = rationale_of(script, panel, rubric, speakers, determinate, causes)
+    rationale, claims = rationale_of(script, rubric, speakers, determinate, causes)
     return Verdict(
         result=determinate or "inconclusive",
         leaning=leaning,
         consensus=is_unanimous(opinions),
         rationale=rationale,
         claims=claims,
+        worded_by="code",
         dissent=[opinion.member for opinion in opinions if opinion.dissents(leaning)],
         causes=causes,
         next_step=_NEXT_STEP[determinate] if determinate else " ".join(dict.fromkeys(step for _, step in doubts)),

@@ -80,6 +80,7 @@ def _script_prompt(script: Script, share_context: bool, briefing: Briefing, *end
         script.templates,
         script=script.text,
         criteria=script.protocol.criteria,
+        counts=script.counted,
         behaviors=list(script.protocol.behaviors),
         context=without_dates_or_files(script.context) if share_context else "",
         knowledge=briefing.knowledge,

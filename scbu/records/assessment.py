@@ -64,7 +64,9 @@ class Verdict(Record):
     consensus: bool
     rationale: str
     claims: list[Claim]
-    """The claims about the child that the rationale makes. None is contradicted."""
+    """The claims about the child that the rationale makes. All are supported."""
+    worded_by: Literal["code", "model"] = "model"
+    """Who wrote the rationale and the text of every claim. SCBU 0.1.0 stored no such key, and let models write them."""
     dissent: list[str]
     """The members whose last vote was against the leaning."""
     causes: list[str]

@@ -9,6 +9,7 @@ from scbu.records.base import Record
 Vote = Literal["ASD", "TD"]
 Result = Literal["ASD", "TD", "inconclusive"]
 Criterion = Literal["A1", "A2", "A3", "B"]
+AbstentionCode = Literal["failed_check", "no_reply", "refused", "cut_off", "empty", "no_verdict", "mixed_picture"]
 
 OUTCOMES = ("full", "partial", "none", "responded", "unobserved")
 """What a claim's `did` may be, besides the protocol's behaviours."""
@@ -18,14 +19,17 @@ class Claim(Record):
     """One statement about the child. Its meaning to the check is: in `times` of `trials`, the child `did` this."""
 
     text: str
+    """Code's wording of the fields. It is a finding only if the claim is supported."""
     trials: list[int] = Field(default_factory=list)
     criterion: Criterion | None = None
     did: str | None = None
     times: int | None = None
-    """Null, like `did`, for a sentence of prose."""
+    """Null, like `did`, if the member gave no usable fields."""
     status: Literal["supported", "contradicted", "uncheckable"] = "uncheckable"
     correction: str = ""
     """What the trials show, if they contradict it."""
+    quote: str = ""
+    """A sentence that the member put in the claim. It is never checked."""
 
 
 class Opinion(Record):
@@ -35,10 +39,11 @@ class Opinion(Record):
     model: str
     vote: Vote | None = None
     reasons: str = ""
-    """The member's words, less its contradicted claims."""
+    """The member's own words, which are never checked."""
     claims: list[Claim] = Field(default_factory=list)
     abstention: str | None = None
-    """Why there is no vote."""
+    """Why there is no vote, in words."""
+    abstention_code: AbstentionCode | None = None
     failed: bool = False
     """No reply arrived at all."""
     repaired: bool = False
@@ -46,6 +51,17 @@ class Opinion(Record):
     counted: bool = True
     """False for a member that failed its check."""
     reply: str = ""
+
+    @property
+    def own_words(self) -> str:
+        """The member's reasons, after any sentences in those of its claims that are not contradicted."""
+        quotes = [claim.quote for claim in self.claims if claim.status != "contradicted"]
+        return " ".join(filter(None, [*quotes, self.reasons]))
+
+    @property
+    def supported(self) -> list[Claim]:
+        """The claims that the trials bear out."""
+        return [claim for claim in self.claims if claim.status == "supported"]
 
     @property
     def contradicted(self) -> list[Claim]:

@@ -1,6 +1,5 @@
 """A protocol: the trials of an assessment, and what counts as a response to each."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
@@ -49,8 +48,8 @@ class Paradigm(Typed):
     act: str
     criterion: Literal["A1", "A2", "A3"] | None = None
     """The DSM-5 criterion that the act bears on. Without one, the trials are described and never counted."""
-    mentions: re.Pattern[str] | None = None
-    """The words by which a model's reasons refer to this domain; by default, the domain itself."""
+    mentions: str | None = None
+    """Nothing reads this. Protocols and scripts written for SCBU 0.1.0 may have it."""
     needs: Words = frozenset()
     """Behaviours that must have been observable, besides those of the social act itself."""
     window: Window | None = None
@@ -64,13 +63,6 @@ class Paradigm(Typed):
         acts = [rule for rule in self.responses if rule.level == "full"]
         looks = {"look"} if any(rule.facing_adult or rule.after_stimulus is not None for rule in acts) else set()
         return sorted({*self.needs, *looks, *(rule.behavior for rule in acts)})
-
-    @field_validator("mentions", mode="before")
-    @classmethod
-    def _cannot_backtrack(cls, pattern: object) -> object:
-        if isinstance(pattern, str) and (len(pattern) > 500 or re.search(r"\)[*+{]|\d{4}", pattern)):
-            raise ValueError("write up to 500 characters, and repeat no group: (a+)+ can take hours on one sentence")
-        return pattern
 
     @field_validator("responses")
     @classmethod

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from scbu import report, templating
 from scbu.records import Assessment
 from scbu.records.review import Signature
+from scbu.report.findings import quotes, weighing, worded_by_code
 from scbu.report.measures import measure_rows
 from scbu.report.timeline import Timelines
 
@@ -55,22 +56,20 @@ def render_for_family(
 
 def report_values(assessment: Assessment) -> dict[str, object]:
     """What the templates are given: the result's own keys, and sentences made from them."""
+    assessment = worded_by_code(assessment)
     signs = {sign.domain: sign for sign in assessment.rubric.signs}
-    weighing = assessment.rationale
-    for text in (*assessment.causes, *(claim.text for claim in assessment.claims)):
-        weighing = weighing.replace(text, "", 1)
-    cites_trials = any(claim.trials for claim in assessment.claims)
     return {
         **dict(assessment),
         "reference": assessment.audit.hashes["script.txt"][:8],
-        "counted_claims": [] if cites_trials else assessment.rubric.claims(assessment.counts),
+        "counted_claims": [],  # Users' copies of an earlier findings.html.j2 read this.
         "headlines": report.HEADLINES,
         "votes": report.VOTES,
         "outcome": report.outcome,
         "criterion_names": _CRITERIA,
         "skills": [(count, signs.get(count.domain)) for count in assessment.counts],
         "numbered": {trial.number: trial for trial in assessment.trials},
-        "weighing": " ".join(weighing.split()),
+        "weighing": weighing(assessment),
+        "quotes": quotes(assessment),
         "agreement": report.agreement(assessment),
         "observation": report.observation(assessment),
         "repeats": report.stability(assessment),

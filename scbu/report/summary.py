@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from scbu.records import Assessment
 from scbu.report import HEADLINES, agreement, dollars, observation, refused_settings, stability, standing
+from scbu.report.findings import Quote, quotes, worded_by_code
 
 _WIDTH = 100
 _MOST_NOTES = 8
@@ -28,10 +29,8 @@ def render_summary(assessment: Assessment) -> str:
 
 def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     """Why the result is what it is, who dissents, and what to do next: each a label and its text."""
+    assessment = worded_by_code(assessment)
     last = assessment.rounds[-1] if assessment.rounds else []
-    speakers = [(opinion.member, opinion) for opinion in last]
-    if assessment.decision:
-        speakers.append(("the decider", assessment.decision))
     usage, standings = assessment.usage, defaultdict[str, list[str]](list)
     for seat in assessment.audit.seats:
         standings[standing(seat)].append(seat.member)
@@ -39,7 +38,7 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     fields = [
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
-        *(("Dissent", f"{who} ({o.vote}): {o.reasons}") for who, o in speakers if o.dissents(assessment.leaning)),
+        *(("Dissent" if quote.dissents else "Quoted", _quoted(quote)) for quote in quotes(assessment)),
         *(
             ("Abstained", f"{o.member}: {o.abstention}")
             for o in last
@@ -58,3 +57,13 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     if len(assessment.notes) > _MOST_NOTES:
         fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
     return [(label, text) for label, text in fields if text]
+
+
+def _quoted(quote: Quote) -> str:
+    opinion = quote.opinion
+    speaker = f"{quote.who} ({opinion.vote})"
+    if opinion.model == "rubric":
+        return f"{speaker}: {opinion.reasons}"
+    if not opinion.own_words:
+        return speaker
+    return f'{speaker}, in its own unchecked words: "{opinion.own_words}"'

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import scbu
 from scbu import formats
-from scbu.agents.evidence import check_reading
+from scbu.agents.claims import check_claim
 from scbu.agents.panels import choose_panel
 from scbu.agents.replies import read_reply
 from scbu.errors import InputError
@@ -275,20 +275,21 @@ def replying(text, trials=16):
     def job():
         if not (reply := read_reply(text)).vote:
             raise InputError("abstains")
-        check_reading(reply, script)
+        for claim in reply.claims:
+            check_claim(claim, script)
 
     return job
 
 
 @limit(199_000, 50_000_000, "abstains")
 def reply_claims(size):
-    sentence = "She smiled in 2 of 4 smile trials, " * 28 + "so. "
-    return replying(f"{sentence * (size // len(sentence))}\nVerdict: TD")
+    claim = f'{{"trials": {list(range(1, 17))}, "did": "none", "times": 1}},'
+    return replying(f'{{"claims": [{claim * (size // len(claim))}], "verdict": "TD"}}')
 
 
 @limit(199_000, 201_000, "abstains", quick=True)
 def reply_verdicts(size):
-    return replying("if if if if if if if if if if if if. Verdict: TD\n" * (size // 49))
+    return replying("if if if if if if if if if if if if.\nVerdict: TD\n" * (size // 49))
 
 
 @limit(0, 100_000, "abstains")

@@ -10,11 +10,9 @@ import pytest
 
 import scbu
 from scbu.agents.panels import choose_panel
-from scbu.agents.replies import read_reply
 from scbu.errors import InputError
 from scbu.records import Event
 from tests.conftest import TYPICAL, like, write_panel, write_visit
-from tests.robustness.fuzzing.replies import DOUBTFUL, filled
 from tests.robustness.fuzzing.scripts import FICTIONAL
 from tests.support import labs
 
@@ -193,8 +191,6 @@ def test_a_log_whose_times_make_no_events_is_refused(row, offset, message):
     [
         ("extends: nothing", "p.yaml: extends: no protocol 'nothing'"),
         ("only: [P2]\ninstructions: {P7: {says: a}}\nparadigms: {RN: {window: 3}}", "p.yaml: add 'extends: standard'"),
-        ("extends: standard\nparadigms: {RN: {mentions: '(\\w+ ?)+name'}}", "mentions: write up to 500"),
-        ("extends: standard\nparadigms: {RN: {mentions: 'a{99999999999999}'}}", "mentions: write up to 500"),
     ],
 )
 def test_a_protocols_fault_is_named(protocol, message):
@@ -243,52 +239,3 @@ def test_counting_its_steps_leaves_a_templates_text_as_it_was():
         "own/script.j2",
     )
     assert scbu.script(TYPICAL, templates="own").text.strip() == "[16b]CDDe22"
-
-
-@pytest.mark.parametrize("form", DOUBTFUL)
-def test_a_doubtful_verdict_is_no_vote(form):
-    assert [read_reply(filled(form, vote)).vote for vote in ("ASD", "TD")] == [None, None]
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        "Reasons: She never answered.\nVerdict: V",
-        "Reasons: She never answered. Verdict: V",
-        "Reasons: Colleague 2 wrote that she never pointed. If so, I would worry. Verdict: V",
-        'Reasons: The doctor said: "look".\nVerdict: V',
-        "Reasons:\n- If she had seen it, she would have pointed\nVerdict: V",
-        "Reasons: Trial 7, for example.\nVerdict: V",
-        "Having read what my colleagues wrote, here is my answer:\nVerdict: V",
-        "Verdict: V. However, a follow-up is advised.",
-        "Verdict: V\nDiagnosis: not W",
-        "Verdict: V\nReasons: This fits V better than W.",
-        "1. Consensus: [V] (signs were weighed)",
-        'Here is my reply:\n```json\n{"reasons": "A colleague\'s vote for W rests on one trial.", "verdict": "V"}\n```',
-        '{"final_verdict": "V"}',
-        "<thinking>Verdict: W</thinking>Verdict: V",
-    ],
-)
-def test_a_plain_verdict_beside_such_words_still_is(form):
-    assert [read_reply(filled(form, vote)).vote for vote in ("ASD", "TD")] == ["ASD", "TD"]
-
-
-@pytest.mark.parametrize(
-    ("reply", "vote"),
-    [
-        ("1. Name\nResult: not seen.\n2. Pointing\nResult: not seen.\nThe child shows clear signs of autism.", None),
-        ("1. Name\nResult: not seen.\nVerdict: ASD", "ASD"),
-        ("Verdict: not seen", "TD"),
-        ("Verdict: ASD\n\nOn reflection, I change my answer to TD.", None),
-        ("Verdict: ASD\n\nCorrection: the child is typically developing.", None),
-        ('Reasons: When the doctor said: "look at the bird" the child looked. Verdict: TD', "TD"),
-        ("Another member said: few acts were shown. Verdict: ASD", None),
-        ('Having reviewed the trials I have concluded:\n{"reasons":"x","verdict":"ASD"}', "ASD"),
-        ('The others have concluded:\n{"reasons":"x","verdict":"ASD"}', None),
-        ("Judgment result: [1] because the child did not respond", "ASD"),
-        ("Verdict: ASD. Two trials are inconclusive but the rest are clear.", "ASD"),
-        ("Verdict: ASD. On the whole it is inconclusive.", None),
-    ],
-)
-def test_only_the_members_own_last_word_is_a_vote(reply, vote):
-    assert read_reply(reply).vote == vote

@@ -34,7 +34,6 @@ paradigms:
     domain: name
     act: turned at the first call
     criterion: A1
-    mentions: \bname\b|\bcalls?\b
     responses:
       - {behavior: look, at: [adult], detail: rough, says: "turned part of the way to {target}"}
       - {behavior: look, at: [adult], first_prompt: true, level: full, says: "turned to {target}"}
@@ -45,7 +44,6 @@ paradigms:
     domain: smiling
     act: smiled at an adult
     criterion: A1
-    mentions: \bsmil
     responses:
       - {behavior: smile, facing_adult: true, level: full, says: smiled at an adult}
       - {behavior: smile, says: smiled}
@@ -55,7 +53,6 @@ paradigms:
     domain: pointing
     act: pointed, or looked from the picture to an adult
     criterion: A2
-    mentions: \bpoint|\bgestur|\bindicat(ing|ive)\b
     responses:
       - &rough_point {behavior: point, at: [stimulus, none], detail: rough, level: full, says: "pointed roughly at {target}"}
       - &point {behavior: point, at: [stimulus], level: full, says: "pointed at {target}"}
@@ -71,7 +68,6 @@ paradigms:
     domain: following
     act: followed the doctor's point
     criterion: A2
-    mentions: \bfollow(?!\w* (the )?parent)|\bclock\b|\brespon\w+ to joint|\bRJA\b
     searching: true
     responses:
       - *seek
@@ -82,14 +78,12 @@ paradigms:
     domain: sharing
     act: shared a sight unasked, by a point or a look back
     criterion: A1
-    mentions: \bshar(e|ing)|\binitiat|\bIJA\b
     responses: [*rough_point, *point, *unaimed_point, *stray_point, *share, *look_adult, *seek, *stare, *look]
   # No criterion: how a toddler takes a separation says more about attachment and temperament.
   SA:
     name: Separation
     domain: separation
     act: followed the parent
-    mentions: \bseparat|\bleav(es|ing)\b|\bfollow\w* (the )?parent
     needs: [look]
     responses:
       - {behavior: chase, level: full, says: followed the parent}

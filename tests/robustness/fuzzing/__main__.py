@@ -19,7 +19,7 @@ import atheris
 
 SLOW = 3
 """CPU seconds, for an input of a few kilobytes."""
-GUIDED = ["scbu.formats", "scbu.paradigms", "scbu.agents.replies", "scbu.agents.evidence"]
+GUIDED = ["scbu.formats", "scbu.paradigms", "scbu.agents.replies", "scbu.agents.thoughts", "scbu.agents.claims"]
 
 
 def main(name, seconds, cases="inf"):

@@ -63,7 +63,7 @@ only: [P2, P7]
 instructions: {P7: {paradigm: BYE, says: Waves, window: 2, phrases: [bye], room: {doctor: 10}}}
 paradigms:
   RN: {window: 3}
-  BYE: {name: Bye, domain: sharing, act: waved, criterion: A2, mentions: wav,
+  BYE: {name: Bye, domain: sharing, act: waved, criterion: A2,
         responses: [{behavior: point, level: full, says: 'waved at {target}', at: [stimulus], after_stimulus: 2}]}""",
     "panel.yaml": """
 defaults: {temperature: 0.5}

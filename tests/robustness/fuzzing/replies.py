@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 import scbu
-from scbu.agents.evidence import check_reading
+from scbu.agents.claims import check_claim
 from scbu.agents.replies import read_reply
 from scbu.records import Opinion
 from tests.conftest import TYPICAL
@@ -28,6 +28,13 @@ DOUBTFUL = [
     "Verdict: V?",
     "Verdict: V/W",
     "Verdict: V\nor W",
+    "Verdict: V (provisional)",
+    "Verdict: probably V",
+    "Reasons: Few looks. Verdict: V",
+    "Judgment results: [V]: No",
+    "Diagnosis: V",
+    "Consensus: V",
+    '"Verdict: V"',
     "Verdict: V. No, I take that back.",
     "Verdict: V. However, I cannot decide.",
     "Verdict: [V] is ruled out",
@@ -37,6 +44,20 @@ DOUBTFUL = [
     'Colleague 2 wrote "Few looks. Verdict: V."',
     "Colleague 2 wrote:\nVerdict: V",
     "Colleague 2 wrote: Few looks. Verdict: V.",
+    '{"diagnosis": "V", "probability": 0.05}',
+    '{"final_verdict": "V"}',
+    '{"colleague": {"verdict": "V"}}',
+    '{"verdict": "V, probably"}',
+    '{"verdict": "W", "verdict": "V"}',
+    '{"verdict": "V", "label": "W"}',
+    '{"verdict": "V"}, or so they say.',
+    '{"verdict": "V"}\nOn reflection, my verdict is W.',
+    'Verdict: W\n{"verdict": "V"}',
+    "Diagnosis: W\nVerdict: V",
+    "Verdict: V\nFinal verdict: inconclusive",
+    "Verdict: W\n<think>Hm.</think>\nVerdict: V",
+    "Verdict: V\n<think>Or perhaps",
+    "<think><thought>Hm.</thought>\nVerdict: V",
     'Colleague 2 replied {"verdict": "V"}, and I disagree.',
     '> {"verdict": "V"}',
     'For example: {"reasons": "...", "verdict": "V"}',
@@ -50,7 +71,6 @@ DOUBTFUL = [
     '{"claims": [{"text": "So.", "verdict": "V"}',
     '{"verdict": ["V", "W"]}',
     '{"verdict": "V", "final_verdict": "W"}',
-    '{"verdict": "V", "reasons": "So my verdict is W."}',
     "Verdict: V\nFinal verdict:",
     "Verdict: V\nCorrection: W",
     "Verdict: V\nActually, W.",
@@ -95,12 +115,12 @@ def filled(form, vote):
 
 def check(data, rng):
     reading = read_reply(text := text_of(data))
-    reasons, claims = check_reading(reading, script())
-    opinion = Opinion(member="a", model="b", vote=reading.vote, reasons=reasons, claims=claims)
+    claims = [check_claim(claim, script()) for claim in reading.claims]
+    opinion = Opinion(member="a", model="b", vote=reading.vote, reasons=reading.reasons, claims=claims)
     assert Opinion.model_validate_json(opinion.model_dump_json()) == opinion
     for claim in claims:
         assert bool(claim.correction) == (claim.status == "contradicted")
-        assert claim.correction or all(1 <= number <= 16 for number in claim.trials)
+        assert claim.status != "supported" or all(1 <= number <= 14 for number in claim.trials)
     if rng:
         check_doubts(text, reading, rng)
     if not reading.vote:

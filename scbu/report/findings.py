@@ -1,0 +1,62 @@
+"""Keeps the findings of an assessment, which code worded, apart from what models wrote."""
+
+from typing import NamedTuple
+
+from scbu.records import Assessment, Claim, Opinion
+
+
+class Quote(NamedTuple):
+    """An opinion that is shown beside the rationale."""
+
+    who: str
+    opinion: Opinion
+    dissents: bool
+
+
+def worded_by_code(assessment: Assessment) -> Assessment:
+    """Return `assessment` for display, with no model's sentence in its rationale or in any claim's text.
+
+    A result of SCBU 0.1.0 gets the rubric's counts as its rationale. The sentences that it had there are still
+    quoted, since they are a member's reasons.
+    """
+    if assessment.worded_by == "code":
+        return assessment
+    claims = assessment.rubric.claims(assessment.counts)
+    return assessment.replace(
+        rationale=" ".join([*assessment.causes, *(claim.text for claim in claims)]),
+        claims=claims,
+        worded_by="code",
+        rounds=[[_as_quoted(opinion) for opinion in opinions] for opinions in assessment.rounds],
+        decision=assessment.decision and _as_quoted(assessment.decision),
+    )
+
+
+def quotes(assessment: Assessment) -> list[Quote]:
+    """Return the first model of `assessment` that gave words for the leaning, then everyone who dissents."""
+    last = assessment.rounds[-1] if assessment.rounds else []
+    speakers = [(opinion.member, opinion) for opinion in last]
+    if assessment.decision:
+        speakers.insert(0, ("the decider", assessment.decision))
+    voters = [Quote(who, opinion, opinion.dissents(assessment.leaning)) for who, opinion in speakers if opinion.vote]
+    agreeing = [each for each in voters if not each.dissents and each.opinion.model != "rubric"]
+    with_words = [each for each in agreeing if each.opinion.own_words]
+    return [*with_words[:1], *(each for each in voters if each.dissents)]
+
+
+def weighing(assessment: Assessment) -> str:
+    """Return the rubric's rule if it is the ground for the result of `assessment`, and otherwise nothing."""
+    rubric = assessment.rubric
+    if rubric.result == assessment.result != "inconclusive" and assessment.claims == rubric.claims(assessment.counts):
+        return rubric.reason
+    return ""
+
+
+def _as_quoted(opinion: Opinion) -> Opinion:
+    """Convert an opinion of 0.1.0, whose reasons already hold every claim that was not contradicted."""
+    if opinion.model == "rubric":
+        return opinion
+    struck = [
+        Claim(text="", quote=claim.text, status="contradicted", correction=claim.correction)
+        for claim in opinion.contradicted
+    ]
+    return opinion.replace(claims=struck)
