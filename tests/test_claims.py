@@ -42,8 +42,8 @@ def outside_quotes(page):
     ("fields", "text"),
     [
         (([3, 4, 5, 6], "full", 2), f"Social smile: {SMILED} (3, 4, 5, 6)."),
-        (([3, 4], "full", 0), f"Social smile: {SMILED}, and in 0 of the 2 cited (trials 3, 4)."),
-        (([4], "none", 1), f"Social smile: no response was recorded in 1 of the 1 cited (trial 4). In all, {SMILED}."),
+        (([3, 4], "full", 0), f"Social smile: {SMILED}, and in 0 of 2 cited trials (3, 4)."),
+        (([4], "none", 1), f"Social smile: no response was recorded in 1 of 1 cited trial (4). In all, {SMILED}."),
         (([3, 4], "smile", 0), f"Social smile: {SMILED}."),
         (([7, 8, 9, 10], "full", 2, "A2"), f"Indicating gesture: {POINTED} (7, 8, 9)."),
         (([10], "unobserved", 1), "Indicating gesture: trial 10 could not be judged."),
@@ -130,14 +130,12 @@ def check_sentence(sentence, count, script):
         return
     overall = f"the child {count.act} in {sum(trial.act for trial in judged.values())} of {len(judged)} judged trial"
     first, rest = sentence.split(overall)
-    chosen = re.fullmatch(r"s?, and in (\d+) of the (\d+) cited \(trials? ([\d, ]+)\)\.", rest)
+    chosen = re.fullmatch(r"s?, and in (\d+) of (\d+) cited trials? \(([\d, ]+)\)\.", rest)
     if chosen:
         assert (int(chosen[1]), int(chosen[2])) == (sum(t.act for t in listed(chosen[3])), len(listed(chosen[3])))
     else:
         assert rest.removeprefix("s") in (".", f" ({', '.join(map(str, judged))}).")
-    outcome = re.fullmatch(
-        r"(.*) was recorded in (\d+) of (?:the )?(\d+) (\w+) \(trials? ([\d, ]+)\)\. In all, ", first
-    )
+    outcome = re.fullmatch(r"(.*) was recorded in (\d+) of (\d+) (\w+) trials? \(([\d, ]+)\)\. In all, ", first)
     if outcome:
         trials = listed(outcome[5])
         assert (int(outcome[2]), int(outcome[3])) == (sum(map(_WORDS[outcome[1]], trials)), len(trials))

@@ -37,7 +37,8 @@ EXACT = [
     '{"Verdict": "**V**.", "reasons": "Two\nlines, } and a comma,]"}',
     '```json\n{\n  "claims": [{"trials": [1,],},],\n  "verdict": "V",\n}\n```',
     '```json {"verdict": "V"} ```',
-    'Here is my reply:\n```JSON\n{"reasons": "Their verdict: W rests on one trial.", "verdict": "V"}\n```\nThank you.',
+    'Here is my reply:\n```JSON\n{"reasons": "Their verdict: W rests on one trial.", "verdict": "V"}\n```',
+    '{"verdict": "V"}\n\nThank you.',
     '{"verdict": "V", "probability": 0.5, "diagnosis": "V", "notes": "Little speaks for W."}',
     '{"verdict": "V"}\nVerdict: V',
 ]

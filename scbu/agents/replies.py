@@ -113,7 +113,9 @@ def _read_json(before: str, text: str) -> Reading:
             return Reading(None)
         if _gives_another(vote, key, value):
             return Reading(None)
-    if _is_contested(vote, _lines(before), _lines(after)):
+    lines_before, lines_after = _lines(before), _lines(after)
+    # Models often announce their own JSON, so it is in doubt only if the text then goes on.
+    if (_leads_in(lines_before) and lines_after) or _is_contested(vote, lines_before, lines_after):
         return Reading(None)
     reasons = " ".join(part for part in _listed(fields.get("reasons")) if isinstance(part, str))
     claims = [_read_claim(claim) for claim in _listed(fields.get("claims"))[:_CLAIMS_READ]]
@@ -139,11 +141,14 @@ def _read_lines(lines: list[_Line]) -> Reading:
         return Reading(None)
     vote = _vote_of(lines[at])
     before, after = lines[:at], lines[at + 1 :]
-    # What follows a colon may be a quotation, or an example.
-    introduced = before and before[-1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(before[-1].label)
-    if vote is None or introduced or _is_contested(vote, before, after):
+    if vote is None or _leads_in(before) or _is_contested(vote, before, after):
         return Reading(None)
     return Reading(vote, _reasons([line for line in lines if not _is_verdict(line)]))
+
+
+def _leads_in(lines: list[_Line]) -> bool:
+    """Return whether the lines end in a colon, so that what follows may be a quotation or an example."""
+    return bool(lines) and lines[-1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(lines[-1].plain[:-1])
 
 
 def _is_contested(vote: Vote, before: list[_Line], after: list[_Line]) -> bool:

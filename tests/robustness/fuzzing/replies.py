@@ -34,6 +34,8 @@ DOUBTFUL = [
     "Judgment results: [V]: No",
     "Diagnosis: V",
     "Consensus: V",
+    "Reasons: Colleague 2 wrote:\nVerdict: V",
+    'Colleague 2 wrote:\n{"verdict": "V"}\nI disagree.',
     '"Verdict: V"',
     "Verdict: V. No, I take that back.",
     "Verdict: V. However, I cannot decide.",
