@@ -2,6 +2,7 @@
 
 import re
 
+_MAX_CHARACTERS = 2_000_000
 _TAGS = ("think", "thinking", "thought", "thoughts", "reasoning", "analysis", "scratchpad", "seed:think")
 # How a thought starts and ends. Some servers drop special tokens, which leaves only the lower-case words between them.
 _MARKERS = [
@@ -30,6 +31,8 @@ _WRAPPER = re.compile(
 
 def without_thoughts(text: str) -> str:
     """Return the part of the reply `text` that lies outside its thoughts, or nothing if a thought never ends."""
+    if len(text) > _MAX_CHARACTERS:  # No model writes this much, and searching it would be slow.
+        return ""
     text = text.strip()
     outside: list[str] = []
     position = 0
