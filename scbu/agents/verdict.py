@@ -61,13 +61,14 @@ def conclude(
         steps.append(REVIEW)
     determinate = None if found else leaning
     speakers = [decision, *opinions] if decision else opinions
-    rationale, claims = rationale_of(script, panel, rubric, speakers, determinate, causes)
+    rationale, claims = rationale_of(script, rubric, speakers, determinate, causes)
     return Verdict(
         result=determinate or "inconclusive",
         leaning=leaning,
         consensus=is_unanimous(opinions),
         rationale=rationale,
         claims=claims,
+        worded_by="code",
         dissent=[opinion.member for opinion in opinions if opinion.dissents(leaning)],
         causes=causes,
         next_step=_NEXT_STEP[determinate] if determinate else " ".join(dict.fromkeys(steps)),
