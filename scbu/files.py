@@ -20,6 +20,9 @@ Model = TypeVar("Model", bound=BaseModel)
 MAX_YAML_BYTES = 200_000
 MAX_YAML_UNFOLDED, MAX_YAML_DEPTH = 1_000_000, 32
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
+_OPEN_ENTRIES = {"actors", "codes", "room", "study"}
+"""Under these keys an empty value means unmapped, unplaced or unstated."""
+_CODE_MAP_SECTIONS = {"actors", "codes", "join"}
 
 
 def typed_path(folder: Path, typed: object) -> Path:
@@ -90,13 +93,44 @@ def load_yaml(path: Path) -> object:
     """A YAML file's content, with every value as text."""
     data = read_bytes(path, MAX_YAML_BYTES + 1)
     check_size(len(data), MAX_YAML_BYTES, path)
+    text = decode(data, path).replace("\u00a0", " ")
     try:
-        return yaml.load(decode(data, path).replace("\u00a0", " "), _TextLoader)
+        loader = _TextLoader(text)
+        root = loader.get_single_node()
+        if root is None:
+            return None
+        content = loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML, or nested too deeply") from error
+    _check_values(root, "", text, path)
+    return content
+
+
+def _check_values(node: yaml.Node, under: str, text: str, path: Path) -> None:
+    """Refuse a key with no value. YAML makes one of `hearing:loss`, and of the B in `{name: A, B}`."""
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_values(item, under, text, path)
+    if not isinstance(node, yaml.MappingNode):
+        return
+    names = [key.value.lower() for key, _ in node.value]
+    for name, (key, value) in zip(names, node.value, strict=True):
+        _check_values(value, name, text, path)
+        if not isinstance(value, yaml.ScalarNode) or value.value or value.style:
+            continue
+        in_draft = not under and "actors" in names and name in _CODE_MAP_SECTIONS
+        if ":" in text[key.end_mark.index : value.end_mark.index]:
+            if in_draft or under in _OPEN_ENTRIES:
+                continue
+            advice = "give it one, write null, or delete it"
+        elif ":" in name:
+            advice = "put a space after the colon"
+        else:
+            advice = "write 'key: value', and put quotation marks around a value that holds a comma"
+        raise InputError(f"{path}, line {key.start_mark.line + 1}: '{key.value[:60]}' has no value; {advice}")
 
 
 def checked(content: object, model: type[Model], name: object) -> Model:

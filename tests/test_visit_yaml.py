@@ -10,7 +10,8 @@ from tests.conftest import TYPICAL, like
 
 
 def test_typed_values_mean_what_was_typed():
-    yaml = "Child: {Age months: 026, Sex: F, name: No, hearing: Mild loss, vision: }\ncoded: Look, smile\nvideos: a.mp4"
+    yaml = "Child: {Age months: 026, Sex: F, name: No, hearing: Mild loss, vision: ~}\ncoded: Look, smile"
+    yaml += "\nvideos: a.mp4"
     visit = open_visit(like(TYPICAL, yaml), {})
     child = visit.child
     assert (child.age_months, child.sex, child.name, child.hearing, child.vision) == (

@@ -2,12 +2,14 @@
 
 import inspect
 import pkgutil
+from collections import Counter
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 
 def _names(*names: str) -> Callable[[str], list[str]]:
@@ -60,14 +62,28 @@ _SETTINGS = {
 Command = Callable[..., None]
 
 
+class _StrictCommand(TyperCommand):
+    """Refuses an option that is given twice, where typer would keep only its last value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            _, _, given = self.make_parser(ctx).parse_args(list(args))
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                    ctx.fail(f"{option.opts[0]} is given {times} times, and takes one value.")
+        return super().parse_args(ctx, args)
+
+
 def add_commands(group: typer.Typer, package: str, folders: Iterable[str]) -> None:
     """Each file's `command` is a function, or a group of them, and takes the file's name."""
     for module in pkgutil.iter_modules(folders):
         command, name = getattr(import_module(f"{package}.{module.name}"), "command", None), module.name
         if isinstance(command, typer.Typer):
+            for each in command.registered_commands:
+                each.cls = _StrictCommand
             group.add_typer(command, name=name)
         elif command:
-            group.command(name.replace("_", "-"))(command)
+            group.command(name.replace("_", "-"), cls=_StrictCommand)(command)
 
 
 def with_settings(*unused: str) -> Callable[[Command], Command]:

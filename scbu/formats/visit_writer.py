@@ -8,16 +8,25 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from scbu.errors import InputError
 from scbu.files import MAX_YAML_BYTES, decode, read_bytes
 from scbu.records.base import tidy_keys
 
 
+class _Representer(RoundTripRepresenter):
+    """Writes `null` out, since a key with nothing after it is refused."""
+
+
+_Representer.add_representer(type(None), lambda writer, _: writer.represent_scalar("tag:yaml.org,2002:null", "null"))
+
+
 def changed(file: Path | None, changes: Mapping[tuple[str | int, ...], object]) -> str:
     """The text of the file, or of a new one, with a value set at each path of keys. None removes a key."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 120
+    yaml.Representer = _Representer
     try:
         content = yaml.load(decode(read_bytes(file, MAX_YAML_BYTES), file)) if file else {"format": 1}
     except YAMLError as error:

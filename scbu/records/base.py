@@ -53,20 +53,24 @@ class Record(BaseModel):
 
 
 class Typed(Record):
-    """A record that people type: keys in any case, and an empty value means the default."""
+    """A record that people type: keys in any case, and null means the default."""
 
     @model_validator(mode="before")
     @classmethod
     def _tidy_keys(cls, given: object) -> object:
-        return tidy_keys(given) if isinstance(given, dict) else given
+        if not isinstance(given, dict):
+            return given
+        # An unknown key stays, to be refused by name.
+        fields = cls.model_fields
+        return {key: value for key, value in tidy_keys(given).items() if value is not None or key not in fields}
 
 
 def tidy_keys(given: dict[str, object]) -> dict[str, object]:
-    """Keys as our records spell them, less those with no value."""
+    """Spell the keys of `given` as our records do."""
     tidy = {re.sub(r"[ -]", "_", key.lower()): value for key, value in given.items()}
     if len(tidy) < len(given):
         raise ValueError("a key is given twice")
-    return {key: value for key, value in tidy.items() if value is not None}
+    return tidy
 
 
 def seconds(length: float) -> str:
