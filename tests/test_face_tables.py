@@ -167,3 +167,46 @@ def test_py_feats_own_valence_and_arousal_and_a_flipped_pitch():
 def test_a_table_that_cannot_be_trusted_is_refused(table, message):
     with pytest.raises(InputError, match=rf"faces\.csv.*{re.escape(message)}"):
         script(table)
+
+
+def test_decimal_commas_between_commas_are_named():
+    Path("faces.csv").write_text(openface().write_csv().replace(".", ","))
+    with pytest.raises(InputError, match=r"row 2: .*decimal commas"):
+        formats.read(Path("faces.csv"), Visit())
+
+
+def test_the_face_above_the_childs_on_a_lap_is_not_the_childs():
+    adult = [("success", 13, 13.4, 0), ("pose_Ty", 13, 22, -170.0), ("AU12_r", 14, 16, 3.0), ("success", 22, 22.4, 0)]
+    assert script(openface(adult), "P3").trials[0].act is None
+    with pytest.raises(InputError, match="not clear which is the child"):
+        script(openface([("success", 8, 8.4, 0), ("pose_Ty", 8, 40, -170.0)]), "P3")
+
+
+def test_a_column_that_was_added_to_rule_frames_out_is_refused():
+    with pytest.raises(InputError, match="'exclude' varies"):
+        script(openface().with_columns(exclude=pl.col("frame") > 300))
+    assert outcome(openface(TURN).with_columns(child=pl.lit("A"))) == TURNED
+
+
+NOSE = {"x_2": 200.0, "x_14": 300.0, "y_2": 150.0, "y_14": 150.0, "x_30": 250.0, "y_30": 150.0}
+
+
+@pytest.mark.parametrize(
+    ("changes", "columns", "yaw"),
+    [
+        ([("Roll", 14, 16, 0.8), ("x_30", 14, 16, 215.0)], NOSE, -46),
+        ([("Yaw", 14, 16, 0.8), ("x_30", 14, 16, 215.0)], {**NOSE, "FrameHeight": 720}, -46),
+        ([("Roll", 14, 16, 0.8)], {"FrameHeight": 720}, -46),
+        ([("Yaw", 14, 16, 0.8)], {**NOSE, "FrameHeight": 720}, 0),
+        ([("Roll", 14, 16, 0.8)], {**NOSE, "FrameHeight": 720, "gaze_yaw": 0.0}, 0),
+    ],
+    ids=["0.7 by the nose", "2 by the nose", "0.7 by its columns", "a tilt in 0.7", "a tilt in 2"],
+)
+def test_py_feats_turn_is_found_under_either_heading(changes, columns, yaw):
+    pyfeat(changes, Roll=0.0, Z=5.0, **columns).write_csv("faces.csv")
+    assert round(formats.read(Path("faces.csv"), Visit()).table["yaw"].min()) == yaw
+
+
+def test_py_feats_turn_is_not_guessed():
+    with pytest.raises(InputError, match="under Yaw or Roll"):
+        script(pyfeat([("Roll", 14, 16, 0.8)], Roll=0.0, Z=5.0))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from scbu.errors import InputError
 from scbu.files import check_size, read_bytes
-from scbu.formats import boris, boris_project, datavyu, elan, events_csv, observer, published
+from scbu.formats import boris, boris_project, datavyu, elan, elan_text, events_csv, observer, published
 from scbu.formats.document import Document
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, find_header
@@ -21,13 +21,17 @@ if TYPE_CHECKING:
     from scbu.records.log import Log
 
 # A lab's own table comes last: its headings are the loosest, and BORIS's and Datavyu's fit them too.
-_READERS = (elan, boris_project, datavyu, boris, observer, events_csv, published)
+_READERS = (elan, boris_project, datavyu, boris, observer, elan_text, events_csv, published)
 _FACE_TABLES = {
     "openface": (("timestamp",), ("confidence",), ("success",)),
     "pyfeat": (("frame",), ("facerectx",), ("facescore",)),
 }
 _MAX_FACE_BYTES = 8_000_000_000
 _KEPT = 300
+
+
+class UnknownFormatError(InputError):
+    """No reader knows the file."""
 
 
 def read(path: Path, visit: Visit, joined: Collection[str] = ()) -> "Document | Log":
@@ -37,7 +41,7 @@ def read(path: Path, visit: Visit, joined: Collection[str] = ()) -> "Document | 
     except InputError as error:
         # A message quotes the file, whose cells may be of any length and hold line breaks.
         line = "".join(letter if letter.isprintable() else " " for letter in _clipped(str(error)))
-        raise InputError(line) from error
+        raise type(error)(line) from error
 
 
 def _clipped(message: str) -> str:
@@ -49,7 +53,7 @@ def _read(path: Path, visit: Visit, joined: Collection[str]) -> "Document | Log"
         from scbu.formats import log_parquet
 
         return log_parquet.read(path)
-    source = dataclasses.replace(_source(path, visit.observation), joined=joined)
+    source = dataclasses.replace(_source(path, visit.observation), joined=joined, fps=visit.fps)
     if found := _face_header(source):
         log: Log = import_module(f"scbu.formats.{found[0]}").read(source, found[1], visit)
         return log
@@ -80,7 +84,7 @@ def _source(path: Path, observation: str | None) -> Source:
         if _face_header(source) or any(reader.recognises(source) for reader in _READERS):
             known[sheet] = source
     if not known:
-        raise InputError(
+        raise UnknownFormatError(
             f"{path}: not a visit.yaml, video, behaviour log or timestamped script, a file of ELAN, BORIS, Observer XT "
             "or Datavyu, or a table with the columns start, end, actor, behavior, target"
         )

@@ -1,18 +1,31 @@
 """BORIS's exports: tabular events, old and new, and aggregated events."""
 
+import csv
+import io
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 from scbu.formats import boris_codes
+from scbu.formats.boris_states import closed_at_end
 from scbu.formats.cells import NO_VALUE
+from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import Document, collected
 from scbu.formats.source import Source
-from scbu.formats.states import Mark, joined, paired
-from scbu.formats.table import Header, Table, find_header
-from scbu.formats.times import parse_time
+from scbu.formats.states import Mark, from_zero, joined, paired, signed_time
+from scbu.formats.table import TOP, Header, Table, find_header
+from scbu.formats.times import is_time
 from scbu.records import Event
 
 _STATUS = ("behavior type", "status")
+_MARKS = ("start", "stop", "point")
+_OWN = r"(media|image|frame) .*|behavioral category|duration|total (length|duration)|fps.*"
+"""Columns of BORIS's that may vary within an observation."""
+_BEFORE_MODIFIERS = ("subject", "behavior", "behavioral category")
+_AFTER_MODIFIERS = ("behavior type", "time", "media file name", "image index", "image file path", "comment")
+_OLD_OFFSET = re.compile(r'^"?Time offset \(s\)"?[,;\t]"?(-?\d+(?:\.\d+)?)', re.MULTILINE | re.IGNORECASE)
 
 
 def recognises(source: Source) -> bool:
@@ -22,12 +35,19 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Document:
     """The events of one observation. Their times already include its time offset."""
-    aggregated = _aggregated_header(source)
-    header = aggregated or _tabular_header(source)
-    assert header
-    table = Table(source, header, "observation id")
+    aggregated, tabular = _aggregated_header(source), _tabular_header(source)
+    # The user's own variables may be called Start, Stop or Time, so the rows decide.
+    if tabular and (not aggregated or _mark_column(source, tabular) is not None):
+        table = Table(source, _realigned(source, tabular))
+        with table.reading():
+            events = collected(_tabular(table))
+        # These headings would fit a lab's own table too, whose times may be in any unit.
+        is_plain = not tabular.matching("fps.*|time offset") and not tabular.unit(tabular.find("time"))
+        return Document("a BORIS export", events, unit_assumed=is_plain)
+    assert aggregated
+    table = Table(source, aggregated)
     with table.reading():
-        return Document("a BORIS export", collected(_aggregated(table) if aggregated else _tabular(table)))
+        return Document("a BORIS export", collected(_aggregated(table)))
 
 
 def _aggregated_header(source: Source) -> Header | None:
@@ -38,33 +58,87 @@ def _tabular_header(source: Source) -> Header | None:
     return find_header(source, ("behavior",), ("time",), _STATUS)
 
 
-def _code_columns(header: Header) -> list[int | None]:
-    return [header.find("behavior"), header.find("subject"), *header.starting("modifier")]
+def _mark_column(source: Source, header: Header) -> int | None:
+    """Where the first rows have START or STOP, or else POINT, followed by one time alone."""
+    lines = io.StringIO(source.text[:TOP], newline=None).readlines()[header.line :]
+    for line in islice(filter(str.strip, lines), 20):
+        cells = [
+            cell.strip() for cell in next(csv.reader([line[: csv.field_size_limit()]], delimiter=header.delimiter))
+        ]
+        cells += ["", ""]
+        for at in reversed(range(len(cells) - 2)):
+            time, after = (cell.removeprefix("-") for cell in cells[at + 1 : at + 3])
+            if cells[at].lower() in _MARKS and is_time(time) and not is_time(after):
+                return at
+    return None
+
+
+def _realigned(source: Source, header: Header) -> Header:
+    """BORIS writes a heading only once. A variable named like a column so leaves later ones over the wrong cells."""
+    status, comment = _mark_column(source, header), header.find("comment")
+    if status is None or not {*_BEFORE_MODIFIERS, *_AFTER_MODIFIERS} <= {*header.columns}:
+        return header
+    is_aligned = (header.find("behavior type"), header.find("time")) == (status, status + 1)
+    if is_aligned and (header.columns[-1] or comment == status + 5):
+        return header
+    modifiers = [name for name in header.columns if re.fullmatch(r"modifier #\d+", name)]
+    own = [*_BEFORE_MODIFIERS, *modifiers, *_AFTER_MODIFIERS]
+    before = status - len(modifiers) - len(_BEFORE_MODIFIERS)
+    after = [""] * (len(header.columns) - before - len(own))
+    if before < 0 or any(header.columns[before + len(own) :]):
+        return header
+    # Past the first repeated name the variables' headings are shifted too, but none of those is read.
+    return replace(
+        header, headings=[*header.headings[:before], *own, *after], columns=[*header.columns[:before], *own, *after]
+    )
+
+
+def _layout(header: Header, times: list[int | None], others: list[int | None]) -> Layout:
+    codes = [header.find("subject"), header.find("behavior"), *header.starting("modifier")]
+    return Layout(times, codes, others, [header.find("observation id")], header.matching(_OWN))
 
 
 def _aggregated(table: Table) -> Iterator[Event]:
     find, maker = table.header.find, cache(boris_codes.event_maker)
-    columns = [*map(find, ("behavior type", "start", "stop", "comment start", "comment stop"))]
-    for kind, start, stop, first, second, *codes in table.rows(*columns, *_code_columns(table.header), essential=3):
+    others = [find("behavior type"), find("comment start"), find("comment stop")]
+    layout = _layout(table.header, [find("start"), find("stop")], others)
+    for start, stop, subject, behavior, *modifiers, kind, first, second in one_coding(table, layout, essential=4):
         if kind.lower() == "point":
             stop = start
+        elif not kind.lower().startswith("state"):
+            raise ValueError(f"'{kind[:40]}' is not STATE or POINT")
         elif stop.lower() in (*NO_VALUE, "unpaired"):
             raise ValueError(f"the START at {start} s has no STOP")
-        yield maker(*codes)(parse_time(start), parse_time(stop), joined(first, second))
+        span = from_zero(signed_time(start), signed_time(stop))
+        yield maker(behavior, subject, *modifiers)(*span, joined(first, second))
 
 
 def _tabular(table: Table) -> Iterator[Event]:
     find, maker = table.header.find, cache(boris_codes.event_maker)
     marks: dict[str, list[Mark]] = {"start": [], "stop": []}
-    columns = (find("time"), find(*_STATUS), find("comment"), *_code_columns(table.header))
-    for time, status, comment, *codes in table.rows(*columns, essential=2):
-        at, kind = parse_time(time), status.lower()
+    others = [find(*_STATUS), find("comment"), find("media duration", "total length"), find("time offset")]
+    length = offset = ""
+    for row in one_coding(table, _layout(table.header, [find("time")], others), essential=3):
+        time, subject, behavior, *modifiers, status, comment, length, offset = row
+        at, kind, codes = signed_time(time), status.lower(), (behavior, subject, *modifiers)
         if kind == "point":
-            yield maker(*codes)(at, at, comment)
+            yield maker(*codes)(*from_zero(at, at), comment)
         elif kind in marks:
-            marks[kind].append(Mark(at, table.row, comment, tuple(codes)))
+            marks[kind].append(Mark(at, table.row, comment, codes))
         else:
             raise ValueError(f"'{status[:40]}' is not START, STOP or POINT")
-    for start, stop in paired(marks["start"], marks["stop"]):
+    running = list[Mark]()
+    pairs = list(paired(marks["start"], marks["stop"], running=running))
+    end = _recordings_end(table.source, length, offset) if running else None
+    for start, stop in [*pairs, *closed_at_end(running, pairs, end)]:
         table.row = stop.row
-        yield maker(*start.codes)(start.time, stop.time, joined(start.comment, stop.comment))
+        yield maker(*start.codes)(*from_zero(start.time, stop.time), joined(start.comment, stop.comment))
+
+
+def _recordings_end(source: Source, length: str, offset: str) -> float | None:
+    """Players' lengths are parted by bars, and one player's files by semicolons."""
+    files = length.partition("|")[0].split(";")
+    if not all(map(is_time, files)):
+        return None
+    above = _OLD_OFFSET.search(source.text[:TOP])
+    return round(sum(map(signed_time, files)) + signed_time(offset or (above[1] if above else "0")), 3)

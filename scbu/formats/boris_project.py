@@ -4,14 +4,16 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from scbu import intervals
 from scbu.errors import InputError
 from scbu.formats import boris_codes
+from scbu.formats.boris_states import closed_at_end
 from scbu.formats.document import MAX_EVENTS, Document, collected
 from scbu.formats.source import MAX_ELEMENTS, Source
-from scbu.formats.states import Mark, UnpairedError, joined
+from scbu.formats.states import Mark, from_zero, joined
 from scbu.records import Event
 from scbu.records.base import MAX_SECONDS
 
@@ -32,12 +34,10 @@ def read(source: Source) -> Document:
         observation = project["observations"][source.choose(project["observations"])]
         if observation["type"] == "IMAGES":
             raise InputError(f"{source.name}: an observation of pictures has no times")
-        kinds = {behavior["code"]: behavior["type"] for behavior in project["behaviors_conf"].values()}
+        ethogram = {behavior["code"]: behavior for behavior in project["behaviors_conf"].values()}
         source.check_count(len(observation["events"]), 2 * MAX_EVENTS, "starts, stops and points")
-        events = collected(_events(observation["events"], kinds, source.name))
-        # An observation may be limited to a part of its video.
-        start, end = map(float, observation.get("observation time interval", (0, 0)))
-        outside = intervals.gaps([(start, end or MAX_SECONDS)], (0.0, MAX_SECONDS))
+        events = collected(_events(observation, ethogram, source.name))
+        outside = intervals.gaps([_observed(observation)], (0.0, MAX_SECONDS))
         return Document("a BORIS project", [*events, *(Event(*span, "room", "hidden") for span in outside)])
     except RecursionError as error:
         raise InputError(f"{source.name}: nested too deeply to be a BORIS project") from error
@@ -45,26 +45,54 @@ def read(source: Source) -> Document:
         raise InputError(f"{source.name}: not a whole BORIS project; it may be cut off ({error})") from error
 
 
-def _events(rows: list[list[Any]], kinds: dict[str, str], name: str) -> Iterator[Event]:
+def _observed(observation: dict[str, Any]) -> intervals.Span:
+    """An observation may be limited to a part of its video. That part is in the video's time, unlike the events."""
+    start, end = (float(time or 0) for time in observation.get("observation time interval", (0, 0)))
+    if not (start or end):
+        return 0.0, MAX_SECONDS
+    offset = float(observation.get("time offset") or 0)
+    return round(start + offset, 3), round(end + offset, 3) if end else MAX_SECONDS
+
+
+def _end(observation: dict[str, Any]) -> float | None:
+    """When the first player's files, or the observed part, are over. A live observation may not say."""
+    ends = [_observed(observation)[1]]
+    lengths = (observation.get("media_info") or {}).get("length", {})
+    files = (observation.get("file") or {}).get("1", [])
+    if files and all(file in lengths for file in files):
+        ends.append(sum(float(lengths[file]) for file in files) + float(observation.get("time offset") or 0))
+    return round(min(ends), 3) if min(ends) < MAX_SECONDS else None
+
+
+def _events(observation: dict[str, Any], ethogram: dict[str, Any], name: str) -> Iterator[Event]:
     """A project does not say START or STOP: the marks of a state alternate."""
     maker = cache(boris_codes.event_maker)
     started: dict[tuple[str, str, str], Mark] = {}
-    in_order = sorted(rows, key=lambda row: float(row[0]))
-    for row, (time, subject, behavior, modifiers, comment, *_) in enumerate(in_order, 1):
-        key, at, comment = (behavior, subject, modifiers), round(float(time), 3), comment.strip()
-        try:
+    pairs = []
+
+    def excludes(behavior: str) -> frozenset[str]:
+        return frozenset(ethogram[behavior].get("excluded", "").split(",")) - {""}
+
+    def event(start: Mark, stop: Mark) -> Event:
+        return maker(*start.codes)(*from_zero(start.time, stop.time), joined(start.comment, stop.comment))
+
+    row, in_order = 0, sorted(observation["events"], key=lambda row: float(row[0]))
+    try:
+        for row, (time, subject, behavior, modifiers, comment, *_) in enumerate(in_order, 1):
+            key = (behavior, subject, modifiers)
+            mark = Mark(round(float(time), 3), row, comment.strip(), key)
             if _NOT_TEXT.search("".join((*key, comment))):
                 raise ValueError("it holds a character that is not text")
-            if behavior not in kinds:
+            if behavior not in ethogram:
                 raise ValueError(f"'{behavior}' is not in the ethogram, so it may be a state or a point")
-            if "state" not in kinds[behavior].lower():
-                yield maker(*key)(at, at, comment)
-            elif start := started.pop(key, None):
-                yield maker(*key)(start.time, at, joined(start.comment, comment))
+            if "state" not in ethogram[behavior]["type"].lower():
+                yield event(mark, mark)
+            elif key in started:
+                pairs.append((started.pop(key), mark))
+                yield event(*pairs[-1])
             else:
-                started[key] = Mark(at, row, comment, key)
-        except ValueError as error:
-            raise InputError(f"{name}, row {row}: {error}") from error
-    for start in started.values():
-        problem = UnpairedError(start, "START", "STOP")
-        raise InputError(f"{name}, row {start.row}: {problem}, or an earlier one has none")
+                started[key] = mark
+        if started:
+            yield from starmap(event, closed_at_end(started.values(), pairs, _end(observation), excludes))
+    except ValueError as error:
+        raise InputError(f"{name}, row {getattr(error, 'row', row)}: {error}") from error

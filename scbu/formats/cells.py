@@ -1,11 +1,17 @@
 """Text in a spreadsheet's cells."""
 
+import re
+
+_CHILD = ("child", "participant", "subject", "patient", "infant", "toddler")
 # A heading that is missed would put one child's visits on both sides of a split.
 CHILD_HEADINGS = (
-    *(f"{who}{end}" for who in ("child", "participant", "subject", "patient") for end in ("", " id", "id", "-id")),
+    *(f"{who}{end}" for who in _CHILD for end in ("", " id", "id", "-id")),
     "child name",
+    "participant name",
     "id",
 )
+RULES_OUT = re.compile(r"(is )?((in)?valid(ity)?|(ex|in)clu(ded?|sion)|(un)?usable|keep|use|drop|omit|skip|ignore)\??")
+"""The headings of columns that say whether a row counts."""
 NO_VALUE = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

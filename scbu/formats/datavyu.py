@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from scbu.errors import InputError
+from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import FIELDS, MAX_EVENTS, Document, coded_event, collected
 from scbu.formats.source import Source
 from scbu.formats.states import joined
@@ -34,9 +35,10 @@ def read(source: Source) -> Document:
     long = _long_header(source)
     header = long or _wide_header(source)
     assert header
-    table = Table(source, header, "file")
+    table = Table(source, header)
     with table.reading():
-        return Document("a Datavyu export", collected(_long_cells(table) if long else _wide_cells(table)))
+        events = collected(_long_cells(table) if long else _wide_cells(table))
+    return Document("a Datavyu export", events, unit_assumed=not _TIME.search(source.text))
 
 
 def _is_project(source: Source) -> bool:
@@ -86,11 +88,11 @@ def _long_cells(table: Table) -> Iterator[Event]:
     header = table.header
     codes = [index for index, name in enumerate(header.columns) if name and name not in _PLACE]
     names = [header.headings[index].strip() for index in codes]
-    for column, onset, offset, *values in table.rows(
-        *map(header.find, ("column", "onset", "offset")), *codes, essential=3
-    ):
+    times, place = [header.find("onset"), header.find("offset")], header.matching("ordinal")
+    layout = Layout(times, [header.find("column")], codes, [header.find("file")], place)
+    for onset, offset, column, *values in one_coding(table, layout, essential=3):
         values = ["" if value == "NA" else value for value in values]
-        yield _event(column, parse_milliseconds(onset), parse_milliseconds(offset), names, values)
+        yield _event(column, _seconds(onset), _seconds(offset), names, values)
 
 
 def _wide_cells(table: Table) -> Iterator[Event]:
@@ -106,15 +108,26 @@ def _wide_cells(table: Table) -> Iterator[Event]:
             raise ValueError(f"there is no column '{column}.{missing.pop()}'")
     groups = {column: codes for column, codes in groups.items() if {"onset", "offset"} <= codes.keys()}
     names = {column: [name for name in codes if name not in _PLACE] for column, codes in groups.items()}
-    for cells in table.rows(*range(len(table.header.headings)), essential=1):
-        if not any(cells[at["onset"]] for at in groups.values()) and any(map(_TIME.fullmatch, cells)):
+    grouped = [index for codes in groups.values() for index in codes.values()]
+    onsets = [codes["onset"] for codes in groups.values()]
+    layout = Layout(onsets[:1], grouped, telling=[table.header.find("file")])
+    for row in one_coding(table, layout, essential=1):
+        cells = dict(zip(grouped, row[1:], strict=True))
+        if not any(cells[at["onset"]] for at in groups.values()) and any(map(_TIME.fullmatch, cells.values())):
             raise ValueError("the row has a time, but none under an onset's heading")
         for column, at in groups.items():
             if onset := cells[at["onset"]]:
-                times = parse_milliseconds(onset), parse_milliseconds(cells[at["offset"]])
+                times = _seconds(onset), _seconds(cells[at["offset"]])
                 yield _event(column, *times, names[column], [cells[at[name]] for name in names[column]])
             elif any(cells[at[name]] for name in ("offset", *names[column])):
                 raise ValueError(f"'{column}.onset' is empty")
+
+
+def _seconds(cell: str) -> float:
+    seconds = parse_milliseconds(cell)
+    if ":" not in cell and re.search(r"[.,]0*[1-9]", cell):
+        raise ValueError(f"'{cell[:40]}' may be seconds, and Datavyu's times are whole milliseconds; write mm:ss.mmm")
+    return seconds
 
 
 def _event(column: str, onset: float, offset: float, names: Sequence[str], values: Sequence[str]) -> Event:

@@ -45,11 +45,28 @@ class _Tier:
             self.actor, _, self.behavior = bare.rpartition(" ")
         elif kind == ACTOR_TIER:
             self.actor = participant
-        elif participant and self.name.lower() in CHILD_BEHAVIORS:
-            self.actor = f"{self.name}@{participant}"
-        match = _FIELD_NAME.fullmatch(self.name.lower().replace("behaviour", "behavior"))
-        self.field = (match[1] or match[2]) if match and (match[1] != EXACT or kind == FIELD_TIER) else None
+        else:
+            self.actor = actor_of(self.name, participant)
+        self.field = field_of(self.name, ours=kind == FIELD_TIER)
+        self.parent = element.get("PARENT_REF")
         self.joined = self.name.casefold() in joined
+
+
+_References = dict[str, dict[_Tier, list[ElementTree.Element]]]
+"""By the ID that they refer to, and by their tier."""
+
+
+def actor_of(tier: str, participant: str) -> str:
+    """Name a `tier` as an actor. One that is named for a behaviour needs its `participant` too."""
+    return f"{tier}@{participant}" if participant and tier.lower() in CHILD_BEHAVIORS else tier
+
+
+def field_of(tier: str, ours: bool = False) -> str | None:
+    """Tell which field of an event a `tier` is named for, if any. Only a tier that is `ours` can give a length."""
+    match = _FIELD_NAME.fullmatch(tier.lower().replace("behaviour", "behavior"))
+    if match is None or (match[1] == EXACT and not ours):
+        return None
+    return match[1] or match[2]
 
 
 def recognises(source: Source) -> bool:
@@ -76,18 +93,19 @@ def read(source: Source) -> Document:
 def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
     tiers = {element: _Tier(element, joined) for element in root.iterfind("TIER")}
     slots = Slots(root)
-    annotations = {}
-    references: defaultdict[str, defaultdict[_Tier, list[ElementTree.Element]]] = defaultdict(lambda: defaultdict(list))
+    annotations = []
+    references: _References = defaultdict(lambda: defaultdict(list))
     for element, tier in tiers.items():
         for aligned in element.iter("ALIGNABLE_ANNOTATION"):
             keys = aligned.attrib
             start, end = slots.times[keys["TIME_SLOT_REF1"]], slots.times[keys["TIME_SLOT_REF2"]]
-            annotations[keys["ANNOTATION_ID"]] = _Annotation(tier, start, end, [_value(aligned)])
+            annotations.append((keys["ANNOTATION_ID"], _Annotation(tier, start, end, [_value(aligned)])))
         for reference in element.iter("REF_ANNOTATION"):
             references[reference.attrib["ANNOTATION_REF"]][tier].append(reference)
     if len(annotations) < sum(1 for _ in root.iter("ALIGNABLE_ANNOTATION")):
-        raise ValueError("not a valid ELAN file: two annotations have one ID, or one is on no tier")
-    own, subdivided = _resolve(annotations, references)
+        raise ValueError("not a valid ELAN file: an annotation is on no tier")
+    shared = _shared_ids(tiers, references)
+    own, subdivided = _resolve(annotations, references, shared)
 
     origin, notes = _origin(root), []
     if origin:
@@ -95,9 +113,8 @@ def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
     if guessed := slots.guessed + subdivided:
         notes.append(f"Boundaries that have no time in the file were spread evenly: {guessed:,}.")
     dependent = frozenset(annotation.tier.actor for annotation in own)
-    return Document(
-        "an ELAN file", collected(_events([*annotations.values(), *own], origin)), notes=notes, references=dependent
-    )
+    events = collected(_events([*(annotation for _, annotation in annotations), *own], origin))
+    return Document("an ELAN file", events, notes=notes, references=dependent)
 
 
 def _origin(root: ElementTree.Element) -> int:
@@ -113,14 +130,30 @@ def _origin(root: ElementTree.Element) -> int:
     return 0 if version or media is None else int(media.get("TIME_ORIGIN", 0))
 
 
+def _shared_ids(tiers: dict[ElementTree.Element, _Tier], references: _References) -> set[str]:
+    """The IDs of several annotations, as merged files leave them. A reference must still have one parent."""
+    holders = defaultdict(list)
+    for element, tier in tiers.items():
+        for annotation in element.iterfind("ANNOTATION/*"):
+            holders[annotation.attrib["ANNOTATION_ID"]].append(tier.name)
+    shared = {key for key, names in holders.items() if len(names) > 1}
+    for key in sorted(shared & references.keys()):
+        for tier in references[key]:
+            if holders[key].count(tier.parent or "") != 1:
+                raise ValueError(f"tier '{tier.name}' refers to annotation {key}, and several have that ID")
+    return shared
+
+
 def _resolve(
-    aligned: dict[str, _Annotation], references: dict[str, defaultdict[_Tier, list[ElementTree.Element]]]
+    aligned: list[tuple[str, _Annotation]], references: _References, shared: set[str]
 ) -> tuple[list[_Annotation], int]:
     """The reference annotations that are events of their own, and how many boundaries among them were guessed."""
     own, guessed = [], 0
-    waiting = [(key, annotation) for key, annotation in aligned.items() if key in references]
-    for key, parent in waiting:
-        for tier, elements in references.pop(key, {}).items():
+    waiting = [(key, parent.tier, parent) for key, parent in aligned if key in references]
+    for key, holder, parent in waiting:
+        children = references.get(key, {})
+        for tier in [tier for tier in children if key not in shared or tier.parent == holder.name]:
+            elements = children.pop(tier)
             step = (parent.end - parent.start) / len(elements)
             for index, element in enumerate(_in_order(elements)):
                 child, value = parent, _value(element)
@@ -132,9 +165,10 @@ def _resolve(
                     child = _Annotation(tier, parent.start + index * step, parent.start + (index + 1) * step, [value])
                     own.append(child)
                     guessed += index > 0
-                waiting.append((element.attrib["ANNOTATION_ID"], child))
+                waiting.append((element.attrib["ANNOTATION_ID"], tier, child))
     for key, children in references.items():
-        raise ValueError(f"tier '{next(iter(children)).name}' refers to annotation {key}, which has no time")
+        for tier in children:
+            raise ValueError(f"tier '{tier.name}' refers to annotation {key}, which has no time")
     return own, guessed
 
 

@@ -11,8 +11,8 @@ class Slots:
     def __init__(self, root: Element) -> None:
         slots = list(root.iter("TIME_SLOT"))
         given = {slot.attrib["TIME_SLOT_ID"]: slot.get("TIME_VALUE") for slot in slots}
-        if len(given) < len(slots):
-            raise ValueError("not a valid ELAN file: two time slots have one ID")
+        if any(given[slot.attrib["TIME_SLOT_ID"]] != slot.get("TIME_VALUE") for slot in slots):
+            raise ValueError("not a valid ELAN file: two time slots have one ID, and different times")
         self.times: dict[str, float] = {slot: int(time) for slot, time in given.items() if time}
         self.guessed = len(given) - len(self.times)
         if not self.guessed:

@@ -9,18 +9,20 @@ from functools import cache
 from operator import attrgetter
 
 from scbu.formats.cells import NO_VALUE, as_cell, from_cell
+from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import MAX_EVENTS, Document, valence
 from scbu.formats.source import Source
-from scbu.formats.table import TOP, Header, Table, find_header
+from scbu.formats.table import TOP, Header, Table, headers
+from scbu.formats.time_columns import Clock, start_and_end
 from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
 
+ACTOR = ("actor", "subject", "tier", "person", "who", "participant")
+BEHAVIOR = ("behavior", "code", "annotation", "event", "action")
 _HEADINGS = {
-    "start": ("start", "onset", "begin"),
-    "end": ("end", "stop", "offset"),
-    "actor": ("actor", "subject", "tier", "person", "who", "participant"),
-    "behavior": ("behavior", "code", "annotation", "event", "action"),
+    "actor": ACTOR,
+    "behavior": BEHAVIOR,
     "target": ("target", "modifier", "modifiers"),
     "detail": ("detail",),
     "note": ("note", "notes", "comment", "comments"),
@@ -49,31 +51,21 @@ def read(source: Source) -> Document:
     """The table's events, with their codes as they are."""
     header = _header(source)
     assert header
-    columns = {name: header.find(*headings) for name, headings in _HEADINGS.items()}
-    # Beside a tier, or in an actor's place, a participant is who acts and not whose visit it is.
-    acts = header.find("tier") is not None or columns["actor"] == header.find("participant")
-    table = Table(source, header, *(name for name in _TELLING if not (acts and name == "participant")))
-    by_duration = columns["end"] is None
-    if by_duration:
-        columns["end"] = header.find("duration")
-    read_start = table.clock(columns["start"])
-    # 'start (ms), end' means both.
-    read_end = table.clock(columns["end"]) if header.unit(columns["end"]) else read_start
-    nobody = BLANK if columns["actor"] is None else ""
+    table, columns = Table(source, header), [header.find(*headings) for headings in _HEADINGS.values()]
+    nobody = BLANK if columns[0] is None else ""
     codes, events, first = cache(_codes), [], 0
     with table.reading():
-        if twice := [at for at in columns.values() if at is not None and header.columns.count(header.columns[at]) > 1]:
-            raise ValueError(f"the column '{header.columns[twice[0]]}' appears twice")
-        for start, end, actor, behavior, target, detail, note, *valences in table.rows(*columns.values(), essential=5):
+        clock = Clock(table)
+        rows = one_coding(table, _layout(header, clock, columns), essential=5)
+        for start, end, actor, behavior, target, detail, note, *valences in rows:
             actor, behavior, target, detail, kind = codes(actor or nobody, behavior, target, detail)
             if not start:
                 raise ValueError("'start' is empty")
-            begins = ends = read_start(start)
-            if end.lower() not in NO_VALUE:
-                ends = round(begins + read_end(end), 3) if by_duration else read_end(end)
-            elif kind in ("trial", "hidden", "unmeasured"):
+            has_end = end.lower() not in NO_VALUE
+            begins, ends = clock.span(start, end if has_end else "")
+            if not has_end and kind in ("trial", "hidden", "unmeasured"):
                 raise ValueError(f"a '{kind}' row needs an end")
-            if kind == "trial" and ends - begins > LONGEST_TRIAL and not header.unit(columns["start"]):
+            if kind == "trial" and ends - begins > LONGEST_TRIAL and not clock.states_unit:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
             if ends - begins >= 60 and kind in CHILD_BEHAVIORS and all(map(_SPREADSHEET_HOURS.fullmatch, (start, end))):
                 raise ValueError(WHOLE_MINUTES)
@@ -81,10 +73,24 @@ def read(source: Source) -> Document:
             events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
             first = first or table.row
             source.check_count(len(events), MAX_EVENTS, "events")
-        if not header.unit(columns["start"]) and (doubt := wrong_unit(events)):
+        if not clock.states_unit and (doubt := wrong_unit(events)):
             table.row = first
             raise ValueError(doubt)
-    return Document("a table of coded events", events)
+    with table.reading(whole=True):
+        clock.check()
+    return Document("a table of coded events", events, unit_assumed=clock.unit_assumed)
+
+
+def _layout(header: Header, clock: Clock, columns: list[int | None]) -> Layout:
+    for column in columns:
+        if column is not None and header.columns.count(header.columns[column]) > 1:
+            raise ValueError(f"the column '{header.columns[column]}' appears twice")
+    # Beside a tier, or in an actor's place, a participant is who acts and not whose visit it is.
+    acts = header.find("tier") is not None or columns[0] == header.find("participant")
+    telling = [header.find(name) for name in _TELLING if not (acts and name == "participant")]
+    return Layout(
+        [clock.start.at, clock.end.at], columns[:3], columns[3:], telling, [each.at for each in clock.columns]
+    )
 
 
 def write(events: Sequence[Event], delimiter: str = ",") -> str:
@@ -107,7 +113,7 @@ def write(events: Sequence[Event], delimiter: str = ",") -> str:
 
 
 def _header(source: Source) -> Header | None:
-    return find_header(source, _HEADINGS["start"], (*_HEADINGS["end"], "duration"), _HEADINGS["behavior"])
+    return next((line for line in headers(source) if line.find(*BEHAVIOR) is not None and start_and_end(line)), None)
 
 
 def _codes(actor: str, behavior: str, target: str, detail: str) -> tuple[str, str, str, str, str]:

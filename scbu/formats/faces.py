@@ -1,5 +1,6 @@
 """What OpenFace's and py-feat's tables share: a row per frame and face, of which only the child's are wanted."""
 
+import csv
 import io
 
 import polars as pl
@@ -7,7 +8,8 @@ import polars as pl
 from scbu.errors import InputError
 from scbu.formats.cells import NO_VALUE
 from scbu.formats.source import Source
-from scbu.formats.table import Header
+from scbu.formats.table import TOP, Header
+from scbu.formats.unknown_columns import decides_rows, refusal
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import Log
 
@@ -15,13 +17,16 @@ _BRIEFEST_FACE = 0.5
 """Seconds for which a second face must be seen, since a detector has false alarms."""
 _JUMP = 1.0
 """Face widths. A face that moves this far between two frames is another person's."""
-_FAR = 1.5
-"""Face widths from the child's usual place at which a face that was found anew is not taken for theirs."""
+_FAR = 0.75
+"""Face widths from the child's usual place past which a face that is found anew may be an adult's, as on a lap."""
 
 
 def read_columns(source: Source, header: Header, numbers: list[str], texts: tuple[str, ...] = ()) -> pl.DataFrame:
     """The named columns, null where the file lacks them, and each row's number as `row`."""
     at = {name: index for name in (*numbers, *texts) if (index := header.find(name)) is not None}
+    _check_width(source, header)
+    added = {f"column {index}": index for index, name in enumerate(header.columns) if decides_rows(name)}
+    at |= added
     # The last column shows whether a row is whole.
     at["last"] = max(index for index, name in enumerate(header.columns) if name)
     try:
@@ -48,6 +53,9 @@ def read_columns(source: Source, header: Header, numbers: list[str], texts: tupl
     table = table.filter(~repeats_header, pl.any_horizontal(cells.fill_null("") != ""))
     if table.height > 1 and table["last"][-1] is None and table["last"][:-1].null_count() == 0:
         table = table[:-1]  # A run that was stopped leaves half a row.
+    for name, index in added.items():
+        if table[name].fill_null("").n_unique() > 1:
+            raise InputError(f"{source.name}: {refusal(header.headings[index])}")
     table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in (*numbers, *texts) if name not in at)
     for name in numbers:
         text = table[name].str.to_lowercase().replace({"true": "1", "false": "0"}).str.replace(",", ".", literal=True)
@@ -58,6 +66,18 @@ def read_columns(source: Source, header: Header, numbers: list[str], texts: tupl
     if table.is_empty():
         raise InputError(f"{source.name}: there are no rows under the header")
     return table
+
+
+def _check_width(source: Source, header: Header) -> None:
+    """Where the system writes decimal commas, OpenFace does too, and each number becomes two cells."""
+    lines = io.StringIO(source.text[:TOP], newline=None).readlines()[header.line :]
+    for row, line in enumerate(lines[:20], header.line + 1):
+        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=header.delimiter))
+        if any(map(str.strip, cells[len(header.columns) :])):
+            raise InputError(
+                f"{source.name}, row {row}: more cells than columns, as when numbers have decimal commas. "
+                "Run the program again with a decimal point as the system's number format"
+            )
 
 
 def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) -> Log:
@@ -114,10 +134,14 @@ def _in_their_seat(own: pl.DataFrame, step: float, name: str) -> pl.DataFrame:
     # A jump proves that there are two faces, and shows how near the other can be.
     swaps = runs["jumped"].any()
     kept = runs.filter(away.sqrt().fill_null(0) <= (_JUMP / 2 if swaps else _FAR))
-    if swaps and kept.height < 2 * own.height / 3:
-        row = runs.filter("jumped")["row"][0]
+    # The tracker keeps to the face that it has found, so the one that it has for longest need not be the child's.
+    first = runs.filter(run=0).select(across.median(), down.median()).row(0)
+    by_first = ((across - first[0]) ** 2 + (down - first[1]) ** 2).sqrt()
+    elsewhere = runs.filter(by_first < _JUMP / 2, away.sqrt() > _JUMP)
+    if kept.height < (2 / 3 if swaps else 1 / 2) * own.height or elsewhere.height > own.height / 10:
+        row = runs.filter(pl.col("run") > 0)["row"][0]
         raise InputError(
-            f"{name}, row {row}: one face's number jumps between people, and none of them has it for most of the "
-            "time. Crop the video to the child"
+            f"{name}, row {row}: one face's number jumps between people, and it is not clear which is the child. "
+            "Crop the video to the child, or delete the rows that show someone else"
         )
     return kept

@@ -1,5 +1,6 @@
 """Gaze, frame by frame: a table of `time,x,y`, or the eyes in OpenFace's output."""
 
+import re
 from pathlib import Path
 
 import polars as pl
@@ -7,19 +8,42 @@ import polars as pl
 from scbu.errors import InputError
 from scbu.files import check_size, read_bytes
 from scbu.formats import faces
-from scbu.formats.cells import NO_VALUE, from_cell
+from scbu.formats.cells import NO_VALUE, RULES_OUT, from_cell
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, Table, find_header
+from scbu.formats.unknown_columns import decides_rows, refusal
 
-_REQUIRED = {"time": ("time", "t", "timestamp", "seconds"), "x": ("x", "gaze x"), "y": ("y", "gaze y")}
+MOST_RESTARTS = 0.05
+"""The share of rows in which the time may go back before they count as unsorted."""
+_TOBII_TIME = tuple(f"recording timestamp{unit}" for unit in ("", " [μs]", " [us]"))
+_MICROSECONDS = re.compile(r".*[ (\[][μu]s[)\]]?")
+
+
+def _axis(name: str) -> tuple[str, ...]:
+    """Its headings: plain, Tobii's, and EyeLink's for both eyes together."""
+    tobii = (f"gaze point {name}{unit}" for unit in ("", " [dacs px]", " [px]", " [mcs norm]"))
+    return name, f"gaze {name}", *tobii, f"gazepoint{name} (adcspx)", f"gazepoint{name}", f"average gaze {name}"
+
+
+_REQUIRED = {
+    "time": ("time", "t", "timestamp", "seconds", *_TOBII_TIME, "recordingtimestamp"),
+    "x": _axis("x"),
+    "y": _axis("y"),
+}
 _OPTIONAL = {
     "confidence": ("confidence",),
     "faces": ("faces",),
     "valid": ("valid", "success"),
-    "stimulus": ("stimulus",),
-    "child": ("child", "participant", "subject", "child id", "participant id", "subject id"),
+    "stimulus": ("stimulus", "presented stimulus name", "medianame"),
+    "trial": ("trial", "trial index"),
+    "left": ("validity left", "validityleft"),
+    "right": ("validity right", "validityright"),
 }
-_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_LOST = {*NO_VALUE, "."}
+"""EyeLink writes a dot where it has lost the eye."""
+_INVALID = ("invalid", "4")
+"""Tobii's word for an eye that it did not find, and its older code."""
+_FLAGS = {"true": "1", "yes": "1", "valid": "1", "false": "0", "no": "0", "invalid": "0"}
 _OPENFACE = ("timestamp", "success", "face id", "gaze 0 x", "gaze 1 x", "gaze 0 y", "gaze 1 y")
 
 
@@ -36,20 +60,44 @@ def read_table(path: Path) -> pl.DataFrame | None:
     columns = {key: header.find(*names) for key, names in (_REQUIRED | _OPTIONAL).items()}
     if twice := [at for at in columns.values() if at is not None and header.columns.count(header.columns[at]) > 1]:
         raise InputError(f"{path}: two columns are headed '{header.columns[twice[0]]}'")
+    added = {f"column {at}": at for at, name in enumerate(header.columns) if decides_rows(name)}
+    added = {key: at for key, at in added.items() if at not in columns.values()}
+    columns |= added
     with (table := Table(source, header)).reading():
         cells = [(table.row, *row) for row in table.rows(*columns.values(), essential=3)]
     if not cells:
         raise InputError(f"{path}: there are no rows under the header")
     rows = pl.DataFrame(cells, {"row": pl.Int64, **dict.fromkeys(columns, pl.String)}, orient="row")
-    if rows["child"].replace("", None).drop_nulls().str.to_lowercase().n_unique() > 1:
-        raise InputError(f"{path}: holds several children; give each a file, and a row in the cohort")
-    return pl.DataFrame(
+    for key, at in added.items():
+        values = rows[key].str.to_lowercase()
+        # A name may stand in the first row alone, whereas a mark in some rows rules them out.
+        if (values if RULES_OUT.fullmatch(header.columns[at]) else values.filter(values != "")).n_unique() > 1:
+            raise InputError(f"{path}: {refusal(header.headings[at])}")
+    eyes = [pl.col(eye).str.to_lowercase().is_in(_INVALID) for eye in ("left", "right") if columns[eye] is not None]
+    if eyes:
+        rows = rows.with_columns(valid=pl.when(pl.all_horizontal(eyes)).then(pl.lit("0")).otherwise("valid"))
+    points = pl.DataFrame(
         [
             _times(rows, table, header),
             *(_numbers(rows, name, path) for name in ("x", "y", "confidence", "faces", "valid")),
             rows["stimulus"].replace({name: from_cell(name) for name in rows["stimulus"].unique()}),
         ]
     )
+    _check_clock(rows.with_columns(points["time"]), path)
+    return points
+
+
+def _check_clock(rows: pl.DataFrame, path: Path) -> None:
+    """A clock may start again with a stimulus or a trial. Elsewhere, a second recording may have been appended."""
+    rows = rows.unique(pl.exclude("row"), keep="first", maintain_order=True)
+    goes_back = pl.col("time").diff() < 0
+    same_trial = (pl.col("stimulus") == pl.col("stimulus").shift()) & (pl.col("trial") == pl.col("trial").shift())
+    unexplained = rows.filter(goes_back, same_trial)
+    if unexplained.height and rows.filter(goes_back).height <= MOST_RESTARTS * rows.height:
+        raise InputError(
+            f"{path}, row {unexplained['row'][0]}: the time goes back, so another recording may begin here. "
+            "Give each its own file, or say where the clock starts again in a column 'stimulus' or 'trial'"
+        )
 
 
 def openface_eyes(path: Path) -> pl.DataFrame:
@@ -81,15 +129,28 @@ def _times(rows: pl.DataFrame, table: Table, header: Header) -> pl.Series:
             for table.row, cell in rows.select("row", "time").iter_rows():
                 times.append(clock(cell))
         return pl.Series("time", times)
-    seconds = _numbers(rows, "time", table.source.name) / (1000 if header.unit(column) == "ms" else 1)
+    with table.reading(whole=True):
+        seconds = _numbers(rows, "time", table.source.name) / _per_second(header, column)
     if seconds.has_nulls():
         raise InputError(f"{table.source.name}, row {rows['row'].filter(seconds.is_null())[0]}: the time is missing")
     return seconds
 
 
+def _per_second(header: Header, column: int | None) -> int:
+    assert column is not None
+    name = header.columns[column]
+    if _MICROSECONDS.fullmatch(name):
+        return 1_000_000
+    if name == "recording timestamp" and not header.unit(column):
+        raise ValueError("Tobii writes milliseconds or microseconds; add [ms] or [us] to 'Recording timestamp'")
+    # Tobii Studio and EyeLink write milliseconds, and do not say so.
+    is_milliseconds = name == "recordingtimestamp" or header.find("average gaze x") is not None
+    return 1000 if (header.unit(column) or ("ms" if is_milliseconds else "s")) == "ms" else 1
+
+
 def _numbers(rows: pl.DataFrame, name: str, file: object) -> pl.Series:
     text = rows[name].str.to_lowercase().str.replace_many([",", "\u2212"], [".", "-"])
     values = (text.replace(_FLAGS) if name == "valid" else text).cast(pl.Float64, strict=False)
-    if (bad := rows.filter(~text.is_in(NO_VALUE) & ~values.is_finite().fill_null(False))).height:
+    if (bad := rows.filter(~text.is_in(_LOST) & ~values.is_finite().fill_null(False))).height:
         raise InputError(f"{file}, row {bad['row'][0]}: {name} is '{bad[name][0][:40]}', which is not a number")
     return values.fill_nan(None)

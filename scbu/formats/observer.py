@@ -5,14 +5,16 @@ from functools import cache
 
 from scbu.formats.boris_codes import event_maker
 from scbu.formats.cells import NO_VALUE
+from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import Document, collected
 from scbu.formats.source import Source
-from scbu.formats.states import Mark, joined, paired
+from scbu.formats.states import Mark, from_zero, joined, paired, signed_time
 from scbu.formats.table import Header, Table, find_header
 from scbu.formats.times import parse_time
 from scbu.records import Event
 
-_TIME = ("time relative sf", "time relative hmsf")
+_TIME = ("time relative sf", "time relative hmsf", "relative time")
+_OWN = r"(date|time|duration|absolute time|relative time)\b.*"
 
 
 def recognises(source: Source) -> bool:
@@ -24,25 +26,34 @@ def read(source: Source) -> Document:
     """The events of one observation."""
     header = _header(source)
     assert header
-    table = Table(source, header, "observation", "event log")
+    table = Table(source, header)
     with table.reading():
         return Document("an Observer XT event log", collected(_events(table)))
 
 
 def _header(source: Source) -> Header | None:
-    return find_header(source, _TIME, ("behavior",), ("event type",))
+    header = find_header(source, _TIME, ("behavior",), ("event type",))
+    return header if header and header.unit(header.find(*_TIME)) != "ms" else None
 
 
 def _events(table: Table) -> Iterator[Event]:
-    find, maker = table.header.find, cache(event_maker)
-    columns = [find(*_TIME), *map(find, ("event type", "duration sf", "comment", "behavior", "subject"))]
+    header, maker = table.header, cache(event_maker)
+    find = header.find
+    layout = Layout(
+        times=[find(*_TIME)],
+        codes=[find("subject"), find("behavior"), *header.starting("modifier")],
+        others=[find("event type"), find("duration sf", "duration"), find("comment")],
+        telling=[find("observation", "observation name"), find("event log", "event log file name")],
+        harmless=header.matching(_OWN),
+    )
     starts, stops = [], []
-    for time, kind, length, comment, *codes in table.rows(*columns, *table.header.starting("modifier"), essential=2):
-        at, kind = parse_time(time), " ".join(kind.lower().split())
+    for time, subject, behavior, *modifiers, kind, length, comment in one_coding(table, layout, essential=3):
+        codes = [behavior, subject, *modifiers]
+        at, kind = signed_time(time), " ".join(kind.lower().split())
         if comment and not codes[0]:
-            yield Event(at, at, "room", "unread", note=comment)
+            yield Event(max(0.0, at), max(0.0, at), "room", "unread", note=comment)
         elif kind in ("point", "state point"):
-            yield maker(*codes)(at, at, comment)
+            yield maker(*codes)(*from_zero(at, at), comment)
         elif kind == "state start":
             lasts = None if length.lower() in NO_VALUE else parse_time(length)
             starts.append(Mark(at, table.row, comment, tuple(codes), lasts))
@@ -54,4 +65,4 @@ def _events(table: Table) -> Iterator[Event]:
     modified = any(any(stop.codes[2:]) for stop in stops)
     for start, stop in paired(starts, stops, None if modified else 2):
         table.row = start.row
-        yield maker(*start.codes)(start.time, stop.time, joined(start.comment, stop.comment))
+        yield maker(*start.codes)(*from_zero(start.time, stop.time), joined(start.comment, stop.comment))

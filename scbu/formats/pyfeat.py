@@ -13,9 +13,13 @@ from scbu.records.log import Log
 CONFIDENCE = 0.75
 
 _BOX = ("facerectx", "facerecty", "facerectwidth", "facerectheight")
-_NOSE_AND_CHEEKS = ("y 30", "x 2", "y 2", "x 14", "y 14")
+_NOSE_AND_CHEEKS = ("x 30", "y 30", "x 2", "y 2", "x 14", "y 14")
 _UNHAPPY = ("anger", "disgust", "fear", "sadness", "sad")
-_MEASURES = ("facescore", "yaw", "pitch", "au12", "happiness", "happy", "valence", "arousal", *_UNHAPPY)
+_MEASURES = ("facescore", "yaw", "pitch", "roll", "au12", "happiness", "happy", "valence", "arousal", *_UNHAPPY)
+_CLEAR_TURN = 0.15
+"""Face widths by which the nose must move across the face to show a turn."""
+_CLEAR_ANGLE = 0.25
+"""Radians."""
 _USUAL_RATES = (10, 12, 15, 20, 24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60, 100, 120)
 
 
@@ -29,6 +33,8 @@ def read(source: Source, header: Header, visit: Visit) -> Log:
     size = width.filter(seen).median()
     # The releases that also give the head's position, as X, Y and Z, give radians and not degrees.
     unit = np.degrees(1) if header.find("z") is not None else 1
+    faced = rows.filter(seen)
+    is_swapped = _turn_is_under_roll(faced, header, source.name)
     happy = pl.coalesce("happiness", "happy")
     measured = rows.select(
         "row",
@@ -36,8 +42,8 @@ def read(source: Source, header: Header, visit: Visit) -> Log:
         seen=seen,
         across=(x + width / 2) / size,
         down=(y + height / 2) / size,
-        yaw=-unit * pl.col("yaw"),
-        pitch=unit * pl.col("pitch") * _pitch_sign(rows.filter(seen)),
+        yaw=-unit * pl.col("roll" if is_swapped else "yaw"),
+        pitch=unit * pl.col("pitch") * _pitch_sign(faced, -1 if is_swapped else 1),
         smile=pl.coalesce("au12", happy).clip(0, 1),
         valence=pl.coalesce("valence", happy - pl.max_horizontal(*_UNHAPPY)).clip(-1, 1),
         arousal=pl.col("arousal").clip(-1, 1),
@@ -63,11 +69,41 @@ def _frame_rate(rows: pl.DataFrame, name: str) -> float:
     )
 
 
-def _pitch_sign(rows: pl.DataFrame) -> int:
-    """Pitch is positive upward, except from py-feat 2.1.0's Detectorv2. The nose's height in the face tells."""
-    nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
+def _turn_is_under_roll(rows: pl.DataFrame, header: Header, name: str) -> bool:
+    """Release 0.7 writes the turn under Roll, and the tilt under Yaw. The nose's place between the cheeks tells."""
+    if header.find("z") is None or not rows["roll"].count():
+        return False
+    nose_x, nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
+    across, down = right_x - left_x, right_y - left_y
+    turn = (((nose_x - left_x) * across + (nose_y - left_y) * down) / (across**2 + down**2)).fill_nan(None)
+    moved, with_roll, with_yaw, rolled = (
+        rows.select(
+            moved=turn.max() - turn.min(),
+            with_roll=pl.corr(turn, "roll").fill_nan(0).abs(),
+            with_yaw=pl.corr(turn, "yaw").fill_nan(0).abs(),
+            rolled=pl.col("roll").max() - pl.col("roll").min(),
+        )
+        .fill_null(0)
+        .row(0)
+    )
+    if moved > _CLEAR_TURN and max(with_roll, with_yaw) > 0.5:
+        return bool(with_roll > with_yaw)
+    # Later releases always have columns for the eyes.
+    if header.starting("gaze"):
+        return False
+    if header.find("frameheight") is not None:
+        return True
+    if rolled > _CLEAR_ANGLE:
+        raise InputError(f"{name}: the head's turn may be under Yaw or Roll; keep all the columns that py-feat wrote")
+    return False
+
+
+def _pitch_sign(rows: pl.DataFrame, usual: int) -> int:
+    """Releases differ in whether pitch is positive upward. The nose's height in the face tells, if it moves."""
+    _, nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
     raised = ((left_y + right_y) / 2 - nose_y) / (right_x - left_x)
-    return -1 if (rows.select(pl.corr(raised, "pitch").fill_nan(0)).item() or 0) < -0.5 else 1
+    agreement = rows.select(pl.corr(raised, "pitch").fill_nan(0)).item() or 0
+    return int(np.sign(agreement)) if abs(agreement) > 0.5 else usual
 
 
 def _numbered(rows: pl.DataFrame) -> pl.DataFrame:

@@ -37,6 +37,7 @@ class Source:
     joined: Collection[str] = ()
     file: Path | None = None
     """Set when the text is only the top of this file, which is too large to hold."""
+    fps: float | None = None
 
     def lines(self) -> list[str]:
         """The text's lines, with their ends."""

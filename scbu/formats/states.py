@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from scbu.formats.times import parse_time
 from scbu.records.event import folded
+
+_EARLIEST = -0.5
+"""Seconds. A mark a few frames before the clock starts was meant for its start."""
 
 
 class Mark(NamedTuple):
@@ -27,10 +31,25 @@ class UnpairedError(ValueError):
         self.row = mark.row
 
 
-def paired(starts: list[Mark], stops: list[Mark], telling: int | None = None) -> Iterator[tuple[Mark, Mark]]:
+def signed_time(text: str) -> float:
+    """Read a `text` as seconds, which are negative for a mark made before the observation's zero."""
+    return -parse_time(text[1:]) if text.startswith("-") and text[1:] else parse_time(text)
+
+
+def from_zero(start: float, end: float) -> tuple[float, float]:
+    """Cut the span from `start` to `end` to the visit's clock, unless it lies wholly before."""
+    if start <= end < _EARLIEST:
+        raise ValueError(f"it lies at {start:g} s, before the clock starts; move the observation's zero")
+    return (start, end) if end < start else (max(0.0, start), max(0.0, end))
+
+
+def paired(
+    starts: list[Mark], stops: list[Mark], telling: int | None = None, running: list[Mark] | None = None
+) -> Iterator[tuple[Mark, Mark]]:
     """Each start with the stop that follows it before the same state starts again. Rows may come in any order.
 
-    A state is told by all its codes, or by the first `telling`.
+    A state is told by all its codes, or by the first `telling`. A state's last start is added to `running`, if that
+    is given, where it has no stop.
     """
     state_of = cache(lambda codes: tuple(map(folded, codes[:telling])))
     states: defaultdict[tuple[str, ...], tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
@@ -44,6 +63,8 @@ def paired(starts: list[Mark], stops: list[Mark], telling: int | None = None) ->
                 yield start, ended.pop()
             elif start.length:
                 yield start, start._replace(time=round(start.time + start.length, 3))
+            elif running is not None and not begun:
+                running.append(start)
             else:
                 raise UnpairedError(start, "START", "STOP")
         if ended:

@@ -13,7 +13,6 @@ from operator import itemgetter
 from scbu.errors import InputError
 from scbu.formats.source import Source
 from scbu.formats.times import is_time, parse_milliseconds, parse_time
-from scbu.records.event import folded
 
 TOP = 300_000
 """Characters within which a header must lie."""
@@ -22,9 +21,9 @@ MAX_COLUMNS = 5000
 MAX_CELLS = 50_000_000
 
 _ROWS_ABOVE_HEADER = 200
-_END_COLUMN = re.compile("end|stop|offset")
+_END_COLUMN = re.compile(r"(end|stop|offset)\b.*")
 _DECIMAL_POINT = re.compile(r"(?<![\d.])(?:\d{4,}|0)\.\d+(?![\d.])")
-_TIME_COLUMN = re.compile(r"(.*\.)?onset|start|begin|time( relative \w+)?")
+_TIME_COLUMN = re.compile(r"(.*\.)?(onset|start|begin)\b.*|(relative )?time( relative \w+)?")
 _UNIT = re.compile(r" ?[ (\[](?:(s|secs?|seconds)|(ms|msecs?|milliseconds))[)\]]?$")
 _NUMBER = re.compile(r"\W*\d[\d.:]*\s*[,;\t|]")
 _SHEET_ERROR = re.compile(r"##+|#[A-Z/0]+[!?]?")
@@ -35,6 +34,7 @@ class Header:
     """A line that may be a table's header."""
 
     line: int
+    """From 1. It is 0 for a table that has no header."""
     delimiter: str
     headings: list[str]
     columns: list[str]
@@ -45,13 +45,17 @@ class Header:
         found = next((name for name in names if name in self.columns), None)
         return None if found is None else len(self.columns) - 1 - self.columns[::-1].index(found)
 
+    def matching(self, pattern: str) -> list[int]:
+        """Find the columns whose whole name fits the `pattern`."""
+        return [index for index, name in enumerate(self.columns) if re.fullmatch(pattern, name)]
+
     def starting(self, word: str) -> list[int]:
         """The columns such as `Modifier #1` and `Modifier_2`."""
         return [index for index, name in enumerate(self.columns) if name.startswith(word)]
 
     def unit(self, column: int | None) -> str | None:
         """`s` or `ms`, if the heading says."""
-        match = None if column is None else _UNIT.search(_spaced(self.headings[column]))
+        match = None if column is None else _UNIT.search(spaced(self.headings[column]))
         return match and ("s" if match[1] else "ms")
 
 
@@ -78,73 +82,57 @@ def _candidates(top: str) -> list[Header]:
     return found
 
 
-def _spaced(heading: str) -> str:
+def spaced(heading: str) -> str:
+    """Put a `heading` in lower case, with single spaces for underscores."""
     return " ".join(unicodedata.normalize("NFKC", heading).lower().replace("_", " ").split())
 
 
 def _column_name(heading: str) -> str:
-    name = _UNIT.sub("", _spaced(heading)).replace("behaviour", "behavior")
+    name = _UNIT.sub("", spaced(heading)).replace("behaviour", "behavior")
     return re.sub(r"^(start|end|begin|stop|onset|offset) ?time$", r"\1", name)
 
 
 class Table:
     """The rows under a header. Rows are numbered as a spreadsheet numbers them."""
 
-    def __init__(self, source: Source, header: Header, *telling: str) -> None:
-        """The columns named in `telling` tell visits or coders apart, and only one coding's rows are read."""
+    def __init__(self, source: Source, header: Header) -> None:
         source.check_count(len(header.columns), MAX_COLUMNS, "columns")
         self.source, self.header, self.row = source, header, header.line
-        self._telling = [column for name in telling if (column := header.find(name)) is not None]
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Give any fault the file's name, and the current row unless it names another."""
+    def reading(self, whole: bool = False) -> Iterator[None]:
+        """Give any fault the file's name, and its row unless the fault is of the `whole` table."""
         try:
             yield
         except csv.Error as error:
             problem = f"a cell of over {csv.field_size_limit():,} characters, or a quotation mark that is not closed"
             raise InputError(f"{self.source.name}, row {self.row}: {problem}") from error
         except ValueError as error:
-            raise InputError(f"{self.source.name}, row {getattr(error, 'row', self.row)}: {error}") from error
+            row = "" if whole else f", row {getattr(error, 'row', self.row)}"
+            raise InputError(f"{self.source.name}{row}: {error}") from error
 
     def rows(self, *columns: int | None, essential: int) -> Iterator[list[str]]:
         """Those cells of each row, empty where the column is None. The last row must reach the first few."""
-        least = 1 + max(column or 0 for column in columns[:essential])
-        if not self._telling:
-            return self._all_rows(columns, least)
-        return self._one_coding(self._all_rows((*self._telling, *columns), least), len(self._telling))
-
-    def _one_coding(self, rows: Iterator[list[str]], width: int) -> Iterator[list[str]]:
-        numbered = [(self.row, tuple(cells[:width]), cells[width:]) for cells in rows]
-        keys = dict.fromkeys(key for _, key, _ in numbered)
-        varying = [at for at in range(width) if len({folded(key[at]) for key in keys if key[at]}) > 1]
-        names = {key: " / ".join(key[at] for at in varying or [0]) for key in keys}
-        named = {folded(name): name for name in names.values() if name}
-        told_by = " and ".join(f"'{self.header.headings[self._telling[at]].strip()}'" for at in varying)
-        chosen = folded(self.source.choose(named.values(), told_by)) if named else ""
-        wanted = {key for key, name in names.items() if not varying or folded(name) == chosen}
-        for self.row, key, cells in numbered:
-            if varying and not all(key[at] for at in varying):
-                raise ValueError(f"the row has nothing under {told_by}, which tells this file's codings apart")
-            if key in wanted:
-                yield cells
+        return self._all_rows(columns, 1 + max(column or 0 for column in columns[:essential]))
 
     def clock(self, column: int | None) -> Callable[[str], float]:
-        """What turns that column's cells into seconds. `30000.000` anywhere shows that `500.000` has decimals too."""
-        if self.header.unit(column) != "ms":
-            return parse_time
+        """Give what turns that `column`'s cells into seconds."""
+        return self.milliseconds() if self.header.unit(column) == "ms" else parse_time
+
+    def milliseconds(self) -> Callable[[str], float]:
+        """Give what reads this table's milliseconds. `30000.000` anywhere shows that `500.000` has decimals too."""
         return partial(parse_milliseconds, decimal_point=bool(_DECIMAL_POINT.search(self.source.text)))
 
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
         header, width = self.header, len(self.header.columns)
         lines = self.source.lines()
         self.source.check_count(len(lines) * width, MAX_CELLS, "cells")
-        self._check_above(lines[: header.line - 1])
+        self._check_above(lines[: header.line][:-1])
         del lines[: header.line]
         reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
         pick = itemgetter(*(-1 if column is None else column for column in columns))
-        named = next(index for index, name in enumerate(header.columns) if name)
-        initial = header.columns[named][0]
+        named = next((index for index, name in enumerate(header.columns) if name), 0)
+        initial = header.columns[named][:1]
         self.row, read = header.line + 1, 0
         for cells in reader:
             if reader.line_num > read + 1:

@@ -1,0 +1,142 @@
+"""The rows of one coding, from a table that may hold several or have columns that SCBU does not know."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from scbu.errors import InputError
+from scbu.formats import unknown_columns
+from scbu.formats.table import Table
+from scbu.records.event import folded
+
+_MOST_QUOTED = 4
+_DELETE_ROWS = "keep only one coding's rows that count"
+
+
+class Layout(NamedTuple):
+    """What a reader knows of a table's columns, each by its place. None stands for one that the table lacks."""
+
+    times: Sequence[int | None]
+    """The start, then any end."""
+    codes: Sequence[int | None]
+    """Those that say what happened, the actor first."""
+    others: Sequence[int | None] = ()
+    """The rest of those that are read."""
+    telling: Sequence[int | None] = ()
+    """Those that are known to tell visits or coders apart."""
+    harmless: Iterable[int] = ()
+    """Those that are not read, and that the format is known to fill."""
+
+
+class _Row(NamedTuple):
+    number: int
+    cells: list[str]
+    further: dict[int, str]
+    """The cells that are not read, by column."""
+
+
+def one_coding(table: Table, layout: Layout, essential: int) -> Iterator[list[str]]:
+    """Yield the times, codes and other cells that the `layout` names, for the `table`'s rows of the wanted coding.
+
+    The last row must reach the first `essential` of those. Codings are never blended: a column that could tell
+    them apart, or rule rows out, is refused until an observation names one of its values.
+    """
+    wanted = [*layout.times, *layout.codes, *layout.others]
+    telling = [column for column in layout.telling if column is not None]
+    known = {*wanted, *telling, *layout.harmless}
+    unknown = [column for column in range(len(table.header.columns)) if column not in known]
+    further = [*telling, *unknown]
+    found = table.rows(*wanted, *further, essential=essential)
+    if not further:
+        yield from found
+        return
+    rows = [
+        _Row(table.row, cells[: len(wanted)], dict(zip(further, cells[len(wanted) :], strict=True))) for cells in found
+    ]
+    varying = [column for column in telling if len({folded(row.further[column]) for row in rows} - {""}) > 1]
+    for row in rows:
+        if not all(row.further[column] for column in varying):
+            table.row = row.number
+            raise ValueError(
+                f"the row has nothing under {_named(table, varying)}, which tells this file's codings apart"
+            )
+    negating = [column for column in unknown if _rules_out(table, rows, column)]
+    doubtful = _doubtful(table, layout, rows, varying, [column for column in unknown if column not in negating])
+    rows = _chosen(table, rows, [*varying, *doubtful], telling, doubtful)
+    for column in negating:
+        if _rules_out(table, rows, column):
+            raise _refusal(table, rows, column, _DELETE_ROWS)
+    for row in rows:
+        table.row = row.number
+        yield row.cells
+
+
+def _rules_out(table: Table, rows: list[_Row], column: int) -> bool:
+    return unknown_columns.rules_out(table.header.columns[column], (row.further[column] for row in rows))
+
+
+def _codings(rows: list[_Row], columns: list[int]) -> list[list[_Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(folded(row.further[column]) for column in columns)].append(row)
+    return list(groups.values())
+
+
+def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int], unknown: list[int]) -> list[int]:
+    """The fewest unknown columns that account for all doubt: a child's age adds nothing to the child's name."""
+    names, doubtful = table.header.columns, list[int]()
+    sizes = {column: len({row.further[column] for row in rows}) for column in unknown}
+    candidates = [column for column in unknown if sizes[column] > 1]
+    candidates.sort(key=lambda column: (not unknown_columns.names_a_coding(names[column]), sizes[column]))
+    times, codes = len(layout.times), len(layout.codes)
+    codings = _codings(rows, varying) if candidates else []
+    for column in candidates:
+        for coding in codings:
+            cells = [
+                unknown_columns.Cell(row.further[column], tuple(row.cells[:times]), tuple(row.cells[times:][:codes]))
+                for row in coding
+            ]
+            if not unknown_columns.is_harmless(names[column], cells):
+                doubtful.append(column)
+                codings = _codings(rows, [*varying, *doubtful])
+                break
+    return doubtful
+
+
+def _chosen(table: Table, rows: list[_Row], by: list[int], telling: list[int], doubtful: list[int]) -> list[_Row]:
+    if not by:
+        # The file's only coding must still be the one that was asked for.
+        names = {folded(row.further[column]): row.further[column] for column in telling[:1] for row in rows}
+        names.pop("", None)
+        if names:
+            table.source.choose(names.values())
+        return rows
+    codings = {" / ".join(coding[0].further[column] for column in by): coding for coding in _codings(rows, by)}
+    gaps = [column for column in doubtful if not all(row.further[column] for row in rows)]
+    if gaps:
+        raise _refusal(table, rows, gaps[0], _DELETE_ROWS)
+    try:
+        return codings[table.source.choose(codings, _named(table, by))]
+    except InputError as error:
+        if not doubtful:
+            raise
+        choice = f"such as '{max(codings)[:60]}', going by {_named(table, by)}"
+        advice = f"name the rows to read with --observation or 'observation:' in visit.yaml ({choice})"
+        raise _refusal(table, rows, doubtful[0], advice) from error
+
+
+def _refusal(table: Table, rows: list[_Row], column: int, advice: str) -> InputError:
+    values = list(dict.fromkeys(row.further[column] for row in rows))
+    quoted = ", ".join(f"'{value[:30]}'" for value in values[:_MOST_QUOTED])
+    if len(values) > _MOST_QUOTED:
+        quoted += " and more"
+    return InputError(
+        f"{table.source.name}: the column {_named(table, [column])} holds {quoted}, so it may tell children or codings "
+        f"apart, or rule rows out. If it does, {advice}. "
+        "If not, delete the column or add the word 'note' to its heading"
+    )
+
+
+def _named(table: Table, columns: list[int]) -> str:
+    headings = table.header.headings
+    return " and ".join(f"'{headings[at].strip()}'" if headings[at].strip() else f"number {at + 1}" for at in columns)

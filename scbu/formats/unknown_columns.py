@@ -1,0 +1,170 @@
+"""Whether a column that no reader knows can be ignored.
+
+It can if it is seen to be harmless. Anything else might tell two children apart, or say that a row does not count.
+"""
+
+import re
+import statistics
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT
+from scbu.formats.times import parse_time
+from scbu.records.event import folded
+
+_FREE_TEXT = re.compile(r"\b(notes?|comments?|remarks?|descriptions?|transcripts?|transcription|text|utterances?)\b")
+_MEASURE = re.compile(r"(duration|length|latency|frames?)\b.*|.*\bframes?")
+_STRETCH = re.compile(
+    r"(trial|task|block|phase|episode|instruction|paradigm|activity)( (no\.?|number|#|id|name|type))?"
+)
+_CODING = re.compile(
+    r"((child|kid|infant|toddler|baby|participant|subject|patient|dyad|family|coder|rater|observer|visit|session|"
+    r"recording|video|file) ?)(id|name|code|number)?|name|day|date|time ?point|wave|pass|reliability"
+)
+_NO, _YES = {"0", "0.0", "n", "f", "no", "false"}, {"1", "1.0", "x", "y", "t", "yes", "true"}
+_FLAGS = {"", *_NO, *_YES}
+_EXCLUDES = re.compile(r"(is )?(invalid|exclu\w+|unusable|drop|omit|skip|ignore|absent|missing)\??")
+_AFFIRMS = re.compile(r"(is )?(present|occurred|observed|seen|happened|value|respon(se|ded)|score|success)\??")
+_REJECTION = re.compile(r"(not?|do not|don't|did not) \w+|(exclude|invalid|reject|discard|delete|ignore).*")
+_MANY = 8
+"""Fewer values than this may rise with time just because one child followed another."""
+
+
+class Cell(NamedTuple):
+    """A cell of the column, with what is read from its row."""
+
+    value: str
+    times: tuple[str, ...]
+    codes: tuple[str, ...]
+
+
+def names_a_coding(heading: str) -> bool:
+    """Tell whether a `heading`, in lower case, is one that usually stands over children, visits or coders."""
+    return bool(_CODING.fullmatch(heading))
+
+
+def decides_rows(heading: str) -> bool:
+    """Tell by its `heading` alone whether a column may split or negate rows.
+
+    A tracker's table has hundreds of columns that vary, so there the values cannot tell.
+    """
+    return names_a_coding(heading) or heading in CHILD_HEADINGS or bool(RULES_OUT.fullmatch(heading))
+
+
+def refusal(heading: str) -> str:
+    """Say what is wrong with a tracker's table in which the column with that `heading` varies."""
+    return (
+        f"the column '{heading.strip()}' varies, so it may tell several children or recordings apart, or rule rows "
+        "out. Keep one recording's rows that count, or delete the column"
+    )
+
+
+def rules_out(heading: str, cells: Iterable[str]) -> bool:
+    """Tell whether a `heading` in lower case and its `cells` say that some rows, or all of them, do not count."""
+    if _EXCLUDES.fullmatch(heading):
+        return not set(map(_plain, cells)) <= {"", *_NO}
+    if RULES_OUT.fullmatch(heading):
+        values = set(map(_plain, cells))
+        return len(values) > 1 or values <= _NO
+    return bool(_AFFIRMS.fullmatch(heading)) and any(_plain(cell) in _NO for cell in cells)
+
+
+def is_harmless(heading: str, cells: Sequence[Cell]) -> bool:
+    """Tell whether the `cells` of one coding, under a `heading` in lower case, can neither split nor negate rows."""
+    # A row that was pasted twice repeats its row number.
+    cells = [cell._replace(value=_plain(cell.value)) for cell in dict.fromkeys(cells)]
+    values = [cell.value for cell in cells]
+    if len(set(values)) == 1 or _FREE_TEXT.search(heading):
+        return True
+    if {*values} <= _FLAGS:
+        return heading.startswith("duration")
+    if _is_title(values):
+        return True
+    if _has_a_value_per_actor(cells):
+        return True
+    if names_a_coding(heading):
+        return False
+    return (
+        bool(_MEASURE.fullmatch(heading))
+        or _numbers_rows(values)
+        or _is_prose(values)
+        or _follows_codes(cells)
+        or _follows_times(cells)
+        or _marks_stretches(heading, cells)
+    )
+
+
+def _plain(value: str) -> str:
+    return "" if value.lower() in NO_VALUE else folded(value).lower()
+
+
+def _is_title(values: list[str]) -> bool:
+    """People type what holds for the whole sheet, such as the age, in the first row alone."""
+    return not any(values[1:]) and not _REJECTION.fullmatch(values[0])
+
+
+def _has_a_value_per_actor(cells: Sequence[Cell]) -> bool:
+    """Such a column only names the actors again, as ELAN's participants do its tiers."""
+    actors = {folded(cell.codes[0]) for cell in cells}
+    return len({(cell.value, folded(cell.codes[0])) for cell in cells}) == len(actors)
+
+
+def _numbers_rows(values: list[str]) -> bool:
+    """Each row has a number or an identifier of its own. Fractions are rather scores, such as a confidence."""
+    is_numbered = all(re.search(r"\d", value) and not re.fullmatch(r"\d*[.,]\d+", value) for value in values)
+    return is_numbered and len(set(values)) == len(values)
+
+
+def _is_prose(values: list[str]) -> bool:
+    filled = [value for value in values if value]
+    texts = set(filled)
+    if any(map(_REJECTION.fullmatch, texts)):
+        return False
+    words = max(len(text.split()) for text in texts)
+    is_varied = len(texts) > max(len(filled) / 2, 2)
+    return (words > 2 and len(filled) < len(values)) or (words > 1 and is_varied)
+
+
+def _follows_codes(cells: Sequence[Cell]) -> bool:
+    """A category says nothing that the row's codes do not. That shows only where codes repeat."""
+    for depth in (2, len(cells[0].codes)):
+        kinds = [tuple(map(folded, cell.codes[:depth])) for cell in cells]
+        pairs = {(kind, cell.value) for kind, cell in zip(kinds, cells, strict=True)}
+        if len(pairs) == len(set(kinds)) <= len(cells) / 2:
+            return True
+    return False
+
+
+def _follows_times(cells: Sequence[Cell]) -> bool:
+    """It restates the start, the end or the length, in any unit."""
+    try:
+        rows = [[parse_time(text) for text in (cell.value, *filter(None, cell.times))] for cell in cells if cell.value]
+        values, starts, ends = ([row[at] for row in rows] for at in (0, 1, -1))
+    except (ValueError, IndexError):
+        return False
+    lengths = [round(end - start, 3) for start, end in zip(starts, ends, strict=True)]
+    return any(
+        len(set(values)) >= min(len(set(times)), _MANY) > 1 and statistics.correlation(values, times) > 0.99
+        for times in (starts, ends, lengths)
+    )
+
+
+def _marks_stretches(heading: str, cells: Sequence[Cell]) -> bool:
+    """Trials and phases follow one another, where two codings of a visit lie on top of each other."""
+    timed = [cell for cell in cells if cell.value]
+    try:
+        spans = sorted((parse_time(cell.times[0]), parse_time(cell.times[-1] or "0"), cell.value) for cell in timed)
+    except ValueError:
+        return False
+    runs = [list(run) for _, run in groupby(spans, key=lambda span: span[2])]
+    names = [run[0][2] for run in runs]
+    if any(map(_REJECTION.fullmatch, names)):
+        return False
+    each_once = len(names) == len(set(names))
+    if not _STRETCH.fullmatch(heading):
+        return each_once and _MANY <= len(names) <= len(timed) / 2
+    has_ends = len(cells[0].times) > 1
+    return each_once or (
+        has_ends and all(max(end for _, end, _ in run) <= after[0][0] for run, after in pairwise(runs))
+    )
