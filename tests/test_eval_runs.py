@@ -12,7 +12,7 @@ import pytest
 
 import scbu
 from scbu.agents.spending import BudgetError
-from scbu.errors import ScbuError
+from scbu.errors import InputError, ScbuError
 from scbu.evals import SHIPPED, evaluate, forecast
 from scbu.pipeline.cohorts import read_cohort
 from scbu.pipeline.reviewing import Desk
@@ -25,12 +25,12 @@ BASELINES = ["Always ASD", "Rubric", "Age and sex", "Trial features"]
 
 
 def test_the_command_prints_one_configurations_figures():
-    Path("cohort.csv").write_text(f"path,label\n{TYPICAL},TD\n{FEW_RESPONSES},ASD\nmissing,TD\n")
+    Path("cohort.csv").write_text(f"path,label\n{TYPICAL},TD\n{FEW_RESPONSES},ASD\n")
     done = run("eval", "cohort.csv", "--model", "rubric", "--json")
     found = json.loads(done.stdout)
     keys = ("tp", "fn", "tn", "fp", "failed", "accuracy", "f1", "sensitivity", "specificity")
-    assert [found[key] for key in keys] == pytest.approx([1, 0, 1, 1, 1, 2 / 3, 2 / 3, 1, 0.5])
-    assert "Row 4" in found["notes"][0] and Path(done.stderr.removeprefix("Page: ").strip()).exists()
+    assert [found[key] for key in keys] == pytest.approx([1, 0, 1, 0, 0, 1, 1, 1, 1])
+    assert Path(done.stderr.removeprefix("Page: ").strip()).exists()
     refused = run("eval", "nowhere.csv", "--model", "rubric")
     assert refused.returncode == 2 and refused.stderr.endswith("nowhere.csv: no such file\n")
 
@@ -103,29 +103,40 @@ def test_repeats_give_a_spread(server):
 
 def test_bad_cases_count_as_wrong_and_only_they_are_tried_again(server):
     file = cohort()
-    broken, down, long, mute, *_ = entries = read_cohort(file)
-    events = (broken.path / "events.csv").read_text()
-    (broken.path / "events.csv").write_text("start,end,actor,behavior,target\nx,y,child,look,toy\n")
+    _, down, long, mute, *_ = entries = read_cohort(file)
     faults = {
         down.row: Reply("busy", status=500),
         long.row: Reply("context length", status=400),
         mute.row: Reply("Hm."),
     }
-    texts = {entry.row: scbu.script(entry.path).text for entry in entries[1:]}
+    texts = {entry.row: scbu.script(entry.path).text for entry in entries}
 
     def knowing(request):
-        entry = next((each for each in entries[1:] if texts[each.row] in request.text), broken)
+        entry = next((each for each in entries if texts[each.row] in request.text), entries[0])
         return faults.get(entry.row, says(entry.label))
 
     model = server.member("a", knowing)
     (row,) = evaluate(file, model).configurations
-    assert (row.n, row.failed, row.accuracy) == (9, 4, 5 / 9)
-    causes = ("events.csv, row 2", "answered 500", "do not fit", "no single verdict")
+    assert (row.n, row.failed, row.accuracy) == (9, 3, 6 / 9)
+    causes = ("answered 500", "do not fit", "no single verdict")
     assert all(cause in mistake.failure for cause, mistake in zip(causes, row.mistakes, strict=True))
     faults.clear()
-    (broken.path / "events.csv").write_text(events)
     found = evaluate(file, model)
-    assert (found.usage.calls, found.configurations[0].failed) == (3, 1)
+    assert (found.usage.calls, found.configurations[0].failed) == (2, 1)
+
+
+def test_visits_that_cannot_be_read_stop_the_run_before_any_call_or_video(server):
+    Path("first.mp4").write_text("watching this would fail")
+    Path("bad.csv").write_text("start,end,actor,behavior\nx,y,child,look\n")
+    Path("visit.yaml").write_text("videos: gone.mp4")
+    Path("cohort.csv").write_text(f"path,label\nfirst.mp4,TD\n{TYPICAL},TD\nmissing,TD\nbad.csv,ASD\nvisit.yaml,TD\n")
+    with pytest.raises(InputError, match=r"3 of .* 5 rows.*Row 4.*no such file.*Row 5.*not a time.*Row 6.*gone"):
+        evaluate("cohort.csv", server.member("a", says("TD")))
+    Path("bad.csv").write_text("start,end,actor,behavior\n1,2,child,look\n")
+    Path("cohort.csv").write_text(f"path,label\n{TYPICAL},TD\nbad.csv,ASD\n")
+    with pytest.raises(InputError, match=r"Row 3.*no trial could be placed"):
+        evaluate("cohort.csv", server.member("a", says("TD")))
+    assert not server.requests
 
 
 def test_a_correction_in_review_reaches_the_next_run(server):

@@ -11,7 +11,7 @@ import pytest
 from scbu.drafts import write_private
 from scbu.errors import InputError
 from scbu.formats.visit_yaml import review_folder
-from scbu.methods.gaze import areas, filtering
+from scbu.methods.gaze import areas, compare_gaze, filtering
 from scbu.methods.gaze.cohort import read_children
 from scbu.pipeline.cohorts import read_cohort
 from scbu.records import Event
@@ -70,8 +70,11 @@ def test_frames_weigh_by_their_length_and_the_lstm_sees_one_rate():
 
 
 def test_no_transition_crosses_a_restarted_clock_or_a_change_of_stimulus():
-    child, notes = read(table(("AA", 20), ("BC", 20)) + table(("DD", 40)).split("\n", 1)[1])
-    assert moves(child) == {"AA-BC": 1} and shares(child)["DD"] == 0.5 and "started again" in notes
+    header, *rows = (table(("AA", 20), ("BC", 20)) + table(("DD", 40)).split("\n", 1)[1]).splitlines()
+    with pytest.raises(InputError, match="row 42: the time goes back"):
+        read("\n".join([header, *rows]))
+    child, _ = read("\n".join([f"{header},trial", *(f"{row},{at // 40}" for at, row in enumerate(rows))]))
+    assert moves(child) == {"AA-BC": 1} and shares(child)["DD"] == 0.5
     header, *rows = table(("AA", 10), ("BC", 10), ("DD", 10)).splitlines()
     child, _ = read("\n".join([f"{header},stimulus", *(f"{row},{at // 20}" for at, row in enumerate(rows))]))
     assert moves(child) == {"AA-BC": 1}
@@ -117,7 +120,56 @@ def test_pixels_need_their_screen_whose_corner_means_lost():
         read(text)
     with pytest.raises(InputError, match="leave out --screen"):
         read(PLAIN, screen="1280x1024")
-    assert "exactly 0,0" in read(PLAIN.replace(",,", ",0,0"))[1]
+    with pytest.raises(InputError, match="exactly 0,0"):
+        read(PLAIN.replace(",,", ",0,0"))
+
+
+def test_points_from_0_to_1_are_never_read_as_centred():
+    points = np.random.default_rng(0).uniform(0.1, 0.9, (200, 2))
+    text = "time,x,y\n" + "".join(f"{at / 10},{x:.3f},{y:.3f}\n" for at, (x, y) in enumerate(points))
+    for options in ({}, {"screen": "1280x1024"}):
+        with pytest.raises(InputError, match="give --screen 1x1"):
+            read(text, **options)
+    assert len(shares(read(text, screen="1x1")[0])) == 16
+    with pytest.raises(InputError, match="outside 0 to 1"):
+        read(PLAIN.replace("0.25,", "-0.25,"), screen="1x1")
+
+
+def test_a_cohort_with_no_negative_point_needs_its_screen():
+    for number in range(4):
+        Path(f"{number}.csv").write_text("time,x,y\n" + "".join(f"{at / 10},0.1{number},0.2\n" for at in range(20)))
+    Path("cohort.csv").write_text("path,label\n0.csv,TD\n1.csv,TD\n2.csv,ASD\n3.csv,ASD\n")
+    with pytest.raises(InputError, match="give --screen 1x1"):
+        compare_gaze("cohort.csv")
+    assert [area.name for area in compare_gaze("cohort.csv", screen="1x1").areas if area.td] == ["AA"]
+
+
+@pytest.mark.parametrize(
+    ("header", "step", "seen", "lost"),
+    [
+        ("time (ms)|x|y", 100, "99.5|90", "   .|   ."),
+        ("TIMESTAMP|AVERAGE_GAZE_X|AVERAGE_GAZE_Y|PUPIL", 100, "99.5|90|800", ".|.|0"),
+        ("Recording timestamp [ms]|Gaze point X [DACS px]|Gaze point Y [DACS px]", 100, "99|90", "|"),
+        (
+            "Recording timestamp [\u00b5s]|Gaze point X|Gaze point Y|Validity left",
+            10**5,
+            "99|90|Valid",
+            "900|9|Invalid",
+        ),
+        ("RecordingTimestamp|GazePointX (ADCSpx)|GazePointY (ADCSpx)|ValidityLeft", 100, "99|90|0", "900|9|4"),
+    ],
+)
+def test_eye_trackers_exports(header, step, seen, lost):
+    rows = [f"{at * step}|{seen if at < 30 else lost}" for at in range(40)]
+    child, _ = read("\n".join([header, *rows]).replace("|", "\t"), screen="1280x1024")
+    assert (shares(child), child.tracked, child.recordings[0].seconds) == ({"AA": 1}, 0.75, pytest.approx(3))
+
+
+def test_a_missing_file_is_named_before_any_video_is_watched():
+    Path("first.mp4").write_text("watching this would fail")
+    Path("cohort.csv").write_text("path,label\nfirst.mp4,ASD\nmissing.csv,TD\n")
+    with pytest.raises(InputError, match=r"1 of the cohort's 2 rows.*Row 3"):
+        read_children(read_cohort("cohort.csv"), GazeOptions())
 
 
 @pytest.mark.parametrize(
@@ -129,6 +181,8 @@ def test_pixels_need_their_screen_whose_corner_means_lost():
         (table(("AA", 20), step=40), "milliseconds"),
         ("time,x,y\n" + "".join(f"{at // 5},0.{at},0\n" for at in range(50)), "share their time"),
         ("time,x,y,participant\n0,0,0,a\n1,0,0,b\n", "several children"),
+        ("time,x,y,exclude\n0,0,0,\n1,0,0,x\n", "'exclude' varies"),
+        ("Recording timestamp,Gaze point X,Gaze point Y\n0,0,0\n", "milliseconds or microseconds"),
         ("time,x,y,x\n0,0,0,1\n", "two columns"),
         ("time,x,y,confidence\n0,0,0,80\n", "between 0 and 1"),
         ("time,x,y\n", "no rows"),

@@ -32,7 +32,7 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
             row: {"age": child.age_months, "male": None if child.sex is None else child.sex == "male"}
             for row, child in children.items()
         },
-        SUPERVISED: {row: trial_features(script) for row, script in read.items() if script and script.can_be_judged},
+        SUPERVISED: {row: trial_features(script) for row, script in read.items() if script.can_be_judged},
     }
     outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
     for name, table in tables.items():

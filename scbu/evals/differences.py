@@ -26,9 +26,8 @@ def differences(entries: Sequence[Entry], scripts: Scripts) -> list[Difference]:
         lambda: defaultdict(list)
     )
     for entry in entries:
-        if script := scripts[entry.row][USUAL].script:
-            for measure, value in _measures(script.measures):
-                values[measure][entry.label, entry.child].append(value)
+        for measure, value in _measures(scripts[entry.row][USUAL].script.measures):
+            values[measure][entry.label, entry.child].append(value)
     found = [
         _tested(
             name, *([fmean(own) for (label, _), own in children.items() if label == group] for group in ("TD", "ASD"))

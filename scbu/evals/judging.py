@@ -64,7 +64,7 @@ class Judging:
             briefing = Briefing(
                 knowledge=each.knowledge,
                 experience=each.experience,
-                examples=tuple(Example.of(written.script, label) for written, label in shown if written.script),
+                examples=tuple(Example.of(written.script, label) for written, label in shown),
                 captions=each.wording.input == "captions",
             )
             seating = self._seating(each, briefing)
@@ -76,9 +76,7 @@ class Judging:
                     origins = [*written.origins, *teachers]
                     # Whoever deletes the replies, to sample afresh, must lose the outcomes too.
                     outcome = Cached("replies", f"{key}.json", origins)
-                    if written.script is None:
-                        self.done[slot] = Sat(outcome=Outcome(failure=written.failure))
-                    elif cached := outcome.record(Sat):
+                    if cached := outcome.record(Sat):
                         self.done[slot] = cached
                     else:
                         self.pending[slot] = (

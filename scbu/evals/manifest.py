@@ -28,9 +28,7 @@ def manifest_of(
             child=entry.child,
             label=entry.label,
             role="test" if entry.row in tested else "train",
-            script=digest(texts)
-            if (texts := sorted(w.script.text for w in scripts[entry.row].values() if w.script))
-            else None,
+            script=digest(sorted(written.script.text for written in scripts[entry.row].values())),
         )
         for entry in study.entries
     ]

@@ -41,10 +41,6 @@ def notes(
 ) -> Iterator[str]:
     """Each way in which the run is less than it looks."""
     yield from remarks(study)
-    unread = {row: w.failure for row, own in scripts.items() for w in own.values() if w.script is None}
-    if unread:
-        row, failure = next(iter(unread.items()))
-        yield f"{len(unread)} visit(s) could not be read, and count as wrong if tested. Row {row}: {failure}"
     if failed := [(row, mistake) for row in scores for mistake in row.mistakes if mistake.failure]:
         cause, times = Counter(mistake.failure for _, mistake in failed).most_common(1)[0]
         yield f"{len(failed)} answer(s) are missing, and count as wrong. The commonest cause ({times}): {cause}"
@@ -57,8 +53,8 @@ def notes(
             f"{copies} child(ren) have exactly another's trials, recording or name. They were kept on one side of "
             "every split, but the intervals and tests count them as separate children."
         )
-    read = [script for own in scripts.values() if (script := own[USUAL].script)]
-    ages = [(about(e, script).age_months, script) for e in study.entries if (script := scripts[e.row][USUAL].script)]
+    read = [own[USUAL].script for own in scripts.values()]
+    ages = [(about(entry, script).age_months, script) for entry, script in zip(study.entries, read, strict=True)]
     if outside := sum(script.protocol.excludes(age) for age, script in ages):
         yield f"{outside} visit(s) are outside the protocol's ages. Only a visit's own age makes it inconclusive."
     if not study.sweep.context and any(row.usage.calls for row in scores):

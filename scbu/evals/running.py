@@ -86,7 +86,7 @@ class _Run:
         self.scripts = write_scripts(
             study, list(dict.fromkeys([USUAL, *(each.wording for each in self.grid)])), cluster
         )
-        read = [script for own in self.scripts.values() if (script := own[USUAL].script)]
+        read = [own[USUAL].script for own in self.scripts.values()]
         if study.sweep.threshold and all(script.measures.valence_max is None for script in read):
             raise InputError(f"{study.sweep.cohort}: no visit has a log or video with valence, so no threshold applies")
         self.simulated = any(e.simulated for e in study.entries) or any(SIMULATED in script.notes for script in read)

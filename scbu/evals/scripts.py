@@ -1,4 +1,4 @@
-"""A cohort's scripts. This is where perception runs, a visit to a job, and where a bad visit becomes a failure."""
+"""A cohort's scripts. This is where perception runs, a visit to a job, and where a bad visit stops the run."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -7,19 +7,18 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from pydantic import Field
-
 from scbu import progress, templating
 from scbu.cache import Cached, Origin
 from scbu.drafts import is_out_of_space
-from scbu.errors import InputError, ScbuError
+from scbu.errors import ScbuError
 from scbu.evals import store
 from scbu.evals.study import Study
 from scbu.evals.workers import one_line, run_jobs
-from scbu.files import digest
+from scbu.files import digest, read_bytes
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.loading import load_protocol
 from scbu.pipeline.case import Case
+from scbu.pipeline.cohorts import unreadable_rows
 from scbu.pipeline.inputs import files_of
 from scbu.pipeline.origins import origin_of
 from scbu.pipeline.rewording import Wordings
@@ -32,18 +31,17 @@ _ON_A_CLUSTER = 1000
 
 
 class Written(Record):
-    """A script, or why there is none."""
+    """A script, and what tells it from others."""
 
-    script: Script | None = None
-    failure: str = ""
-    key: str = ""
+    script: Script
+    key: str
     """A hash of all that a panel's answer, or its report, could depend on."""
-    likeness: str = ""
+    likeness: str
     """The same for copies of one visit."""
-    recordings: list[str] = Field(default_factory=list)
+    recordings: list[str]
     """The same for two codings of one recording."""
-    origins: list[Origin] = Field(default_factory=list)
-    """Its visit, if it has a script."""
+    origins: list[Origin]
+    """Its visit."""
 
 
 Scripts = dict[int, dict[Wording, Written]]
@@ -51,7 +49,11 @@ Scripts = dict[int, dict[Wording, Written]]
 
 
 def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor | None) -> Scripts:
-    """Every visit in every wording."""
+    """Write every visit of the `study` in each of the `wordings`, on the `cluster` if there is one.
+
+    A visit that cannot be read stops the run: scoring it as wrong, or leaving it out, would bias the figures.
+    """
+    faults: dict[int, str] = {}
     scripts: Scripts = {entry.row: {} for entry in study.entries}
     jobs, sweep, code = [], study.sweep, store.code_digest()
     surroundings = cache(_surroundings)
@@ -64,27 +66,40 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
             around = surroundings(visit.protocol, visit.templates)
             files = list(_inputs(entry, visit, settings))
         except (ScbuError, OSError) as error:
-            scripts[entry.row] = dict.fromkeys(wordings, Written(failure=one_line(error)))
+            faults[entry.row] = one_line(error)
             continue
         inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, files)
         keys = {wording: digest(inputs, wording.model_dump()) for wording in wordings}
         scripts[entry.row] = {w: found for w, key in keys.items() if (found := _cached(key, visit))}
         if missing := [wording for wording in wordings if wording not in scripts[entry.row]]:
+            try:
+                _check_files(entry, visit, settings)
+            except (ScbuError, OSError) as error:
+                faults[entry.row] = one_line(error)
             job = partial(write_visit, entry.path, settings, entry.captions, missing, sweep.context, around, code)
             jobs.append(((entry.row, {wording: keys[wording] for wording in missing}), job))
+    if faults:
+        raise unreadable_rows(faults, len(study.entries))
     with progress.bar("Scripts", len(jobs), "visit") as bar:
         # Perception already uses every core of this machine.
         for (row, keys), done in run_jobs(jobs, cluster, _ON_A_CLUSTER if cluster else 1):
-            scripts[row] |= done or dict.fromkeys(keys, Written(failure="each worker that read this visit died"))
-            for wording, key in keys.items():
-                if (written := scripts[row][wording]).script:
-                    Cached("scripts", f"{key}.json", written.origins).write(written.model_dump_json())
+            if isinstance(done, dict):
+                scripts[row] |= done
+                for wording, key in keys.items():
+                    Cached("scripts", f"{key}.json", done[wording].origins).write(done[wording].model_dump_json())
+            else:
+                faults[row] = done or "each worker that read this visit died"
             bar.update()
-    for wording in wordings:
-        if not any(each[wording].script for each in scripts.values()):
-            first = next(iter(scripts.values()))[wording].failure
-            raise InputError(f"{sweep.cohort}: none of its visits could be read. The first: {first}")
+    if faults:
+        raise unreadable_rows(faults, len(study.entries))
     return scripts
+
+
+def _check_files(entry: Entry, visit: Visit, settings: Settings) -> None:
+    """Find what is missing or malformed before the first video is watched."""
+    for video in () if visit.log else visit.videos:
+        read_bytes(video.path, 1)
+    Case.open(entry.path, settings)
 
 
 def write_visit(
@@ -95,29 +110,27 @@ def write_visit(
     context: bool,
     around: str,
     code: str,
-) -> dict[Wording, Written]:
-    """One visit's scripts. It is not told the label."""
+) -> dict[Wording, Written] | str:
+    """Write one visit's scripts, or say why that failed. It is not told the label."""
     store.check_code(code)
-    found, source = {}, None
-    for wording in wordings:
-        try:
-            if source is None:
-                case = _opened(path, settings, context)
-                origins, source = [origin_of(path, case.visit)], Wordings(case, captions)
-            script = source.script(wording)
-        except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
-            if is_out_of_space(error):  # No fault of the visit's, and it would lower the figures.
-                raise
-            if source is None:
-                return dict.fromkeys(wordings, Written(failure=one_line(error)))
-            found[wording] = Written(failure=one_line(error))
-        else:
-            key = digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name)
-            likeness = digest(script.model_dump_json(include={"trials"}))
-            found[wording] = Written(
-                script=script, key=key, likeness=likeness, recordings=_recordings(case.visit), origins=origins
-            )
-    return found
+    try:
+        case = _opened(path, settings, context)
+        origins, source = [origin_of(path, case.visit)], Wordings(case, captions)
+        scripts = {wording: source.script(wording) for wording in wordings}
+    except Exception as error:  # The other visits go on, so that one run names every fault and caches the rest.
+        if is_out_of_space(error):
+            raise
+        return one_line(error)
+    return {
+        wording: Written(
+            script=script,
+            key=digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name),
+            likeness=digest(script.model_dump_json(include={"trials"})),
+            recordings=_recordings(case.visit),
+            origins=origins,
+        )
+        for wording, script in scripts.items()
+    }
 
 
 def _recordings(visit: Visit) -> list[str]:
@@ -133,8 +146,10 @@ def _opened(path: Path, settings: Settings, context: bool) -> Case:
 def _cached(key: str, visit: Visit) -> Written | None:
     """No file holds the child's name, and redaction needs it."""
     entry = Cached("scripts", f"{key}.json")
-    if not ((written := entry.record(Written)) and (script := written.script)):
+    written = entry.record(Written)
+    if written is None:
         return None
+    script = written.script
     entry.claim(written.origins)
     child = script.child.model_copy(update={"name": visit.child.name})
     return written.model_copy(update={"script": script.model_copy(update={"child": child})})

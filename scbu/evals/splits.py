@@ -32,7 +32,7 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
 
     def draw(among: list[Entry], number: int) -> list[Entry]:
         def usable(entry: Entry) -> bool:
-            return all(written.script and written.script.can_be_judged for written in scripts[entry.row].values())
+            return all(written.script.can_be_judged for written in scripts[entry.row].values())
 
         by_row = {entry.row: entry for entry in among}
         as_units = [entry.model_copy(update={"child": units[entry.row]}) for entry in among]
@@ -69,7 +69,8 @@ def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry],
 def _units(entries: list[Entry], scripts: Scripts) -> dict[int, str]:
     marks = []
     for entry in entries:
-        if (written := scripts[entry.row][USUAL]).script and written.script.can_be_judged:
+        written = scripts[entry.row][USUAL]
+        if written.script.can_be_judged:
             # Without a `child` column, a name is all that tells of a second visit.
             name = "" if entry.identified else folded(written.script.child.name)
             marks += [(entry.child, mark) for mark in (written.likeness, *written.recordings, name) if mark]

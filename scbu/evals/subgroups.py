@@ -15,9 +15,9 @@ Subgroups = dict[tuple[str, str], list[int]]
 """For each column and level, the positions of its visits."""
 
 
-def about(entry: Entry, script: Script | None) -> Child:
+def about(entry: Entry, script: Script) -> Child:
     """Age and sex as the cohort gives them, or else as the visit does."""
-    return (script.child if script else Child()).model_copy(update=entry.about.model_dump(exclude_none=True))
+    return script.child.model_copy(update=entry.about.model_dump(exclude_none=True))
 
 
 def _place(subgroup: tuple[str, list[int]]) -> tuple[bool, bool, str]:

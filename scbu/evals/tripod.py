@@ -45,7 +45,7 @@ def checklist(
     """What the run knows, what the sweep file states, and what is left to the authors."""
     sweep, panel, paid = manifest.sweep, manifest.panel, found.usage
     members = [*panel.members, *filter(None, [panel.decider])] if found.configurations else []
-    read = [script for own in scripts.values() if (script := own[USUAL].script)]
+    read = [own[USUAL].script for own in scripts.values()]
     sources = sorted({source for script in read for source in script.sources})
     sides = [
         f"{side}: {_described(own, scripts)}" for side, own in (("Test", split.test), ("Training", split.train)) if own
@@ -55,7 +55,7 @@ def checklist(
                f"From: {'a simulation' if found.simulated else '; '.join(sources)}."),
         "5d": ("Preparation", "The same code and templates turn each visit's events into trials and a script. "
                f"Free-text context was {'given to private models' if sweep.context else 'withheld'}."),
-        "5e": ("Missing and unbalanced data", f"{len(scripts) - len(read)} visit(s) could not be read. None is left "
+        "5e": ("Missing and unbalanced data", "Every visit was read, and none is left "
                "out: one without an answer counts as wrong. Trials that were not seen count for nothing. The fitted "
                "baselines fill gaps with training means, and weigh the labels equally."),
         "6a": ("Models and versions", "; ".join(f"{name}: {', '.join(filter(None, seen)) or 'not stated by its server'}"

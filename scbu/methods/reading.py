@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scbu import progress
 from scbu.errors import InputError
 from scbu.intervals import Span
+from scbu.pipeline.cohorts import unreadable_rows
 from scbu.records.cohort import Entry
 
 _Opened = TypeVar("_Opened")
-_MOST_NAMED = 20
 
 
 def read_each(entries: Sequence[Entry], read: Callable[[Entry], _Opened]) -> list[_Opened]:
@@ -23,13 +23,10 @@ def read_each(entries: Sequence[Entry], read: Callable[[Entry], _Opened]) -> lis
             try:
                 opened.append(read(entry))
             except InputError as error:
-                faults[entry.row] = f"Row {entry.row}: {error}."
+                faults[entry.row] = str(error)
             bar.update()
     if faults:
-        rows = sorted(faults)
-        others = [f"Also rows {', '.join(map(str, rest))}."] if (rest := rows[_MOST_NAMED:]) else []
-        head = f"{len(faults)} of the cohort's {len(entries)} rows cannot be read."
-        raise InputError(" ".join([head, *(faults[row] for row in rows[:_MOST_NAMED]), *others]))
+        raise unreadable_rows(faults, len(entries))
     return opened
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from scbu.errors import InputError
 from scbu.files import digest, explain
-from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, from_cell
+from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT, from_cell
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
 from scbu.records import AnyPath, Child, Vote
@@ -31,6 +31,7 @@ _HEADINGS = {
 }
 _LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
 _YOUNGEST = 8
+_MOST_NAMED = 20
 
 
 def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[Entry]:
@@ -61,10 +62,23 @@ def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) 
         raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
+    for name in filter(RULES_OUT.fullmatch, table.header.columns):
+        if len({entry.groups[name].casefold() for entry in entries.values()}) > 1:
+            raise InputError(f"{path}: the column '{name}' may rule rows out; delete those rows, and then the column")
     # A bare `id` that never repeats may only number the rows.
     if columns["child"] == table.header.find("id") and len(labels) == len(entries):
         return [entry.model_copy(update={"identified": False}) for entry in entries.values()]
     return list(entries.values())
+
+
+def unreadable_rows(faults: Mapping[int, str], total: int) -> InputError:
+    """Make one error of the `faults`, by row, of a cohort of `total` rows, so that all can be mended at once."""
+    rows = sorted(faults)
+    sentences = [f"{len(faults)} of the cohort's {total} rows cannot be read."]
+    sentences += [f"Row {row}: {faults[row]}." for row in rows[:_MOST_NAMED]]
+    if len(rows) > _MOST_NAMED:
+        sentences.append(f"Also rows {', '.join(map(str, rows[_MOST_NAMED:]))}.")
+    return InputError(" ".join(sentences))
 
 
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:

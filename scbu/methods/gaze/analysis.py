@@ -10,6 +10,7 @@ from scbu.files import checked
 from scbu.methods.gaze import comparing, output, predicting
 from scbu.methods.gaze.baselines import Scores, baselines
 from scbu.methods.gaze.cohort import Child, read_children, smallest_group
+from scbu.methods.gaze.reading import TABLE, check_scale
 from scbu.methods.gaze.windows import THRESHOLD
 from scbu.pages import Page, check_folder
 from scbu.pipeline.cohorts import read_cohort
@@ -55,6 +56,9 @@ def compare_gaze(
     if smallest_group(children) < comparing.FEWEST:
         problem = f"{cohort}: comparing needs at least {comparing.FEWEST} children with usable gaze in each group."
         raise InputError(" ".join([problem, *notes[::-1]]))
+    tables = [each.frames for child in children for each in child.recordings if each.source == TABLE]
+    if tables and not asked.screen:
+        check_scale(tables)
     simulated = any(each.simulated for child in children for each in child.recordings)
     warnings = [_SIMULATED] * simulated + [_SHUFFLED] * asked.shuffle_labels
     if saved:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from scbu.errors import InputError
 from scbu.methods.gaze import areas, filtering
-from scbu.methods.gaze.reading import MADE_UP, TABLE, read_frames
+from scbu.methods.gaze.reading import MADE_UP, needs_watching, read_frames
 from scbu.methods.reading import read_each
 from scbu.records import Vote
 from scbu.records.cohort import SIMULATED, Entry, units_of
@@ -81,7 +81,7 @@ class Child:
 
 def read_children(entries: Sequence[Entry], options: GazeOptions) -> tuple[list[Child], list[str]]:
     """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
-    recordings = read_each(sorted(entries, key=lambda e: (e.child, e.name)), lambda entry: _read(entry, options))
+    recordings = _read_all(entries, options)
     noted = defaultdict[str, list[str]](list)
     for recording in recordings:
         for note in recording.notes:
@@ -123,17 +123,25 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
+def _read_all(entries: Sequence[Entry], options: GazeOptions) -> list[Recording]:
+    """Videos come last, so that a fault in any other row does not wait for them."""
+    quick = read_each(entries, lambda entry: None if needs_watching(entry.path, options) else _read(entry, options))
+    recordings = list(filter(None, quick))
+    videos = [entry for entry, recording in zip(entries, quick, strict=True) if recording is None]
+    if videos:
+        recordings += read_each(videos, lambda entry: _read(entry, options))
+    return sorted(recordings, key=lambda each: (each.entry.child, each.entry.name))
+
+
 def _read(entry: Entry, options: GazeOptions) -> Recording:
     if entry.observation:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)
     simulated = entry.simulated or SIMULATED in notes or MADE_UP in frames["stimulus"]
     frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
-    frames, timing = filtering.timed(frames, entry.path)
+    frames = filtering.timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
-    if source == TABLE and frames.filter(pl.col("valid").ne_missing(0), x=0, y=0).height > 0.05 * frames.height:
-        notes.append("Many points are exactly 0,0 and were read as the centre. If that means lost, leave them blank.")
-    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes + timing)
+    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes)
 
 
 def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:

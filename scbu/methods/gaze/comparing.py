@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from scipy.stats import ttest_ind
 
 from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.cohort import LABELS, Child, is_asd, listed, smallest_group
 from scbu.methods.gaze.permutation import permutation_test
-from scbu.methods.gaze.reading import HEAD, TABLE
+from scbu.methods.gaze.reading import HEAD
 from scbu.records.gaze import GazeOptions, Group, GroupTest
 from scbu.training.metrics import Floats
 
@@ -83,8 +82,6 @@ def cautions(children: Sequence[Child], families: dict[str, Family], tracking: G
         yield f"The recordings are not measured alike: {mixed}. With --head, all logs and videos use the head."
     elif HEAD in sources:
         yield "The head's direction stands for the gaze."
-    if TABLE in sources and all(each.kept.select(pl.min_horizontal("x", "y").min()).item() >= 0 for each in recordings):
-        yield "No x or y is negative. If the points run from 0 to 1 from the top left, give --screen 1x1."
     if not recordings[0].entry.identified:
         yield "The cohort has no 'child' column, so each row was taken for another child."
     units = Counter(child.unit for child in children)

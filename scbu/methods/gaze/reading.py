@@ -1,6 +1,6 @@
 """One recording's frames, from a table of gaze points, a behaviour log or a video."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -8,7 +8,7 @@ import polars as pl
 from scbu import intervals
 from scbu.errors import InputError
 from scbu.files import read_bytes
-from scbu.formats import gaze_points
+from scbu.formats import UnknownFormatError, gaze_points
 from scbu.formats.visit_yaml import open_visit
 from scbu.methods.reading import covered
 from scbu.paradigms.corrections import Corrections
@@ -23,6 +23,11 @@ MADE_UP = "SIMULATED"
 """The stimulus of a simulated table, which so keeps its mark in any cohort."""
 _FAR_OFF = 2
 _CORNER = 0.025
+_SCALES = "from 0 to 1 from the top left, give --screen 1x1; if from -1 to 1, leave out --screen"
+_NOT_NEGATIVE = (
+    "hardly any x or y is negative. If the points run from 0 to 1 from the top left, give --screen 1x1. "
+    "If they do run from -1 to 1, write them as pixels and give their screen"
+)
 
 
 def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, list[str]]:
@@ -33,7 +38,7 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
         return _on_the_map(table, options.screen, path), TABLE, []
     try:
         case = Case.open(path, settings)
-    except InputError as error:
+    except UnknownFormatError as error:
         if lone:
             raise InputError(f"{path}: has no columns time, x and y, nor is it a log ({error})") from error
         raise
@@ -73,16 +78,57 @@ def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: P
     if usual and not screen and usual > _FAR_OFF:
         raise InputError(f"{path}: most points lie far outside -1 to 1; for pixels, give --screen WIDTHxHEIGHT")
     if usual and screen and usual <= 1 < min(screen):
-        raise InputError(f"{path}: the points are not in pixels; leave out --screen")
+        raise InputError(f"{path}: the points are not in pixels. If they run {_SCALES}")
+    if screen and max(screen) <= 1 and (_share(points, ~x.is_between(0, 1) | ~y.is_between(0, 1)) > 0.5):
+        raise InputError(f"{path}: most points lie outside 0 to 1; for pixels give their screen, and for -1 to 1 none")
     if table.select((pl.col("confidence") > 1).any()).item():
         raise InputError(f"{path}: 'confidence' must lie between 0 and 1")
     if not screen:
+        _check_centred(table, points, path)
         return table
     # Eye trackers write 0,0 when they lose the eyes, and their smoothing leaves a trail of points beside it.
     tracked = pl.max_horizontal(x.abs() / screen[0], y.abs() / screen[1]) > _CORNER
     return table.with_columns(
         x=pl.when(tracked).then(2 * x / screen[0] - 1), y=pl.when(tracked).then(1 - 2 * y / screen[1])
     )
+
+
+def _share(points: pl.DataFrame, condition: pl.Expr) -> float:
+    return float(points.drop_nulls(["x", "y"]).select(condition.mean()).item() or 0)
+
+
+def _check_centred(table: pl.DataFrame, points: pl.DataFrame, path: Path) -> None:
+    """Refuse a table whose 0,0 may not be the centre."""
+    x, y = pl.col("x"), pl.col("y")
+    if table.filter(pl.col("valid").is_null(), x=0, y=0).height > 0.05 * table.height:
+        raise InputError(
+            f"{path}: many points are exactly 0,0, which may be the centre or lost tracking. "
+            "Leave lost points blank, or add a column 'valid'"
+        )
+    fills_the_square = all(_share(points, side) > 0.05 for side in (x < 0.4, x > 0.6, y < 0.4, y > 0.6))
+    if fills_the_square and _share(points, (x < 0) | (y < 0)) < 0.02:
+        raise InputError(f"{path}: {_NOT_NEGATIVE}")
+
+
+def check_scale(tables: Sequence[pl.DataFrame]) -> None:
+    """Refuse a cohort's `tables` of points, read as -1 to 1, if they seem to run from 0 to 1.
+
+    One child may keep to the upper right quarter, but a cohort does not.
+    """
+    points = pl.concat(table.select("x", "y") for table in tables).drop_nulls()
+    if points.height and _share(points, (pl.col("x") < 0) | (pl.col("y") < 0)) < 0.15:
+        raise InputError(f"in the cohort's tables, {_NOT_NEGATIVE}")
+
+
+def needs_watching(path: Path, options: GazeOptions) -> bool:
+    """Tell whether the input at `path`, read with the `options`, is video. Refuse one whose files are missing."""
+    settings = Settings(face=options.face, fps=options.fps)
+    visit = open_visit(path, settings)
+    if visit.log or not visit.videos:
+        return False
+    for video in visit.videos:
+        read_bytes(video.path, 1)
+    return Case.open(path, settings).log is None
 
 
 def _childs_rows(log: Log, path: Path) -> pl.DataFrame:
