@@ -83,6 +83,12 @@ def test_boris_variables_may_have_any_name(variables):
     assert {*scbu.read_events(labs.table("v.tsv", export(EVENTS, variables), "\t")).events} == {*EVENTS}
 
 
+def test_shifted_headings_in_an_export_that_was_edited():
+    rows = export(LOOKS, {"Time": 2})
+    assert scbu.read_events(labs.table("v.csv", [[*row, "site"] for row in rows[:1]] + rows[1:])).events == LOOKS
+    refused(labs.table("v.csv", [[*row[:-3], row[-1]] for row in rows]), "the same time")
+
+
 def test_an_exports_last_state_ends_with_the_recording_too():
     assert read(labs.table("v.csv", export(LOOKS, {})[:-1]))[-1][:2] == (4.5, 2000)
 

@@ -75,21 +75,20 @@ def _mark_column(source: Source, header: Header) -> int | None:
 
 def _realigned(source: Source, header: Header) -> Header:
     """BORIS writes a heading only once. A variable named like a column so leaves later ones over the wrong cells."""
-    status, comment = _mark_column(source, header), header.find("comment")
+    status = _mark_column(source, header)
     if status is None or not {*_BEFORE_MODIFIERS, *_AFTER_MODIFIERS} <= {*header.columns}:
-        return header
-    is_aligned = (header.find("behavior type"), header.find("time")) == (status, status + 1)
-    if is_aligned and (header.columns[-1] or comment == status + 5):
         return header
     modifiers = [name for name in header.columns if re.fullmatch(r"modifier #\d+", name)]
     own = [*_BEFORE_MODIFIERS, *modifiers, *_AFTER_MODIFIERS]
-    before = status - len(modifiers) - len(_BEFORE_MODIFIERS)
-    after = [""] * (len(header.columns) - before - len(own))
-    if before < 0 or any(header.columns[before + len(own) :]):
+    first = status - own.index("behavior type")
+    end = first + len(own)
+    # The shift leaves the comments without a heading.
+    if first < 0 or any(header.columns[end - 1 : end]):
         return header
-    # Past the first repeated name the variables' headings are shifted too, but none of those is read.
     return replace(
-        header, headings=[*header.headings[:before], *own, *after], columns=[*header.columns[:before], *own, *after]
+        header,
+        headings=[*header.headings[:first], *own, *header.headings[end:]],
+        columns=[*header.columns[:first], *own, *header.columns[end:]],
     )
 
 
@@ -127,6 +126,9 @@ def _tabular(table: Table) -> Iterator[Event]:
             marks[kind].append(Mark(at, table.row, comment, codes))
         else:
             raise ValueError(f"'{status[:40]}' is not START, STOP or POINT")
+    times = {mark.time for mark in (*marks["start"], *marks["stop"])}
+    if len(times) == 1 and len(marks["stop"]) > 1:
+        raise ValueError("every START and STOP has the same time; see that the headings stand over the right columns")
     running = list[Mark]()
     pairs = list(paired(marks["start"], marks["stop"], running=running))
     end = _recordings_end(table.source, length, offset) if running else None

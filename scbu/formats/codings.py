@@ -31,8 +31,9 @@ class Layout(NamedTuple):
 class _Row(NamedTuple):
     number: int
     cells: list[str]
-    further: dict[int, str]
-    """The cells that are not read, by column."""
+    """Those that are read."""
+    whole: list[str]
+    """Every cell, in the table's order."""
 
 
 def one_coding(table: Table, layout: Layout, essential: int) -> Iterator[list[str]]:
@@ -45,17 +46,14 @@ def one_coding(table: Table, layout: Layout, essential: int) -> Iterator[list[st
     telling = [column for column in layout.telling if column is not None]
     known = {*wanted, *telling, *layout.harmless}
     unknown = [column for column in range(len(table.header.columns)) if column not in known]
-    further = [*telling, *unknown]
-    found = table.rows(*wanted, *further, essential=essential)
-    if not further:
-        yield from found
+    if not (telling or unknown):
+        yield from table.rows(*wanted, essential=essential)
         return
-    rows = [
-        _Row(table.row, cells[: len(wanted)], dict(zip(further, cells[len(wanted) :], strict=True))) for cells in found
-    ]
-    varying = [column for column in telling if len({folded(row.further[column]) for row in rows} - {""}) > 1]
+    found = table.rows(*wanted, *range(len(table.header.columns)), essential=essential)
+    rows = [_Row(table.row, cells[: len(wanted)], cells[len(wanted) :]) for cells in found]
+    varying = [column for column in telling if len(set(map(folded, {row.whole[column] for row in rows})) - {""}) > 1]
     for row in rows:
-        if not all(row.further[column] for column in varying):
+        if not all(row.whole[column] for column in varying):
             table.row = row.number
             raise ValueError(
                 f"the row has nothing under {_named(table, varying)}, which tells this file's codings apart"
@@ -72,20 +70,20 @@ def one_coding(table: Table, layout: Layout, essential: int) -> Iterator[list[st
 
 
 def _rules_out(table: Table, rows: list[_Row], column: int) -> bool:
-    return unknown_columns.rules_out(table.header.columns[column], (row.further[column] for row in rows))
+    return unknown_columns.rules_out(table.header.columns[column], (row.whole[column] for row in rows))
 
 
 def _codings(rows: list[_Row], columns: list[int]) -> list[list[_Row]]:
     groups = defaultdict(list)
     for row in rows:
-        groups[tuple(folded(row.further[column]) for column in columns)].append(row)
+        groups[tuple(folded(row.whole[column]) for column in columns)].append(row)
     return list(groups.values())
 
 
 def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int], unknown: list[int]) -> list[int]:
     """The fewest unknown columns that account for all doubt: a child's age adds nothing to the child's name."""
     names, doubtful = table.header.columns, list[int]()
-    sizes = {column: len({row.further[column] for row in rows}) for column in unknown}
+    sizes = {column: len({row.whole[column] for row in rows}) for column in unknown}
     candidates = [column for column in unknown if sizes[column] > 1]
     candidates.sort(key=lambda column: (not unknown_columns.names_a_coding(names[column]), sizes[column]))
     times, codes = len(layout.times), len(layout.codes)
@@ -93,7 +91,7 @@ def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int]
     for column in candidates:
         for coding in codings:
             cells = [
-                unknown_columns.Cell(row.further[column], tuple(row.cells[:times]), tuple(row.cells[times:][:codes]))
+                unknown_columns.Cell(row.whole[column], tuple(row.cells[:times]), tuple(row.cells[times:][:codes]))
                 for row in coding
             ]
             if not unknown_columns.is_harmless(names[column], cells):
@@ -106,13 +104,13 @@ def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int]
 def _chosen(table: Table, rows: list[_Row], by: list[int], telling: list[int], doubtful: list[int]) -> list[_Row]:
     if not by:
         # The file's only coding must still be the one that was asked for.
-        names = {folded(row.further[column]): row.further[column] for column in telling[:1] for row in rows}
+        names = {folded(name): name for name in {row.whole[column] for column in telling[:1] for row in rows}}
         names.pop("", None)
         if names:
             table.source.choose(names.values())
         return rows
-    codings = {" / ".join(coding[0].further[column] for column in by): coding for coding in _codings(rows, by)}
-    gaps = [column for column in doubtful if not all(row.further[column] for row in rows)]
+    codings = {" / ".join(coding[0].whole[column] for column in by): coding for coding in _codings(rows, by)}
+    gaps = [column for column in doubtful if not all(row.whole[column] for row in rows)]
     if gaps:
         raise _refusal(table, rows, gaps[0], _DELETE_ROWS)
     try:
@@ -126,7 +124,7 @@ def _chosen(table: Table, rows: list[_Row], by: list[int], telling: list[int], d
 
 
 def _refusal(table: Table, rows: list[_Row], column: int, advice: str) -> InputError:
-    values = list(dict.fromkeys(row.further[column] for row in rows))
+    values = list(dict.fromkeys(row.whole[column] for row in rows))
     quoted = ", ".join(f"'{value[:30]}'" for value in values[:_MOST_QUOTED])
     if len(values) > _MOST_QUOTED:
         quoted += " and more"

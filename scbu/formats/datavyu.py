@@ -110,11 +110,12 @@ def _wide_cells(table: Table) -> Iterator[Event]:
     names = {column: [name for name in codes if name not in _PLACE] for column, codes in groups.items()}
     grouped = [index for codes in groups.values() for index in codes.values()]
     onsets = [codes["onset"] for codes in groups.values()]
+    for row in table.rows(*range(len(table.header.headings)), essential=1):
+        if not any(row[at] for at in onsets) and any(map(_TIME.fullmatch, row)):
+            raise ValueError("the row has a time, but none under an onset's heading")
     layout = Layout(onsets[:1], grouped, telling=[table.header.find("file")])
     for row in one_coding(table, layout, essential=1):
         cells = dict(zip(grouped, row[1:], strict=True))
-        if not any(cells[at["onset"]] for at in groups.values()) and any(map(_TIME.fullmatch, cells.values())):
-            raise ValueError("the row has a time, but none under an onset's heading")
         for column, at in groups.items():
             if onset := cells[at["onset"]]:
                 times = _seconds(onset), _seconds(cells[at["offset"]])

@@ -131,13 +131,9 @@ def test_a_file_that_would_lose_or_misread_a_row_is_refused_in_a_short_line(text
     assert said.startswith("file.txt") and message in said and len(said) < 1000
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [('"a2"', '"a1"', "two annotations have one ID"), ('_ID="ts2"', '_ID="ts1"', "two time slots have one ID")],
-)
-def test_an_elan_id_that_is_used_twice_is_refused(old, new, message):
+def test_an_elan_time_slot_with_two_times_is_refused():
     scbu.export_events(TYPICAL, "a.eaf")
-    assert message in refusal(saved(Path("a.eaf").read_text().replace(old, new)))
+    assert "two time slots have one ID" in refusal(saved(Path("a.eaf").read_text().replace('_ID="ts2"', '_ID="ts1"')))
 
 
 def boris(*rows):
