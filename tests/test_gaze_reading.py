@@ -70,11 +70,8 @@ def test_frames_weigh_by_their_length_and_the_lstm_sees_one_rate():
 
 
 def test_no_transition_crosses_a_restarted_clock_or_a_change_of_stimulus():
-    header, *rows = (table(("AA", 20), ("BC", 20)) + table(("DD", 40)).split("\n", 1)[1]).splitlines()
-    with pytest.raises(InputError, match="row 42: the time goes back"):
-        read("\n".join([header, *rows]))
-    child, _ = read("\n".join([f"{header},trial", *(f"{row},{at // 40}" for at, row in enumerate(rows))]))
-    assert moves(child) == {"AA-BC": 1} and shares(child)["DD"] == 0.5
+    child, notes = read(table(("AA", 20), ("BC", 20)) + table(("DD", 40)).split("\n", 1)[1])
+    assert moves(child) == {"AA-BC": 1} and shares(child)["DD"] == 0.5 and "started again" in notes
     header, *rows = table(("AA", 10), ("BC", 10), ("DD", 10)).splitlines()
     child, _ = read("\n".join([f"{header},stimulus", *(f"{row},{at // 20}" for at, row in enumerate(rows))]))
     assert moves(child) == {"AA-BC": 1}

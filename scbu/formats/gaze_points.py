@@ -13,8 +13,6 @@ from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, Table, find_header
 from scbu.formats.unknown_columns import decides_rows, refusal
 
-MOST_RESTARTS = 0.05
-"""The share of rows in which the time may go back before they count as unsorted."""
 _TOBII_TIME = tuple(f"recording timestamp{unit}" for unit in ("", " [μs]", " [us]"))
 _MICROSECONDS = re.compile(r".*[ (\[][μu]s[)\]]?")
 
@@ -35,7 +33,6 @@ _OPTIONAL = {
     "faces": ("faces",),
     "valid": ("valid", "success"),
     "stimulus": ("stimulus", "presented stimulus name", "medianame"),
-    "trial": ("trial", "trial index"),
     "left": ("validity left", "validityleft"),
     "right": ("validity right", "validityright"),
 }
@@ -76,28 +73,13 @@ def read_table(path: Path) -> pl.DataFrame | None:
     eyes = [pl.col(eye).str.to_lowercase().is_in(_INVALID) for eye in ("left", "right") if columns[eye] is not None]
     if eyes:
         rows = rows.with_columns(valid=pl.when(pl.all_horizontal(eyes)).then(pl.lit("0")).otherwise("valid"))
-    points = pl.DataFrame(
+    return pl.DataFrame(
         [
             _times(rows, table, header),
             *(_numbers(rows, name, path) for name in ("x", "y", "confidence", "faces", "valid")),
             rows["stimulus"].replace({name: from_cell(name) for name in rows["stimulus"].unique()}),
         ]
     )
-    _check_clock(rows.with_columns(points["time"]), path)
-    return points
-
-
-def _check_clock(rows: pl.DataFrame, path: Path) -> None:
-    """A clock may start again with a stimulus or a trial. Elsewhere, a second recording may have been appended."""
-    rows = rows.unique(pl.exclude("row"), keep="first", maintain_order=True)
-    goes_back = pl.col("time").diff() < 0
-    same_trial = (pl.col("stimulus") == pl.col("stimulus").shift()) & (pl.col("trial") == pl.col("trial").shift())
-    unexplained = rows.filter(goes_back, same_trial)
-    if unexplained.height and rows.filter(goes_back).height <= MOST_RESTARTS * rows.height:
-        raise InputError(
-            f"{path}, row {unexplained['row'][0]}: the time goes back, so another recording may begin here. "
-            "Give each its own file, or say where the clock starts again in a column 'stimulus' or 'trial'"
-        )
 
 
 def openface_eyes(path: Path) -> pl.DataFrame:

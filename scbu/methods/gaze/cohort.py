@@ -139,9 +139,9 @@ def _read(entry: Entry, options: GazeOptions) -> Recording:
     frames, source, notes = read_frames(entry.path, options)
     simulated = entry.simulated or SIMULATED in notes or MADE_UP in frames["stimulus"]
     frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
-    frames = filtering.timed(frames, entry.path)
+    frames, timing = filtering.timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
-    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes)
+    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes + timing)
 
 
 def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:

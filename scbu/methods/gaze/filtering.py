@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from scbu.errors import InputError
-from scbu.formats.gaze_points import MOST_RESTARTS
 from scbu.methods.gaze.areas import area_of
 from scbu.records.gaze import GazeOptions
 
@@ -13,13 +12,16 @@ NOT_TRACKED, CROWDED, UNSURE, OFF_MAP = CAUSES = ("no face or gaze", "too many f
 PAUSE = 20.0
 """Seconds without a row that mean that the recording was paused, and not that the eyes were lost."""
 _LONGEST_STEP = 2.0
+_MOST_RESTARTS = 0.05
 
 
-def timed(frames: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """With each frame's `seconds`, the `missing` seconds after it, and the number of its unbroken `run`."""
-    frames = frames.unique(keep="first", maintain_order=True)
-    if (frames["time"].diff() < 0).sum() > MOST_RESTARTS * frames.height:
+def timed(frames: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[str]]:
+    """With each frame's `seconds`, the `missing` seconds after it, and the number of its unbroken `run`; and notes."""
+    frames, notes = frames.unique(keep="first", maintain_order=True), []
+    if (restarts := int((frames["time"].diff() < 0).sum())) > _MOST_RESTARTS * frames.height:
         frames = frames.sort("time", maintain_order=True)
+    elif restarts:
+        notes.append("Where the time goes back, the clock is taken to have started again.")
     steps = frames["time"].diff().drop_nulls()
     if (steps == 0).sum() > 0.25 * frames.height:
         raise InputError(f"{path}: many rows share their time; keep one eye or face, and the times' decimals")
@@ -33,7 +35,7 @@ def timed(frames: pl.DataFrame, path: Path) -> pl.DataFrame:
         seconds=seconds,
         missing=pl.when(goes_on).then(step - seconds).otherwise(0),
         run=(~goes_on).shift(1, fill_value=False).cum_sum(),
-    )
+    ), notes
 
 
 def filtered(frames: pl.DataFrame, options: GazeOptions) -> pl.DataFrame:
