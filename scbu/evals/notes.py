@@ -8,7 +8,7 @@ from scbu.evals.grid import remarks
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
-from scbu.evals.subgroups import MOST_LEVELS, about
+from scbu.evals.subgroups import MOST_LEVELS
 from scbu.records.cohort import Entry
 from scbu.records.evaluation import Score
 
@@ -54,9 +54,8 @@ def notes(
             "every split, but the intervals and tests count them as separate children."
         )
     read = [own[USUAL].script for own in scripts.values()]
-    ages = [(about(entry, script).age_months, script) for entry, script in zip(study.entries, read, strict=True)]
-    if outside := sum(script.protocol.excludes(age) for age, script in ages):
-        yield f"{outside} visit(s) are outside the protocol's ages. Only a visit's own age makes it inconclusive."
+    if outside := sum(script.protocol.excludes(script.child.age_months) for script in read):
+        yield f"{outside} visit(s) are outside the protocol's ages, so their results are inconclusive."
     if not study.sweep.context and any(row.usage.calls for row in scores):
         yield "No visit's free-text context was given to a model, since it may state the diagnosis."
     if corrected := sum(bool(script.corrections) for script in read):

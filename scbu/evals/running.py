@@ -89,7 +89,8 @@ class _Run:
         read = [own[USUAL].script for own in self.scripts.values()]
         if study.sweep.threshold and all(script.measures.valence_max is None for script in read):
             raise InputError(f"{study.sweep.cohort}: no visit has a log or video with valence, so no threshold applies")
-        self.simulated = any(e.simulated for e in study.entries) or any(SIMULATED in script.notes for script in read)
+        marked = any(SIMULATED.code in script.note_codes for script in read)
+        self.simulated = marked or any(entry.simulated for entry in study.entries)
         self.split = split_cohort(study, self.scripts)
         self.judging.take_stock(self.scripts, self.split, self.simulated)
 

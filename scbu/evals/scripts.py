@@ -92,7 +92,18 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
             bar.update()
     if faults:
         raise unreadable_rows(faults, len(study.entries))
-    return scripts
+    ages = {entry.row: entry.about.age_months for entry in study.entries}
+    return {row: {wording: _at_age(own[wording], ages[row]) for wording in own} for row, own in scripts.items()}
+
+
+def _at_age(written: Written, age_months: float | None) -> Written:
+    """The cohort's age decides whether the protocol fits. The script's text, which models read, stays the visit's."""
+    if age_months is None:
+        return written
+    child = written.script.child.model_copy(update={"age_months": age_months})
+    notes = [note for note in written.script.notes if note.code != "age_unknown"]
+    script = written.script.model_copy(update={"child": child, "notes": notes})
+    return written.model_copy(update={"script": script, "key": digest(written.key, age_months)})
 
 
 def _check_files(entry: Entry, visit: Visit, settings: Settings) -> None:

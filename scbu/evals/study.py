@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from scbu.agents import panels
 from scbu.errors import InputError, check_keywords
 from scbu.files import check_size, checked, explain, read_bytes, read_yaml, typed_path
+from scbu.formats.visit_yaml import owning_visit
 from scbu.pipeline.cohorts import read_cohort
 from scbu.records import AnyPath, Panel
 from scbu.records.cohort import Entry
@@ -92,7 +93,15 @@ def open_study(path: Path, models: str | Sequence[str], options: Options) -> Stu
         panel = panels.choose_panel((), sweep.panel)
     changes = {key: value for key, value in (("decider", decider), ("rounds", sweep.rounds)) if value is not None}
     panel = checked(dict(panel) | changes, Panel, "options")
-    return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, read_cohort(sweep.cohort), earlier)
+    entries = [_whole_visit(entry) for entry in read_cohort(sweep.cohort)]
+    return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
+
+
+def _whole_visit(entry: Entry) -> Entry:
+    try:
+        return entry.model_copy(update={"path": owning_visit(entry.path, {"observation": entry.observation})})
+    except InputError:  # It is reported with the other rows that cannot be read.
+        return entry.model_copy(update={"path": entry.path.parent})
 
 
 def _locate(name: str) -> Path:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from scbu.records import Child, Event
 from scbu.records.event import BLANK, VALENCES
+from scbu.records.notes import Note
 
 MAX_EVENTS = 1_000_000
 FIELDS = ("behavior", "target", "detail", "note", *VALENCES)
@@ -21,7 +22,7 @@ class Document:
     child: Child = field(default_factory=Child)
     coded: frozenset[str] | None = None
     """The behaviours covered, where the format itself settles that."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     references: frozenset[str] = frozenset()
     """The actors that are ELAN reference tiers."""
     unit_assumed: bool = False

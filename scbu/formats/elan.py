@@ -11,6 +11,7 @@ from scbu.formats.document import FIELDS, Document, coded_event, collected
 from scbu.formats.elan_times import Slots
 from scbu.formats.source import MAX_ELEMENTS, Source
 from scbu.records import CHILD_BEHAVIORS, Event
+from scbu.records.notes import Note
 
 BEHAVIOR_TIER = "scbu: targets of one behaviour"
 ACTOR_TIER = "scbu: codes of one actor"
@@ -109,9 +110,11 @@ def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
 
     origin, notes = _origin(root), []
     if origin:
-        notes.append(f"The recording's offset in ELAN ({origin / 1000:g} s) was added to every time.")
+        text = f"The recording's offset in ELAN ({origin / 1000:g} s) was added to every time."
+        notes.append(Note("offset_added", text))
     if guessed := slots.guessed + subdivided:
-        notes.append(f"Boundaries that have no time in the file were spread evenly: {guessed:,}.")
+        text = f"Boundaries that have no time in the file were spread evenly: {guessed:,}."
+        notes.append(Note("times_interpolated", text))
     dependent = frozenset(annotation.tier.actor for annotation in own)
     events = collected(_events([*(annotation for _, annotation in annotations), *own], origin))
     return Document("an ELAN file", events, notes=notes, references=dependent)

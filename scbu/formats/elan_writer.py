@@ -13,6 +13,7 @@ from scbu.formats.document import FIELDS
 from scbu.formats.elan import ACTOR_TIER, BEHAVIOR_TIER, EXACT, FIELD_TIER, FORMAT
 from scbu.records import Event, Protocol, Video
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS
+from scbu.records.notes import Note
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ASSOCIATION = "Symbolic_Association"
@@ -34,7 +35,7 @@ _Tiers = dict[tuple[tuple[str, str], int], _Tier]
 """By actor and behaviour, then lane."""
 
 
-def write(events: Sequence[Event], protocol: Protocol, videos: Sequence[Video]) -> tuple[str, list[str]]:
+def write(events: Sequence[Event], protocol: Protocol, videos: Sequence[Video]) -> tuple[str, list[Note]]:
     """The file's text, and notes for the user."""
     behaviors = {*protocol.behaviors, *COMMON_BEHAVIORS}
 
@@ -87,7 +88,8 @@ def write(events: Sequence[Event], protocol: Protocol, videos: Sequence[Video]) 
         "</ANNOTATION_DOCUMENT>\n",
     ]
     late = [video.path.name for video in videos if video.offset > 0]
-    notes = [f"{name} is not linked: ELAN cannot play a video that starts after the visit's clock." for name in late]
+    reason = "ELAN cannot play a video that starts after the visit's clock"
+    notes = [Note("video_not_linked", f"{name} is not linked: {reason}.") for name in late]
     return _NOT_XML.sub("\ufffd", "\n".join(lines)), notes
 
 

@@ -12,6 +12,7 @@ from scbu.formats.table import TOP, Header
 from scbu.formats.unknown_columns import decides_rows, refusal
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import Log
+from scbu.records.notes import Note
 
 _BRIEFEST_FACE = 0.5
 """Seconds for which a second face must be seen, since a detector has false alarms."""
@@ -105,10 +106,11 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
     kept = _in_their_seat(own, step, name)
     notes = []
     if kept.height < own.height:
-        notes.append(
+        text = (
             f"For {(own.height - kept.height) * step:.1f} s the tracked face was away from the child's usual place and "
             "may be someone else's, so that time is not observed."
         )
+        notes.append(Note("other_face", text))
     table = times.join(kept.select("time", *measures), on="time", how="left")
     return Log.of(table.with_columns(person=person, role=pl.lit("child")), notes, program)
 

@@ -12,12 +12,14 @@ from scbu.errors import InputError
 from scbu.files import check_size, read_bytes
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import SOUND, Log
+from scbu.records.notes import Noted
 
 _FORMAT = "1"
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
 MAX_UNPACKED = 2_000_000_000
-_NOTES = TypeAdapter(list[str])
+_NOTES = ("notes", "note_codes")
+_TEXTS = TypeAdapter(list[str])
 _CAMERAS = TypeAdapter(dict[str, tuple[float | None, float]])
 _OPTIONAL = pl.Schema({"end": pl.Float64, "speaker": pl.String, "text": pl.String, "strained": pl.Boolean})
 _RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1, 1)}
@@ -37,7 +39,8 @@ def read(path: Path) -> Log:
         if not table.schema["time"].is_numeric():
             raise InputError(f"{path}: 'time' must be a number of seconds")
         table = table.cast({name: kind for name, kind in _OPTIONAL.items() if name in table.columns})
-        log = Log.of(table, _NOTES.validate_json(metadata.get("scbu.notes", "[]")))
+        notes = {key: _TEXTS.validate_json(metadata[f"scbu.{key}"]) for key in _NOTES if f"scbu.{key}" in metadata}
+        log = Log.of(table, Noted.model_validate(notes).notes)
         log = replace(log, cameras=_CAMERAS.validate_json(metadata.get("scbu.cameras", "{}")))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
         problem = str(error).partition("\n")[0]
@@ -73,6 +76,7 @@ def _unpacked(path: Path) -> pl.DataFrame:
 def write(log: Log) -> bytes:
     """The log as Parquet, with its format version."""
     buffer = io.BytesIO()
-    metadata = {"scbu.format": _FORMAT, "scbu.notes": json.dumps(log.notes), "scbu.cameras": json.dumps(log.cameras)}
+    stored = {**Noted(notes=log.notes).model_dump(), "cameras": log.cameras}
+    metadata = {"scbu.format": _FORMAT} | {f"scbu.{key}": json.dumps(value) for key, value in stored.items()}
     log.table.write_parquet(buffer, metadata=metadata)
     return buffer.getvalue()

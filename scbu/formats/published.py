@@ -11,6 +11,7 @@ from scbu.formats.document import Document
 from scbu.formats.source import Source
 from scbu.formats.times import parse_time
 from scbu.records import CHILD_BEHAVIORS, Child, Event, clock
+from scbu.records.notes import Note
 
 MAX_CHARACTERS = 2_000_000
 
@@ -86,11 +87,11 @@ def _ends_whole(entries: list[_Entry]) -> bool:
     return described and bool(re.search(r'\D[.!]["\u201d]?$', entries[-1].text))
 
 
-def _read_opening(text: str) -> tuple[Child, list[str]]:
+def _read_opening(text: str) -> tuple[Child, list[Note]]:
     sex, age = _SEX.search(text), _AGE.search(text)
     child = Child.model_validate({"sex": sex and sex[1], "age_months": age and float(age[1])})
     rest = _AGE.sub("", _SEX.sub("", text)).replace("#CONTEXT#", "").strip(" ,.")
-    return child, [f"Not understood, before the first timestamp: {rest}"] if rest else []
+    return child, [Note("not_understood", f"Not understood, before the first timestamp: {rest}")] if rest else []
 
 
 def _window_of(entry: _Entry, windows: list[_Entry]) -> int | None:
@@ -98,7 +99,7 @@ def _window_of(entry: _Entry, windows: list[_Entry]) -> int | None:
     return index if index >= 0 and entry.start <= windows[index].end else None
 
 
-def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> list[Event]:
+def _events(window: _Entry | None, entries: list[_Entry], notes: list[Note]) -> list[Event]:
     """The events of one trial, or of the time between trials."""
     meanings = [(entry, meaning) for entry in entries for meaning in entry.meanings]
     cues = sorted((pair for pair in meanings if pair[1].instruction), key=lambda pair: pair[0].start)
@@ -108,15 +109,18 @@ def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> l
         leader = window.meanings[0].actor
         events.append(Event(start=window.start, end=window.end, actor=leader, behavior="trial", target=cue.instruction))
     elif window:
-        notes.append(f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given.")
+        text = f"The trial at {clock(window.start)} is left out: no line in it says which instruction was given."
+        notes.append(Note("left_out", text))
         events.append(Event(start=window.start, end=window.end, actor="", behavior="unread", note=window.text))
     else:
-        notes += [f"The instruction at {clock(entry.start)} is left out: it lies in no trial." for entry, _ in cues]
+        for entry, _ in cues:
+            text = f"The instruction at {clock(entry.start)} is left out: it lies in no trial."
+            notes.append(Note("left_out", text))
     stated_no_response = any(meaning.kind == "child" and meaning.absorbed for _, meaning in meanings)
 
     for entry, meaning in meanings:
         if meaning.kind == "unread":
-            notes.append(f"Not understood, at {clock(entry.start)}: {meaning.text}")
+            notes.append(Note("not_understood", f"Not understood, at {clock(entry.start)}: {meaning.text}"))
             # As the child's, it keeps the trial from counting as no response, unless the script itself says so.
             actor = "room" if stated_no_response else "child"
             events.append(Event(start=entry.start, end=entry.end, actor=actor, behavior="unread", note=meaning.text))
@@ -124,10 +128,11 @@ def _events(window: _Entry | None, entries: list[_Entry], notes: list[str]) -> l
             target = act.target
             if target in phrases.SHOWN_THINGS and cue and cue.stimulus:
                 if target not in ("picture", cue.stimulus):
-                    notes.append(
+                    text = (
                         f"At {clock(entry.start)} the script names the {target} while the {cue.stimulus} "
                         f"is shown; read as the {cue.stimulus}."
                     )
+                    notes.append(Note("stimulus_renamed", text))
                 target = cue.stimulus
             events.append(
                 Event(

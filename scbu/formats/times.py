@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from statistics import median
 
 from scbu.records.event import COVERAGE, Event
 
@@ -10,6 +11,13 @@ _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{
 _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s']\d{3})+(?:[.,]\d+)?")
 _IMPLAUSIBLE_MEDIAN = 300
+"""Little that a toddler does lasts five minutes."""
+_BRIEFEST_TRIAL, _LONGEST_USUAL_TRIAL = 2, 120
+"""The paper's trials last 7 to 49 s. As frames even the shortest is over 160, and as minutes the longest is under 1."""
+_FRAMES = (
+    "the times are whole numbers and the trials last minutes, so they look like frames. Head the columns "
+    "'start (frames)' and 'end (frames)' and give --fps, or '(s)' if they are seconds"
+)
 WHOLE_MINUTES = "the times are whole minutes, as when a spreadsheet takes mm:ss for hours and minutes. Write seconds"
 
 
@@ -46,16 +54,24 @@ def parse_milliseconds(text: str, decimal_point: bool = False) -> float:
 
 
 def wrong_unit(events: Sequence[Event]) -> str | None:
-    """Why times that were read as seconds are probably not: little that a toddler does lasts five minutes."""
+    """Return why the times of `events`, which were read as seconds, are probably not."""
+    trials = [event for event in events if event.behavior.lower() == "trial"]
+    usual_trial = median(trial.end - trial.start for trial in trials) if trials else None
+    # Trials of no length are single moments, which have a message of their own.
+    if usual_trial is not None and usual_trial < _BRIEFEST_TRIAL and (usual_trial or trials[-1].end < 1):
+        return (
+            f"the trials last about {usual_trial:.2g} s, so the times look like minutes, or a spreadsheet's fractions "
+            "of a day. Write seconds, or head the columns 'start (min)' and 'end (min)'"
+        )
     if any(event.start % 1 or event.end % 1 for event in events):
         return None
     spans = [event.span for event in events if event.behavior.lower() not in ("hidden", *COVERAGE)]
     if not (lengths := sorted(end - start for start, end in spans if end > start)):
         return None
-    median = lengths[len(lengths) // 2]
+    usual = lengths[len(lengths) // 2]
     whole_minutes = len(spans) > 2 and all(start % 60 == end % 60 == 0 for start, end in spans)
-    if median < _IMPLAUSIBLE_MEDIAN and not (whole_minutes and lengths[0] < lengths[-1]):
-        return None
+    if usual < _IMPLAUSIBLE_MEDIAN and not (whole_minutes and lengths[0] < lengths[-1]):
+        return _FRAMES if usual_trial and usual_trial > _LONGEST_USUAL_TRIAL else None
     if whole_minutes and not all(end % 100 == 0 for _, end in spans):
         return f"{WHOLE_MINUTES}, or head the column 'start (s)' if they are right"
     return (

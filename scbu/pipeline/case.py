@@ -13,6 +13,7 @@ from scbu import formats
 from scbu.errors import InputError
 from scbu.files import check_output, read_yaml
 from scbu.formats.document import Document
+from scbu.formats.times import wrong_unit
 from scbu.formats.visit_yaml import open_visit, owning_visit, review_folder, visit_file
 from scbu.paradigms import coverage
 from scbu.paradigms.codes import Translator
@@ -115,8 +116,15 @@ class Case:
     def written(self) -> list[Event]:
         """The events of the visit's files, in the protocol's words where they can be placed."""
         with _many_objects():
-            translated = (event for document in self.documents for event in self.translator.events(document.events))
+            translated = (event for document in self.documents for event in self._translated(document))
             return sorted(dict.fromkeys(translated), key=attrgetter("start"))
+
+    def _translated(self, document: Document) -> list[Event]:
+        """A lab's trials are known only now, and their lengths tell the unit of its times."""
+        events = list(self.translator.events(document.events))
+        if document.unit_assumed and (problem := wrong_unit(events)):
+            raise InputError(f"{self.events_file}: {problem}")
+        return events
 
     def human_coding(self) -> Coding:
         """Return the events of the visit's files and what they cover, with the trials and prompts as reviewed."""

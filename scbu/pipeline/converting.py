@@ -16,6 +16,7 @@ from scbu.pipeline.saving import as_if_saved
 from scbu.pipeline.watching import Machine
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.event import TRANSLATED
+from scbu.records.notes import Note
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
@@ -44,7 +45,7 @@ def export_events(
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     case = Case.open(path, settings)
     case.check_output(target)
-    coding, notes = _coding(machine := Machine(case), coding), list[str]()
+    coding, notes = _coding(machine := Machine(case), coding), list[Note]()
     recordings = machine.cameras.recordings if case.visit.videos and suffix not in _DELIMITERS else []
     if suffix == ".eaf":
         from scbu.formats import elan_writer

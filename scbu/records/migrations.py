@@ -37,6 +37,7 @@ _FORMAT_1 = {
     "Some head turns have no known target*": "direction_unknown",
     "Eye contact *": "eye_contact_estimated",
     "Valence and arousal are *": "valence_estimated",
+    "For * s the tracked face was away*": "other_face",
     "Not understood, *": "not_understood",
     "The trial at * is left out*": "left_out",
     "The instruction at * is left out*": "left_out",

@@ -5,6 +5,7 @@ lab's code, any of which may hold it.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 
 from scbu import report
 from scbu.records import CHILD_BEHAVIORS, Assessment, Coding, Script, clock
@@ -183,5 +184,5 @@ def _p(value: float | None) -> str:
     return "" if value is None else f"{value:.2g}"
 
 
-def _notes(notes: list[str]) -> str:
+def _notes(notes: Sequence[str]) -> str:
     return f"Read the {len(notes)} note(s) in .notes. They are not shown, since they may name a child." if notes else ""

@@ -19,6 +19,7 @@ from scbu.records import Vote
 from scbu.records.cohort import SIMULATED, Entry, units_of
 from scbu.records.event import folded
 from scbu.records.gaze import GazeOptions
+from scbu.records.notes import Note
 from scbu.training.metrics import Floats
 
 LABELS: tuple[Vote, Vote] = ("ASD", "TD")
@@ -137,7 +138,8 @@ def _read(entry: Entry, options: GazeOptions) -> Recording:
     if entry.observation:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)
-    simulated = entry.simulated or SIMULATED in notes or MADE_UP in frames["stimulus"]
+    marked = any(Note.of(note).code == SIMULATED.code for note in notes)
+    simulated = entry.simulated or marked or MADE_UP in frames["stimulus"]
     frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
     frames, timing = filtering.timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]

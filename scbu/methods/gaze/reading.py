@@ -51,7 +51,7 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
         eyes = gaze_points.openface_eyes(case.visit.camera.path).with_columns(pl.col("time") + case.visit.camera.offset)
         seen = rows.drop("gaze_yaw", "gaze_pitch", "faces").join(eyes, ["time", "person"], "left")
         rows = seen.with_columns(pl.when(pl.col("yaw").is_not_null()).then(pl.col("gaze_yaw", "gaze_pitch")))
-    notes = [note for note in log.notes if not note.startswith("Valence")]
+    notes: list[str] = [note for note in log.notes if note.code != "valence_estimated"]
     frames, source = _from_angles(rows.sort("time"), options.head)
     if void := _ruled_out(case):
         notes.append("Frames are dropped where a person marked the child as not seen, or removed a look in review.")
