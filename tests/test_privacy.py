@@ -184,7 +184,7 @@ def test_dates_are_removed(date):
     assert without_dates_or_files(f"Seen {date}; may say 20 words.") == "Seen [date]; may say 20 words."
 
 
-@pytest.mark.parametrize("file", ["cam_0305.m4v", "home.MTS", "C:\\visits\\a.wmv"])
+@pytest.mark.parametrize("file", ["cam_0305.m4v", "home.MTS", "C:\\visits\\a.wmv", "/data/okafor/visit-2"])
 def test_file_names_are_removed(file):
     assert without_dates_or_files(f"See {file}, e.g. at 2.5 s.") == "See [file], e.g. at 2.5 s."
 

@@ -1,53 +1,32 @@
 """Takes identifying details out of free text."""
 
 import re
-import unicodedata
-from functools import lru_cache
 from typing import TypeVar
 
 from scbu.errors import InputError
+from scbu.prompts.dates import without_dates
+from scbu.prompts.names import without_name
 from scbu.records import Protocol, Record
+
+__all__ = ["anonymous", "without_dates_or_files", "without_id", "without_name"]
 
 _Record = TypeVar("_Record", bound=Record)
 
-_ACCENT = "[\u0300-\u036f]"
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
-)
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?(?!\d)"
-_YEAR = r"(?:[,/. -]{0,2}\d{2,4})"
-_DATE = re.compile(
-    r"(?<!\d)(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}/\d{1,4}|(?:\d{4}年)?\d{1,2}月(?:\d{1,2}日)?)"
-    rf"|(?<!\d){_DAY}[/. -]?(?:of )?{_MONTH}{_YEAR}?|\b{_MONTH}[/ -]?{_DAY}{_YEAR}?"
-    rf"|\b(?:{_MONTH},? ?)?(?:19|20)\d\d(?:\d{{4}})?\b",
-    re.IGNORECASE,
-)
+_PATH = re.compile(r"(?<![^\s(\"'])(?:~?/[^\s/]+/|[A-Za-z]:\\|\\\\)\S*[^\s.,;:)\"']")
 _FILE = re.compile(r"(?<!\S)\S+\.(?:[a-z][a-z0-9]{1,3}|[A-Z][A-Z0-9]{1,3}|3gp|parquet)\b")
 
 
-def without_name(text: str, name: str) -> str:
-    """The text with each part of the name replaced, in any letter case and with or without its accents."""
-    if not (pattern := _name_pattern(name)):
+def without_id(text: str, code: str) -> str:
+    """Return `text` with a placeholder for the lab's `code` for the child, unless that could be an age or a count."""
+    if not code or re.fullmatch(r"[1-9]?\d", code):
         return text
-    return unicodedata.normalize("NFC", pattern.sub("[child]", unicodedata.normalize("NFD", text)))
-
-
-@lru_cache(maxsize=1)
-def _name_pattern(name: str) -> re.Pattern[str] | None:
-    letters = re.sub(_ACCENT, "", unicodedata.normalize("NFKD", name))
-    parts = [part for part in re.findall(r"\w+", letters) if len(part) > 1 or not part.isascii()]
-    if not parts:
-        return None
-    parts += ["".join(parts), "".join(reversed(parts))]
-    spellings = "|".join("".join(f"{c}{_ACCENT}*" for c in part) for part in sorted(parts, key=len, reverse=True))
-    # Scripts written without spaces have no word edges, so only Latin letters count as one.
-    return re.compile(rf"(?<![a-z])(?<![a-z]{_ACCENT})(?:{spellings})s?(?![a-z]|{_ACCENT})", re.IGNORECASE)
+    spelling = r"[\W_]?".join(map(re.escape, re.findall(r"\d+|[^\W\d_]+", code) or [code]))
+    return re.sub(rf"(?<![a-z\d]){spelling}(?![a-z\d])", "[child]", text, flags=re.IGNORECASE)
 
 
 def without_dates_or_files(text: str) -> str:
     """The text with dates and file names replaced."""
-    return _DATE.sub("[date]", _FILE.sub("[file]", text))
+    return _FILE.sub("[file]", _PATH.sub("[file]", without_dates(text)))
 
 
 def anonymous(protocol: Protocol, name: str) -> Protocol:
