@@ -37,7 +37,7 @@ def command(
     ] = None,
     shots: Annotated[int | None, typer.Option(metavar="N", help="How many of them: 4, half of each label.")] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would be sent where, with tokens and cost; send nothing.")
+        bool, typer.Option("--dry-run", help="Show what would be sent where, with tokens and cost; call no model.")
     ] = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, under ./scbu-results.")] = None,
     json: Json = False,
@@ -55,7 +55,9 @@ def command(
         print_record(pipeline.dry_run(path, model or (), **settings), json, pipeline.render_plan)
         return
     out = out or _default_folder(path, settings["observation"])
-    print_record(pipeline.assess(path, model or (), out=out, **settings), json, pipeline.render_summary)
+    assessment = pipeline.assess(path, model or (), out=out, **settings)
+    print_record(assessment, json, pipeline.render_summary)
+    print(f"Title:  {assessment.source}", file=sys.stderr)
     print(f"Report: {out / 'report.html'}", file=sys.stderr)
 
 

@@ -176,7 +176,7 @@ class Case:
     @property
     def label(self) -> str:
         """What the visit is called in its result."""
-        return label_of(self.path, self.visit)
+        return label_of(self.visit)
 
     @property
     def events_file(self) -> Path:

@@ -1,17 +1,18 @@
 """What a visit is called in its result."""
 
-import re
-from pathlib import Path
-
-from scbu.prompts.privacy import without_name
-from scbu.records import Visit
+from scbu.files import digest
+from scbu.pipeline.inputs import recording_of
+from scbu.records import Video, Visit
 
 
-def label_of(path: Path, visit: Visit) -> str:
-    """Enough of the path to tell visits apart, since many files are called visit.yaml or events.csv."""
-    path = path.absolute()
-    name = f"{path.parent.name}/{path.name}" if path.stem.lower() in ("visit", "events", "log") else path.name
-    label = ", ".join(filter(None, [name, visit.observation]))
-    # File names run words together, as in SOkafor or MiaB.
-    words = re.split(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", without_name(label, visit.child.name))
-    return "".join(without_name(word, visit.child.name) for word in words)
+def label_of(visit: Visit) -> str:
+    """Return the child's `id`, or else a number for `visit`. A path is never used, since it may name the child.
+
+    The number comes from the content of the recordings or, without any, of the event files. It outlasts a move.
+    """
+    if visit.child.id:
+        return visit.child.id
+    files = [each.path for each in (*visit.videos, visit.log) if each] or visit.events
+    contents = sorted(recording_of(Video(path=file)) for file in files)
+    number = f"{int(digest(contents, (visit.observation or '').casefold()), 16) % 10**9:09}"
+    return f"Visit {number[:3]}-{number[3:6]}-{number[6:]}"

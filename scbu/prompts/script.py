@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scbu.prompts import render
-from scbu.prompts.privacy import without_name
+from scbu.prompts.privacy import without_id, without_name
 from scbu.records import Coding, DomainCount, EmotionSegment, Event, Measures, Protocol, Response, Script, Trial, Visit
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS, DETAILS, MUTUAL_GAZE, VALENCES
 
@@ -17,7 +17,7 @@ def write_script(
     """The visit in words. Users' own words are left out of the text, so it can go to any model."""
     name = visit.child.name
     typed = {key: without_name(getattr(visit.child, key), name) for key in ("languages", "delay")}
-    child = visit.child.model_copy(update=dict.fromkeys(["name", *typed], ""))
+    child = visit.child.model_copy(update=dict.fromkeys(["name", "id", *typed], ""))
     trials = [_without_name(trial, name, protocol) for trial in trials]
     starts = [trial.start for trial in trials]
 
@@ -59,7 +59,7 @@ def write_script(
         text=text + "\n",
         protocol=protocol,
         child=visit.child.model_copy(update=typed),
-        context=without_name(visit.context, name),
+        context=without_name(without_id(visit.context, visit.child.id), name),
         trials=trials,
         counts=counts,
         emotion=emotion,

@@ -46,6 +46,8 @@ _SENSES = {
 class Child(Typed):
     """What is known about the child."""
 
+    id: str = ""
+    """The lab's own code for the child, the same in every visit. It titles the report, and goes to no model."""
     age_months: float | None = Field(default=None, ge=0, le=1200)
     sex: Literal["male", "female"] | None = None
     name: str = Field(default="", exclude=True, repr=False)
@@ -56,6 +58,11 @@ class Child(Typed):
     """Those spoken at home."""
     delay: str = ""
     """Any known or suspected delay. This and the languages are free text, for the report alone."""
+
+    @field_validator("id", mode="before")
+    @classmethod
+    def _read_number(cls, given: object) -> object:
+        return str(given) if isinstance(given, int) else given
 
     @field_validator("languages", mode="before")
     @classmethod
