@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -42,12 +43,22 @@ def program(name):
     return require(shutil.which(name), f"{name} on the PATH")
 
 
+@pytest.fixture(scope="session")
+def nowhere():
+    """An address at which nothing answers."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}/v1"
+
+
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
-    """No test can reach a paid model, or the user's cache."""
+def isolated(tmp_path, monkeypatch, nowhere):
+    """No test can reach a paid model, the user's own servers, or the user's cache."""
     for name in list(os.environ):
         if name.startswith((*PREFIXES, "LANGSMITH", "LANGCHAIN")):
             monkeypatch.delenv(name)
+    for prefix in ("VLLM", "LLAMA", "OLLAMA"):
+        monkeypatch.setenv(f"{prefix}_BASE_URL", nowhere)
     monkeypatch.setenv("SCBU_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
 

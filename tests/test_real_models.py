@@ -1,15 +1,19 @@
 """Real models: llama-server through both SDKs, Ollama, a member in this process, and the embedded panel."""
 
+import os
 import re
+import shutil
 from importlib.util import find_spec
 
+import httpx2
 import pytest
 
 import scbu
 from scbu.agents.backends import ContextError
+from scbu.agents.backends.http import HttpBackend
 from scbu.records import Message
-from tests.conftest import FEW_RESPONSES, TYPICAL, assess, program, require, run, write_panel, write_visit
-from tests.support.servers import SMALL_MODEL, convert, serve_llama, serve_ollama
+from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, program, require, run, write_panel, write_visit
+from tests.support.servers import SMALL_MODEL, convert, free_port, serve_llama, serve_ollama
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -95,6 +99,57 @@ def test_a_script_too_long_for_a_real_server_is_an_error_with_both_sizes(provide
 def test_ollamas_silent_cut_never_becomes_a_vote(ollama):
     done = run("assess", TYPICAL, "--panel", write_panel({"model": f"openai:smol@{ollama}/v1", "max_tokens": 1}))
     assert done.returncode == 2 and "cuts long prompts" in done.stderr
+
+
+def retuned(gguf, target):
+    """The same model with a few other weights, as after fine-tuning: its size and tokenizer are the same."""
+    shutil.copy(gguf, target)
+    with target.open("r+b") as file:
+        file.seek(-4, os.SEEK_END)
+        file.write(bytes(4))
+    return target
+
+
+def calls_made(spec):
+    member = {"model": spec, "reads": "counts", "temperature": 0, "max_tokens": 3}
+    return scbu.assess(TYPICAL, panel=write_panel(member)).usage.calls
+
+
+def test_llama_server_is_asked_again_only_when_its_weights_have_changed(gguf, tmp_path):
+    port, calls = free_port(), []
+    shutil.copy(gguf, "served.gguf")
+    for swap in (False, False, True):
+        if swap:
+            retuned(gguf, tmp_path / "served.gguf")
+        with serve_llama(program("llama-server"), "served.gguf", tmp_path, port) as url:
+            calls.append(calls_made(f"llamacpp:scbu@{url}/v1"))
+    assert calls[0] and calls[2] and not calls[1]
+
+
+def test_ollama_is_asked_again_only_when_its_model_has_changed(ollama):
+    def create(**changes):
+        body = {"model": "swapped", "from": "smol", "stream": False, **changes}
+        httpx2.post(f"{ollama}/api/create", json=body, trust_env=False).raise_for_status()
+        return calls_made(f"ollama:swapped@{ollama}")
+
+    assert create() and not create() and create(parameters={"top_k": 3})
+
+
+def test_a_real_ollamas_remote_model_is_not_private_under_another_name(ollama, server):
+    remote = {"model": "far", "from": "big", "remote_host": server.url, "stream": False}
+    httpx2.post(f"{ollama}/api/create", json=remote, trust_env=False).raise_for_status()
+    httpx2.post(f"{ollama}/api/copy", json={"source": "far", "destination": "Near"}, trust_env=False).raise_for_status()
+    visit = like(TYPICAL, "context: Two languages.")
+    for provider in ("ollama", "openai", "anthropic"):
+        sent = [scbu.dry_run(visit, f"{provider}:{name}@{ollama}/v1").context_sent for name in ("smol", "near")]
+        assert sent == [True, False]
+
+
+def test_a_prompt_that_a_real_server_cuts_is_an_error(ollama, monkeypatch):
+    # As behind a gateway that hides what the server is.
+    monkeypatch.setattr(HttpBackend, "prepare", lambda _: None)
+    with pytest.raises(ContextError, match=r"cut the prompt to 51[0-9] tokens"):
+        scbu.assess(TYPICAL, panel=write_panel({"model": f"anthropic:smol@{ollama}", "max_tokens": 1}))
 
 
 def test_a_real_model_that_cannot_do_the_task_fails_its_check(llama):

@@ -139,10 +139,10 @@ def test_a_run_shows_its_rounds_and_a_correction_made_meanwhile_leaves_it_out_of
         assert app.finish(page)["state"] == "stopped"
 
 
-def test_the_page_says_where_the_script_goes():
-    gateway = {"model": "openai:any@http://127.0.0.1:9/v1", "private": False}
+def test_the_page_says_where_the_script_goes(server):
+    gateway = {"model": f"openai:any@{server.url}/v1", "private": False}
     with reviewing(like(TYPICAL), "--panel", write_panel(gateway)) as app:
-        assert "The coded script goes to http://127.0.0.1:9/v1" in app.text(app.visit())
+        assert f"The coded script goes to {server.url}/v1" in app.text(app.visit())
 
 
 def test_a_missing_path_or_a_bad_panel_is_refused_at_the_start():

@@ -96,13 +96,13 @@ def test_a_dry_run_shows_the_very_requests_and_sends_none(server):
     assert [call.cached for call in scbu.dry_run("visit", members).calls] == [True] * 4 + [False]
 
 
-def test_a_dry_run_needs_no_key_and_knows_list_prices():
+def test_a_dry_run_needs_no_key_and_knows_list_prices(server):
     plan = scbu.dry_run(like(TYPICAL, "context: Two languages."), panel="paper")
     gpt = plan.calls[0]
     assert (gpt.address, gpt.private, plan.context_sent) == ("https://api.openai.com/v1", False, False)
     assert gpt.max_cost == pytest.approx((gpt.input_tokens * 2.5 + 1000 * 10) / 1e6)
     assert scbu.dry_run(TYPICAL, panel="hosted").max_cost > 0
-    assert scbu.dry_run(TYPICAL, "openai:m@https://models.invalid/v1").max_cost is None
+    assert scbu.dry_run(TYPICAL, server.member("m:cloud", TD, provider="ollama")).max_cost is None
 
 
 def test_a_budget_is_never_passed_and_a_larger_one_goes_on(server):
@@ -127,17 +127,17 @@ def test_a_server_that_reports_no_usage_is_charged_the_most(server):
     assert len(server.requests) == 2
 
 
-def test_a_budget_needs_every_price():
+def test_a_budget_needs_every_price(server):
     with pytest.raises(InputError, match="price is not known"):
-        scbu.assess(TYPICAL, "ollama:unknown-cloud@http://127.0.0.1:9", budget=1)
+        scbu.assess(TYPICAL, server.member("unknown-cloud", TD, provider="ollama"), budget=1)
 
 
 def test_cached_input_is_priced_apart(server):
-    reply = Reply(TD.text, more={"cache_read_input_tokens": 900})
+    reply = Reply(TD.text, prompt_tokens=200, more={"cache_read_input_tokens": 1800})
     price = {"input": 1000, "cached_input": 100, "output": 0}
     panel = write_panel({"model": server.member("a", reply, provider="anthropic"), "price": price})
     usage = scbu.assess(TYPICAL, panel=panel).usage
-    assert (usage.input_tokens, usage.cost) == (1000, pytest.approx(0.19))
+    assert (usage.input_tokens, usage.cost) == (2000, pytest.approx(0.38))
 
 
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 2}, {"tokens_per_minute": 9000}, {"concurrency": 2}])

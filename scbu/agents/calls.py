@@ -1,14 +1,22 @@
 """One call to a model: from the cache if it was ever made, and otherwise within the context, limits and budget."""
 
+import random
+import re
 import time
 from datetime import UTC, datetime
 
-from scbu.agents.backends import Backend, BackendError, ContextError, Request, estimate_tokens
+from scbu import progress
+from scbu.agents.backends import Backend, BackendError, ContextError, Request, TransientError, estimate_tokens
 from scbu.agents.limits import within_limits
-from scbu.agents.spending import Ledger, cost_of, highest_cost
+from scbu.agents.spending import Charge, Ledger, charge_for, highest_cost
 from scbu.cache import Cached
 from scbu.files import digest
-from scbu.records import Completion, Exchange
+from scbu.records import Completion, Exchange, Usage
+
+# Tokenizers split text about here before they begin, so a prompt has more tokens than such pieces, or little fewer.
+_PIECE = re.compile(r"[^\W\d]+|\d{1,3}|[^\w\s]+")
+_LEAST_SHARE = 0.7
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8
 
 
 def call(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger) -> Exchange:
@@ -17,7 +25,10 @@ def call(name: str, backend: Backend, request: Request, occasion: str, ledger: L
     exchange = entry.record(Exchange)
     if exchange is None:
         with entry.held():
-            exchange = entry.record(Exchange) or _ask(name, backend, request, occasion, ledger, entry)
+            exchange = entry.record(Exchange)
+            if exchange is None:
+                exchange = ask(name, backend, request, occasion, ledger)
+                keep(exchange, entry)
     return exchange.model_copy(update={"messages": [message.kept for message in request.messages]})
 
 
@@ -40,20 +51,41 @@ def check_fit(name: str, backend: Backend, request: Request) -> None:
         raise _too_long(name, request, f"Its context_tokens is {context}.")
 
 
-def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger, entry: Cached) -> Exchange:
+def ask(name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger) -> Exchange:
+    """Send the member `name`'s `request` to `backend`, with retries, and book each attempt in `ledger`.
+
+    The cache is not used. The exchange is labelled with `occasion`, and has the cost of all the attempts.
+    """
     check_fit(name, backend, request)
-    # Counting takes a tenth of a fast call's time.
-    size = estimate_tokens(request.messages) if ledger.budget is not None or backend.member.tokens_per_minute else 0
+    attempts = []
+    for retries_left in range(backend.member.retries, -1, -1):
+        attempt, error = _attempt(name, backend, request, occasion, ledger)
+        attempts.append(attempt)
+        if not (retries_left and isinstance(error, TransientError)):
+            break
+        backoff = min(_FIRST_PAUSE * 2 ** (len(attempts) - 1), _LONGEST_PAUSE) * random.uniform(0.75, 1)
+        time.sleep(error.wait or backoff)
+    if attempt.reply and was_cut(attempt.reply, pieces_in(request)):
+        raise _too_long(name, request, f"The server cut the prompt to {attempt.reply.input_tokens} tokens.")
+    usage = Usage.of(attempts)
+    return attempt.model_copy(update={"cost": usage.cost, "unmetered": usage.unmetered})
+
+
+def _attempt(
+    name: str, backend: Backend, request: Request, occasion: str, ledger: Ledger
+) -> tuple[Exchange, BackendError | None]:
+    size = estimate_tokens(request.messages)
     most = 0 if ledger.budget is None else highest_cost(backend, size, request.max_tokens) or 0
     with ledger.holding(most), within_limits(backend, size + request.max_tokens):
         at, start = datetime.now(UTC), time.perf_counter()
-        reply, problem = None, None
+        reply, failure = None, None
         try:
             reply = encodable_reply(backend.complete(request))
         except BackendError as error:
-            problem = encodable(str(error))
+            failure = error
         except ContextError as error:
             raise _too_long(name, request, str(error)) from error
+        charge = charge_for(backend, reply, size, request.max_tokens) if not failure or failure.billed else Charge(0, 0)
         exchange = Exchange(
             member=name,
             occasion=occasion,
@@ -61,13 +93,25 @@ def _ask(name: str, backend: Backend, request: Request, occasion: str, ledger: L
             seconds=round(time.perf_counter() - start, 3),
             messages=[],
             reply=reply,
-            error=problem,
-            cost=cost_of(backend, reply) if reply else 0,
+            error=encodable(str(failure)) if failure else None,
+            cost=charge.cost,
+            unmetered=charge.unmetered,
         )
-        # A server that reports no usage must not make the budget endless.
-        ledger.record(exchange, most if reply and not reply.input_tokens else exchange.cost or 0)
-        keep(exchange, entry)
-    return exchange
+        ledger.record(exchange, charge.cost or 0)
+    if failure and charge.unmetered and charge.cost:
+        progress.log.warning("%s: a failed call may have been billed, and counts as $%.4f.", name, charge.cost)
+    return exchange, failure
+
+
+def pieces_in(request: Request) -> int:
+    """Return how many words, numbers and marks the prompt of `request` has."""
+    return sum(len(_PIECE.findall(message.content)) for message in request.messages)
+
+
+def was_cut(reply: Completion, pieces: int) -> bool:
+    """Return whether the usage in `reply` shows that the model read only part of a prompt with that many `pieces`."""
+    # The count may or may not include the tokens that the server had cached.
+    return 0 < reply.input_tokens < _LEAST_SHARE * pieces and reply.input_tokens + reply.cached_tokens < pieces
 
 
 def keep(exchange: Exchange, entry: Cached) -> None:

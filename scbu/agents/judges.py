@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from pydantic import Field
 
-from scbu.agents.backends import Backend, Request, connect
+from scbu.agents.backends import Backend, Request, connect, is_private
 from scbu.agents.calls import call
 from scbu.agents.evidence import check_reading
 from scbu.agents.replies import read_reply, reply_schema, without_thoughts
@@ -45,8 +45,7 @@ class Judge:
     @property
     def private(self) -> bool:
         """Whether free text may go to it."""
-        by_default = self.backend is None or self.backend.on_this_machine
-        return by_default if self.member.private is None else self.member.private
+        return self.backend is None or is_private(self.backend)
 
     def request(self, backend: Backend, script: Script, messages: list[Message], repeat: int = 0) -> Request:
         """What the backend is asked. Small models keep to their worked examples better than to a schema."""

@@ -12,7 +12,7 @@ from scbu.records.plan import Plan, PlannedCall
 
 
 def plan(script: Script, bench: Bench, repeat: int = 0) -> Plan:
-    """Nothing is sent or loaded, and no key is needed."""
+    """No prompt is sent, nothing is loaded, and no key is needed."""
     if not script.can_be_judged:
         return Plan(calls=[], context_sent=False, max_calls=0, max_cost=0)
     share, members = bench.share_context, {j: backend for j, backend in bench.asked.items() if j in bench.judges}
@@ -55,6 +55,7 @@ def _planned(
         occasion=occasion,
         address=backend.address,
         private=judge.private,
+        confirmed=backend.confirmed,
         body=backend.body(request),
         key=entry.key,
         cached=entry.is_whole(),

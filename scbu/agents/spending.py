@@ -3,10 +3,14 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from scbu.agents.backends import Backend
 from scbu.errors import ScbuError
 from scbu.records import Completion, Exchange, Usage
+
+GREETING = "greeting"
+"""The occasion of a call that only finds out which model answers."""
 
 
 class BudgetError(ScbuError):
@@ -44,6 +48,26 @@ def highest_cost(backend: Backend, input_tokens: int, output_tokens: int) -> flo
     return cost_of(backend, tokens)
 
 
+class Charge(NamedTuple):
+    """What one attempt is booked at."""
+
+    cost: float | None
+    unmetered: int
+    """1 if `cost` is the most that the attempt could cost, for want of its usage."""
+
+
+def charge_for(backend: Backend, reply: Completion | None, input_tokens: int, max_tokens: int) -> Charge:
+    """Return the charge for an attempt on `backend` that may have been billed.
+
+    What its `reply` does not report is counted in full: a prompt of `input_tokens`, and a reply of `max_tokens`.
+    """
+    if reply and reply.input_tokens and reply.output_tokens:
+        return Charge(cost_of(backend, reply), 0)
+    reported = reply or Completion(text="")
+    cost = highest_cost(backend, reported.input_tokens or input_tokens, reported.output_tokens or max_tokens)
+    return Charge(cost, 0 if cost == 0 else 1)
+
+
 class Ledger:
     """The calls that this run has paid for. A call starts only if the budget covers its longest reply."""
 
@@ -56,11 +80,13 @@ class Ledger:
 
     @property
     def usage(self) -> Usage:
-        """The totals so far."""
-        return Usage.of(self.paid)
+        """The totals so far. A greeting adds to the cost, but is not one of the panel's calls."""
+        usage = Usage.of(self.paid)
+        greetings = sum(exchange.occasion == GREETING for exchange in self.paid if exchange.reply)
+        return usage.model_copy(update={"calls": usage.calls - greetings})
 
     def record(self, exchange: Exchange, cost: float) -> None:
-        """Count a finished call."""
+        """Count a finished attempt."""
         with self._change:
             self.paid.append(exchange.model_copy(update={"messages": []}))
             self._spent += cost

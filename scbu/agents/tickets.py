@@ -3,8 +3,9 @@
 import re
 from collections.abc import Set
 from contextlib import suppress
+from typing import NamedTuple
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from scbu.cache import Cached, DamagedError
 from scbu.cache.entries import is_sealed
@@ -13,6 +14,14 @@ from scbu.records import Record
 from scbu.records.base import Format
 
 _NAME = re.compile(r"[0-9a-f]{64}/[0-9a-f]{32}\.json")
+
+
+class Size(NamedTuple):
+    """How large a request is."""
+
+    pieces: int = 0
+    input_tokens: int = 0
+    max_tokens: int = 0
 
 
 class Ticket(Record):
@@ -26,6 +35,8 @@ class Ticket(Record):
     size: int
     occasions: dict[str, str]
     """Of the replies that are awaited, by their names in the cache."""
+    sizes: dict[str, Size] = Field(default_factory=dict)
+    """Of their requests, since the run that collects a batch may not be the one that sent it."""
     rejected: frozenset[str]
     batch: str | None = None
     """The provider's id for it, once that has arrived."""

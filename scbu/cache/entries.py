@@ -15,7 +15,9 @@ from scbu.drafts import exclusive, private_file
 from scbu.errors import ScbuError
 from scbu.files import Model, cache_folder
 
-Kind = Literal["replies", "debates", "batches", "scripts", "baselines", "perception", "faces", "gaze", "standings"]
+Kind = Literal[
+    "replies", "debates", "batches", "scripts", "baselines", "perception", "faces", "gaze", "standings", "versions"
+]
 _FORMAT = b"\nscbu-1 "
 _SEAL_SIZE = len(_FORMAT) + 64
 

@@ -56,7 +56,9 @@ class Exchange(Record):
     reply: Completion | None
     error: str | None = None
     cost: float | None = 0
-    """US dollars; null if the price is not known."""
+    """US dollars, for all of its attempts; null if the price is not known."""
+    unmetered: int = 0
+    """Attempts that may have been billed and reported no usage. Each is in `cost` at the most that it could cost."""
 
     @property
     def is_final(self) -> bool:
@@ -74,6 +76,8 @@ class Usage(Record):
     cost: float | None = 0
     """US dollars; null if some price is not known."""
     cached: int = 0
+    unmetered: int = 0
+    """Attempts that are in `cost` at the most that they could cost. If there are any, `cost` is an upper bound."""
 
     @classmethod
     def of(cls, exchanges: Sequence[Exchange]) -> Self:
@@ -85,6 +89,7 @@ class Usage(Record):
             input_tokens=sum(reply.input_tokens for reply in replies),
             output_tokens=sum(reply.output_tokens for reply in replies),
             cost=None if None in costs else sum(filter(None, costs)),
+            unmetered=sum(exchange.unmetered for exchange in exchanges),
         )
 
 

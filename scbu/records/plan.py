@@ -12,6 +12,8 @@ class PlannedCall(Record):
     occasion: str
     address: str
     private: bool
+    confirmed: bool = True
+    """False if its server did not say which model it has and where that runs."""
     body: dict[str, Any]
     key: str
     """Its name in the cache. Calls with one key are made once."""

@@ -55,16 +55,19 @@ def render_plan(plan: Plan) -> str:
         lines += [f"--- settings\n{json.dumps(body, ensure_ascii=False)}", ""] if body else [""]
     for call in plan.calls:
         price = "in the cache, so not sent" if call.cached else f"at most {dollars(call.max_cost)}"
+        where = "private" if call.private else "REMOTE"
         lines.append(
-            f"{call.member}, {call.occasion} -> {call.address} ({'private' if call.private else 'REMOTE'}): "
+            f"{call.member}, {call.occasion} -> {call.address} ({where if call.confirmed else 'NOT CONFIRMED'}): "
             f"about {call.input_tokens} tokens in, up to {call.max_output_tokens} out; {price}"
         )
+    lines.append(f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent.")
+    if not all(call.confirmed for call in plan.calls):
+        lines.append("That may change once every server answers and says where its model runs. Start them to see.")
     return "\n".join(
         [
             *lines,
-            f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent.",
             "Later calls add only the members' replies, and the check's corrections.",
-            f"In all: at most {plan.max_calls} calls and about {dollars(plan.max_cost)}, besides repairs. "
-            "Nothing was sent.",
+            f"In all: at most {plan.max_calls} calls and about {dollars(plan.max_cost)}, besides repairs and retries. "
+            "No prompt was sent.",
         ]
     )

@@ -56,7 +56,8 @@ class _BatchHandler(_Handler):
         for at, (key, body) in reversed(list(enumerate(items))):
             assert len(key) <= 64
             self.server.batched.append(request := Request(endpoint, {}, body, json.dumps(body).encode(), 0))
-            reply, lost = self._payload(self.server.replies[body["model"]](request)), at in self.server.lost
+            scripted, lost = self.server.replies[body["model"]](request), at in self.server.lost
+            reply = json.loads(scripted.raw) if scripted.raw else self._payload(scripted, request)
             if endpoint.endswith("messages"):
                 line = {"result": {"type": "expired"} if lost else {"type": "succeeded", "message": reply}}
             else:
@@ -64,6 +65,8 @@ class _BatchHandler(_Handler):
             yield json.dumps({"custom_id": key, **line}).encode()
 
     def do_GET(self):
+        if "/files" not in self.path and "/batches" not in self.path:
+            return super().do_GET()
         server, (*_, parent, name) = self.server, self.path.partition("?")[0].split("/")
         if name in ("content", "results"):
             return self._send({**server.files, **server.batches}[parent], cut=server.hangs_up("results"))

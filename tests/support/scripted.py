@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_ANTHROPIC_ENDINGS = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}
+
 
 @dataclass
 class Reply:
@@ -16,6 +18,8 @@ class Reply:
     headers: dict = field(default_factory=dict)
     more: dict = field(default_factory=dict)
     """Further fields of the message, or of the error."""
+    prompt_tokens: int | None = None
+    """By default, about a third of the prompt's characters."""
 
 
 @dataclass
@@ -43,13 +47,17 @@ def claims(verdict, *stated, reasons="On balance."):
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    """`replies[model]` is a list of replies, of which the last repeats, or a function of the request."""
+    """`replies[model]` is a list of replies, of which the last repeats, or a function of the request.
+
+    It lists its models as vLLM and Ollama do, with `models[model]` among their fields. `pages[path]` replaces a page.
+    """
 
     request_queue_size = 64
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies, self.requests = {}, []
+        self.models, self.pages, self.version = {}, {}, "v1"
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -65,6 +73,17 @@ class ScriptedServer(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        models = [{"id": name, "name": name, "digest": "d1", **server.models.get(name, {})} for name in server.replies]
+        pages = {"/v1/models": {"data": models}, "/models": {"data": models}, "/api/tags": {"models": models}}
+        page = (pages | server.pages).get(self.path)
+        content = json.dumps(page).encode()
+        self.send_response(404 if page is None else 200)
+        self.send_header("content-length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
     def do_POST(self):
         data = self.rfile.read(int(self.headers["content-length"]))
         body = json.loads(data) if self.path.endswith(("/completions", "/messages", "/chat")) else {}
@@ -73,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         script = self.server.replies.get(body.get("model"), [Reply(status=404)])
         reply = script(request) if callable(script) else script.pop(0) if len(script) > 1 else script[0]
-        content = reply.raw if reply.raw is not None else json.dumps(self._payload(reply)).encode()
+        content = reply.raw if reply.raw is not None else json.dumps(self._payload(reply, request)).encode()
         self.send_response(reply.status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(content)))
@@ -83,19 +102,23 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    def _payload(self, reply):
+    def _payload(self, reply, request=None):
+        model, tokens = self.server.version, reply.prompt_tokens
+        if tokens is None:
+            tokens = 5 + len(request.body.get("system", "") + request.text) // 3 if request and request.body else 0
         if reply.status != 200:
             return {"error": {"message": reply.text, **reply.more}}
         if self.path.endswith("/api/chat"):
             message = {"content": reply.text, **reply.more}
-            return {"model": "v1", "message": message, "done_reason": reply.ending, "prompt_eval_count": 100}
+            usage = {"prompt_eval_count": tokens, "eval_count": 10}
+            return {"model": model, "message": message, "done_reason": reply.ending, **usage}
         if self.path.endswith("/messages"):
-            ending = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}[reply.ending]
-            usage = {"input_tokens": 100, "output_tokens": 10}
+            ending = _ANTHROPIC_ENDINGS.get(reply.ending, reply.ending)
+            usage = {"input_tokens": tokens, "output_tokens": 10}
             content = [{"type": "text", "text": reply.text}]
-            return {"model": "v1", "content": content, "stop_reason": ending, "usage": usage | reply.more}
+            return {"model": model, "content": content, "stop_reason": ending, "usage": usage | reply.more}
         choice = {"message": {"role": "assistant", "content": reply.text, **reply.more}, "finish_reason": reply.ending}
-        return {"model": "v1", "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+        return {"model": model, "choices": [choice], "usage": {"prompt_tokens": tokens, "completion_tokens": 10}}
 
     def log_message(self, *_):
         pass

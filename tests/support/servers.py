@@ -86,9 +86,9 @@ def _running(command, port, ready, folder, env=None):
             os.killpg(server.pid, signal.SIGKILL)
 
 
-def serve_llama(program, model, folder):
+def serve_llama(program, model, folder, port=None):
     """The address of a running server, with 4,096 tokens for each of four requests."""
-    port = free_port()
+    port = port or free_port()
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "16384", "-np", "4", "-t", "2"]
     return _running(command, port, "/health", folder)
 

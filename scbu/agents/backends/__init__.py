@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
 from typing import Any
@@ -24,7 +25,19 @@ _TOKEN = re.compile(r"[A-Za-z]{1,9}| (?=\d)|[^ ]")
 
 
 class BackendError(ScbuError):
-    """No reply arrived. The member abstains."""
+    """No reply arrived. The member abstains, and the call counts at its highest cost unless `billed` is false."""
+
+    def __init__(self, *message: object, billed: bool = True) -> None:
+        super().__init__(*message)
+        self.billed = billed
+
+
+class TransientError(BackendError):
+    """No reply arrived, but another attempt may bring one. `wait` is the pause that the server asks for, in seconds."""
+
+    def __init__(self, *message: object, billed: bool = True, wait: float | None = None) -> None:
+        super().__init__(*message, billed=billed)
+        self.wait = wait
 
 
 class ContextError(ScbuError):
@@ -49,6 +62,10 @@ class Backend(ABC):
     """Where requests go. Part of the cache key."""
     on_this_machine: bool = False
     """If so, it may be sent free text, and costs nothing."""
+    relayed: bool = False
+    """The server at `address` passes requests on to another, so it is never private."""
+    confirmed: bool = True
+    """False if its server was asked where the model runs, and did not say."""
     identity: str = ""
     """Whatever else, besides the member's settings, decides the reply. Part of the cache key."""
     max_tokens: int = 1000
@@ -64,6 +81,12 @@ class Backend(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Raise `InputError` if something is missing, such as a key. Called before any member is asked anything."""
 
+    def identify(self) -> None:  # noqa: B027
+        """Find out which model answers and where it runs, without a prompt. Called once, for a dry run too."""
+
+    def confirm(self, ask: Callable[[Request], Completion | None]) -> None:  # noqa: B027
+        """Settle `identity`, if only a reply can. `ask` makes an uncached call within the budget."""
+
     def body(self, request: Request) -> dict[str, Any]:
         """What `complete` would send, for a dry run."""
         return {"messages": [message.model_dump() for message in request.messages]}
@@ -74,6 +97,15 @@ def estimate_tokens(messages: list[Message]) -> int:
     return sum(len(_TOKEN.findall(message.content)) + 5 for message in messages)
 
 
+def is_private(backend: Backend) -> bool:
+    """Return whether free text and labelled examples may go to `backend`."""
+    if backend.relayed:
+        return False
+    if backend.member.private is None:
+        return backend.on_this_machine and backend.confirmed
+    return backend.member.private
+
+
 @cache
 def providers() -> EntryPoints:
     """The installed backends."""
@@ -81,16 +113,20 @@ def providers() -> EntryPoints:
 
 
 def connect(member: Member) -> Backend:
-    """The backend that a member's spec names. Nothing is sent."""
+    """The backend that a member's spec names. No prompt is sent."""
     provider, host = member.provider, urlsplit(member.base_url).netloc.lower()
     if provider == "openai":
         provider = next((name for pattern, name in _DIALECTS.items() if re.fullmatch(pattern, host)), provider)
+    elif provider == "anthropic" and host.endswith(":11434"):
+        provider = "ollama"
     if provider not in providers().names:
         raise InputError(f"unknown provider '{provider}'; use rubric, {', '.join(sorted(providers().names))}")
     entry, *others = providers().select(name=provider)
     if others:  # Taking either would be chance, and it would be sent the script and perhaps a key.
         raise InputError(f"'{provider}' is registered twice, as {entry.value} and {others[0].value}; uninstall one")
-    return _guarded(load_plugin(entry, Backend)(member))  # type: ignore[type-abstract]
+    backend = load_plugin(entry, Backend)(member)  # type: ignore[type-abstract]
+    backend.identify()
+    return _guarded(backend)
 
 
 def _guarded(backend: Backend) -> Backend:

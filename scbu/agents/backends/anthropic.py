@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import anthropic
 
 from scbu.agents.backends import Completion, Request
-from scbu.agents.backends.http import HttpBackend
+from scbu.agents.backends.http import HttpBackend, ending_of
+from scbu.agents.backends.serving import Get, Served, ask_server
 from scbu.records import Member, Message
 
-_FINISHED = ("end_turn", "stop_sequence", None)
 _SAMPLING = ("temperature", "top_p")
 _OUTPUT = ("format", "effort")
 
@@ -29,10 +29,14 @@ class AnthropicBackend(HttpBackend):
     def __init__(self, member: Member) -> None:
         super().__init__(member)
         self.client = anthropic.Anthropic(
-            base_url=self.url.removesuffix("/v1"),  # The SDK adds it.
+            base_url=self.root,  # The SDK adds /v1.
             open_telemetry=False,
             **self.client_options(anthropic.DefaultHttpxClient),
         )
+
+    def look_up(self, get: Get) -> Served:
+        """Return what the server says of the member's model, from pages fetched with `get`."""
+        return ask_server(get, self.root, self.member.model_name, f"{self.root}/v1/models", self._loopback)
 
     def body(self, request: Request) -> dict[str, Any]:
         """One message, with the shared prefix marked for caching."""
@@ -70,17 +74,17 @@ class AnthropicBackend(HttpBackend):
 
     def read(self, reply: anthropic.types.Message) -> Completion:
         """A reply, from a call or a batch."""
-        usage, ending = reply.usage, reply.stop_reason
+        usage = reply.usage or anthropic.types.Usage(input_tokens=0, output_tokens=0)
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
         return Completion(
             text="".join(block.text for block in reply.content if block.type == "text"),
-            ending="refused" if ending == "refusal" else "finished" if ending in _FINISHED else "cut off",
+            ending=ending_of(reply.stop_reason),
             reasoning="".join(block.thinking for block in reply.content if block.type == "thinking"),
             version=reply.model or "",
-            input_tokens=usage.input_tokens + read + written,
+            input_tokens=(usage.input_tokens or 0) + read + written,
             cached_tokens=read,
             cache_write_tokens=written,
-            output_tokens=usage.output_tokens,
+            output_tokens=usage.output_tokens or 0,
         )
 
 

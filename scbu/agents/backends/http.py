@@ -1,27 +1,47 @@
-"""What backends that call a server share: its address, its key, and the reading of its refusals."""
+"""What backends that call a server share: its address, its key, its model's identity, and its refusals."""
 
 import ipaddress
 import os
 import re
+import threading
+import time
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
-from scbu.agents.backends import Backend, BackendError, Completion, ContextError, Request
+import httpx2
+
+from scbu.agents.backends import (
+    Backend,
+    BackendError,
+    Completion,
+    ContextError,
+    Request,
+    TransientError,
+    faults,
+    is_private,
+)
+from scbu.agents.backends.serving import Get, Served, ask_server
+from scbu.agents.backends.versions import Versions
 from scbu.errors import InputError
-from scbu.records import Member
+from scbu.records import Member, Message
 
 _PLAIN_HEADERS = ("host", "accept", "connection", "content-", "user-agent", "anthropic-version")
-_LONGEST_WAIT = 120
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window|limit)|prompt is too long|model token limit|max(imum)?[ _](model[ _])?len", re.I
 )
+_FINISHED = re.compile(r"stop(ped|_sequence)?|eo[gst](_token)?|end(_turn|_of_turn|_of_text)?|completed?|finish(ed)?")
+_REFUSED = re.compile(r"content_filter(ed)?|refusal|safety|sensitive|prohibited_content|guardrail_intervened")
+_LOOK_UP_TIMEOUT = 10
+_LOOK_AGAIN_SECONDS = 2
+_GREETING = Request(messages=[Message(role="user", content="Say OK.")], max_tokens=16)
 
 
 class HttpBackend(Backend):
-    """A model behind an HTTP API. Its SDK retries 429, 5xx and time-outs, and honours Retry-After."""
+    """A model behind an HTTP API. `complete` makes one attempt, so that the budget sees each."""
 
     default_url: ClassVar[str]
     variable_prefix: ClassVar[str]
@@ -29,6 +49,7 @@ class HttpBackend(Backend):
     other_hosts: ClassVar[tuple[str, ...]] = ()
     """Further hosts of the same provider."""
     needs_key: ClassVar[bool] = True
+    speaks_ollama: ClassVar[bool] = False
     sdk_error: ClassVar[type[Exception]]
     optional: ClassVar[dict[str, str]] = {}
     """Parameters that a request can do without, each with the words by which a refusal names it."""
@@ -49,6 +70,14 @@ class HttpBackend(Backend):
         # Hosted reasoning models spend most of their allowance before the answer begins.
         self.max_tokens = 2000 if self.on_this_machine else 8000
         self.rejected: frozenset[str] = frozenset()
+        self.root = self.url.removesuffix("/v1")
+        # A provider's names stand for its models. Any other server's stand for whatever was last loaded.
+        self._is_provider = hosted and self.needs_key
+        self._served: Served | None = None
+        self._looked_at = 0.0
+        self._looking = threading.Lock()
+        self._versions: Versions | None = None
+        self._to_confirm = False
 
     @abstractmethod
     def send(self, body: dict[str, Any]) -> Completion:
@@ -58,16 +87,59 @@ class HttpBackend(Backend):
         """A request, less a parameter that the server refuses."""
         return {key: value for key, value in body.items() if key != parameter}
 
+    def look_up(self, get: Get) -> Served:
+        """Return what the server says of the member's model, from pages fetched with `get`."""
+        return ask_server(get, self.root, self.member.model_name, f"{self.url}/models", self._loopback)
+
+    def identify(self) -> None:
+        """Ask a server of the user's own which model it has under the member's name."""
+        if self._is_provider:
+            return
+        try:
+            self._served = self._look_up()
+        except BackendError:
+            self._lose_track()
+            return
+        self.identity, self.confirmed = self._served.identity, self._served.relayed is not None
+        if self._served.relayed:
+            self.relayed, self.on_this_machine = True, False
+        if not self._served.names_weights:
+            self._versions = Versions(self.address, self.member.model_name)
+            self._to_confirm = self._versions.latest is not None
+            self.identity += self._versions.identity(self._versions.latest)
+
+    def confirm(self, ask: Callable[[Request], Completion | None]) -> None:
+        """Learn from a greeting, sent with `ask`, whether a server that names no weights has changed its model."""
+        if not (self._to_confirm and self._served and self._versions):
+            return
+        reply = ask(_GREETING)
+        self._to_confirm = False
+        if reply is None:
+            self._lose_track()
+            return
+        self._versions.see(self._version(reply))
+        self.identity = self._served.identity + self._versions.identity(self._version(reply))
+
     def prepare(self) -> None:
-        """Check for the key."""
+        """Check for the key, and that the server is not Ollama under another interface."""
+        if self._served and self._served.is_ollama and not self.speaks_ollama:
+            raise self.not_ollamas_own()
         if self._needs_key and not self.key:
             where = f"the environment variable {self._variable}" if self._variable else "a panel file's key_env"
             raise InputError(f"{self.member.model} needs an API key in {where}")
         if not (self.key.isascii() and self.key.isprintable()):
             raise InputError(f"{self._variable} holds characters that no API key has")
 
+    def not_ollamas_own(self) -> InputError:
+        """Return the error for an Ollama that is addressed as OpenAI or Anthropic."""
+        return InputError(
+            f"{self.address} is Ollama, which cuts long prompts without saying so unless its own interface is used. "
+            f"Write the model as ollama:{self.member.model_name}@{self.address}"
+        )
+
     def complete(self, request: Request) -> Completion:
         """The reply. A parameter that the server refuses by name is left out, now and in later calls."""
+        self._check_same_model()
         rejected = self.rejected
         while True:
             body = self.body_without(request, rejected)
@@ -76,13 +148,17 @@ class HttpBackend(Backend):
             except self.sdk_error as error:
                 if "content_filter" in (getattr(error, "type", None), getattr(error, "code", None)):
                     return Completion(text="", ending="refused")
+                self._looked_at = 0  # The server may be restarting with another model.
                 rejected |= {self._refused_parameter(error, body, rejected)}
             except (AttributeError, LookupError, TypeError, ValueError) as error:
                 # The SDKs do not validate what a server returns.
                 raise BackendError(f"the answer from {self.address} is not a model's reply") from error
             else:
                 self.rejected = rejected
-                return self.tidied(reply, rejected)
+                reply = self.tidied(reply, rejected)
+                if self._versions and self._versions.latest is None:
+                    self._versions.see(self._version(reply))
+                return reply
 
     def body_without(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
         """A request's body, less the parameters that the server has refused."""
@@ -94,19 +170,68 @@ class HttpBackend(Backend):
         return reply.model_copy(update={"rejected": sorted(rejected), **texts})
 
     def client_options(self, http_client: Any) -> dict[str, Any]:
-        """Settings for either SDK: no proxy to this machine, and no redirect to another."""
-        hooks = {"request": [] if self._is_own else [self._drop_ambient_headers], "response": [_refuse_long_waits]}
+        """Settings for either SDK: no proxy to this machine, no redirect to another, and no retry of its own."""
+        hooks = {
+            "request": [] if self._is_own else [self._drop_ambient_headers],
+            "response": [faults.lift_status, faults.refuse_long_waits],
+        }
         return {
             "api_key": self.key or "none",
-            "max_retries": self.member.retries,
+            "max_retries": 0,
             "timeout": self.member.timeout or (900 if self.on_this_machine else 300),
             "http_client": http_client(trust_env=not self._loopback, follow_redirects=False, event_hooks=hooks),
         }
 
+    def _look_up(self) -> Served:
+        has_key = self.key and self.key.isascii() and self.key.isprintable()
+        headers = {"authorization": f"Bearer {self.key}"} if has_key else {}
+        # Loading the certificates takes longer than the requests do.
+        secure = self.url.startswith("https")
+        with httpx2.Client(headers=headers, trust_env=not self._loopback, verify=secure) as client:
+            served = self.look_up(lambda url: self._get(client, url))
+        self._looked_at = time.monotonic()
+        return served
+
+    def _get(self, client: httpx2.Client, url: str) -> Any:
+        try:
+            response = client.get(url, timeout=_LOOK_UP_TIMEOUT)
+        except httpx2.HTTPError as error:
+            problem = f"{self.address} could not be reached ({self._scrubbed(str(error))[:100]})"
+            raise TransientError(problem, billed=False) from error
+        if response.status_code in (408, 429, 500, 502, 503, 504):
+            raise TransientError(f"{self.address} answered {response.status_code} when asked its models", billed=False)
+        if not response.is_success:
+            return None
+        with suppress(ValueError):
+            return response.json()
+        return response.text
+
+    def _lose_track(self) -> None:
+        """Use no cached reply and send no prompt, since it is not known which model would answer."""
+        self.confirmed, self.identity, self._served, self._looked_at = False, "unknown", None, 0
+
+    def _check_same_model(self) -> None:
+        """Stop before a prompt goes to another model than the one that this run's privacy and cache keys are for."""
+        if self._is_provider:
+            return
+        with self._looking:
+            if self._looked_at and time.monotonic() - self._looked_at < _LOOK_AGAIN_SECONDS:
+                return
+            if self._look_up() == self._served:
+                return
+            self._looked_at = 0
+        if self._served is None:
+            raise BackendError(f"{self.address} did not answer when this run began", billed=False)
+        raise InputError(f"the model behind {self.member.model} changed during this run; run it again")
+
+    def _version(self, reply: Completion) -> str:
+        # A service's fingerprint, which follows the model's name, differs from one of its machines to the next.
+        return reply.version if is_private(self) else reply.version.partition(" ")[0]
+
     def _refused_parameter(self, error: Exception, body: dict[str, Any], rejected: frozenset[str]) -> str:
         """The parameter that an error blames. Any other error is raised, as one line."""
         status = getattr(error, "status_code", None)
-        words = _words(getattr(error, "body", None) or error.__cause__ or error)
+        words = faults.words_of(getattr(error, "body", None) or error.__cause__ or error)
         said = " ".join((words.replace(self.key, "[key]") if self.key else words).split())
         if status in (400, 413, 422):
             if _OVERFLOW.search(said):
@@ -122,7 +247,7 @@ class HttpBackend(Backend):
             if named:
                 return min(named)[1]
         problem = f"answered {status}: {said[:300]}" if status else f"could not be reached ({said[:100]})"
-        raise BackendError(f"{self.address} {problem}") from error
+        raise faults.failure(f"{self.address} {problem}", getattr(error, "response", None), error.__cause__) from error
 
     def _scrubbed(self, text: str) -> str:
         # A short key is a stand-in, such as "test", and may well be a word of the reply.
@@ -136,18 +261,12 @@ class HttpBackend(Backend):
             request.headers["authorization"] = f"Bearer {self.key}"
 
 
-def _words(body: object) -> str:
-    """A server's own account of an error. OpenAI's SDK leaves out one that is not in OpenAI's layout."""
-    if isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
-        return " ".join(filter(None, [_words(inner), body.get("param") and f"({body['param']})"]))
-    return str(body)
-
-
-def _refuse_long_waits(response: Any) -> None:
-    """OpenAI's SDK gives up at two minutes. Anthropic's would sleep for days if told to."""
-    with suppress(ValueError):
-        if float(response.headers.get("retry-after", 0)) > _LONGEST_WAIT:
-            response.headers["x-should-retry"] = "false"
+def ending_of(reason: str | None) -> Literal["finished", "cut off", "refused"]:
+    """Return how a reply ended, from the `reason` in any server's words. An unknown reason is not a finish."""
+    word = (reason or "stop").lower()
+    if _REFUSED.fullmatch(word):
+        return "refused"
+    return "finished" if _FINISHED.fullmatch(word) else "cut off"
 
 
 def _is_loopback(host: str) -> bool:

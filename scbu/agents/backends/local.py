@@ -3,12 +3,15 @@
 import threading
 import time
 from concurrent.futures import Future
-from functools import cache
+from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scbu import hub
 from scbu.agents.backends import Backend, BackendError, Completion, ContextError, Request
+from scbu.agents.backends.versions import Versions, file_stamps
 from scbu.errors import InputError, needs_extra
 from scbu.records import Member, Message
 
@@ -32,11 +35,15 @@ class LocalBackend(Backend):
         if member.base_url:
             raise InputError(f"{member.model}: a local model runs in this process and takes no address")
         folder = Path(member.model_name).expanduser()
+        self._versions = None
         if folder.is_dir():
-            self.identity = repr(sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in folder.iterdir()))
+            self.identity = repr(file_stamps(folder))
         elif member.model_name.startswith((".", "/", "~")):
             raise InputError(f"{member.model_name}: no such folder")
-        self._batcher = _batcher(str(folder) if folder.is_dir() else member.model_name)
+        else:
+            self._versions = Versions(self.address, member.model_name)
+            self.identity = self._versions.identity(_commit(member.model_name))
+        self._batcher = _batcher(str(folder) if folder.is_dir() else member.model_name, self.identity)
         self.max_tokens = 100 if member.reads_counts else 1000
 
     def prepare(self) -> None:
@@ -51,7 +58,18 @@ class LocalBackend(Backend):
         # Greedy repeats would all be the same, and say nothing of how stable a result is.
         usual = _REPEAT_TEMPERATURE if request.repeat else 0.0
         temperature = usual if member.temperature is None else member.temperature
-        return self._batcher.complete(request.messages, (request.max_tokens, temperature, member.top_p or 1.0))
+        reply = self._batcher.complete(request.messages, (request.max_tokens, temperature, member.top_p or 1.0))
+        if self._versions:
+            self._versions.see(reply.version.rpartition(" ")[2])
+        return reply
+
+
+def _commit(name: str) -> str | None:
+    """Return the commit of a Hugging Face model, if it has been downloaded."""
+    with suppress(ImportError, OSError, ValueError):
+        folder = hub.on_disk(name)
+        return folder.name if folder else None
+    return None
 
 
 class _Batcher:
@@ -102,4 +120,7 @@ def _examples(messages: list[Message]) -> list[str]:
     return [message.content for message in messages if message.kept_as]
 
 
-_batcher = cache(_Batcher)
+@lru_cache(maxsize=8)
+def _batcher(name: str, identity: str) -> _Batcher:
+    """Return the one batcher for these weights. A process that outlives a swap must not keep to the old ones."""
+    return _Batcher(name)

@@ -6,29 +6,35 @@ from typing import Any, ClassVar
 import openai
 
 from scbu.agents.backends import Completion, ContextError, Request, estimate_tokens
-from scbu.agents.backends.http import HttpBackend
+from scbu.agents.backends.http import HttpBackend, ending_of
+from scbu.agents.backends.serving import Get, Served, ask_ollama
 from scbu.records import Member
 
 _USUAL_CONTEXT = 16384
 
 
 class OllamaBackend(HttpBackend):
-    """`ollama:model[@base_url]`. OpenAI's SDK carries the request, for its retries: Ollama's has no `truncate`."""
+    """`ollama:model[@base_url]`. OpenAI's SDK carries the request, since Ollama's has no `truncate`."""
 
     default_url = "http://127.0.0.1:11434"
     other_hosts = ("ollama.com",)
     variable_prefix = "OLLAMA"
     needs_key = False
+    speaks_ollama = True
     sdk_error = openai.OpenAIError
     optional: ClassVar[dict[str, str]] = {"think": "think(ing)?"}
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
-        # Ollama passes these models' requests on to its own servers.
+        # Ollama passes these on to its own servers, whether or not it lists them.
         if re.search(r"[:-]cloud$", member.model_name, re.IGNORECASE):
-            self.on_this_machine = False
-        base_url = self.url.removesuffix("/v1")
-        self._client = openai.OpenAI(base_url=base_url, **self.client_options(openai.DefaultHttpxClient))
+            self.relayed, self.on_this_machine = True, False
+        self._client = openai.OpenAI(base_url=self.root, **self.client_options(openai.DefaultHttpxClient))
+
+    def look_up(self, get: Get) -> Served:
+        """Return what Ollama's list, fetched with `get`, says of the member's model."""
+        unlisted = Served("unlisted", names_weights=False, relayed=None, is_ollama=True)
+        return ask_ollama(get, self.root, self.member.model_name) or unlisted
 
     def body(self, request: Request) -> dict[str, Any]:
         """One chat, with a context that holds it. A context of another size would reload the model."""
@@ -65,7 +71,7 @@ class OllamaBackend(HttpBackend):
         reply: Any = self._client.post("/api/chat", cast_to=object, body=body)
         return Completion(
             text=reply["message"]["content"],
-            ending="finished" if reply.get("done_reason") == "stop" else "cut off",
+            ending=ending_of(reply.get("done_reason") or "unknown"),
             reasoning=reply["message"].get("thinking", ""),
             version=reply["model"],
             input_tokens=reply.get("prompt_eval_count", 0),

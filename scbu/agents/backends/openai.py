@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import openai
 from openai.types.chat import ChatCompletion
 
-from scbu.agents.backends import BackendError, Completion, Request
-from scbu.agents.backends.http import HttpBackend
-from scbu.errors import InputError
+from scbu.agents.backends import Completion, Request
+from scbu.agents.backends.http import HttpBackend, ending_of
 from scbu.records import Member, Message
 
 _BY_KEY: openai.RequestOptions = {"security": {"bearer_auth": True}}
+_CACHED_COUNTS = ("cached_tokens", "prompt_cache_hit_tokens", "cache_read_input_tokens")
 
 
 class OpenAIBackend(HttpBackend):
@@ -77,28 +77,48 @@ class OpenAIBackend(HttpBackend):
     def read(self, reply: ChatCompletion) -> Completion:
         """A reply, from a call or a batch."""
         if reply.system_fingerprint == "fp_ollama":
-            raise InputError(
-                f"{self.address} is Ollama, whose OpenAI interface cuts long prompts without saying so. "
-                f"Write the model as ollama:{self.member.model_name}@{self.address}"
-            )
+            raise self.not_ollamas_own()
         if not reply.choices:
-            if problem := getattr(reply, "error", None):  # Gateways report a failure upstream with status 200.
-                raise BackendError(f"{self.address} answered: {self._scrubbed(str(problem))[:300]}")
             return Completion(text="")
-        message, ending = reply.choices[0].message, reply.choices[0].finish_reason or "stop"
+        message = reply.choices[0].message
+        parts = _parts(message.content)
+        refusal = message.refusal or parts["refusal"]
+        reasoning = getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None)
         usage = reply.usage or openai.types.CompletionUsage(prompt_tokens=0, completion_tokens=0, total_tokens=0)
-        details = usage.prompt_tokens_details
-        refused = message.refusal or ending == "content_filter"
+        details, prompt = usage.prompt_tokens_details, usage.prompt_tokens or 0
+        counts = [details.cached_tokens if details else 0, *(getattr(usage, name, None) for name in _CACHED_COUNTS)]
+        cached = next(filter(None, counts), 0)
         return Completion(
-            text=message.content or message.refusal or "",
-            ending="refused" if refused else "finished" if ending == "stop" else "cut off",
-            reasoning=getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None) or "",
+            text=parts["text"] or refusal,
+            ending="refused" if refusal else ending_of(reply.choices[0].finish_reason),
+            reasoning=reasoning or parts["reasoning"],
             version=" ".join(filter(None, [reply.model, reply.system_fingerprint])),
-            input_tokens=usage.prompt_tokens or 0,
-            cached_tokens=(details and details.cached_tokens) or getattr(usage, "cached_tokens", None) or 0,
+            # Some servers leave the cached tokens out of the prompt's count.
+            input_tokens=prompt + cached if cached > prompt else prompt,
+            cached_tokens=cached,
             cache_write_tokens=(details and details.cache_write_tokens) or 0,
             output_tokens=usage.completion_tokens or 0,
         )
+
+
+def _parts(content: Any) -> dict[str, str]:
+    """Sort a message's content into the answer, a refusal and reasoning. Only plain text is the answer."""
+    found = {"text": "", "refusal": "", "reasoning": ""}
+    for part in content if isinstance(content, list) else [content or ""]:
+        kind = "text" if isinstance(part, str) else part.get("type", "text")
+        if kind in ("text", "output_text") and not (isinstance(part, dict) and part.get("thought")):
+            found["text"] += _text_in(part)
+        else:
+            found["refusal" if kind == "refusal" else "reasoning"] += _text_in(part)
+    return found
+
+
+def _text_in(part: Any) -> str:
+    if isinstance(part, list):
+        return "".join(map(_text_in, part))
+    if isinstance(part, dict):
+        return _text_in([part.get(key) for key in ("text", "thinking", "reasoning", "summary", "refusal")])
+    return part or ""
 
 
 def _prefix_key(messages: list[Message]) -> str | None:

@@ -11,13 +11,13 @@ import httpx2
 from scbu import progress
 from scbu.agents.backends import BackendError, Request, estimate_tokens
 from scbu.agents.batches.services import Bodies, Service
-from scbu.agents.calls import call, encodable_reply, keep, reply_entry
-from scbu.agents.spending import Ledger, cost_of, highest_cost
-from scbu.agents.tickets import Ticket, tickets_of
+from scbu.agents.calls import call, encodable_reply, keep, pieces_in, reply_entry, was_cut
+from scbu.agents.spending import Ledger, charge_for, highest_cost
+from scbu.agents.tickets import Size, Ticket, tickets_of
 from scbu.cache import Cached
 from scbu.errors import ScbuError
 from scbu.files import digest
-from scbu.records import Exchange
+from scbu.records import Completion, Exchange
 
 PRICE = 0.5
 """Of the list price, at both providers."""
@@ -68,6 +68,7 @@ class Queue:
                 at=datetime.now(UTC),
                 size=len(bodies),
                 occasions={key: self._asks[key][1] for key in bodies},
+                sizes={key: _size_of(self._asks[key][0]) for key in bodies},
                 rejected=self._backend.rejected,
             )
             ticket.save()
@@ -105,23 +106,33 @@ class Queue:
     def _keep(self, batch: str, ticket: Ticket) -> None:
         # As it is now, since a visit may have been forgotten during the wait.
         missing = next((dict(now.occasions) for now in tickets_of(self._key) if now.name == ticket.name), {})
+        unusable = 0
         for key, reply in self._service.replies(batch):
             if occasion := missing.pop(key, None):
-                reply = encodable_reply(self._backend.tidied(reply, ticket.rejected))
-                cost = (full := cost_of(self._backend, reply)) and PRICE * full
-                exchange = Exchange(
-                    member=self._name,
-                    occasion=occasion,
-                    at=datetime.now(UTC),
-                    seconds=0,
-                    messages=[],
-                    reply=reply,
-                    cost=cost,
-                )
-                self._ledger.record(exchange, cost or 0)
+                exchange = self._book(reply, occasion, ticket.sizes.get(key, Size()), ticket.rejected)
                 keep(exchange, reply_entry(key))
-        if missing:
-            progress.log.warning("%s: %d batched call(s) failed, and are made directly.", self._name, len(missing))
+                if not exchange.is_final:
+                    unusable += 1
+        if failed := len(missing) + unusable:
+            progress.log.warning("%s: %d batched call(s) failed, and are made directly.", self._name, failed)
+
+    def _book(self, reply: Completion | None, occasion: str, size: Size, rejected: frozenset[str]) -> Exchange:
+        """Charge for one batched call. Its exchange has no reply if there was none, or if the prompt was cut."""
+        if reply:
+            reply = encodable_reply(self._backend.tidied(reply, rejected))
+        charge = charge_for(self._backend, reply, size.input_tokens, size.max_tokens)
+        exchange = Exchange(
+            member=self._name,
+            occasion=occasion,
+            at=datetime.now(UTC),
+            seconds=0,
+            messages=[],
+            reply=None if reply and was_cut(reply, size.pieces) else reply,
+            cost=charge.cost and PRICE * charge.cost,
+            unmetered=charge.unmetered,
+        )
+        self._ledger.record(exchange, exchange.cost or 0)
+        return exchange
 
     def _close(self, batch: str) -> None:
         try:
@@ -153,3 +164,7 @@ class Queue:
                 ticket.remove()
             problem = f"answered {status}" if status else "could not be reached"
             raise ScbuError(f"the batch interface of {self._backend.address} {problem}; run again to go on") from error
+
+
+def _size_of(request: Request) -> Size:
+    return Size(pieces_in(request), estimate_tokens(request.messages), request.max_tokens)

@@ -3,7 +3,7 @@
 import json
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from itertools import takewhile
@@ -12,6 +12,7 @@ from typing import Any
 from scbu import progress
 from scbu.agents.backends import Backend, BackendError, Completion
 from scbu.agents.backends.anthropic import AnthropicBackend
+from scbu.agents.backends.faults import may_be_billed, status_in
 from scbu.agents.backends.http import HttpBackend
 from scbu.agents.backends.openai import OpenAIBackend
 from scbu.agents.tickets import Ticket
@@ -50,8 +51,11 @@ class Service(ABC):
         """Whether no more replies will come."""
 
     @abstractmethod
-    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
-        """Those that arrived, in any order. Raises `BackendError` if the whole batch was refused."""
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion | None]]:
+        """Yield each call of `batch` that may have been billed, with its reply if it can be read, in any order.
+
+        Raises `BackendError` if the whole batch was refused.
+        """
 
     @abstractmethod
     def discard(self, batch: str) -> None:
@@ -60,7 +64,8 @@ class Service(ABC):
 
 class _OpenAI(Service):
     def __init__(self, backend: OpenAIBackend) -> None:
-        self.backend, self._read, self._client = backend, backend.read, backend.client
+        self.backend, self._read = backend, backend.read
+        self._client = backend.client.with_options(max_retries=backend.member.retries)
 
     def submit(self, bodies: Bodies, name: str) -> str:
         lines = (
@@ -92,7 +97,7 @@ class _OpenAI(Service):
     def has_ended(self, batch: str) -> bool:
         return self._client.batches.retrieve(batch).status in ("completed", "failed", "expired", "cancelled")
 
-    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion | None]]:
         from openai.types.chat import ChatCompletion
 
         state = self._client.batches.retrieve(batch)
@@ -105,8 +110,13 @@ class _OpenAI(Service):
             self._client.files.content(state.output_file_id).content.splitlines() if state.output_file_id else ()
         ):
             with suppress(*_MALFORMED):
-                if (item := json.loads(line))["response"]["status_code"] == 200:
-                    yield item["custom_id"], self._read(ChatCompletion.construct(**item["response"]["body"]))
+                item = json.loads(line)
+                body = item["response"]["body"]
+                status = status_in(body) or item["response"]["status_code"]
+                if status == 200:
+                    yield item["custom_id"], _readable(self._read, ChatCompletion.construct(**body))
+                elif may_be_billed(status):
+                    yield item["custom_id"], None
 
     def discard(self, batch: str) -> None:
         state = self._client.batches.retrieve(batch)
@@ -116,7 +126,8 @@ class _OpenAI(Service):
 
 class _Anthropic(Service):
     def __init__(self, backend: AnthropicBackend) -> None:
-        self.backend, self._read, self._client = backend, backend.read, backend.client
+        self.backend, self._read = backend, backend.read
+        self._client = backend.client.with_options(max_retries=backend.member.retries)
 
     def submit(self, bodies: Bodies, name: str) -> str:
         requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
@@ -136,21 +147,27 @@ class _Anthropic(Service):
     def has_ended(self, batch: str) -> bool:
         return self._client.messages.batches.retrieve(batch).processing_status == "ended"
 
-    def replies(self, batch: str) -> Iterator[tuple[str, Completion]]:
+    def replies(self, batch: str) -> Iterator[tuple[str, Completion | None]]:
         for item in self._results(batch):
             with suppress(*_MALFORMED):
                 if item.result.type == "succeeded":
-                    yield item.custom_id, self._read(item.result.message)
+                    yield item.custom_id, _readable(self._read, item.result.message)
 
     def _results(self, batch: str) -> Iterator[Any]:
         # The SDK takes the key to whatever address the server names.
         address = self._client.messages.batches.retrieve(batch).results_url or ""
-        if not address.startswith(self.backend.url.removesuffix("/v1") + "/"):
+        if not address.startswith(self.backend.root + "/"):
             raise BackendError(f"{self.backend.address} keeps a batch's replies at another address")
         yield from self._client.messages.batches.results(batch)
 
     def discard(self, batch: str) -> None:
         self._client.messages.batches.delete(batch)
+
+
+def _readable(read: Callable[[Any], Completion], reply: Any) -> Completion | None:
+    with suppress(*_MALFORMED):
+        return read(reply)
+    return None
 
 
 def service_of(backend: Backend) -> Service | None:
