@@ -117,6 +117,7 @@ def test_a_date_is_removed_in_any_spelling(date):
         ("DOB 3 4 25, 20 words", "DOB [date], 20 words"),
         ("geb. 03.04. in Ulm", "geb. [date] in Ulm"),
         ("Born 3 March, 18 months old", "Born [date], 18 months old"),
+        ("Seen on 3/4, 03/04 and am 3.4. dort", "Seen on [date], [date] and am [date] dort"),
         ("At 2025-04-03T10:00", "At [date]T10:00"),
     ],
 )
@@ -129,7 +130,7 @@ def test_the_words_around_a_date_stay(text, left):
     [
         "Turned in 3/4 trials, and 3 out of 14 at home; 2 may be chance",
         "Born at 36 weeks, 2000 g; birth 2.5 kg; walked at 1.5-2 years, or 18-24 months",
-        "Scores 10 12 14; hears 2000 Hz; 38/40 weeks; naps 1-2-3 times",
+        "M-CHAT 3/20; pointed on 3/4 trials; aged 1.5. Scores 10 12 14; hears 2000 Hz; 38/40 weeks; naps 1-2-3 times",
         "18月龄，24个月，18개월",
     ],
 )

@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
+import psutil
 import pytest
 
 import scbu
 from scbu import hub
-from scbu.agents.backends import connect, http
+from scbu.agents.backends import connect, http, ports
 from scbu.agents.backends.versions import Versions
 from scbu.agents.bench import Bench
 from scbu.agents.panels import choose_panel
@@ -60,6 +61,18 @@ def test_a_dry_run_claims_no_privacy_that_a_server_has_not_confirmed(server):
         plan = scbu.dry_run(like(TYPICAL, CONTEXT), spec)
         assert not (plan.calls[0].private or plan.context_sent)
         assert "(NOT CONFIRMED)" in render_plan(plan)
+
+
+@pytest.mark.parametrize("kind", ["gateway", "tunnel"])
+def test_a_gateway_or_a_tunnel_on_a_loopback_port_is_remote_until_marked_private(server, monkeypatch, kind):
+    if kind == "gateway":
+        server.models["a"] = {"owned_by": "openai", "digest": None}
+    else:
+        monkeypatch.setattr(ports, "_TUNNELS", {Path(psutil.Process().name()).stem.lower()})
+    spec, visit = server.member("a", TD), like(TYPICAL, CONTEXT)
+    plan = scbu.dry_run(visit, spec)
+    assert (plan.context_sent, plan.max_cost) == (False, None)
+    assert scbu.dry_run(visit, panel=write_panel({"model": spec, "private": True})).context_sent
 
 
 def test_a_model_that_becomes_remote_during_a_run_is_sent_nothing_more(server, monkeypatch):

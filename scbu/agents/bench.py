@@ -62,7 +62,8 @@ class Bench:
 
     def opening(self, script: Script, judge: Judge) -> list[Message]:
         """A member's prompt for an independent opinion."""
-        return conversation.opening(script, judge.member, self.share_context, self.briefing)
+        share_context = self.share_context and judge.backend is not None  # The rubric reads no text.
+        return conversation.opening(script, judge.member, share_context, self.briefing)
 
     def prepare(self) -> None:
         """Refuse a panel that lacks a key or a price before any member is paid, and confirm who the members are."""

@@ -61,7 +61,9 @@ def _in_figures() -> list[str]:
         rf"{_START}{ordered('', _DD, _MM)}{_END}",
         rf"{_START}{_D}[ ./-]{{1,2}}(?-i:{_ROMAN})[ ./-]{{1,2}}{_Y}{_END}",
         rf"{_START}(?:{_M}[/.-]{_YYYY}|{_YYYY}[/.-]{_MM}){_END}{_NO_UNIT}",
-        rf"{_START}(?:{_DD}\.{_MM}\.(?= [a-z])|{_D}/{_M}|{_M}/\d\d?){_END}{_NO_UNIT}",
+        rf"{_START}{_D}\.{_M}\.(?= (?-i:[a-z])){_NO_UNIT}",
+        # A bare 3/4 is a count or a score, unless it has a leading zero or follows a word of time.
+        rf"(?:(?<=\bon )|(?<=\bsince )|(?<=\buntil )|{_START}(?=(?:\d+/)?0\d))\d\d?/\d\d?{_END}{_NO_UNIT}",
         rf"(?<![^\W_])(?<!\d\.){_YYYY}(?![a-z\d]){_NO_UNIT}",
         rf"{_START}{_YYYY}(?=[年년])",
     ]

@@ -11,11 +11,12 @@ from scbu.prompts.spellings import HAN, HANGUL, KANA, consonants, inflections, l
 
 Span = tuple[int, int]
 _EAST_ASIAN = HAN + KANA + HANGUL
-_RUN = re.compile(f"[{HAN}]+|[\u3041-\u3096]+|[{KANA}]+|[{HANGUL}]+")
+# The wide ranges are slow to compile, so that is left until a name is given.
+_RUN = f"[{HAN}]+|[\u3041-\u3096]+|[{KANA}]+|[{HANGUL}]+"
 _ABJAD = re.compile("[\u0590-\u06ff]")
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e"
 _CASED = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0300-\u058f\u1e00-\u1fff"
-_WORD = re.compile(f"[{_CASED}]+|(?:[^\\W\\d_{_CASED}{_EAST_ASIAN}]|[{_MARKS}])+")
+_WORD = f"[{_CASED}]+|(?:[^\\W\\d_{_CASED}{_EAST_ASIAN}]|[{_MARKS}])+"
 _LONGEST = 8
 """The most characters that a name has in Chinese, Japanese or Korean."""
 # A name of one character is also part of ordinary words, so what stands around it must show it to be a name.
@@ -44,8 +45,8 @@ class _Name:
 
     def __init__(self, name: str) -> None:
         name = unicodedata.normalize("NFKC", name)
-        words = [word for word in _WORD.findall(name) if len(word) > 1]
-        runs = _RUN.findall(name)
+        words = [word for word in re.findall(_WORD, name) if len(word) > 1]
+        runs = [] if name.isascii() else re.findall(_RUN, name)
         self._east_asian = {part for run in runs for part in _parts(run)} | set(map("".join, pairwise(runs)))
         self._caseless = [word for word in words if word.lower() == word.upper()]
         parts = [*words, *self._east_asian]
@@ -71,7 +72,7 @@ class _Name:
             yield from (found.span() for found in re.finditer(re.escape(word), text))
 
     def _in_words(self, text: str) -> Iterator[Span]:
-        words = list(_WORD.finditer(text))
+        words = list(re.finditer(_WORD, text))
         for found in words:
             if self._is_name(found[0]):
                 yield found.span()
@@ -125,7 +126,7 @@ class _Name:
                 alone = _ALONE_IN_KOREAN if re.match(f"[{HANGUL}]", part) else _ALONE
                 pattern = alone.format(pattern, han=HAN, hangul=HANGUL)
             yield from (found.span() for found in re.finditer(pattern, text))
-        for run in _RUN.finditer(text):
+        for run in re.finditer(_RUN, text):
             for start in range(run.start(), run.end() - 1):
                 for end in range(start + 2, min(start + _LONGEST, run.end()) + 1):
                     if any(len(each) > 2 and sound(each) in self._sounds for each in _read(text[start:end])):

@@ -23,6 +23,7 @@ from scbu.agents.backends import (
     TransientError,
     faults,
     is_private,
+    ports,
 )
 from scbu.agents.backends.serving import Get, Served, ask_server
 from scbu.agents.backends.versions import Versions
@@ -95,6 +96,8 @@ class HttpBackend(Backend):
         """Ask a server of the user's own which model it has under the member's name."""
         if self._is_provider:
             return
+        if self._loopback and ports.is_tunnel(urlsplit(self.url).port):
+            self.on_this_machine = False
         try:
             self._served = self._look_up()
         except BackendError:
@@ -102,7 +105,9 @@ class HttpBackend(Backend):
             return
         self.identity, self.confirmed = self._served.identity, self._served.relayed is not None
         if self._served.relayed:
-            self.relayed, self.on_this_machine = True, False
+            self.relayed = True
+        if self._served.relayed or self._served.is_gateway:
+            self.on_this_machine = False
         if not self._served.names_weights:
             self._versions = Versions(self.address, self.member.model_name)
             self._to_confirm = self._versions.latest is not None
