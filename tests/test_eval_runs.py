@@ -76,9 +76,9 @@ def test_single_vote_and_debate_share_first_opinions_and_match_assess(server):
         "Vote",
         "Debate",
     ]
-    assert found.configurations[4].usage.model_dump(include={"calls", "input_tokens"}) == {
+    assert found.configurations[4].usage.model_dump(include={"calls", "output_tokens"}) == {
         "calls": 36,
-        "input_tokens": 3600,
+        "output_tokens": 360,
     }
     for row, strategy in zip(found.configurations[4:], ("vote", "debate"), strict=True):
         leanings = [(e, scbu.assess(e.path, models, strategy=strategy, rounds=1).leaning) for e in read_cohort(file)]

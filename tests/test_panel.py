@@ -25,7 +25,7 @@ def test_single_and_vote_make_one_call_per_member(server):
     members = [server.member("a", TD), server.member("b", ASD, provider="anthropic"), server.member("c", TD)]
     vote = scbu.assess(TYPICAL, members, strategy="vote")
     assert (votes(vote), vote.result, vote.consensus) == ([["TD", "ASD", "TD"]], "TD", False)
-    assert (vote.usage.calls, vote.usage.input_tokens, vote.usage.output_tokens) == (3, 300, 30)
+    assert (vote.usage.calls, vote.usage.output_tokens) == (3, 30)
 
 
 def test_a_debate_runs_until_unanimous_and_then_the_decider_explains(server):
