@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -195,3 +196,33 @@ def test_a_result_of_format_1_gets_its_codes():
     old = scbu.load("old.json")
     assert (old.cause_codes, old.trials[9].doubt_code) == (["age_out_of_range"], "hidden")
     assert (old.format, old.note_codes) == (2, ["simulated", "other"])
+
+
+def test_a_lone_file_needs_the_childs_age():
+    shutil.copy(TYPICAL / "events.csv", ".")
+    assert assess("events.csv", "--model", "rubric")["cause_codes"] == ["age_unknown"]
+    assert assess("events.csv", "--model", "rubric", "--age-months", "22")["result"] == "TD"
+
+
+@pytest.mark.parametrize("words", [("trial", "prompt"), ("Task", "Bid")])
+@pytest.mark.parametrize(("scale", "cause"), [(25, "frames"), (1 / 60, "minutes"), (1 / 86400, "fractions of a day")])
+def test_times_in_another_unit_are_refused(scale, cause, words):
+    rows = [f"{30 * scale},{50 * scale},doctor,{words[0]},P2", f"{31 * scale},{32 * scale},doctor,{words[1]},"]
+    rows += [f"{33 * scale},{34 * scale},child,look,doctor"]
+    Path("map.yaml").write_text("codes: {Task: trial, Bid: prompt}")
+    with pytest.raises(scbu.InputError, match=cause):
+        scbu.script(write_visit(rows), codes="map.yaml")
+
+
+def test_a_long_trial_is_read_once_its_unit_is_given_and_after_an_export():
+    visit = write_visit("start (s),end (s),actor,behavior,target\n0,200,parent,trial,P6\n5,9,child,smile,parent")
+    scbu.export_events(visit, "saved.csv")
+    assert scbu.script("saved.csv").trials[0].act
+
+
+def test_a_cohorts_age_counts_and_its_lone_files_get_their_visits():
+    like(FEW_RESPONSES, "child: {age_months: 24, hearing: loss}")
+    shutil.copy(TYPICAL / "events.csv", ".")
+    Path("cohort.csv").write_text("path,label,age_months\nvisit/events.csv,ASD,\nevents.csv,TD,22")
+    row = scbu.evaluate("cohort.csv", "rubric").configurations[0]
+    assert (row.accuracy, row.inconclusive) == (100, 1)

@@ -68,11 +68,15 @@ class Bench:
     def prepare(self) -> None:
         """Refuse a panel that lacks a key or a price before any member is paid, and confirm who the members are."""
         self._check_ready()
+        self.confirm()
+        self._check_ready()
+
+    def confirm(self) -> None:
+        """Find out which model is behind each name, where only a reply can tell."""
         for judge, backend in self.models.items():
             backend.confirm(partial(self._greet, judge.name, backend))
         # A model that was swapped has another standing, and may now be asked.
         self._seat()
-        self._check_ready()
 
     def _greet(self, name: str, backend: Backend, request: Request) -> Completion | None:
         return ask(name, backend, request, GREETING, self.ledger).reply

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from scbu.cli.options import Budget, Input, Json, Models, PanelFile, with_settings
+from scbu.cli.options import AgeMonths, Budget, Input, Json, Models, PanelFile, with_settings
 from scbu.cli.output import print_record
 
 
@@ -16,7 +16,7 @@ def command(
     path: Input,
     model: Models = None,
     panel: PanelFile = None,
-    decider: Annotated[str | None, typer.Option(metavar="SPEC", help="Who writes the rationale.")] = None,
+    decider: Annotated[str | None, typer.Option(metavar="SPEC", help="Who sums up.")] = None,
     strategy: Annotated[
         Literal["single", "vote", "debate"] | None, typer.Option(help="By default, several models debate.")
     ] = None,
@@ -39,6 +39,7 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be sent where, with tokens and cost; call no model.")
     ] = False,
+    age_months: AgeMonths = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, under ./scbu-results.")] = None,
     json: Json = False,
     **settings: Any,
@@ -50,6 +51,7 @@ def command(
     from scbu import pipeline
 
     settings.update(decider=decider, strategy=strategy, rounds=rounds, repeat=repeat, budget=budget)
+    settings.update(age_months=age_months)
     settings.update(share_context=share_context or None, panel=panel, examples=examples, shots=shots)
     if dry_run:
         print_record(pipeline.dry_run(path, model or (), **settings), json, pipeline.render_plan)

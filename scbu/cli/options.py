@@ -41,6 +41,7 @@ PanelFile = Annotated[
     ),
 ]
 Budget = Annotated[float | None, typer.Option(metavar="USD", help="Stop before a call that could pass this sum.")]
+AgeMonths = Annotated[float | None, typer.Option(metavar="N", help="The child's age, for a file with no visit.yaml.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 
 _SETTINGS = {

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from scbu.cli.options import Input, with_settings
+from scbu.cli.options import AgeMonths, Input, with_settings
 from scbu.cli.output import print_notes
 
 
@@ -12,11 +12,12 @@ from scbu.cli.output import print_notes
 def command(
     path: Input,
     prompt: Annotated[bool, typer.Option("--prompt", help="Print the whole first prompt.")] = False,
+    age_months: AgeMonths = None,
     **settings: Any,
 ) -> None:
     """Print a visit's script."""
     from scbu import pipeline
 
-    written = pipeline.script(path, **settings)
+    written = pipeline.script(path, age_months=age_months, **settings)
     print_notes(written.notes)
     print(pipeline.first_prompt(written) if prompt else written.text, end="")

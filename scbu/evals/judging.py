@@ -52,9 +52,13 @@ class Judging:
             self._seating(each, Briefing()).bench().check_private(confidential)
 
     def prepare(self) -> None:
-        """Check keys and prices. Workers check their own."""
-        for each in () if self.on_workers else self._grid:
-            self._seating(each, Briefing()).bench().prepare()
+        """Confirm the models, whose cached outcomes are about to be read. Workers check their own keys and prices."""
+        for each in self._grid:
+            bench = self._seating(each, Briefing()).bench()
+            if self.on_workers:
+                bench.confirm()
+            else:
+                bench.prepare()
 
     def take_stock(self, scripts: Scripts, split: Split, simulated: bool) -> None:
         """Sort the sittings into those that are done and those that are not."""

@@ -102,7 +102,8 @@ def has_learned(answers: Answers, entries: Sequence[Entry]) -> bool:
 def total(usages: Sequence[Usage]) -> Usage:
     """The sum. The cost is unknown if any part is."""
     costs = [usage.cost for usage in usages]
-    counts = {key: sum(getattr(usage, key) for usage in usages) for key in ("calls", "input_tokens", "output_tokens")}
+    keys = ("calls", "input_tokens", "output_tokens", "unmetered")
+    counts = {key: sum(getattr(usage, key) for usage in usages) for key in keys}
     return Usage(**counts, cost=None if None in costs else sum(filter(None, costs)))
 
 

@@ -93,15 +93,11 @@ def open_study(path: Path, models: str | Sequence[str], options: Options) -> Stu
         panel = panels.choose_panel((), sweep.panel)
     changes = {key: value for key, value in (("decider", decider), ("rounds", sweep.rounds)) if value is not None}
     panel = checked(dict(panel) | changes, Panel, "options")
-    entries = [_whole_visit(entry) for entry in read_cohort(sweep.cohort)]
+    entries = [
+        entry.model_copy(update={"path": owning_visit(entry.path, {"observation": entry.observation})})
+        for entry in read_cohort(sweep.cohort)
+    ]
     return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
-
-
-def _whole_visit(entry: Entry) -> Entry:
-    try:
-        return entry.model_copy(update={"path": owning_visit(entry.path, {"observation": entry.observation})})
-    except InputError:  # It is reported with the other rows that cannot be read.
-        return entry.model_copy(update={"path": entry.path.parent})
 
 
 def _locate(name: str) -> Path:

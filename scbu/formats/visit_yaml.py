@@ -6,7 +6,7 @@ from pathlib import Path
 from scbu.errors import InputError
 from scbu.files import checked, read_bytes, read_yaml, typed_path
 from scbu.formats.review_folder import ReviewFolder
-from scbu.records import AnyPath, Settings, Video, Visit
+from scbu.records import AnyPath, Child, Settings, Video, Visit
 from scbu.records.visit import VISIT_FILES
 
 _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
@@ -22,8 +22,20 @@ def open_visit(path: Path, settings: Settings) -> Visit:
         visit = Visit(videos=[Video(path=path)]) if _VIDEO_SUFFIX.fullmatch(path.suffix) else Visit(events=[path])
     if unknown := settings.keys() - Settings.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
-    given = checked(settings, Visit, "options")
-    return visit.model_copy(update={key: getattr(given, key) for key in given.model_fields_set})
+    return with_settings(visit, settings)
+
+
+def with_settings(visit: Visit, settings: Settings) -> Visit:
+    """Return `visit` with the `settings` that are given in place of its own keys."""
+    keys = dict(settings)
+    age = keys.pop("age_months", None)
+    given = checked(keys, Visit, "options")
+    changes = {key: getattr(given, key) for key in given.model_fields_set}
+    if age is not None:
+        changes["child"] = visit.child.model_copy(
+            update={"age_months": checked({"age_months": age}, Child, "options").age_months}
+        )
+    return visit.model_copy(update=changes)
 
 
 def is_yaml(file: Path) -> bool:

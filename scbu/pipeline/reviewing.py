@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from scbu.agents.panels import choose_panel
 from scbu.drafts import exclusive
 from scbu.errors import InputError
-from scbu.files import checked, digest
-from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
+from scbu.files import digest
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file, with_settings
 from scbu.pipeline import editing, inputs
 from scbu.pipeline.assessing import judge
 from scbu.pipeline.case import Case
@@ -46,7 +46,7 @@ class Desk:
     def visit(self) -> Visit:
         """Its `visit.yaml`. A lone video that was archived is known from its review."""
         if not visit_file(self.path).exists() and any(run.videos for run in self.review.runs):
-            return checked({**self.settings, "videos": [Video(path=self.path)]}, Visit, "options")
+            return with_settings(Visit(videos=[Video(path=self.path)]), self.settings)
         return open_visit(self.path, self.settings)
 
     @cached_property

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from scbu.files import read_yaml
 from scbu.prompts import render
-from scbu.prompts.privacy import without_dates_or_files, without_name
+from scbu.prompts.privacy import without_dates_or_files, without_id, without_name
 from scbu.records import Member, Message, Opinion, Record, Script, Vote
 from scbu.records.briefing import PLAIN, Briefing
 
@@ -71,7 +71,7 @@ def repair(script: Script, messages: list[Message], reply: str, problem: str, cu
 
 
 def _perspective(script: Script, member: Member) -> str:
-    return without_dates_or_files(without_name(member.perspective, script.child.name))
+    return without_dates_or_files(without_name(without_id(member.perspective, script.child.id), script.child.name))
 
 
 def _script_prompt(script: Script, share_context: bool, briefing: Briefing, *endings: str) -> list[Message]:

@@ -166,6 +166,7 @@ class Demand(Record):
     member: str
     address: str
     private: bool
+    confirmed: bool = True
     calls: int
     input_tokens: int
     max_cost: float | None

@@ -16,7 +16,7 @@ GUESSES = ("child_guessed", "alignment_guessed")
 class Note(str):
     """A sentence with a code. Decisions read the code, so the wording may change or be translated.
 
-    It is a string, and is stored as one, with its code under a key of its own. docs/codes.md lists the codes.
+    It is a string, and is stored as one, with its code under a key of its own. docs/causes.md lists the codes.
 
     Args:
         code: What kind of thing the sentence says.

@@ -110,7 +110,7 @@ class Panel(Typed):
     format: Format = 1
     members: Listed[Member] = Field(min_length=1, max_length=32)
     decider: Member | None = None
-    """Who writes the rationale. In a debate, the default is the first language model that voted."""
+    """Who sums up. In a debate, the default is the first language model that voted."""
     strategy: Strategy | None = None
     rounds: int = Field(default=5, ge=0, le=20)
     """The most rounds of discussion after the independent opinions."""

@@ -118,6 +118,7 @@ class Settings(TypedDict, total=False):
     observation: str | None
     face: int | None
     fps: float | None
+    age_months: float | None
 
 
 class Visit(Typed):

@@ -55,9 +55,8 @@ def render_plan(plan: Plan) -> str:
         lines += [f"--- settings\n{json.dumps(body, ensure_ascii=False)}", ""] if body else [""]
     for call in plan.calls:
         price = "in the cache, so not sent" if call.cached else f"at most {dollars(call.max_cost)}"
-        where = "private" if call.private else "REMOTE"
         lines.append(
-            f"{call.member}, {call.occasion} -> {call.address} ({where if call.confirmed else 'NOT CONFIRMED'}): "
+            f"{call.member}, {call.occasion} -> {call.address} ({privacy(call.private, call.confirmed)}): "
             f"about {call.input_tokens} tokens in, up to {call.max_output_tokens} out; {price}"
         )
     lines.append(f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent.")
@@ -71,3 +70,10 @@ def render_plan(plan: Plan) -> str:
             "No prompt was sent.",
         ]
     )
+
+
+def privacy(private: bool, confirmed: bool) -> str:
+    """Return the word for a server that is `private` or not, if it has `confirmed` where its model runs."""
+    if not confirmed:
+        return "NOT CONFIRMED"
+    return "private" if private else "REMOTE"

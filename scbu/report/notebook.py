@@ -18,6 +18,7 @@ from scbu.records.gaze import GazeResult
 from scbu.records.plan import Plan, PlannedCall
 from scbu.records.script import Findings
 from scbu.records.standing import Check
+from scbu.report.models import privacy
 from scbu.report.summary import grounds
 
 _SHARES = ("accuracy", "sensitivity", "specificity", "f1")
@@ -93,7 +94,7 @@ def _plan(plan: Plan) -> Overview:
         {"max_calls": plan.max_calls, "max_cost": plan.max_cost, "context_sent": plan.context_sent},
         [
             Table("First requests, in full in .calls", ("Member", "For", "To", "Tokens in", "At most"), rows),
-            f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent. Nothing was sent.",
+            f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent. No prompt was sent.",
         ],
     )
 
@@ -140,7 +141,7 @@ def _forecast(ahead: Forecast) -> Overview:
         [
             SIMULATED * ahead.simulated,
             Table("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows),
-            "Nothing was sent.",
+            "No prompt was sent.",
         ],
     )
 
@@ -177,7 +178,7 @@ def _score(score: Score) -> tuple[object, ...]:
 
 
 def _place(call: PlannedCall | Demand) -> str:
-    return f"{call.address} ({'private' if call.private else 'REMOTE'})"
+    return f"{call.address} ({privacy(call.private, call.confirmed)})"
 
 
 def _p(value: float | None) -> str:

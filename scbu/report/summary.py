@@ -35,6 +35,7 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     for seat in assessment.audit.seats:
         standings[standing(seat)].append(seat.member)
     forced = assessment.audit.panel.forced and assessment.leaning and assessment.result == "inconclusive"
+    at_most = "at most " if usage.unmetered and usage.cost else ""
     fields = [
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
@@ -48,7 +49,7 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
         ("Repeats", stability(assessment)),
         ("Leaning", f"{assessment.leaning}, if an answer is forced" if forced else ""),
         *(("Standing", f"{', '.join(members)}: {words}") for words, members in standings.items()),
-        ("Cost", f"{dollars(usage.cost)} for {usage.calls} call(s)" if usage.cost != 0 else ""),
+        ("Cost", f"{at_most}{dollars(usage.cost)} for {usage.calls} call(s)" if usage.cost != 0 else ""),
         ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
         ("Observed", observation(assessment)),
         ("Next", assessment.next_step),

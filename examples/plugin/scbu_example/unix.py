@@ -15,13 +15,18 @@ from scbu.agents.backends import Backend, BackendError, Completion, ContextError
 
 
 class UnixBackend(Backend):
-    """Whichever model is served there. Give each model a socket of its own name, since replies are cached by it."""
+    """Whichever model is served there."""
 
     on_this_machine = True
 
     def __init__(self, member: Member) -> None:
         super().__init__(member)
         self.address = str(Path(member.model_name).expanduser().absolute())
+
+    def identify(self) -> None:
+        """A server makes its socket anew when it starts, perhaps with another model, so older replies are not used."""
+        if Path(self.address).is_socket():
+            self.identity = str(Path(self.address).stat().st_mtime_ns)
 
     def prepare(self) -> None:
         """Stop before any other member is paid."""

@@ -13,7 +13,17 @@ from scbu.errors import InputError, ScbuError
 from scbu.plugins import load_plugin
 from scbu.records import Completion, Member, Message, Record
 
-__all__ = ["Backend", "BackendError", "Completion", "ContextError", "Member", "Request", "connect", "estimate_tokens"]
+__all__ = [
+    "Backend",
+    "BackendError",
+    "Completion",
+    "ContextError",
+    "Member",
+    "Request",
+    "TransientError",
+    "connect",
+    "estimate_tokens",
+]
 
 # These answer OpenAI's API with differences, so `openai:model@their-address` gets their own backend and key.
 _DIALECTS = {

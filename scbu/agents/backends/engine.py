@@ -102,7 +102,8 @@ class Engine:
     def _decode(self, tokens: list[int], prompt_length: int) -> Completion:
         end = next((index for index, token in enumerate(tokens) if token in self._stops), None)
         return Completion(
-            text=self._tokenizer.decode(tokens[:end], skip_special_tokens=True),
+            # Special tokens are kept, since some of them mark a model's thoughts.
+            text=self._tokenizer.decode(tokens[:end], skip_special_tokens=False),
             ending="cut off" if end is None else "finished",
             version=self._version,
             input_tokens=prompt_length,

@@ -7,6 +7,7 @@ from scbu.pages import shown
 from scbu.records.cohort import SIMULATED
 from scbu.records.evaluation import Evaluation, Forecast
 from scbu.report import dollars
+from scbu.report.models import privacy
 
 
 def render_evaluation(found: Evaluation) -> str:
@@ -31,7 +32,7 @@ def render_forecast(ahead: Forecast) -> str:
             *([SIMULATED] if ahead.simulated else []),
             f"{ahead.title}: {len(ahead.configurations)} configuration(s) on {ahead.visits} visits.",
             *(
-                f"  {each.member} -> {each.address} ({'private' if each.private else 'REMOTE'}): about {each.calls:,} "
+                f"  {each.member} -> {each.address} ({privacy(each.private, each.confirmed)}): about {each.calls:,} "
                 f"first opinions, {each.input_tokens:,} tokens in, at most {dollars(each.max_cost)}"
                 for each in ahead.first_opinions
             ),
