@@ -98,6 +98,23 @@ def test_no_result_rests_on_a_guess_at_who_the_child_is(coded, decides):
     assert (result.result == "TD", "child_guessed" in result.cause_codes) == (decides, not decides)
 
 
+def test_neither_a_row_before_the_prompt_nor_a_map_without_its_rows_sets_the_machine_aside():
+    log = table([("yaw", 14, 16, 45)])
+    assert script("P2", log, rows=["7,10.5,child,look,toy"]).trials[0].act
+    Path("map.yaml").write_text("codes: {Gaze: look, Follows: chase}")
+    assert script("P2", log, "codes: ../map.yaml", ["20,21,child,Follows,"]).trials[0].act
+    assert "coding_empty" in scbu.assess(script("P2", log, "coded: [look]"), "rubric").cause_codes
+
+
+@pytest.mark.parametrize(("offset", "doubt"), [(0, None), (2.5, "other_clock")])
+def test_a_log_on_another_clock_is_not_judged(offset, doubt):
+    starts = range(1, 36, 5)
+    rows = [row for at in starts for row in (f"{at},{at + 2},doctor,trial,P2", f"{at},{at},doctor,prompt,")]
+    visit = write_visit(rows, f"log: {{path: log.parquet, offset: {offset}}}")
+    table([("yaw", at + 0.5, at + 1.5, 45) for at in starts]).write_parquet(visit / "log.parquet")
+    assert scbu.script(visit).trials[3].doubt_code == doubt
+
+
 def test_a_persons_coding_wins_and_video_supplies_the_rest():
     log = table([("yaw", 14, 16, 45), ("smile", 20, 21, 1)])
     trial = script("P3", log, "coded: [look]", ["19,22,child,look,parent"]).trials[0]

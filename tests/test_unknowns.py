@@ -86,7 +86,7 @@ def test_a_behaviour_that_is_neither_declared_nor_seen_is_not_observed_and_the_c
     visit = rewritten(FEW_RESPONSES, lambda event: event)
     result = scbu.assess(visit, "rubric")
     assert (result.result, result.cause_codes[0]) == ("inconclusive", "not_coded")
-    line = result.causes[0].rpartition("visit.yaml: ")[2]
+    line = result.causes[0].split("'")[1]
     assert line == "coded: [chase, look, point, smile]"
     assert scbu.assess(rewritten(FEW_RESPONSES, lambda event: event, f"{AGE}\n{line}"), "rubric").result == "ASD"
 
@@ -226,3 +226,73 @@ def test_a_cohorts_age_counts_and_its_lone_files_get_their_visits():
     Path("cohort.csv").write_text("path,label,age_months\nvisit/events.csv,ASD,\nevents.csv,TD,22")
     row = scbu.evaluate("cohort.csv", "rubric").configurations[0]
     assert (row.accuracy, row.inconclusive) == (100, 1)
+
+
+def test_a_map_does_not_finish_a_coding_whose_looks_stop_early():
+    Path("map.yaml").write_text("codes: {Gaze: look, Index point: point, Grin: smile}")
+    result = scbu.assess(rewritten(TYPICAL, lambda e: e if e.start < 200 else None), "rubric", codes="map.yaml")
+    assert (result.result, result.cause_codes[0]) == ("inconclusive", "not_coded")
+
+
+@pytest.mark.parametrize(("rows", "acts"), [("0,35", [False, None]), ("10,10", [False, None]), ("35,35", [None, None])])
+def test_a_coded_row_narrows_the_declaration(rows, acts):
+    visit = write_visit(["10,30,doctor,trial,P2", "40,60,doctor,trial,P2", f"{rows},child,coded,look"], DECLARED)
+    assert [trial.act for trial in scbu.script(visit).trials] == acts
+
+
+@pytest.mark.parametrize(
+    ("row", "doubt"),
+    [
+        ("14,15,child,point-,", "unplaced"),
+        ("14,15,child,-point,", "unplaced"),
+        ("5,25,doctor,hidden,", "unplaced"),
+        ("14,15,child,mutual_gaze,parent", "look_missing"),
+    ],
+)
+def test_rows_with_two_readings_are_neither_an_act_nor_a_miss(row, doubt):
+    visit = write_visit(["10,30,doctor,trial,P7", "12,13,doctor,prompt,", row], DECLARED)
+    assert scbu.script(visit).trials[0].doubt_code == doubt
+
+
+def test_a_moment_of_being_hidden_lasts_until_the_child_is_next_seen():
+    rows = [f"{start},{start + 20},doctor,trial,P7" for start in (10, 40, 70, 100)]
+    visit = write_visit([*rows, "35,35,child,hidden,", "95,96,child,look,toy"], DECLARED)
+    assert [trial.act for trial in scbu.script(visit).trials] == [False, None, None, False]
+
+
+def test_the_empty_rest_of_a_template_was_not_run():
+    rows = (TYPICAL / "events.csv").read_text().splitlines()
+    visit = write_visit("\n".join([*rows[:11], *(row for row in rows[11:] if ",trial," in row)]), DECLARED)
+    result = scbu.assess(visit, "rubric")
+    assert (result.result, {trial.doubt_code for trial in result.trials[3:]}) == ("inconclusive", {"no_prompt"})
+
+
+def test_the_childs_rows_under_an_adults_name_are_refused():
+    with pytest.raises(scbu.InputError, match="the parent has a 'look' at the parent"):
+        scbu.assess(rewritten(TYPICAL, lambda event: replace(event, actor="parent"), DECLARED), "rubric")
+
+
+def test_a_catch_all_leaves_scbus_own_targets_alone():
+    Path("map.yaml").write_text("actors: {Gaze: child look}\ncodes: {Gaze / *: other}")
+    events = scbu.read_events(write_visit(["1,2,Gaze,parent,", "3,4,Gaze,ceiling,"]), codes="map.yaml").events
+    assert [event.target for event in events] == ["parent", "other"]
+
+
+def with_second_file(first, second):
+    visit = write_visit(events_csv.write(first), DECLARED)
+    (visit / "b.csv").write_text(events_csv.write(second))
+    (visit / "visit.yaml").write_text(f"{DECLARED}\nevents: [events.csv, b.csv]")
+    return visit
+
+
+def test_two_files_may_divide_a_coding_and_may_not_each_be_one():
+    typical, few = (scbu.read_events(example).events for example in (TYPICAL, FEW_RESPONSES))
+    social = [event for event in typical if event.actor == "child" and event.target in ("parent", "doctor", "")]
+    rest = [event for event in typical if event not in social]
+    assert scbu.assess(with_second_file(rest, social), "rubric").result == "TD"
+    assert scbu.assess(with_second_file(typical, typical), "rubric").result == "TD"
+    with pytest.raises(scbu.InputError, match="both code the child's looks"):
+        scbu.assess(with_second_file(few, [event for event in typical if event.actor == "child"]), "rubric")
+    late = [replace(event, start=event.start + 25, end=event.end + 25) for event in social]
+    with pytest.raises(scbu.InputError, match=r"b\.csv: .* another clock"):
+        scbu.assess(with_second_file(rest, late), "rubric")

@@ -39,7 +39,7 @@ def causes_in_visit(script: Script, rubric: RubricReading) -> Iterator[Cause]:
         yield Cause(Note("trials_proposed", text), step)
     for note in script.notes:
         if note.code in GUESSES:
-            yield Cause(note, "Confirm that in visit.yaml or in the visit's set-up, and assess again.")
+            yield Cause(note, "Settle that in visit.yaml or in the visit's set-up, and assess again.")
     if not (rubric.settled and script.can_be_judged):
         yield from _unknown_trials(script)
     protocol, judged = script.protocol, [count.judged for count in script.counted if count.judged]

@@ -66,14 +66,14 @@ def owning_visit(path: AnyPath, settings: Settings) -> Path:
     """Return the visit that a lone file belongs to, so that its history and review are never left out.
 
     Args:
-        path: Any input. It stands for itself unless a `visit.yaml` in its folder, or the one above, names it.
+        path: Any input. It stands for itself unless a `visit.yaml` in its folder, or up to two above, names it.
         settings: Its options. Another `observation` of the same file is another visit.
     """
     file = Path(path)
     if not file.is_file() or is_yaml(file) or ReviewFolder(file).base.exists():
         return file
-    for folder in file.absolute().parents[:2]:
-        if not any((folder / name).is_file() for name in VISIT_FILES):
+    for folder in file.absolute().parents[:3]:
+        if not any(each.name.lower() in VISIT_FILES for each in folder.glob("[Vv]*")):
             continue
         visit = _read_visit(visit_file(folder))
         named = [*visit.events, *(each.path for each in (visit.log, *visit.videos) if each)]

@@ -15,6 +15,7 @@ _MOST_TRIED = 200
 _HARDLY_ANY, _NEARLY_ALL = 0.1, 0.8
 _FEW, _SEVERAL = 3, 6
 """Fewer events than these fall outside the trials by chance too easily."""
+_AT_REST = ("toy", "doctor")
 
 
 class _Sighting(NamedTuple):
@@ -52,21 +53,27 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     for window in windows:
         showing[protocol.instructions[window.target].target].append(window.span)
     # Between trials a machine marks each turn of the head, with no target.
+    turns = [event for event in done if event.behavior == "look" and not event.target]
     anywhere = [_Sighting(event, every_trial) for event in done if event.target or event.behavior != "look"]
     # A shift by a whole trial keeps events within trials, but takes a look at the flower into the tree's.
     at_stimuli = [_Sighting(e, showing[e.target]) for e in done if e.target in showing and e.target not in ADULTS]
     misfit = _misfit(anywhere, _FEW) or _misfit(at_stimuli, _SEVERAL)
+    if not misfit and len(turns) >= _SEVERAL:
+        # A machine finds a head at rest on any clock, so only the child's movements can tell.
+        moving = [_Sighting(e, every_trial) for e in done if e.behavior != "look" or e.target not in _AT_REST]
+        misfit = _misfit(moving, None)
     if not misfit:
         return None
     return Note(
         "other_clock",
         f"The child's events seem to be on another clock than the trials: {misfit}. Put them on one clock, in "
-        "seconds. If the times are right, take out the child's events that lie outside their trials.",
+        "seconds, or give a video's or log's 'offset'. If the times are right, take out the child's events that lie "
+        "outside their trials.",
     )
 
 
-def _misfit(sightings: Sequence[_Sighting], least: int) -> str:
-    """Say how the events miss their trials, if hardly any fit, or if most do not and a shift makes nearly all fit."""
+def _misfit(sightings: Sequence[_Sighting], least: int | None) -> str:
+    """Say how the events miss their trials, if a shift makes nearly all fit, or hardly any of at `least` so many do."""
     step = len(sightings) // _MOST_TRIED + 1
     shifts = [sighting.shifts() for sighting in sightings[::step]]
     fitting = sum(any(low <= 0 < high for low, high in own) for own in shifts)
@@ -76,7 +83,7 @@ def _misfit(sightings: Sequence[_Sighting], least: int) -> str:
     if len(shifts) >= _SEVERAL and most >= _NEARLY_ALL * len(shifts):
         direction = "earlier" if shift < 0 else "later"
         return f"most lie outside their trials, and would fit about {abs(shift):.0f} s {direction}"
-    if len(shifts) >= least and fitting <= _HARDLY_ANY * len(shifts):
+    if least and len(shifts) >= least and fitting <= _HARDLY_ANY * len(shifts):
         return "nearly all lie outside their trials"
     return ""
 

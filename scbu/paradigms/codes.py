@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from scbu.errors import InputError
-from scbu.records import CodeMap, Event, Protocol
+from scbu.records import ADULTS, CodeMap, Event, Protocol
 from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING, TRANSLATED, folded
 
 IGNORE = "ignore"
@@ -104,7 +104,8 @@ class Translator:
         """The code's words if all are ours, as in `Look`, `child_look`, `look at parent`, or a tier's `look@child`."""
         if (plain := _plain(code)) in self._ours:
             return [self._ours[plain]]
-        if len(plain) > _LONGEST_CODE:
+        # A minus sign is a common way to score a behaviour as absent.
+        if len(plain) > _LONGEST_CODE or re.search(r"(?<!\w)-\w|\w ?-$|^- \w", plain):
             return None
         words = []
         for piece in re.split(r"[\s:,/@]+", " ".join(reversed(plain.split("@"))) if tier else plain):
@@ -123,7 +124,9 @@ class Translator:
         said = [act[0] for act in tier.acts]
         for place, code in enumerate(filter(None, (behavior, target, *detail.split("|")))):
             words = _lookup(self._codes, f"{actor} / {code}", code)
-            if words is None and (words := _lookup(self._codes, f"{actor} / {ANY}")) is not None:
+            catch_all = _lookup(self._codes, f"{actor} / {ANY}")
+            if words is None and catch_all is not None and not self._is_own_target(code, tier, catch_all):
+                words = catch_all
                 texts += [code] if code != BLANK else []
                 words = [] if place else words
             said = [act[0] for phrase in phrases[-1:] for act in phrase.acts] or said
@@ -138,6 +141,12 @@ class Translator:
         if ignored and not any(phrase.acts for phrase in phrases):
             return ()
         return tuple(_sentence(tier, phrases, " ".join(texts)))
+
+    def _is_own_target(self, code: str, tier: "_Phrase", catch_all: list[str]) -> bool:
+        """On a tier whose values are targets, `*` sweeps up the odd ones, and SCBU's own words still need no entry."""
+        holds_targets = any(act[0] != "speak" for act in tier.acts) and not self._behaviors.intersection(catch_all)
+        words = self._own_words(code) or [""]
+        return holds_targets and words[0] in (*self.protocol.targets, *self.protocol.instructions)
 
     def _unmapped(self, code: str, behavior: str | None) -> "_Phrase":
         """A code that the map lacks. After a behaviour, `look` is a word that was spoken and not a second one."""
@@ -211,6 +220,8 @@ def unplaced(event: Event | Codes, protocol: Protocol) -> str | None:
         return f"behaviour '{behavior}'" + (f" of '{actor}'" if actor not in ("", "child") else "")
     if actor not in ACTORS and behavior not in STAGING:
         return f"actor '{actor}'"
+    if behavior == "hidden" and actor in ADULTS:  # Either that adult was out of view, or they hid the child.
+        return f"'hidden' of '{actor}'"
     if behavior == "unread":
         return None if actor == "room" else "a line that was not understood"
     if behavior == "trial" and target not in protocol.instructions:

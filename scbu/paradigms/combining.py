@@ -5,7 +5,7 @@ from collections.abc import Collection
 from operator import attrgetter
 
 from scbu import intervals
-from scbu.paradigms.coverage import outside
+from scbu.paradigms.coverage import is_act, outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import GUESSES, Note
@@ -20,13 +20,18 @@ def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:
     """
     rows: defaultdict[str, list[intervals.Span]] = defaultdict(list)
     for event in human.events:
-        if event.actor == "child" and event.behavior in protocol.behaviors:
+        if is_act(event, protocol):
             rows[event.behavior].append(event.span)
-    trials = [event.span for event in human.events if event.behavior == "trial"]
+    prompts = sorted(event.start for event in human.events if event.behavior == "prompt")
+    # A row that is over before the prompt, such as where the child had been looking, says nothing of the response.
+    after_prompt = {}
+    for trial in (event.span for event in human.events if event.behavior == "trial"):
+        cue = next((start for start in prompts if trial[0] <= start < trial[1]), trial[0])
+        after_prompt[trial] = (cue, trial[1])
     covered = {}
     for behavior in {*human.coded, *rows}:
         own = intervals.merge(rows[behavior])
-        touched = [trial for trial in trials if any(intervals.touches(row, [trial]) for row in own)]
+        touched = [trial for trial, rest in after_prompt.items() if any(intervals.touches(row, [rest]) for row in own)]
         covered[behavior] = intervals.merge([*human.watched(behavior), *own, *touched])
     return covered
 
@@ -59,6 +64,12 @@ def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
     counted = (paradigm for paradigm in protocol.paradigms.values() if paradigm.criterion)
     if all(human.watched(behavior) == [ALWAYS] for paradigm in counted for behavior in paradigm.needed):
         notes = [Note("video_described_only", note) if note.code in GUESSES else note for note in notes]
+    if human.coded & protocol.needed and not any(is_act(event, protocol) for event in human.events):
+        text = (
+            "'coded' says that a person coded the child, which sets the video or log aside, but the events hold no row "
+            "of the child's. To use the machine's coding, take 'coded' out of visit.yaml."
+        )
+        notes.append(Note("coding_empty", text))
     if undeclared := by_person.keys() - human.coded:
         notes.append(_coded_in_part(undeclared, by_person.keys()))
     combined = machine.model_copy(
@@ -75,5 +86,5 @@ def _coded_in_part(undeclared: Collection[str], all_coded: Collection[str]) -> N
     return Note(
         "coded_in_part",
         f"A person's rows of {', '.join(sorted(undeclared))} replace the machine's only in the trials that have one. "
-        f"If the person coded every trial, add this line to visit.yaml: coded: [{', '.join(sorted(all_coded))}]",
+        f"If the person coded every trial, add the line 'coded: [{', '.join(sorted(all_coded))}]' to visit.yaml.",
     )

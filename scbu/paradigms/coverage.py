@@ -11,12 +11,19 @@ from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import Note
 
 _MOST_NAMED = 12
+_MOST_SILENT = 0.25
+"""The share of trials, at the end of a visit, in which a child may have looked at nothing that a lab codes."""
+
+
+def is_act(event: Event, protocol: Protocol) -> bool:
+    """Return whether `event` is the child showing one of the behaviours of `protocol`."""
+    return event.actor == "child" and event.behavior in protocol.behaviors
 
 
 def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
     """Return what the `coded` rows among `events` declare, for the behaviours of `protocol`.
 
-    A row covers its own time. One of no length, before the trials or over all of them covers the whole visit.
+    A row covers its own time, and a single moment its trial. One before the trials, or over all, covers the visit.
     """
     trials = [event for event in events if event.behavior == "trial"]
     first = min((trial.start for trial in trials), default=ALWAYS[1])
@@ -24,16 +31,38 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
     spans: defaultdict[str, list[intervals.Span]] = defaultdict(list)
     for row in events:
         if (row.actor, row.behavior) == ("child", "coded") and row.target in protocol.behaviors:
-            whole = row.start == row.end or row.end <= first or (row.start <= first and last <= row.end)
-            spans[row.target].append(ALWAYS if whole else row.span)
+            if row.end == 0 or row.end < first or (row.start <= first and last <= row.end):
+                spans[row.target].append(ALWAYS)
+            elif row.start == row.end:
+                spans[row.target] += [trial.span for trial in trials if intervals.touches(row.span, [trial.span])]
+            else:
+                spans[row.target].append(row.span)
     return {behavior: intervals.merge(own) for behavior, own in spans.items()}
 
 
 def evident(events: Sequence[Event], protocol: Protocol) -> Coverage:
     """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row."""
-    done = [event for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    done = [event for event in events if is_act(event, protocol)]
     stops = max((event.end for event in done), default=0.0)
     return {behavior: [(0.0, stops)] for behavior in {event.behavior for event in done}}
+
+
+def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protocol: Protocol) -> Coverage:
+    """Return what a code map declares of one file. The map is the lab's, and cannot know that the file is finished.
+
+    Args:
+        behaviors: Those that the map has codes for.
+        events: The file's events. If they have looks and then stop well before the trials do, so does the coverage.
+        protocol: Names the behaviours.
+    """
+    seen = evident(events, protocol)
+    if not seen:
+        return {}
+    (_, stops), *_ = next(iter(seen.values()))
+    starts = [event.start for event in events if event.behavior == "trial"]
+    if "look" in seen and sum(start >= stops for start in starts) > _MOST_SILENT * len(starts):
+        return {behavior: [(0.0, stops)] for behavior in behaviors}
+    return throughout(behaviors)
 
 
 def throughout(behaviors: Collection[str]) -> Coverage:
@@ -120,5 +149,5 @@ def notes(visit: Visit, coding: Coding, trials: Sequence[Trial], protocol: Proto
     if partly := sorted(needed & coding.coded_during.keys()):
         problems.append(f"Not coded to the end, so not observed in some trials: {', '.join(partly)}.")
     line = f"coded: [{', '.join(sorted(coding.coded | needed))}]"
-    advice = f"If these were watched for in every trial, add this line to visit.yaml: {line}"
+    advice = f"If these were watched for in every trial, add the line '{line}' to visit.yaml."
     yield Note("not_coded", " ".join([*problems, advice]))

@@ -14,7 +14,7 @@ from scbu.paradigms.codes import unplaced
 from scbu.paradigms.responses import Scene
 from scbu.paradigms.rows import UNBROKEN
 from scbu.records import Coding, Event, Protocol
-from scbu.records.event import ALWAYS, OUT_OF_SIGHT
+from scbu.records.event import ALWAYS, MUTUAL_GAZE, OUT_OF_SIGHT
 from scbu.records.notes import Note
 
 SHORTEST_RESPONSE = 0.25
@@ -23,6 +23,7 @@ MOST_UNSEEN = 0.2
 """The share of the time that briefer gaps may add up to."""
 
 OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
+NEVER_RUN = Note("no_prompt", "unlike the trials before, it holds no prompt or other row, so may not have been run")
 _UNPLACED = Note("unplaced", "an event could not be placed")
 _HIDDEN = Note("hidden", "the child could not be seen")
 
@@ -94,6 +95,8 @@ def _doubt_of_miss(scene: Scene, coding: Coding) -> Note | None:
             return _UNPLACED
         if is_childs and event.behavior in aimed and not event.target and event.end >= scene.cue:
             return Note("unknown_target", f"the target of a {event.behavior} is not known")
+        if is_childs and event.behavior == MUTUAL_GAZE and not scene.looks_at_adult(event):
+            return Note("look_missing", "eye contact is coded, and the look that goes with it is not")
     return None
 
 

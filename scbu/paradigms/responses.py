@@ -48,9 +48,14 @@ class Scene:
 
     @property
     def hidden(self) -> list[intervals.Span]:
-        """When the child could not be seen. A single moment says when that began, and not how long it lasted."""
-        lost = (event for event in self.events if (event.actor, event.behavior) in OUT_OF_SIGHT)
-        return [(event.start, event.end if event.end > event.start else self.window.end) for event in lost]
+        """When the child could not be seen."""
+        return [event.span for event in self.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
+
+    def looks_at_adult(self, event: Event) -> bool:
+        """Return whether one of the child's looks at an adult overlaps `event`."""
+        return any(
+            look.target in ADULTS and look.start <= event.end and event.start <= look.end for look in self._looks
+        )
 
     @cached_property
     def act(self) -> Response | None:
@@ -124,16 +129,11 @@ class Scene:
             return False
         if rule.first_prompt and len(self.prompts) > 1 and event.start >= self.prompts[1]:
             return False
-        if rule.facing_adult and not self._faces_adult(event):
+        if rule.facing_adult and not (event.target in ADULTS or self.looks_at_adult(event)):
             return False
         return rule.after_stimulus is None or any(
             look.target == self._stimulus
             and look.detail != "rough"
             and look.start < event.start <= look.end + rule.after_stimulus
             for look in self._looks
-        )
-
-    def _faces_adult(self, event: Event) -> bool:
-        return event.target in ADULTS or any(
-            look.target in ADULTS and look.start <= event.end and event.start <= look.end for look in self._looks
         )

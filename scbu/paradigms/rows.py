@@ -1,12 +1,13 @@
 """Joins the rows that describe one thing, so that splitting or doubling a row changes nothing."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
 from scbu.records import Event, Protocol
+from scbu.records.event import OUT_OF_SIGHT
 
 UNBROKEN = 0.1
 """Seconds between two rows of one behaviour. Tools leave a frame there, and nobody looks away and back so fast."""
@@ -27,7 +28,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
     lasting = {*protocol.behaviors, "hidden", "unmeasured", "leave"}
     trials, prompts, others = [], [], []
     alike: defaultdict[tuple[str, str, str], list[Event]] = defaultdict(list)
-    for event in sorted(events, key=in_order):
+    for event in _lasting(sorted(events, key=in_order), protocol):
         if event.behavior == "trial":
             trials.append(event)
         elif event.behavior == "prompt":
@@ -39,6 +40,17 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
     prompts = _prompts(prompts)
     behaviors = [event for rows in alike.values() for event in _behaviors(rows)]
     return sorted([*_trials(trials, prompts), *prompts, *behaviors, *others], key=in_order)
+
+
+def _lasting(events: list[Event], protocol: Protocol) -> list[Event]:
+    """A moment of being out of sight says when that began. It lasts until the child is next seen to do something."""
+    moments = [event for event in events if event.start == event.end and (event.actor, event.behavior) in OUT_OF_SIGHT]
+    if not moments:
+        return events
+    seen = [event.start for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    seen.append(max(event.end for event in events))
+    lasting = {e: replace(e, end=seen[min(bisect_right(seen, e.start), len(seen) - 1)]) for e in moments}
+    return [lasting.get(event, event) for event in events]
 
 
 def _behaviors(rows: Sequence[Event]) -> list[Event]:
@@ -59,9 +71,6 @@ def _behaviors(rows: Sequence[Event]) -> list[Event]:
 
 
 def _meets(earlier: Event, later: Event) -> bool:
-    # A `hidden` of no length is open-ended, which joining it to another would lose.
-    if later.behavior == "hidden" and (earlier.start == earlier.end or later.start == later.end):
-        return earlier.span == later.span
     return later.start <= earlier.end + UNBROKEN
 
 

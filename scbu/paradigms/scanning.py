@@ -63,8 +63,7 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
 def _watched(trial: Trial) -> list[intervals.Span]:
     """The parts of a trial in which a look could have been seen."""
     blind = (
-        # A single moment says when the child was lost, and not for how long.
-        (event.start, event.end if event.end > event.start else trial.end)
+        event.span
         for event in trial.other_events
         if (event.actor, event.behavior) in OUT_OF_SIGHT or (event.behavior, event.target) == ("unmeasured", "look")
     )

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from scbu.errors import InputError
 from scbu.paradigms.clocks import other_clock
-from scbu.paradigms.doubts import OTHER_CLOCK, doubt_of, earliest_onsets
+from scbu.paradigms.doubts import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets
 from scbu.paradigms.responses import Scene
 from scbu.paradigms.rows import joined
+from scbu.paradigms.slips import never_run
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
 from scbu.records.event import LONGEST_TRIAL, PROPOSED, STAGING, TRANSLATED
 from scbu.records.notes import Note
@@ -64,9 +65,10 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         if total > MAX_EVENTS_IN_TRIALS:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
-    scenes = (Scene(window, events, protocol) for window, events in zip(windows, touching, strict=True))
+    scenes = [Scene(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
+    doubts = dict.fromkeys(windows, OTHER_CLOCK) if off_clock else dict.fromkeys(never_run(scenes), NEVER_RUN)
     return [
-        _trial(number, scene, OTHER_CLOCK if off_clock else doubt_of(scene, coding, onsets))
+        _trial(number, scene, doubts.get(scene.window) or doubt_of(scene, coding, onsets))
         for number, scene in enumerate(scenes, 1)
     ]
 

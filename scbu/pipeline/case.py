@@ -1,10 +1,12 @@
 """One input, opened: its visit, protocol and code map, and from those its events."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -15,16 +17,18 @@ from scbu.files import check_output, read_yaml
 from scbu.formats.document import Document
 from scbu.formats.times import wrong_unit
 from scbu.formats.visit_yaml import open_visit, owning_visit, review_folder, visit_file
-from scbu.paradigms import coverage
+from scbu.paradigms import coverage, slips
+from scbu.paradigms.clocks import other_clock
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.loading import load_protocol
+from scbu.paradigms.rows import in_order
 from scbu.paradigms.trials import score_trials
 from scbu.pipeline.inputs import recording_of
 from scbu.pipeline.labels import label_of
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 from scbu.records.base import MAX_SECONDS
-from scbu.records.event import Coverage
+from scbu.records.event import ALWAYS, Coverage
 from scbu.records.review import Correction
 
 if TYPE_CHECKING:
@@ -116,15 +120,43 @@ class Case:
     def written(self) -> list[Event]:
         """The events of the visit's files, in the protocol's words where they can be placed."""
         with _many_objects():
-            translated = (event for document in self.documents for event in self._translated(document))
-            return sorted(dict.fromkeys(translated), key=attrgetter("start"))
+            files = zip(self.visit.events, self.documents, strict=True)
+            translated = {file: self._translated(file, document) for file, document in files}
+            events = sorted(dict.fromkeys(chain(*translated.values())), key=attrgetter("start"))
+        if len(translated) > 1:
+            self._check_clocks(translated, events)
+        with naming(self.events_file):
+            slips.check_actors(events, self.protocol)
+            slips.check_one_coding(self._looks_by_source(), [event for event in events if event.behavior == "trial"])
+        return events
 
-    def _translated(self, document: Document) -> list[Event]:
+    def _translated(self, file: Path, document: Document) -> list[Event]:
         """A lab's trials are known only now, and their lengths tell the unit of its times."""
         events = list(self.translator.events(document.events))
         if document.unit_assumed and (problem := wrong_unit(events)):
-            raise InputError(f"{self.events_file}: {problem}")
+            raise InputError(f"{file}: {problem}")
         return events
+
+    def _check_clocks(self, translated: Mapping[Path, list[Event]], events: list[Event]) -> None:
+        """One file on another clock would be lost among the others' events."""
+        windows = [e for e in events if e.behavior == "trial" and e.target in self.protocol.instructions]
+        for file, own in translated.items():
+            with naming(file):
+                if not has_trials(own) and (note := other_clock(sorted(own, key=in_order), windows, self.protocol)):
+                    raise InputError(note)
+
+    def _looks_by_source(self) -> dict[str, list[Event]]:
+        """Return the child's looks, by the file and the tier or subject that they come from."""
+        tiers: defaultdict[str, list[Event]] = defaultdict(list)
+        for file, document in zip(self.visit.events, self.documents, strict=True):
+            for event in document.events:
+                tiers[f"'{event.actor}' in {file.name}"].append(event)
+        looks = {}
+        for name, events in tiers.items():
+            own = [e for e in self.translator.events(events) if (e.actor, e.behavior) == ("child", "look")]
+            if own:
+                looks[name] = own
+        return looks
 
     def human_coding(self) -> Coding:
         """Return the events of the visit's files and what they cover, with the trials and prompts as reviewed."""
@@ -137,19 +169,19 @@ class Case:
         return coding.also_covering(self._coverage()) if self.written else coding
 
     def _coverage(self) -> Coverage:
+        by_rows = coverage.declared_by_rows(self.written, self.protocol)
         for stated in (self.visit.coded, *(document.coded for document in self.documents)):
             if stated is not None:
-                return coverage.throughout(stated - {"hidden"})
+                # A row may narrow the declaration, and not widen it.
+                return {behavior: by_rows.get(behavior, [ALWAYS]) for behavior in stated - {"hidden"}}
         evident = coverage.evident(self.written, self.protocol)
-        # A lab's map is shared by its visits, so it says nothing of a file that only lists trials.
-        mapped = self._declared_by_map() if evident else frozenset()
-        declared = coverage.throughout(mapped) | coverage.declared_by_rows(self.written, self.protocol)
-        # Beside a machine's coding, a person's rows speak only for their own trials.
-        if self.log is not None or self.visit.videos or self.code_map.coded is not None:
-            return declared
-        return evident | declared
+        by_map = coverage.declared_by_map(self._scheme(), self.written, self.protocol)
+        if self.log is not None or self.visit.videos:
+            # A person's rows then speak only for their own trials, and a map only for the behaviours in the file.
+            return {behavior: by_map[behavior] for behavior in by_map.keys() & evident.keys()} | by_rows
+        return by_map | by_rows if self.code_map.coded is not None else evident | by_map | by_rows
 
-    def _declared_by_map(self) -> frozenset[str]:
+    def _scheme(self) -> frozenset[str]:
         if self.code_map.coded is not None:
             return self.code_map.coded - {"hidden"}
         if not self.visit.codes:

@@ -9,8 +9,8 @@ from pydantic_core import CoreSchema, core_schema
 from scbu.records.base import Record
 from scbu.records.migrations import code_of_sentence
 
-GUESSES = ("child_guessed", "alignment_guessed")
-"""The codes of notes on what perception could only guess. A result that rests on one is inconclusive."""
+GUESSES = ("child_guessed", "alignment_guessed", "coding_empty")
+"""The codes of notes on what could only be guessed. A result that rests on one is inconclusive."""
 
 
 class Note(str):

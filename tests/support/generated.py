@@ -27,7 +27,7 @@ class Generated:
         return Generated(**vars(self) | changes)
 
     def script(self):
-        visit = Visit(child={"age_months": 22}, coded=self.coded and list(self.coded))
+        visit = Visit(child={"age_months": 22}, events=["made-up.csv"], coded=self.coded and list(self.coded))
         documents = [Document("made up", self.events)]
         return script_of_case(
             Case(Path(), visit, self.protocol, CodeMap(), Translator(self.protocol, CodeMap()), documents)
