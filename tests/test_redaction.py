@@ -40,6 +40,12 @@ from tests.support.scripted import says
         ("Paweł", "Pawła, Pawłem, Pawel"),
         ("Ewa", "Ewy, Ewie, Ewę"),
         ("Jürgen Müller", "Jürgens, Juergen, Muellers"),
+        ("Liam O'Brien", "O'Brien, Obrien, obrien, OBrien, O Brien, Brien, LIAMOBRIEN, liambrien"),
+        ("D’Andre Smith", "Dandre, dandre, D'Andre, Andre"),
+        ("Kaʻiulani", "Kaiulani, kaiulani"),
+        ("Søren Ødegård", "Soeren Oedegaard, soeren, OEDEGAARD, Soren Odegard, Soerens"),
+        ("Soeren Oedegaard", "Søren, Ødegård"),
+        ("Åsa Sjöström", "Aasa, Sjoestroem"),
         ("Hans", "Hansens"),
         ("Νίκος", "Νίκο, Νίκου, ΝΙΚΟΣ, Nikos, Nico"),
         ("Γιάννης", "Γιάννη, Giannis"),
@@ -68,6 +74,7 @@ def test_every_form_of_a_name_is_removed(name, forms):
         ("林翔", "翔くんは指さしをしない", "[child]くんは指さしをしない"),
         ("김민준", "민준이는 눈을 안 맞춰요", "[child]이는 눈을 안 맞춰요"),
         ("이준", "이 아이 준이는 준비가 안 됐어요", "이 아이 [child]는 준비가 안 됐어요"),
+        ("Liam O'Brien", "liam_obrien at ten o'clock", "[child]_[child] at ten o'clock"),
         ("Ayşe", "Ayşe'nin annesi", "[child]'nin annesi"),
         ("Вера", "Вере верно два года", "[child] верно два года"),
         ("何小安", "He Xiao'an waves. He has an aunt.", "[child] waves. He has an aunt."),
@@ -141,6 +148,21 @@ def test_ages_counts_and_measurements_stay(text):
 def test_the_labs_code_is_removed_unless_it_could_be_a_count():
     assert without_id("ab 017, AB017 and AB-0171", "AB-017") == "[child], [child] and AB-0171"
     assert without_id("24 months", "24") == "24 months"
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "left"),
+    [
+        ("K-017", "K17, K-17, K017a, k0017, K17v2", "[child], [child], [child], [child], [child]"),
+        ("K-017", "17 months, K-170, K-117, week 17", "17 months, K-170, K-117, week 17"),
+        ("017", "017b at 17 months", "[child] at 17 months"),
+        ("01-02", "01-02 at 12 months", "[child] at 12 months"),
+        ("00417", "417 and 417a", "[child] and [child]"),
+        ("SAM", "SAM2 is the same", "[child] is the same"),
+    ],
+)
+def test_an_id_is_removed_with_a_suffix_or_without_its_zeros(code, text, left):
+    assert without_id(text, code) == left
 
 
 def test_shared_context_reaches_a_remote_model_without_name_or_date(server):

@@ -17,6 +17,7 @@ _ABJAD = re.compile("[\u0590-\u06ff]")
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff\u0e31-\u0e4e"
 _CASED = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0300-\u058f\u1e00-\u1fff"
 _WORD = f"[{_CASED}]+|(?:[^\\W\\d_{_CASED}{_EAST_ASIAN}]|[{_MARKS}])+"
+_APOSTROPHE = "['`\u2018\u2019\u02bb\u02bc]"
 _LONGEST = 8
 """The most characters that a name has in Chinese, Japanese or Korean."""
 # A name of one character is also part of ordinary words, so what stands around it must show it to be a name.
@@ -45,16 +46,16 @@ class _Name:
 
     def __init__(self, name: str) -> None:
         name = unicodedata.normalize("NFKC", name)
-        words = [word for word in re.findall(_WORD, name) if len(word) > 1]
+        # O'Brien is written both as Brien and as Obrien.
+        apart, closed_up = _words(name), _words(re.sub(_APOSTROPHE, "", name))
+        words = [*apart, *closed_up]
         runs = [] if name.isascii() else re.findall(_RUN, name)
         self._east_asian = {part for run in runs for part in _parts(run)} | set(map("".join, pairwise(runs)))
         self._caseless = [word for word in words if word.lower() == word.upper()]
         parts = [*words, *self._east_asian]
         self._exact = {spelling for word in words for spelling in romanisations(word)}
         spellings = {spelling for part in parts for spelling in romanisations(part)}
-        # Parts are also written as one word, in either order: Xiao Ming, WangXiaoming.
-        pieces = [latin(piece) for piece in [*words, *runs][:5]]
-        joined = {"".join(order) for size in (2, 3) for order in permutations(pieces, size)}
+        joined = _run_together([*apart, *runs]) | _run_together([*closed_up, *runs])
         joined |= {latin(run[1:] + run[0]) for run in runs if len(run) > 1}
         self._joined = {spelling for spelling in joined if len(spelling) > 3}
         self._spellings = spellings | self._joined
@@ -89,7 +90,7 @@ class _Name:
 
     def _is_name(self, word: str) -> bool:
         plain = latin(word)
-        if plain in self._exact or plain in self._joined:
+        if plain in self._joined or romanisations(word) & self._exact:
             return True
         if plain in _ordinary_words() and word.isascii():
             return False
@@ -131,6 +132,16 @@ class _Name:
                 for end in range(start + 2, min(start + _LONGEST, run.end()) + 1):
                     if any(len(each) > 2 and sound(each) in self._sounds for each in _read(text[start:end])):
                         yield start, end
+
+
+def _words(name: str) -> list[str]:
+    return [word for word in re.findall(_WORD, name) if len(word) > 1]
+
+
+def _run_together(parts: list[str]) -> set[str]:
+    """Return the parts of a name written as one word, in any order, as in WangXiaoming."""
+    pieces = [latin(part) for part in parts[:5]]
+    return {"".join(order) for size in (2, 3) for order in permutations(pieces, size)}
 
 
 def _parts(run: str) -> set[str]:

@@ -20,8 +20,13 @@ def without_id(text: str, code: str) -> str:
     """Return `text` with a placeholder for the lab's `code` for the child, unless that could be an age or a count."""
     if not code or re.fullmatch(r"[1-9]?\d", code):
         return text
-    spelling = r"[\W_]?".join(map(re.escape, re.findall(r"\d+|[^\W\d_]+", code) or [code]))
-    return re.sub(rf"(?<![a-z\d]){spelling}(?![a-z\d])", "[child]", text, flags=re.IGNORECASE)
+    parts = [re.escape(part) for part in re.findall(r"\d+|[^\W\d_]+", code) or [code]]
+    # Without its zeros, a code such as 017 would be an age or a count.
+    if re.search(r"[^\W\d_]|[1-9]\d\d", code):
+        parts = ["0{0,9}" + (part.lstrip("0") or "0") if part.isdigit() else part for part in parts]
+    spelling = r"[\W_]?".join(parts)
+    suffix = r"(?:[a-z][a-z\d]*)?" if code[-1].isdigit() else r"\d*"
+    return re.sub(rf"(?<![a-z\d]){spelling}{suffix}(?![a-z\d])", "[child]", text, flags=re.IGNORECASE)
 
 
 def without_dates_or_files(text: str) -> str:

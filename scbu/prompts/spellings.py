@@ -16,6 +16,7 @@ _READINGS = {
     "乐": "yue", "樂": "yue", "茜": "xi", "长": "chang", "이": "lee yi rhee", "박": "park", "최": "choi",
     "임": "lim", "오": "oh", "아": "ah", "신": "shin", "시": "shi", "희": "hee", "윤": "yoon",
 }  # fmt: skip
+_PASSPORT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _KOREAN = (("^g", "k"), ("^b", "p"), ("^d", "t"), ("^j", "ch"), ("g$(?<!ng)", "k"), ("eo", "u"), ("eo", "ou"),
            ("^u", "woo"), ("(?<![eo])u", "oo"), ("i$", "ee"))  # fmt: skip
 # Each system of transliteration, and each language, spells these sounds in its own way.
@@ -53,9 +54,8 @@ def romanisations(word: str) -> set[str]:
     if re.fullmatch(f"[{KANA}]+", word):
         spelt = re.sub("(sh|ch|j)iy", r"\1", latin(word))
         return {spelt, re.sub("ou|oo", "o", spelt), re.sub("iy(?=[auo])", "y", re.sub("ou|oo", "o", spelt))}
-    german = word.lower().replace("ä", "ae").replace("ö", "oe").replace("ü", "ue")
     ukrainian = word.lower().replace("г", "h")  # noqa: RUF001
-    return {latin(word), latin(german), latin(ukrainian)}
+    return {latin(word), latin(word.lower().translate(_PASSPORT)), latin(ukrainian)}
 
 
 def _readings(character: str) -> list[str]:
