@@ -30,7 +30,9 @@ EXACT = [
     "Conclusion: she shares well.\nVerdict: V",
     "Reasons for my verdict: Colleague 2 says W.\nVerdict: V",
     "Verdict: V\nReasons: This fits V better than W.",
-    "Verdict: V\n\nA follow-up is advised.",
+    "Verdict: V\n\n---\n## Reasons\n- Sharing: rare\n\nIt is unlike W.\nVerdict: V",
+    "She looks twice.\n\nW was weighed. So was a delay.\n- few points\nVerdict: V",
+    "Verdict: V\nProbability of ASD: 50%\nReasons: Few looks.",
     "1. Reasons: [x]\n2. Autism spectrum disorder Judgment results: [V]\n3. Persuasion: [Not W.]",
     "1. Consensus: [V]\n\n2. Reasons: [One member said W.]",
     '{"verdict": "V"}',
@@ -38,9 +40,9 @@ EXACT = [
     '```json\n{\n  "claims": [{"trials": [1,],},],\n  "verdict": "V",\n}\n```',
     '```json {"verdict": "V"} ```',
     'Here is my reply:\n```JSON\n{"reasons": "Their verdict: W rests on one trial.", "verdict": "V"}\n```',
-    '{"verdict": "V"}\n\nThank you.',
-    '{"verdict": "V", "probability": 0.5, "diagnosis": "V", "notes": "Little speaks for W."}',
-    '{"verdict": "V"}\nVerdict: V',
+    '{"verdict": "V", "probability": 0.5, "diagnosis": "V", "explanation": "Little speaks for W."}',
+    '{"reasons": "...", "verdict": "V", "confidence": 0.8}',
+    '{"verdict": "V", "probability": null, "strengths": ["pointing"]}',
 ]
 THOUGHTS = [
     ("<think>", "</think>", ""),
@@ -64,6 +66,8 @@ THOUGHTS = [
         "",
     ),
     ("analysis", "assistantfinal", ""),
+    ("Thinking...\n", "\n...done thinking.\n", ""),
+    ("<draft>", "</draft>", "<|im_end|>"),
     ("analysisHm.assistantcommentary", "assistantfinal", ""),
 ]
 votes = st.sampled_from(["ASD", "TD"])
@@ -147,6 +151,34 @@ def test_reasons_never_change_the_verdict(reasons, vote):
         assert (reading.vote, reading.reasons.split()) == (vote, reasons.split())
 
 
+@pytest.mark.parametrize(
+    ("probability", "standing"),
+    [
+        *((low, [None, "TD"]) for low in (0, 0.05, 0.1, 0.49, 5, "5%", "0.9%", "1 %")),
+        *((high, ["ASD", None]) for high in (0.51, 1, 1.0, 95, 100, "95%", ".9")),
+        *((half, ["ASD", "TD"]) for half in (0.5, 50, "50%")),
+        *((unreadable, [None, None]) for unreadable in (-0.1, 101, "low", True, float("nan"), {"TD": 0.9})),
+    ],
+)
+def test_a_probability_of_asd_must_not_be_on_the_other_side(probability, standing):
+    assert both(json.dumps({"verdict": "V", "probability": probability})) == standing
+    assert both(f"Verdict: V\nProbability of ASD: {probability}") == standing
+    assert both(f"Probability: {probability}\nVerdict: V") == standing
+
+
+@pytest.mark.parametrize("end", ["<|im_end|>", "<|eot_id|>", "<end_of_turn>", "</s>", "<|end|>", "<|endoftext|>"])
+def test_nothing_after_the_end_of_the_turn_is_read(end):
+    invented = f"{end}\n<|im_start|>user\nnext\n<|im_start|>assistant\nHm.</think>\nVerdict: W"
+    assert both(f"I cannot tell.{invented}") == [None, None]
+    assert both(f"Verdict: V{invented}") == ["ASD", "TD"]
+
+
+def test_a_comment_is_a_thought_and_an_arrow_is_not_its_end():
+    assert both("<!--\nVerdict: W\n-->\nVerdict: V") == ["ASD", "TD"]
+    assert both('{"reasons": "A call --> no look.", "verdict": "V"}') == ["ASD", "TD"]
+    assert both("Verdict: W\n-->\nVerdict: V") == both("<!--\nVerdict: V") == [None, None]
+
+
 def test_the_papers_real_replies(data):
     files = sorted((data / "published" / "replies").iterdir())
     for file in files:
@@ -182,12 +214,13 @@ def test_no_json_breaks_the_reader(claims, reasons):
 
 
 @pytest.mark.parametrize(
-    "piece", [" ", "\n", '\\"', ", ", "{", "<|a", "<think>", "verdict ", "Verdict\n", "reasons for ", "autis", "`"]
+    "piece",
+    [" ", "\n", '\\"', ", ", "{", "<|a", "<think>", "<!--", "verdict ", "Verdict\n", "reasons for ", "a", "1", "`"],
 )
 def test_reading_takes_linear_time(piece):
     began = time.process_time()
-    for start in ("", '{"', '{"a": 1', "Verdict: TD\n"):
-        read_reply(start + piece * (MAX_CHARACTERS // len(piece) - 20) + "x")
+    for start in ("", '{"', '{"a": 1', "Verdict: TD\n", "Verdict: TD\nProbability: ", "Verdict: TD\nReasons:\n"):
+        read_reply(start + piece * (MAX_CHARACTERS // len(piece) - 40) + "x")
     assert time.process_time() - began < 5
 
 

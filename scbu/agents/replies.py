@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, Field, ValidationError
@@ -14,19 +15,19 @@ from scbu.records.opinion import OUTCOMES, Criterion
 MAX_CHARACTERS = 200_000
 _CLAIMS_ASKED, _CLAIMS_READ = 8, 200
 _VOTES: dict[str, Vote] = {"asd": "ASD", "td": "TD"}
-_PAPER_VOTES: dict[str, Vote] = {**_VOTES, "1": "ASD", "0": "TD"}
-# These words can void a vote, and never give one.
-_CONTRARY = {
-    "ASD": re.compile(r"\b(?:td|typical(?:ly)?(?: develop\w+)?|not? asd|inconclusive)\b", re.IGNORECASE),
-    "TD": re.compile(r"\b(?:asd|autis\w+(?: spectrum disorder)?|not td|inconclusive)\b", re.IGNORECASE),
-}
 
 _JSON_START = re.compile(r"^[ \t]*(?:```(?:json)?[ \t]*)?(?=\{)", re.IGNORECASE | re.MULTILINE)
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*[}\]])', re.DOTALL)
-_FENCE = re.compile(r"(?:```|~~~)\w*")
+_LEAD_IN = re.compile(r"(?:\w+[,!] )?here(?: is|['\u2019]s) (?:my|the) [\w ]{1,60}:")
+_FENCE_OR_RULE = re.compile(r"(?:```|~~~)\w*|-{3,}")
 _LIST_MARK = re.compile(r"^(?:\d[.)]|-) ?")
-_PAPER_LABEL = re.compile(r"(?:autism spectrum disorder )?judge?ment results?")
+_VERDICT_LABEL = re.compile(r"(?:final )?verdict|(?:autism spectrum disorder )?judge?ment results?")
 _SECTION_LABEL = re.compile(r"reason(?:s|ing)?(?: for .*(?:verdict|judge?ment))?|persuasion")
+_ANSWER_LABEL = re.compile(r"(?:[a-z]+[ _]?)?(?:verdict|diagnosis|vote|decision|judge?ment|answer)")
+_PROBABILITY = ("probability", "probability of asd")
+_EXACT = ("verdict", *_PROBABILITY)
+_TEXT_KEYS = ("reason", "reasoning", "rationale", "explanation", "justification", "evidence", "summary")
+_NUMBER = re.compile(r"(\d+(?:\.\d+)?|\.\d+) ?(%?)")
 _INLINE_VERDICT = re.compile(r"verdict[\"' ]*:[\[\"' ]*(asd|td)\b")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -85,41 +86,57 @@ def read_reply(text: str) -> Reading:
     if len(text) > MAX_CHARACTERS:
         return Reading(None)
     start = _JSON_START.search(text)
-    if start:
-        return _read_json(text[: start.start()], text[start.end() :])
-    return _read_lines(_lines(text))
+    if not start:
+        return _read_lines(_lines(text))
+    lead_in = " ".join(line.plain for line in _lines(text[: start.start()]))
+    if lead_in and not _LEAD_IN.fullmatch(lead_in):
+        return Reading(None)
+    return _read_json(_STRING_OR_TRAILING_COMMA.sub(r"\1", text[start.end() :]))
 
 
-def _read_json(before: str, text: str) -> Reading:
-    pairs: list[tuple[str, Any]] = []
+def _read_json(text: str) -> Reading:
+    verdicts: set[str] = set()
 
-    def record(own: list[tuple[str, Any]]) -> dict[str, Any]:
-        # A dict would hide a verdict that is given twice.
-        lowered = [(key.lower(), value) for key, value in own]
-        pairs.extend(lowered)
-        return dict(lowered)
+    def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields = {key.lower(): value for key, value in pairs}
+        if len(fields) < len(pairs):
+            raise ValueError("a key is given twice")
+        verdicts.update(_bare(value) for key, value in fields.items() if key.endswith("verdict"))
+        return fields
 
-    text = _STRING_OR_TRAILING_COMMA.sub(r"\1", text)
     try:
-        fields, end = json.JSONDecoder(object_pairs_hook=record, strict=False).raw_decode(text)
+        fields = json.loads(text.removesuffix("```"), object_pairs_hook=record, strict=False)
     except (ValueError, RecursionError):
         return Reading(None)
     vote = _VOTES.get(_bare(fields.get("verdict")))
-    rest_of_line, _, after = text[end:].partition("\n")
-    if vote is None or rest_of_line.strip("`. \t\r") or "{" in after:
-        return Reading(None)
-    for key, value in pairs:
-        if key.endswith("verdict") and _bare(value) != vote.lower():
-            return Reading(None)
-        if _gives_another(vote, key, value):
-            return Reading(None)
-    lines_before, lines_after = _lines(before), _lines(after)
-    # Models often announce their own JSON, so it is in doubt only if the text then goes on.
-    if (_leads_in(lines_before) and lines_after) or _is_contested(vote, lines_before, lines_after):
+    if vote is None or len(verdicts) > 1 or not all(_is_harmless(vote, *field) for field in fields.items()):
         return Reading(None)
     reasons = " ".join(part for part in _listed(fields.get("reasons")) if isinstance(part, str))
     claims = [_read_claim(claim) for claim in _listed(fields.get("claims"))[:_CLAIMS_READ]]
     return Reading(vote, _printable(reasons), claims)
+
+
+def _is_harmless(vote: Vote, key: str, value: object) -> bool:
+    """Return whether a field is of a kind that cannot take `vote` back. An unknown kind could."""
+    if key in _PROBABILITY:
+        return value is None or _agrees(vote, str(value))
+    if _ANSWER_LABEL.fullmatch(key):
+        return _bare(value) == vote.lower()
+    if key == "confidence":
+        return type(value) in (str, int, float)
+    if isinstance(value, list):
+        return not key.startswith(("abstain", "error", "refusal", "probabilit"))
+    return key in ("claims", "reasons") or (key in _TEXT_KEYS and isinstance(value, str))
+
+
+def _agrees(vote: Vote, probability: str) -> bool:
+    """Return whether a probability of ASD, as a share or a percentage, is one half or on the side of `vote`."""
+    if not (number := _NUMBER.fullmatch(_bare(probability))):
+        return False
+    share = float(number[1])
+    if number[2] or share > 1:
+        share /= 100
+    return 0.5 <= share <= 1 if vote == "ASD" else share <= 0.5
 
 
 def _read_claim(given: object) -> Claim:
@@ -136,45 +153,26 @@ def _read_claim(given: object) -> Claim:
 def _read_lines(lines: list[_Line]) -> Reading:
     if len(lines) == 1 and _bare(lines[0].plain) in _VOTES:
         return Reading(_VOTES[_bare(lines[0].plain)])
-    at = next((at for at, line in enumerate(lines) if _is_verdict(line)), None)
-    if at is None:
+    verdicts = [_VOTES.get(_bare(line.value)) for line in lines if line.label == "verdict"]
+    vote = verdicts[0] if len(set(verdicts)) == 1 else None
+    if vote is None or any(_contradicts(vote, line) for line in lines):
         return Reading(None)
-    vote = _vote_of(lines[at])
-    before, after = lines[:at], lines[at + 1 :]
-    if vote is None or _leads_in(before) or _is_contested(vote, before, after):
-        return Reading(None)
-    return Reading(vote, _reasons([line for line in lines if not _is_verdict(line)]))
+    at = [line.label for line in lines].index("verdict")
+    if at and lines[at - 1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(lines[at - 1].plain[:-1]):
+        return Reading(None)  # What follows a colon may be a quotation or an example.
+    for line, following in pairwise(lines[at:]):
+        if line.label in _EXACT and not (following.label in _EXACT or _SECTION_LABEL.fullmatch(following.label)):
+            return Reading(None)  # Text without a label may take the verdict back.
+    return Reading(vote, _reasons([line for line in lines if line.label != "verdict"]))
 
 
-def _leads_in(lines: list[_Line]) -> bool:
-    """Return whether the lines end in a colon, so that what follows may be a quotation or an example."""
-    return bool(lines) and lines[-1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(lines[-1].plain[:-1])
-
-
-def _is_contested(vote: Vote, before: list[_Line], after: list[_Line]) -> bool:
-    """Return whether the lines around a verdict give another one, or may take it back."""
-    for line in (*before, *after):
-        if _is_verdict(line) and _vote_of(line) != vote:
-            return True
-        if any(_VOTES[word] != vote for word in _INLINE_VERDICT.findall(line.plain)):
-            return True
-        if _gives_another(vote, line.label, line.value):
-            return True
-    for line in after:
-        if _SECTION_LABEL.fullmatch(line.label):
-            break  # Reasons may weigh both verdicts.
-        if not _is_verdict(line) and _CONTRARY[vote].search(line.plain):
-            return True
-    return False
-
-
-def _gives_another(vote: Vote, label: str, value: object) -> bool:
-    """Return whether a JSON key or a line's label, with its value, gives a verdict other than `vote`."""
-    if _SECTION_LABEL.fullmatch(label):
-        return False
-    if label.endswith(("diagnosis", "vote", "decision", "judgment", "judgement", "answer")):
-        return bool(_CONTRARY[vote].search(_bare(value)))
-    return bool(_CONTRARY[vote].fullmatch(_bare(value)))
+def _contradicts(vote: Vote, line: _Line) -> bool:
+    if line.label in _PROBABILITY or (line.value and _ANSWER_LABEL.fullmatch(line.label)):
+        return not _is_harmless(vote, line.label, line.value)
+    named = _INLINE_VERDICT.findall(line.plain)
+    if not _SECTION_LABEL.fullmatch(line.label):
+        named.append(_bare(line.value))
+    return any(_VOTES.get(word, vote) != vote for word in named)
 
 
 def _lines(text: str) -> list[_Line]:
@@ -182,32 +180,29 @@ def _lines(text: str) -> list[_Line]:
     lines: list[_Line] = []
     for written in text.splitlines():
         plain = " ".join(re.sub(r"[*#`_]", "", written).lower().replace("\uff1a", ":").split())
-        if not plain or (_FENCE.fullmatch(written.strip()) and plain not in _VOTES):
+        if not plain or (_FENCE_OR_RULE.fullmatch(written.strip()) and plain not in _VOTES):
             continue
         label, _, value = _LIST_MARK.sub("", plain).partition(":")
-        if lines and _is_verdict(lines[-1]) and not lines[-1].value:
+        if lines and not lines[-1].value and _VERDICT_LABEL.fullmatch(lines[-1].label):
             heading = lines.pop()
             label, value = heading.label, value if label == heading.label else plain
         lines.append(_Line(written, plain, label.strip(), value.strip()))
-    return lines
+    return [_relabelled(line) for line in lines]
 
 
-def _is_verdict(line: _Line) -> bool:
-    if line.label == "consensus":  # The paper's decider writes this. Without brackets it may describe the others.
-        return line.value.startswith("[")
-    return line.label in ("verdict", "final verdict") or bool(_PAPER_LABEL.fullmatch(line.label))
-
-
-def _vote_of(line: _Line) -> Vote | None:
-    votes = _PAPER_VOTES if _PAPER_LABEL.fullmatch(line.label) else _VOTES
-    return votes.get(_bare(line.value))
+def _relabelled(line: _Line) -> _Line:
+    # The paper's decider writes a consensus. Without brackets it may describe the others.
+    if _VERDICT_LABEL.fullmatch(line.label) or (line.label == "consensus" and line.value.startswith("[")):
+        digits = {"1": "asd", "0": "td"} if "result" in line.label else {}
+        return line._replace(label="verdict", value=digits.get(_bare(line.value), line.value))
+    return line
 
 
 def _bare(value: object) -> str:
     """Return a value without its bold, quotation marks, square brackets, capitals and full stop."""
     if not isinstance(value, str):
         return ""
-    return value.lower().strip("*[]\"' ").removesuffix(".").strip("*[]\"' ")
+    return value.lower().lstrip("*[\"' ").rstrip("*]\"' ").removesuffix(".").rstrip("*]\"' ")
 
 
 def _reasons(lines: list[_Line]) -> str:
