@@ -22,6 +22,8 @@ MAX_YAML_UNFOLDED, MAX_YAML_DEPTH = 1_000_000, 32
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 _OPEN_ENTRIES = {"actors", "codes", "room", "study"}
 """Under these keys an empty value means unmapped, unplaced or unstated."""
+_DESCRIPTIONS = {"context", "languages", "delay", "room"}
+"""With no value these can only mean that there is nothing to say, and visits stored by 0.1.0 leave them so."""
 _CODE_MAP_SECTIONS = {"actors", "codes", "join"}
 
 
@@ -123,7 +125,7 @@ def _check_values(node: yaml.Node, under: str, text: str, path: Path) -> None:
             continue
         in_draft = not under and "actors" in names and name in _CODE_MAP_SECTIONS
         if ":" in text[key.end_mark.index : value.end_mark.index]:
-            if in_draft or under in _OPEN_ENTRIES:
+            if in_draft or under in _OPEN_ENTRIES or name in _DESCRIPTIONS:
                 continue
             advice = "give it one, write null, or delete it"
         elif ":" in name:

@@ -121,7 +121,7 @@ def write_panel(*members, **settings):
 def like(example, yaml=""):
     """An example's events, fully coded and at 24 months unless the further lines of visit.yaml say otherwise."""
     usual = {"child": "{age_months: 24}", "coded": "[look, point, smile, speak, cry, chase]"}
-    yaml += "".join(f"\n{key}: {value}" for key, value in usual.items() if f"{key}:" not in yaml)
+    yaml += "".join(f"\n{key}: {value}" for key, value in usual.items() if f"{key}:" not in yaml.lower())
     return write_visit((example / "events.csv").read_text(), yaml)
 
 

@@ -20,7 +20,7 @@ def one_line(done, code):
 def test_assess_writes_what_it_prints():
     printed = assess(TYPICAL, "--model", "rubric")
     assert printed == json.loads(Path("out/result.json").read_text())
-    assert Assessment.model_validate(printed).format == 1
+    assert Assessment.model_validate(printed).format == 2
     assert Path("out/script.txt").read_text() == run("script", TYPICAL).stdout
     assert (
         printed["trials"][0]["responses"][0].items()

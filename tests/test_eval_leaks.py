@@ -172,11 +172,10 @@ def test_a_new_visit_is_not_shown_an_earlier_one_of_a_child_of_its_name(server):
 def test_a_visits_coding_on_its_own_is_not_shown_the_visit(server):
     cohort(2, 2)
     own = next(entry for entry in read_cohort("sim/cohort.csv") if entry.label == "ASD")
-    file = own.path / "visit.yaml"
-    file.write_text(file.read_text().replace("- look\n", ""))
-    assert scbu.script(own.path).trials != scbu.script(own.path / "events.csv").trials
+    Path("other.yaml").write_text(f"events: {own.path / 'events.csv'}\ncoded: [smile]")
+    assert scbu.script(own.path).trials != scbu.script("other.yaml").trials
     with pytest.raises(InputError, match="4 examples need 2"):
-        scbu.assess(own.path / "events.csv", server.member("a", says("TD")), examples="sim/cohort.csv", shots=4)
+        scbu.assess("other.yaml", server.member("a", says("TD")), examples="sim/cohort.csv", shots=4)
 
 
 @pytest.mark.parametrize("shared", ["child: {name: Ann Lee}", "log: ../log.parquet"])
@@ -193,6 +192,8 @@ def test_one_recording_or_name_cannot_be_on_both_sides(shared):
 def test_nothing_is_tested_against_a_baseline_with_nothing_to_learn(ages):
     cohort(4, 4)
     entries = sorted(read_cohort("sim/cohort.csv"), key=lambda entry: entry.label)
+    for entry in entries:
+        (entry.path / "visit.yaml").unlink()
     rows = [f"{entry.path}/events.csv,{entry.label},{age}" for entry, age in zip(entries, ages, strict=True)]
     Path("matched.csv").write_text("\n".join(["path,label,age_months", *rows]))
     found = evaluate("matched.csv", "rubric")

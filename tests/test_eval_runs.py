@@ -118,7 +118,7 @@ def test_bad_cases_count_as_wrong_and_only_they_are_tried_again(server):
     model = server.member("a", knowing)
     (row,) = evaluate(file, model).configurations
     assert (row.n, row.failed, row.accuracy) == (9, 3, 6 / 9)
-    causes = ("answered 500", "do not fit", "no single verdict")
+    causes = ("answered 500", "do not fit", "no single, exact verdict")
     assert all(cause in mistake.failure for cause, mistake in zip(causes, row.mistakes, strict=True))
     faults.clear()
     found = evaluate(file, model)

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -42,7 +43,7 @@ AS_SAVED = {
 @pytest.mark.parametrize("way", AS_SAVED)
 def test_a_file_as_people_save_it_gives_the_same_script(way):
     Path("saved.csv").write_bytes(AS_SAVED[way])
-    assert scbu.script("saved.csv").text == scbu.script(TYPICAL / "events.csv").text
+    assert scbu.script("saved.csv").text == scbu.script(shutil.copy(TYPICAL / "events.csv", ".")).text
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,7 @@ def test_one_child_of_a_file_of_several(judge):
         scbu.export_events(visit, f"{number}.boris")
         projects.append(json.loads(Path(f"{number}.boris").read_text()))
     observations = {name: next(iter(each["observations"].values())) for name, each in zip("AB", projects, strict=True)}
-    Path("lab.boris").write_text(json.dumps(projects[0] | {"observations": observations}))
+    Path("lab.boris").write_text(json.dumps(projects[1] | {"observations": observations}))
     judge("lab.boris", observation="B")
     before = files()
     judge("lab.boris", observation="A")
@@ -185,6 +185,8 @@ def test_a_waiting_batch_brings_the_others_replies_and_not_the_visits():
         visit = next(v for v in Path("sim").glob("*/") if scbu.script(v).text.strip() in server.batched[0].text)
         shutil.rmtree(visit)
         assert forget(visit).batches == [f"batch-0 at {server.url}/v1"]
+        rows = Path("sim/cohort.csv").read_text().splitlines(keepends=True)
+        Path("sim/cohort.csv").write_text("".join(row for row in rows if visit.name not in row))
         server.hangs_up = lambda step: False
         evaluate(sweep, batch=True)
         server.shutdown()

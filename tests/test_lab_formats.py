@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -31,8 +32,10 @@ def refused(file, message):
 @pytest.mark.parametrize("example", [TYPICAL, FEW_RESPONSES], ids=lambda example: example.name)
 @pytest.mark.parametrize("way", labs.WAYS)
 def test_the_same_visit_in_each_format_gives_identical_trials(way, example):
-    file = labs.WAYS[way](scbu.read_events(example).events)
-    assert scbu.script(file.rename("no-suffix")).trials == scbu.script(example).trials
+    file = labs.WAYS[way]([event for event in scbu.read_events(example).events if event.behavior != "coded"])
+    assert (
+        scbu.script(file.rename("no-suffix")).trials == scbu.script(shutil.copy(example / "events.csv", "own")).trials
+    )
 
 
 @pytest.mark.parametrize("rows_of", [labs.boris_new_rows, labs.boris_aggregated_rows, labs.observer_rows])

@@ -101,7 +101,7 @@ def test_no_cell_of_a_users_table_reaches_a_model(server):
     rows = ["0,9,secret,trial,P7,secret,secret", "1,2,secret,prompt,secret", "2,3,child,point,secret,secret,secret"]
     rows += ["3,4,secret,look,toy", "4,5,child,secret,toy", "5,6,child,look,secret", "6,7,child,emotion,,,secret"]
     scbu.assess(
-        write_visit([*rows, "7,8,child,point,flower", "20,21,child,secret,", "30,40,doctor,trial,P2"]),
+        write_visit([*rows, "7,8,child,point,flower", "20,21,child,secret,", "30,40,doctor,trial,P2"], "coded: [look]"),
         server.member("a", says("TD")),
     )
     assert "pointed at the flower" in sent(server) and "secret" not in sent(server)

@@ -39,6 +39,8 @@ EXACT = [
     '{"Verdict": "**V**.", "reasons": "Two\nlines, } and a comma,]"}',
     '```json\n{\n  "claims": [{"trials": [1,],},],\n  "verdict": "V",\n}\n```',
     '```json {"verdict": "V"} ```',
+    "Verdict: V\nThe child did not turn in two of the trials.",
+    'Based on the script, here is my assessment:\n```json\n{"verdict": "V"}\n```',
     'Here is my reply:\n```JSON\n{"reasons": "Their verdict: W rests on one trial.", "verdict": "V"}\n```',
     '{"verdict": "V", "probability": 0.5, "diagnosis": "V", "explanation": "Little speaks for W."}',
     '{"reasons": "...", "verdict": "V", "confidence": 0.8}',

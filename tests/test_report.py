@@ -85,7 +85,11 @@ def test_claims_link_to_trial_and_time_and_what_is_not_probed_is_said(page):
 
 def test_the_timeline_draws_things_where_they_happened(page):
     rows = ["0,20,doctor,trial,P2", "5,6,doctor,prompt,", "10,15,child,look,doctor", "80,100,doctor,trial,P7"]
-    scbu.assess(write_visit([*rows, "30,50,child,hidden,", "0,90,child,unmeasured,point"]), "rubric", out="out")
+    scbu.assess(
+        write_visit([*rows, "30,50,child,hidden,", "0,90,child,unmeasured,point"], "coded: [look, point]"),
+        "rubric",
+        out="out",
+    )
     show(page)
     lane = page.locator(".lanes > svg").first.bounding_box()
 

@@ -208,6 +208,7 @@ def test_a_lone_file_needs_the_childs_age():
 @pytest.mark.parametrize(("scale", "cause"), [(25, "frames"), (1 / 60, "minutes"), (1 / 86400, "fractions of a day")])
 def test_times_in_another_unit_are_refused(scale, cause, words):
     rows = [f"{30 * scale},{50 * scale},doctor,{words[0]},P2", f"{31 * scale},{32 * scale},doctor,{words[1]},"]
+    rows += [f"{at * scale},{(at + 20) * scale},doctor,{words[0]},P2" for at in (60, 90)]
     rows += [f"{33 * scale},{34 * scale},child,look,doctor"]
     Path("map.yaml").write_text("codes: {Task: trial, Bid: prompt}")
     with pytest.raises(scbu.InputError, match=cause):
@@ -225,7 +226,7 @@ def test_a_cohorts_age_counts_and_its_lone_files_get_their_visits():
     shutil.copy(TYPICAL / "events.csv", ".")
     Path("cohort.csv").write_text("path,label,age_months\nvisit/events.csv,ASD,\nevents.csv,TD,22")
     row = scbu.evaluate("cohort.csv", "rubric").configurations[0]
-    assert (row.accuracy, row.inconclusive) == (100, 1)
+    assert (row.accuracy, row.determinate) == (1, 0.5)
 
 
 def test_a_map_does_not_finish_a_coding_whose_looks_stop_early():
@@ -275,7 +276,7 @@ def test_the_childs_rows_under_an_adults_name_are_refused():
 def test_a_catch_all_leaves_scbus_own_targets_alone():
     Path("map.yaml").write_text("actors: {Gaze: child look}\ncodes: {Gaze / *: other}")
     events = scbu.read_events(write_visit(["1,2,Gaze,parent,", "3,4,Gaze,ceiling,"]), codes="map.yaml").events
-    assert [event.target for event in events] == ["parent", "other"]
+    assert [event.target for event in events if event.behavior == "look"] == ["parent", "other"]
 
 
 def with_second_file(first, second):
@@ -296,3 +297,41 @@ def test_two_files_may_divide_a_coding_and_may_not_each_be_one():
     late = [replace(event, start=event.start + 25, end=event.end + 25) for event in social]
     with pytest.raises(scbu.InputError, match=r"b\.csv: .* another clock"):
         scbu.assess(with_second_file(rest, late), "rubric")
+
+
+def test_play_between_the_trials_is_not_another_clock():
+    between = [f"{at + step},{at + step + 2},child,look,toy" for at in range(52, 950, 60) for step in (0, 4, 8)]
+    visit = write_visit((FEW_RESPONSES / "events.csv").read_text() + "\n".join(between), DECLARED)
+    assert scbu.assess(visit, "rubric").result == "ASD"
+
+
+@pytest.mark.parametrize(
+    ("instruction", "rows"),
+    [
+        ("P3", ["14,,child,look,doctor", "15,,child,smile,"]),
+        ("P12", ["14,,child,look,bird", "25,,child,look,parent"]),
+        ("P12", ["10,,child,look,bird", "10,,child,look,parent"]),
+    ],
+)
+def test_a_miss_does_not_rest_on_a_length_that_was_not_coded(instruction, rows):
+    visit = write_visit([f"10,30,doctor,trial,{instruction}", "12,13,doctor,prompt,", *rows], DECLARED)
+    assert scbu.script(visit).trials[0].doubt_code == "length_unknown"
+
+
+def test_a_scheme_without_stimuli_cannot_show_that_a_child_never_looked_back():
+    def as_toy(event):
+        people = event.target in ("parent", "doctor", "")
+        return None if event.behavior == "point" else event if people else replace(event, target="toy")
+
+    trials = scbu.script(rewritten(TYPICAL, as_toy, DECLARED)).trials
+    assert [trial.instruction for trial in trials if trial.doubt_code == "unknown_target"] == ["P9", "P12", "P14"]
+
+
+def test_a_review_does_not_outlive_the_coding_or_the_child_that_it_was_made_for():
+    visit = rewritten(TYPICAL, lambda event: None, "child: {id: K01}")
+    desk, first = Desk(visit, {}), Event(30, 50, "parent", "trial", "P1")
+    desk.correct(desk.revision, "A reviewer", [first], [replace(first, detail="watched")])
+    assert scbu.script(visit).trials[0].act is False
+    assert scbu.script(like(TYPICAL, "child: {id: K01}")).trials[0].act is True
+    with pytest.raises(scbu.InputError, match="another child's id"):
+        scbu.script(like(TYPICAL, "child: {id: K02}"))

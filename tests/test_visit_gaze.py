@@ -44,7 +44,7 @@ def test_with_only_some_looks_marked_the_share_has_bounds_and_no_shift_is_denied
     assert "between 10% and 90%" in (report := Path("out/report.html").read_text()) and "Scanning" not in report
 
 
-@pytest.mark.parametrize("blind", ["20,30,child,hidden,", "20,30,child,unmeasured,look", "20,20,room,hidden,"])
+@pytest.mark.parametrize("blind", ["20,30,child,hidden,", "20,30,child,unmeasured,look", "20,30,room,hidden,"])
 def test_time_unseen_is_left_out(blind):
     found = gaze([*WHOLE, blind])
     assert (found.watched, found.marked, found.share, found.bounds, found.shift_count) == (10, 10, 0.5, None, 2)

@@ -18,7 +18,7 @@ _VOTES: dict[str, Vote] = {"asd": "ASD", "td": "TD"}
 
 _JSON_START = re.compile(r"^[ \t]*(?:```(?:json)?[ \t]*)?(?=\{)", re.IGNORECASE | re.MULTILINE)
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*"?)|,(?=\s*[}\]])', re.DOTALL)
-_LEAD_IN = re.compile(r"(?:\w+[,!] )?here(?: is|['\u2019]s) (?:my|the) [\w ]{1,60}:")
+_LEAD_IN = re.compile(r"(?:[\w ]{1,80}[,!] )?here(?: is|['\u2019]s) (?:my|the) [\w ]{1,60}:")
 _FENCE_OR_RULE = re.compile(r"(?:```|~~~)\w*|-{3,}")
 _LIST_MARK = re.compile(r"^(?:\d[.)]|-) ?")
 _VERDICT_LABEL = re.compile(r"(?:final )?verdict|(?:autism spectrum disorder )?judge?ment results?")
@@ -29,6 +29,11 @@ _EXACT = ("verdict", *_PROBABILITY)
 _TEXT_KEYS = ("reason", "reasoning", "rationale", "explanation", "justification", "evidence", "summary")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?|\.\d+) ?(%?)")
 _INLINE_VERDICT = re.compile(r"verdict[\"' ]*:[\[\"' ]*(asd|td)\b")
+_REASON = re.compile(r"(?:- )?(?:the (?:child|toddler)|he|she|in trials?|trials?)\b[^:]*\.")
+_OTHER_VERDICT = {
+    "ASD": re.compile(r"\btd\b|typical|\bnot? (?:asd|autis)"),
+    "TD": re.compile(r"\basd\b|autis|\bnot td\b"),
+}
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -161,9 +166,16 @@ def _read_lines(lines: list[_Line]) -> Reading:
     if at and lines[at - 1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(lines[at - 1].plain[:-1]):
         return Reading(None)  # What follows a colon may be a quotation or an example.
     for line, following in pairwise(lines[at:]):
-        if line.label in _EXACT and not (following.label in _EXACT or _SECTION_LABEL.fullmatch(following.label)):
-            return Reading(None)  # Text without a label may take the verdict back.
+        is_labelled = following.label in _EXACT or _SECTION_LABEL.fullmatch(following.label)
+        if line.label in _EXACT and not is_labelled and _may_qualify(vote, following):
+            return Reading(None)
     return Reading(vote, _reasons([line for line in lines if line.label != "verdict"]))
+
+
+def _may_qualify(vote: Vote, line: _Line) -> bool:
+    """Return whether the line after a verdict may take it back. A sentence about the child is a reason."""
+    is_reason = _REASON.fullmatch(line.plain)
+    return not is_reason or bool(_OTHER_VERDICT[vote].search(line.plain))
 
 
 def _contradicts(vote: Vote, line: _Line) -> bool:

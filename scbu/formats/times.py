@@ -12,7 +12,7 @@ _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,\s']\d{3})+(?:[.,]\d+)?")
 _IMPLAUSIBLE_MEDIAN = 300
 """Little that a toddler does lasts five minutes."""
-_BRIEFEST_TRIAL, _LONGEST_USUAL_TRIAL = 2, 120
+_BRIEFEST_TRIAL, _LONGEST_USUAL_TRIAL = 1, 120
 """The paper's trials last 7 to 49 s. As frames even the shortest is over 160, and as minutes the longest is under 1."""
 _FRAMES = (
     "the times are whole numbers and the trials last minutes, so they look like frames. Head the columns "
@@ -57,8 +57,9 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
     """Return why the times of `events`, which were read as seconds, are probably not."""
     trials = [event for event in events if event.behavior.lower() == "trial"]
     usual_trial = median(trial.end - trial.start for trial in trials) if trials else None
-    # Trials of no length are single moments, which have a message of their own.
-    if usual_trial is not None and usual_trial < _BRIEFEST_TRIAL and (usual_trial or trials[-1].end < 1):
+    # A clip may hold one brief trial, and trials that are single moments have a message of their own.
+    is_a_visit = len(trials) > 2 and bool(usual_trial)
+    if usual_trial is not None and usual_trial < _BRIEFEST_TRIAL and (is_a_visit or trials[-1].end < 1):
         return (
             f"the trials last about {usual_trial:.2g} s, so the times look like minutes, or a spreadsheet's fractions "
             "of a day. Write seconds, or head the columns 'start (min)' and 'end (min)'"
@@ -75,5 +76,6 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
     if whole_minutes and not all(end % 100 == 0 for _, end in spans):
         return f"{WHOLE_MINUTES}, or head the column 'start (s)' if they are right"
     return (
-        "the times look like milliseconds. Head the columns 'start (ms)' and 'end (ms)', or '(s)' if they are seconds"
+        "the times look like milliseconds, or frames. Head the columns 'start (ms)' and 'end (ms)', or '(frames)' "
+        "with --fps, or '(s)' if they are seconds"
     )

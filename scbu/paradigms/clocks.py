@@ -15,6 +15,7 @@ _MOST_TRIED = 200
 _HARDLY_ANY, _NEARLY_ALL = 0.1, 0.8
 _FEW, _SEVERAL = 3, 6
 """Fewer events than these fall outside the trials by chance too easily."""
+_PLAY = ("toy", "other")
 _AT_REST = ("toy", "doctor")
 
 
@@ -23,6 +24,11 @@ class _Sighting(NamedTuple):
 
     event: Event
     trials: Sequence[intervals.Span]
+
+    @property
+    def fits(self) -> bool:
+        """Whether some of the event lies in one of those trials."""
+        return intervals.touches(self.event.span, self.trials)
 
     def shifts(self) -> list[intervals.Span]:
         """Return the shifts of the event's times that put some of it into one of those trials."""
@@ -55,6 +61,8 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     # Between trials a machine marks each turn of the head, with no target.
     turns = [event for event in done if event.behavior == "look" and not event.target]
     anywhere = [_Sighting(event, every_trial) for event in done if event.target or event.behavior != "look"]
+    # Play between the trials is to be expected on any clock.
+    anywhere = [each for each in _sample(anywhere) if each.event.target not in _PLAY or each.fits]
     # A shift by a whole trial keeps events within trials, but takes a look at the flower into the tree's.
     at_stimuli = [_Sighting(e, showing[e.target]) for e in done if e.target in showing and e.target not in ADULTS]
     misfit = _misfit(anywhere, _FEW) or _misfit(at_stimuli, _SEVERAL)
@@ -74,18 +82,21 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
 
 def _misfit(sightings: Sequence[_Sighting], least: int | None) -> str:
     """Say how the events miss their trials, if a shift makes nearly all fit, or hardly any of at `least` so many do."""
-    step = len(sightings) // _MOST_TRIED + 1
-    shifts = [sighting.shifts() for sighting in sightings[::step]]
-    fitting = sum(any(low <= 0 < high for low, high in own) for own in shifts)
-    if 2 * fitting >= len(shifts):
+    sample = _sample(sightings)
+    fitting = sum(sighting.fits for sighting in sample)
+    if 2 * fitting >= len(sample):
         return ""
-    most, shift = _commonest([span for own in shifts for span in own])
-    if len(shifts) >= _SEVERAL and most >= _NEARLY_ALL * len(shifts):
+    most, shift = _commonest([span for sighting in sample for span in sighting.shifts()])
+    if len(sample) >= _SEVERAL and most >= _NEARLY_ALL * len(sample):
         direction = "earlier" if shift < 0 else "later"
         return f"most lie outside their trials, and would fit about {abs(shift):.0f} s {direction}"
-    if least and len(shifts) >= least and fitting <= _HARDLY_ANY * len(shifts):
+    if least and len(sample) >= least and fitting <= _HARDLY_ANY * len(sample):
         return "nearly all lie outside their trials"
     return ""
+
+
+def _sample(sightings: Sequence[_Sighting]) -> Sequence[_Sighting]:
+    return sightings[:: len(sightings) // _MOST_TRIED + 1]
 
 
 def _commonest(spans: Sequence[intervals.Span]) -> tuple[int, float]:

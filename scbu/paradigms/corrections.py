@@ -55,7 +55,9 @@ class Corrections:
         removed = [event for event in self.removed if event.behavior not in STAGING]
         kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
-            kept = [part for event in kept for part in (outside(event, watched) if is_deed(event) else [event])]
+            # The mark outranks the machine. A person's row that has come since is a later word than the mark.
+            by_machine = {event for event in kept if is_deed(event)} - self._written
+            kept = [part for event in kept for part in (outside(event, watched) if event in by_machine else [event])]
         # Once the last trial is removed, the machine proposes its own again.
         if not any(event.behavior == "trial" for event in self.added):
             refused = [event for event in self.removed if event.detail == PROPOSED]

@@ -11,8 +11,8 @@ from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import Note
 
 _MOST_NAMED = 12
-_MOST_SILENT = 0.25
-"""The share of trials, at the end of a visit, in which a child may have looked at nothing that a lab codes."""
+_MOST_SILENT = 4
+"""Trials at the end of a visit, or a quarter of a longer one, in which a child may do nothing that is coded."""
 
 
 def is_act(event: Event, protocol: Protocol) -> bool:
@@ -60,7 +60,8 @@ def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protoco
         return {}
     (_, stops), *_ = next(iter(seen.values()))
     starts = [event.start for event in events if event.behavior == "trial"]
-    if "look" in seen and sum(start >= stops for start in starts) > _MOST_SILENT * len(starts):
+    silent = sum(start >= stops for start in starts)
+    if "look" in seen and silent > max(_MOST_SILENT, len(starts) / 4):
         return {behavior: [(0.0, stops)] for behavior in behaviors}
     return throughout(behaviors)
 

@@ -13,7 +13,7 @@ from scbu import intervals
 from scbu.paradigms.codes import unplaced
 from scbu.paradigms.responses import Scene
 from scbu.paradigms.rows import UNBROKEN
-from scbu.records import Coding, Event, Protocol
+from scbu.records import ADULTS, Coding, Event, Protocol
 from scbu.records.event import ALWAYS, MUTUAL_GAZE, OUT_OF_SIGHT
 from scbu.records.notes import Note
 
@@ -21,10 +21,12 @@ SHORTEST_RESPONSE = 0.25
 """Seconds that could hide a whole response: the paper's children gave looks and smiles this brief."""
 MOST_UNSEEN = 0.2
 """The share of the time that briefer gaps may add up to."""
+_SEVERAL_TRIALS = 3
 
 OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
 NEVER_RUN = Note("no_prompt", "unlike the trials before, it holds no prompt or other row, so may not have been run")
 _UNPLACED = Note("unplaced", "an event could not be placed")
+_NO_LENGTH = Note("length_unknown", "the outcome depends on an event that is coded as a single moment")
 _HIDDEN = Note("hidden", "the child could not be seen")
 
 
@@ -64,6 +66,8 @@ def doubt_of(scene: Scene, coding: Coding, onsets: Mapping[Event, float]) -> Not
         onsets: The earliest that events with an unseen start may have begun.
     """
     doubt = _doubt_of_act(scene) if scene.act else _doubt_of_miss(scene, coding)
+    if not (doubt or scene.act):
+        doubt = _doubt_of_lengths(scene)
     return doubt or _doubt_without_prompts(scene) or _doubt_of_onsets(scene, coding, onsets)
 
 
@@ -116,6 +120,37 @@ def _doubt_of_sight(scene: Scene, coding: Coding) -> Note | None:
         if _hides_too_much(hidden + spans, scene.decisive):
             return Note("unmeasured", f"'{behavior}' could not be measured")
     return None
+
+
+def _doubt_of_lengths(scene: Scene) -> Note | None:
+    """A look that is a single moment may have lasted until the next, and so have met a smile or a look back."""
+    own = [event for event in scene.events if event.actor == "child" and intervals.touches(event.span, scene.decisive)]
+    moments = [event for event in own if event.start == event.end and event.behavior in scene.paradigm.needed]
+    if not moments:
+        return None
+    # A sheet without times gets typed in with each response at its trial's start.
+    if any(event.start == scene.window.start < scene.cue for event in moments):
+        return _NO_LENGTH
+    looks = [*(event.start for event in own if event.behavior == "look"), scene.window.end]
+    lasting = {e: replace(e, end=looks[bisect_right(looks, e.start)]) for e in moments if e.behavior == "look"}
+    longer = Scene(scene.window, [lasting.get(event, event) for event in scene.events], scene.protocol)
+    return _NO_LENGTH if longer.act else None
+
+
+def without_stimuli(scenes: Sequence[Scene]) -> dict[Event, Note]:
+    """Return a doubt for each trial whose look at an adult may be a look back, if the coding never names a stimulus.
+
+    Args:
+        scenes: All of a visit's trials. Some labs code every picture as a toy, or code only looks at people.
+    """
+    sharing = [scene for scene in scenes if any(rule.after_stimulus is not None for rule in scene.paradigm.responses)]
+    stimuli = {scene.stimulus for scene in sharing}
+    looks = (event for scene in scenes for event in scene.events if (event.actor, event.behavior) == ("child", "look"))
+    if len(sharing) < _SEVERAL_TRIALS or any(look.target in stimuli for look in looks):
+        return {}
+    doubt = Note("unknown_target", "no look at any stimulus is coded, so a look back from one could not be told")
+    at_adults = (scene for scene in sharing if any(attempt.target in ADULTS for attempt in scene.attempts))
+    return {scene.window: doubt for scene in at_adults if not scene.act}
 
 
 def _doubt_without_prompts(scene: Scene) -> Note | None:

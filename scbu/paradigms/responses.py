@@ -25,7 +25,7 @@ class Scene:
         self._allowed = self.response_window if self.prompts else None
         self._acts = [rule for rule in self.paradigm.responses if rule.level == "full"]
         self.counts_calls = any(rule.first_prompt for rule in self.paradigm.responses)
-        self._stimulus = instruction.target
+        self.stimulus = instruction.target
         self._aliases = {"adult": ADULTS, "stimulus": (instruction.target,), "none": ("",)}
         self._looks = [event for event in events if (event.actor, event.behavior) == ("child", "look")]
 
@@ -132,7 +132,7 @@ class Scene:
         if rule.facing_adult and not (event.target in ADULTS or self.looks_at_adult(event)):
             return False
         return rule.after_stimulus is None or any(
-            look.target == self._stimulus
+            look.target == self.stimulus
             and look.detail != "rough"
             and look.start < event.start <= look.end + rule.after_stimulus
             for look in self._looks

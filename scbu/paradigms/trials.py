@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from scbu.errors import InputError
 from scbu.paradigms.clocks import other_clock
-from scbu.paradigms.doubts import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets
+from scbu.paradigms.doubts import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
 from scbu.paradigms.responses import Scene
 from scbu.paradigms.rows import joined
 from scbu.paradigms.slips import never_run
@@ -66,7 +66,9 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
     scenes = [Scene(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
-    doubts = dict.fromkeys(windows, OTHER_CLOCK) if off_clock else dict.fromkeys(never_run(scenes), NEVER_RUN)
+    doubts = without_stimuli(scenes) | dict.fromkeys(never_run(scenes), NEVER_RUN)
+    if off_clock:
+        doubts = dict.fromkeys(windows, OTHER_CLOCK)
     return [
         _trial(number, scene, doubts.get(scene.window) or doubt_of(scene, coding, onsets))
         for number, scene in enumerate(scenes, 1)

@@ -71,15 +71,17 @@ class Case:
         fitting, misfits = list[Correction](), list[Correction]()
         for each in corrections:
             fits = trials.issuperset(each.anchors) and (recordings is None or each.recording in recordings)
-            (fitting if fits else misfits).append(each)
+            another_child = each.child and self.visit.child.id not in ("", each.child)
+            (fitting if fits and not another_child else misfits).append(each)
         return replace(self, corrections=fitting, misfits=misfits)
 
     def check_fit(self) -> None:
         """Refuse to go on without corrections that no longer fit."""
         if self.misfits:
             raise InputError(
-                f"{self.path}: {len(self.misfits)} correction(s) were made on another recording or offset, or on "
-                "trials that have since been edited. Put those back, or withdraw the corrections in `scbu review`"
+                f"{self.path}: {len(self.misfits)} correction(s) were made for another child's id, on another "
+                "recording or offset, or on trials that have since been edited. Put those back, or "
+                "withdraw the corrections in `scbu review`"
             )
 
     def listed_trials(self) -> set[Event]:
@@ -150,7 +152,7 @@ class Case:
         tiers: defaultdict[str, list[Event]] = defaultdict(list)
         for file, document in zip(self.visit.events, self.documents, strict=True):
             for event in document.events:
-                tiers[f"'{event.actor}' in {file.name}"].append(event)
+                tiers[f"'{event.actor.lower()}' in {file.name}"].append(event)
         looks = {}
         for name, events in tiers.items():
             own = [e for e in self.translator.events(events) if (e.actor, e.behavior) == ("child", "look")]

@@ -105,7 +105,8 @@ class Desk:
             trials = sorted(self.case.listed_trials(), key=lambda trial: trial.span)
             anchors = [t for t in trials if any(editing.touches(event, t) for event in (*removed, *added))]
             made = signed(by, editing.describe(removed, added))
-            correction = Correction(**made, removed=out, added=put, recording=recording, anchors=anchors)
+            ties = {"recording": recording, "anchors": anchors, "child": self.visit.child.id or None}
+            correction = Correction(**made | ties, removed=out, added=put)
             after = editing.Draft.of(self.case.with_correction(correction), self.folder.machine_coding())
             if after.problem and not self.draft.problem:
                 raise InputError(after.problem)

@@ -31,6 +31,8 @@ class Correction(Entry):
     """Identifies the video on whose clock the times are; empty if the visit has none."""
     anchors: list[Event]
     """The trials of the visit's files that it touches. If one of those is edited, it no longer fits."""
+    child: str | None = None
+    """The child's `id`, if the visit had one. A folder that is copied for the next child takes its review along."""
 
 
 class Undo(Entry):

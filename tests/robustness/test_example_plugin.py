@@ -46,6 +46,7 @@ def test_its_backend_sits_on_a_panel(server):
     assert "no server's socket" in run("assess", TYPICAL, "--model", "unix:model.sock").stderr
     with socketserver.ThreadingUnixStreamServer("model.sock", server.RequestHandlerClass) as unix:
         unix.url, unix.requests, unix.replies = "", [], {None: [says("TD"), Reply("Loading", status=503)]}
+        unix.version = "v1"
         threading.Thread(target=unix.serve_forever, args=(0.01,), daemon=True).start()
         result = assess(TYPICAL, "--model", "unix:model.sock", "--model", "unix:model.sock", "--strategy", "vote")
         unix.shutdown()

@@ -87,7 +87,7 @@ def test_a_limit_on_the_size_of_files_is_the_same(work, server, full):
 def test_an_earlier_result_outlasts_a_later_one_that_does_not_fit(kind, cohort, server, full):
     if kind == "assessment":
         assess(FEW_RESPONSES, "--model=rubric")
-        later = partial(scbu_command, *trials.Debate(server).arguments, "--strategy=vote", "--rounds=0")
+        later = partial(scbu_command, *trials.Debate(server).arguments, "--strategy=vote")
     elif full:
         evaluate(cohort, "rubric", out="out")
         later = trials.Sweep(server, cohort).run
