@@ -74,11 +74,22 @@ def _content(file: Path, depth: int) -> dict[str, Any]:
     inherited = _content(_locate(Path(str(base)), file), depth + 1) if base else {}
     if inherited and not own.get("name"):
         own["name"] = f"{inherited.get('name')}, changed"
+    _check_removals(inherited, own, file)
     content = _merged(inherited, own, file)
     for key in _TABLES:
         if isinstance(table := content.get(key), dict):
             content[key] = {code: entry for code, entry in table.items() if entry is not None}
     return _narrowed(content, only, file)
+
+
+def _check_removals(inherited: dict[str, Any], own: dict[str, Any], file: Path) -> None:
+    """A mistyped name would leave in the entry that was meant to go."""
+    for key in _TABLES:
+        entries, existing = own.get(key), inherited.get(key)
+        for code, entry in entries.items() if isinstance(entries, dict) else ():
+            if entry is None and not (isinstance(existing, dict) and code in existing):
+                name = code.upper() if key == "instructions" else code
+                raise InputError(f"{file}: {key}: '{name}: null' removes nothing, since there is no '{name}' to remove")
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: int = 0) -> dict[str, Any]:
