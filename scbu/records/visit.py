@@ -1,10 +1,11 @@
 """A visit: who was assessed, and where the recordings and events are."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, Self, TypedDict
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
@@ -41,6 +42,12 @@ _SENSES = {
     "loss": r"((known|mild|moderate|severe|profound|partial|hearing|vision|visual) )*"
     r"(loss|impaired|impairment|deaf|blind|low vision)",
 }
+_SENSE_KEY = re.compile(r"(?<![a-z])(hearing|vision) ?:")
+
+
+def sense_of(words: str) -> str:
+    """Return `normal`, `loss` or `unknown` for `words` about hearing or vision, or those words if they are unclear."""
+    return next((sense for sense, pattern in _SENSES.items() if re.fullmatch(pattern, words.lower())), words)
 
 
 class Child(Typed):
@@ -77,9 +84,7 @@ class Child(Typed):
     @field_validator("hearing", "vision", mode="before")
     @classmethod
     def _read_sense(cls, given: object) -> object:
-        if not isinstance(given, str):
-            return given
-        return next((sense for sense, words in _SENSES.items() if re.fullmatch(words, given.lower())), given)
+        return sense_of(given) if isinstance(given, str) else given
 
 
 class Video(Typed):
@@ -165,6 +170,19 @@ class Visit(Typed):
     @classmethod
     def _read_switch(cls, given: object) -> object:
         return {True: CAPTIONER, False: "", None: given}[_SWITCH.get(str(given).lower())]
+
+    @model_validator(mode="after")
+    def _check_free_text(self) -> Self:
+        """A slip of punctuation or indentation makes a key part of the text before it."""
+        texts = {key: getattr(self.child, key) for key in ("id", "name", "languages", "delay")}
+        for key, text in (texts | {"context": self.context}).items():
+            for sense in _SENSE_KEY.findall(unicodedata.normalize("NFKC", text).lower()):
+                if sense not in self.child.model_fields_set:
+                    raise ValueError(
+                        f"'{sense}:' is inside the text of '{key}', where it is not read. Give it under 'child' as a "
+                        f"key of its own, such as '{sense}: loss', with a plain colon and a space"
+                    )
+        return self
 
     def room_over(self, usual: Mapping[str, float | None]) -> dict[str, float | None]:
         """A protocol's directions, with this visit's in their place."""
