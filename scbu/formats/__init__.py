@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 from scbu.errors import InputError
 from scbu.files import check_size, read_bytes
-from scbu.formats import boris, boris_project, datavyu, elan, elan_text, events_csv, observer, published
-from scbu.formats.document import Document
+from scbu.formats import boris, boris_project, datavyu, elan, elan_text, events_csv, observer, published, sheets
+from scbu.formats.document import Document, united
+from scbu.formats.sheet_marks import check_marks
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, find_header
 from scbu.records import Visit
@@ -53,13 +54,20 @@ def _read(path: Path, visit: Visit, joined: Collection[str]) -> "Document | Log"
         from scbu.formats import log_parquet
 
         return log_parquet.read(path)
-    source = dataclasses.replace(_source(path, visit.observation), joined=joined, fps=visit.fps)
-    if found := _face_header(source):
-        log: Log = import_module(f"scbu.formats.{found[0]}").read(source, found[1], visit)
-        return log
+    sources = [dataclasses.replace(each, joined=joined, fps=visit.fps) for each in _sources(path, visit.observation)]
+    for source in sources:
+        if found := _face_header(source):
+            if len(sources) > 1:
+                raise InputError(f"{source.name}: a behaviour log needs a file of its own, named under 'log:'")
+            log: Log = import_module(f"scbu.formats.{found[0]}").read(source, found[1], visit)
+            return log
+    return united([_document(source) for source in sources])
+
+
+def _document(source: Source) -> Document:
     reader = next(reader for reader in _READERS if reader.recognises(source))
     if reader is events_csv and published.recognises(events_csv.above_header(source)):
-        raise InputError(f"{path}: reads both as a script and as a table of events; keep one in the file")
+        raise InputError(f"{source.name}: reads both as a script and as a table of events; keep one in the file")
     document: Document = reader.read(source)
     if not document.events:
         raise InputError(f"{source.name}: there are no events in it")
@@ -71,23 +79,28 @@ def _face_header(source: Source) -> tuple[str, Header] | None:
     return next(((name, header) for name, header in found if header), None)
 
 
-def _source(path: Path, observation: str | None) -> Source:
-    """The file's text, or that of the one sheet which some reader knows."""
+def _sources(path: Path, observation: str | None) -> list[Source]:
+    """The file's text, or that of each sheet which is part of the visit."""
     if (size := path.stat().st_size) > MAX_BYTES:
         # Half an hour of OpenFace is 300 MB, of which a few columns are wanted.
         top = Source(read_bytes(path, TOP).decode("utf-8-sig", errors="replace"), str(path), file=path)
         check_size(size, _MAX_FACE_BYTES if _face_header(top) else MAX_BYTES, path)
-        return top
-    known = {}
-    for sheet, text in unpack(path).items():
-        source = Source(text, f"{path}, sheet '{sheet}'" if sheet else str(path), observation)
-        if _face_header(source) or any(reader.recognises(source) for reader in _READERS):
-            known[sheet] = source
+        return [top]
+    every = {
+        sheet: Source(text, f"{path}, sheet '{sheet}'" if sheet else str(path), observation)
+        for sheet, text in unpack(path).items()
+    }
+    known = [sheet for sheet, source in every.items() if _is_known(source)]
     if not known:
         raise UnknownFormatError(
             f"{path}: not a visit.yaml, video, behaviour log or timestamped script, a file of ELAN, BORIS, Observer XT "
             "or Datavyu, or a table with the columns start, end, actor, behavior, target"
         )
-    if len(known) > 1 or (observation and observation in known):
-        return dataclasses.replace(known[Source("", str(path), observation).choose(known)], observation=None)
-    return next(iter(known.values()))
+    chosen = sheets.chosen(every, known, Source("", str(path), observation))
+    for sheet in filter(None, chosen):
+        check_marks(path, sheet)
+    return list(chosen.values())
+
+
+def _is_known(source: Source) -> bool:
+    return bool(_face_header(source)) or any(reader.recognises(source) for reader in _READERS)

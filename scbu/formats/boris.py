@@ -43,11 +43,12 @@ def read(source: Source) -> Document:
             events = collected(_tabular(table))
         # These headings would fit a lab's own table too, whose times may be in any unit.
         is_plain = not tabular.matching("fps.*|time offset") and not tabular.unit(tabular.find("time"))
-        return Document("a BORIS export", events, unit_assumed=is_plain)
+        return Document("a BORIS export", events, unit_assumed=is_plain, constants=table.constants)
     assert aggregated
     table = Table(source, aggregated)
     with table.reading():
-        return Document("a BORIS export", collected(_aggregated(table)))
+        events = collected(_aggregated(table))
+    return Document("a BORIS export", events, constants=table.constants)
 
 
 def _aggregated_header(source: Source) -> Header | None:

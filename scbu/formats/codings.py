@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from scbu.errors import InputError
 from scbu.formats import unknown_columns
+from scbu.formats.cells import NO_VALUE
+from scbu.formats.document import Constant
 from scbu.formats.table import Table
 from scbu.records.event import folded
 
@@ -58,19 +60,29 @@ def one_coding(table: Table, layout: Layout, essential: int) -> Iterator[list[st
             raise ValueError(
                 f"the row has nothing under {_named(table, varying)}, which tells this file's codings apart"
             )
-    negating = [column for column in unknown if _rules_out(table, rows, column)]
+    negating = [column for column in unknown if _rules_out(table, layout, rows, column)]
     doubtful = _doubtful(table, layout, rows, varying, [column for column in unknown if column not in negating])
     rows = _chosen(table, rows, [*varying, *doubtful], telling, doubtful)
     for column in negating:
-        if _rules_out(table, rows, column):
-            raise _refusal(table, rows, column, _DELETE_ROWS)
+        if _rules_out(table, layout, rows, column):
+            raise _refusal(table, rows, column, _DELETE_ROWS, negates=True)
+    table.constants = list(_constants(table, rows, [*telling, *unknown]))
     for row in rows:
         table.row = row.number
         yield row.cells
 
 
-def _rules_out(table: Table, rows: list[_Row], column: int) -> bool:
-    return unknown_columns.rules_out(table.header.columns[column], (row.whole[column] for row in rows))
+def _rules_out(table: Table, layout: Layout, rows: list[_Row], column: int) -> bool:
+    codes = slice(len(layout.times), len(layout.times) + len(layout.codes))
+    coded = ((row.whole[column], row.cells[codes]) for row in rows)
+    return unknown_columns.rules_out(table.header.columns[column], {row.whole[column] for row in rows}, coded)
+
+
+def _constants(table: Table, rows: list[_Row], columns: list[int]) -> Iterator[Constant]:
+    for column in columns:
+        values = sorted(value for value in {row.whole[column] for row in rows} if value.lower() not in NO_VALUE)
+        if values and all(folded(value) == folded(values[0]) for value in values):
+            yield Constant(table.header.columns[column], values[0])
 
 
 def _codings(rows: list[_Row], columns: list[int]) -> list[list[_Row]]:
@@ -123,15 +135,17 @@ def _chosen(table: Table, rows: list[_Row], by: list[int], telling: list[int], d
         raise _refusal(table, rows, doubtful[0], advice) from error
 
 
-def _refusal(table: Table, rows: list[_Row], column: int, advice: str) -> InputError:
+def _refusal(table: Table, rows: list[_Row], column: int, advice: str, negates: bool = False) -> InputError:
     values = list(dict.fromkeys(row.whole[column] for row in rows))
     quoted = ", ".join(f"'{value[:30]}'" for value in values[:_MOST_QUOTED])
     if len(values) > _MOST_QUOTED:
         quoted += " and more"
+    may_be_notes = not negates and unknown_columns.may_be_notes(table.header.columns[column], values)
+    renaming = " or add the word 'note' to its heading" if may_be_notes else ""
     return InputError(
         f"{table.source.name}: the column {_named(table, [column])} holds {quoted}, so it may tell children or codings "
         f"apart, or rule rows out. If it does, {advice}. "
-        "If not, delete the column or add the word 'note' to its heading"
+        f"If not, delete the column{renaming}"
     )
 
 

@@ -38,7 +38,7 @@ def read(source: Source) -> Document:
     table = Table(source, header)
     with table.reading():
         events = collected(_long_cells(table) if long else _wide_cells(table))
-    return Document("a Datavyu export", events, unit_assumed=not _TIME.search(source.text))
+    return Document("a Datavyu export", events, unit_assumed=not _TIME.search(source.text), constants=table.constants)
 
 
 def _is_project(source: Source) -> bool:

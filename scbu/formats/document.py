@@ -1,8 +1,9 @@
 """What a reader returns, and how it makes events of a lab's codes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import NamedTuple
 
 from scbu.records import Child, Event
 from scbu.records.event import BLANK, VALENCES
@@ -11,6 +12,14 @@ from scbu.records.notes import Note
 MAX_EVENTS = 1_000_000
 FIELDS = ("behavior", "target", "detail", "note", *VALENCES)
 """What a file may name, besides times and actor."""
+
+
+class Constant(NamedTuple):
+    """A column that has one value throughout a coding, such as the child's code, age or coder."""
+
+    heading: str
+    """In lower case, with spaces for underscores."""
+    value: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,19 @@ class Document:
     """The actors that are ELAN reference tiers."""
     unit_assumed: bool = False
     """Its times are bare numbers, and nothing in the file says that they are seconds."""
+    constants: Sequence[Constant] = ()
+    """What its table says of the whole coding."""
+
+
+def united(parts: Sequence[Document]) -> Document:
+    """Make one document of the `parts` that a workbook's sheets hold."""
+    return replace(
+        parts[0],
+        events=[event for part in parts for event in part.events],
+        notes=[note for part in parts for note in part.notes],
+        unit_assumed=any(part.unit_assumed for part in parts),
+        constants=[constant for part in parts for constant in part.constants],
+    )
 
 
 def collected(events: Iterable[Event]) -> list[Event]:

@@ -76,7 +76,8 @@ def _read_columns(table: Table) -> Document:
         clock.check()
         found = _without_repeats(found)
         _check_whole(found)
-        return Document(_KIND, collected(_events(found, table.source)), unit_assumed=clock.unit_assumed)
+        events = collected(_events(found, table.source))
+    return Document(_KIND, events, unit_assumed=clock.unit_assumed, constants=table.constants)
 
 
 def _without_repeats(annotations: list[_Annotation]) -> list[_Annotation]:

@@ -78,7 +78,7 @@ def read(source: Source) -> Document:
             raise ValueError(doubt)
     with table.reading(whole=True):
         clock.check()
-    return Document("a table of coded events", events, unit_assumed=clock.unit_assumed)
+    return Document("a table of coded events", events, unit_assumed=clock.unit_assumed, constants=table.constants)
 
 
 def _layout(header: Header, clock: Clock, columns: list[int | None]) -> Layout:

@@ -20,6 +20,8 @@ _JUMP = 1.0
 """Face widths. A face that moves this far between two frames is another person's."""
 _FAR = 0.75
 """Face widths from the child's usual place past which a face that is found anew may be an adult's, as on a lap."""
+_STILL_DEGREES, _STILL_SECONDS = 3, 120
+"""No toddler's head stays within so few degrees for so long, and a tracker's jitter on a picture does."""
 
 
 def read_columns(source: Source, header: Header, numbers: list[str], texts: tuple[str, ...] = ()) -> pl.DataFrame:
@@ -104,6 +106,7 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
     if (twice := own.filter(~pl.col("time").is_first_distinct())).height:
         raise InputError(f"{name}, row {twice['row'][0]}: a second row for one face and time; keep one video in a file")
     kept = _in_their_seat(own, step, name)
+    _check_moves(kept, step, name)
     notes = []
     if kept.height < own.height:
         text = (
@@ -113,6 +116,16 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
         notes.append(Note("other_face", text))
     table = times.join(kept.select("time", *measures), on="time", how="left")
     return Log.of(table.with_columns(person=person, role=pl.lit("child")), notes, program)
+
+
+def _check_moves(own: pl.DataFrame, step: float, name: str) -> None:
+    turns = own.select(pl.col("yaw", "pitch").max() - pl.col("yaw", "pitch").min()).row(0)
+    measured = [turn for turn in turns if turn is not None]
+    if measured and max(measured) < _STILL_DEGREES and own.height * step >= _STILL_SECONDS:
+        raise InputError(
+            f"{name}: the face never moves in {own.height * step:.0f} s, so it may be a poster's or a doll's. "
+            "Name the child's with --face, or crop the video to the child and run the program again"
+        )
 
 
 def _choose(seen: pl.DataFrame, step: float, face: int | None, name: str) -> int:

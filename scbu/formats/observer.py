@@ -28,7 +28,8 @@ def read(source: Source) -> Document:
     assert header
     table = Table(source, header)
     with table.reading():
-        return Document("an Observer XT event log", collected(_events(table)))
+        events = collected(_events(table))
+    return Document("an Observer XT event log", events, constants=table.constants)
 
 
 def _header(source: Source) -> Header | None:

@@ -65,14 +65,20 @@ class Source:
         )
 
 
-def unpack(path: Path) -> dict[str, str]:
-    """The file's text under the name '', or each of a workbook's sheets as CSV."""
+def unzipped(path: Path) -> bytes:
+    """Read the file at `path`, undoing any gzip."""
     data = read_bytes(path, MAX_BYTES + 1)
     check_size(len(data), MAX_BYTES, path)
+    if data.startswith(b"\x1f\x8b"):
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        check_size(len(data), MAX_BYTES, f"{path}, unpacked")
+    return data
+
+
+def unpack(path: Path) -> dict[str, str]:
+    """The file's text under the name '', or each of a workbook's sheets as CSV."""
     try:
-        if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-            check_size(len(data), MAX_BYTES, f"{path}, unpacked")
+        data = unzipped(path)
         if data.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES, f"{path}, unpacked")

@@ -11,6 +11,7 @@ from functools import lru_cache, partial
 from operator import itemgetter
 
 from scbu.errors import InputError
+from scbu.formats.document import Constant
 from scbu.formats.source import Source
 from scbu.formats.times import is_time, parse_milliseconds, parse_time
 
@@ -98,6 +99,8 @@ class Table:
     def __init__(self, source: Source, header: Header) -> None:
         source.check_count(len(header.columns), MAX_COLUMNS, "columns")
         self.source, self.header, self.row = source, header, header.line
+        self.constants: list[Constant] = []
+        """The columns with one value in the wanted coding, once `one_coding` has read it."""
 
     @contextmanager
     def reading(self, whole: bool = False) -> Iterator[None]:

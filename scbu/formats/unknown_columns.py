@@ -5,10 +5,12 @@ It can if it is seen to be harmless. Anything else might tell two children apart
 
 import re
 import statistics
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from scbu.formats import negations
 from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT
 from scbu.formats.times import parse_time
 from scbu.records.event import folded
@@ -25,8 +27,17 @@ _CODING = re.compile(
 _NO, _YES = {"0", "0.0", "n", "f", "no", "false"}, {"1", "1.0", "x", "y", "t", "yes", "true"}
 _FLAGS = {"", *_NO, *_YES}
 _EXCLUDES = re.compile(r"(is )?(invalid|exclu\w+|unusable|drop|omit|skip|ignore|absent|missing)\??")
-_AFFIRMS = re.compile(r"(is )?(present|occurred|observed|seen|happened|value|respon(se|ded)|score|success)\??")
+_AFFIRMS = re.compile(
+    r"(is )?(present|occurred|observed|seen|happened|value|respon(se|ded)|score|success|confirmed)\??"
+)
 _REJECTION = re.compile(r"(not?|do not|don't|did not) \w+|(exclude|invalid|reject|discard|delete|ignore).*")
+_OUTCOME = re.compile(r"(\w+ )?(outcome|status|result|response|quality|verdict|qc)( (notes?|comments?|text))?")
+_SPEECH = re.compile(r"\b(transcripts?|transcription|utterances?)\b")
+_NO_ACT = re.compile(r"trial|prompt|hidden|unmeasured|speak|speech|voc|leave")
+"""Beside these codes a negation is an ordinary remark, or what somebody said."""
+_FUSSING = re.compile(r"cry|fuss")
+_LONGEST_MARK = 80
+_FEW = 5
 _MANY = 8
 """Fewer values than this may rise with time just because one child followed another."""
 
@@ -60,14 +71,67 @@ def refusal(heading: str) -> str:
     )
 
 
-def rules_out(heading: str, cells: Iterable[str]) -> bool:
-    """Tell whether a `heading` in lower case and its `cells` say that some rows, or all of them, do not count."""
+def names_an_outcome(heading: str) -> bool:
+    """Tell whether a `heading`, in lower case, is one under which coders say if an act happened or a trial was good."""
+    return bool(_OUTCOME.fullmatch(heading) or _AFFIRMS.fullmatch(heading))
+
+
+def is_flag(value: str) -> bool:
+    """Tell whether a `value` is a tick, or a way to write yes or no."""
+    return value.lower() in _NO | _YES
+
+
+def may_be_notes(heading: str, values: Iterable[str]) -> bool:
+    """Tell whether a column could be mere remarks, going by its `heading` in lower case and its `values`."""
+    return not names_an_outcome(heading) and not any(is_flag(v) or negations.may_rule_out(v) for v in values)
+
+
+def heading_rules_out(heading: str, values: Set[str]) -> bool:
+    """Tell whether a `heading` in lower case asks if rows count, and its `values` say that some do not."""
     if _EXCLUDES.fullmatch(heading):
-        return not set(map(_plain, cells)) <= {"", *_NO}
+        return not set(map(_plain, values)) <= {"", *_NO}
     if RULES_OUT.fullmatch(heading):
-        values = set(map(_plain, cells))
-        return len(values) > 1 or values <= _NO
-    return bool(_AFFIRMS.fullmatch(heading)) and any(_plain(cell) in _NO for cell in cells)
+        plain = set(map(_plain, values))
+        return len(plain) > 1 or plain <= _NO or any(map(negations.may_rule_out, plain))
+    if not names_an_outcome(heading):
+        return False
+    if _AFFIRMS.fullmatch(heading) and any(_plain(value) in _NO for value in values):
+        return True
+    # One value throughout may describe the child, as a status of `not diagnosed` does.
+    return any(map(negations.may_rule_out if len(values) > 1 else negations.denies, values))
+
+
+def rules_out(heading: str, values: Set[str], rows: Iterable[tuple[str, Sequence[str]]]) -> bool:
+    """Tell whether a column says that some rows, or all of them, do not count.
+
+    Args:
+        heading: Its heading, in lower case.
+        values: Its distinct values.
+        rows: Each row's value and codes.
+    """
+    if heading_rules_out(heading, values):
+        return True
+    if names_a_coding(heading) or _SPEECH.search(heading):
+        return False
+    short = {value for value in values if len(value) <= _LONGEST_MARK and not value[:1].isdigit()}
+    suspect = set(filter(negations.may_rule_out, short))
+    if any(map(negations.withdraws, suspect)):
+        return True
+    if len(values) == 1 or not suspect:
+        return False
+    is_mark, is_few = not _FREE_TEXT.search(heading), len(values) <= _FEW
+    denials = Counter[str]()
+    for value, codes in rows:
+        if value not in suspect:
+            continue
+        words = " ".join(codes).lower()
+        if is_mark and len(value.split()) <= 2 and negations.spoils(value) and not _FUSSING.search(words):
+            return True
+        if not _NO_ACT.search(words) and negations.has_negation(value):
+            denials[value] += 1
+    # A remark is written once, where a stock phrase is a code.
+    stock = [value for value, uses in denials.items() if is_few and uses > 1 and len(value.split()) > 2]
+    return bool(stock) or any(map(negations.denies, denials))
 
 
 def is_harmless(heading: str, cells: Sequence[Cell]) -> bool:
@@ -85,11 +149,13 @@ def is_harmless(heading: str, cells: Sequence[Cell]) -> bool:
         return True
     if names_a_coding(heading):
         return False
+    if names_an_outcome(heading):
+        return _follows_codes(cells, depths=(2,))
     return (
         bool(_MEASURE.fullmatch(heading))
         or _numbers_rows(values)
         or _is_prose(values)
-        or _follows_codes(cells)
+        or _follows_codes(cells, depths=(2, len(cells[0].codes)))
         or _follows_times(cells)
         or _marks_stretches(heading, cells)
     )
@@ -126,9 +192,9 @@ def _is_prose(values: list[str]) -> bool:
     return (words > 2 and len(filled) < len(values)) or (words > 1 and is_varied)
 
 
-def _follows_codes(cells: Sequence[Cell]) -> bool:
+def _follows_codes(cells: Sequence[Cell], depths: tuple[int, ...]) -> bool:
     """A category says nothing that the row's codes do not. That shows only where codes repeat."""
-    for depth in (2, len(cells[0].codes)):
+    for depth in depths:
         kinds = [tuple(map(folded, cell.codes[:depth])) for cell in cells]
         pairs = {(kind, cell.value) for kind, cell in zip(kinds, cells, strict=True)}
         if len(pairs) == len(set(kinds)) <= len(cells) / 2:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 from scbu import formats
 from scbu.errors import InputError
 from scbu.files import check_output, read_yaml
+from scbu.formats.checks import check_documents
 from scbu.formats.document import Document
 from scbu.formats.times import wrong_unit
 from scbu.formats.visit_yaml import open_visit, owning_visit, review_folder, visit_file
@@ -99,6 +100,7 @@ class Case:
         logs = {file: content for file, content in contents.items() if not isinstance(content, Document)}
         if len(logs) > 1:
             raise InputError(f"{path}: names {len(logs)} behaviour logs, and a visit takes one")
+        check_documents(documents, visit.child, translator)
         child = visit.child
         for document in documents.values():
             child = document.child.model_copy(update={key: getattr(child, key) for key in child.model_fields_set})

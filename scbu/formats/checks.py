@@ -1,0 +1,28 @@
+"""The checks of a visit's files that need its code map, its child or its other files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.formats import identities, stacking, withdrawals
+from scbu.formats.document import Document
+from scbu.formats.meanings import Meanings
+from scbu.records import Child
+
+
+def check_documents(documents: Mapping[Path, Document], child: Child, meanings: Meanings) -> None:
+    """Refuse files that are not one coding of one child, or that hold rows which may not count.
+
+    Args:
+        documents: The content of each of the visit's files of events.
+        child: What the visit says of the child.
+        meanings: The translator of the files' codes.
+    """
+    for file, document in documents.items():
+        try:
+            identities.check_child(document, child)
+            stacking.check(document.events, meanings)
+            withdrawals.check(document.events, meanings)
+        except ValueError as error:
+            raise InputError(f"{file}: {error}") from error
+    identities.check_alike(documents, meanings)

@@ -1,0 +1,87 @@
+"""Whether the columns that describe the child or name the coder agree with the visit, and with its other files."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from pathlib import Path
+
+from scbu.errors import InputError
+from scbu.formats.cells import CHILD_HEADINGS
+from scbu.formats.document import Constant, Document
+from scbu.formats.meanings import Meanings, is_act
+from scbu.records import Child
+from scbu.records.event import ACTORS, folded
+from scbu.records.visit import sense_of
+
+_CODER = re.compile(r"(coder|rater|observer|annotator) ?(id|name|initials)?|coded by")
+_AGE = re.compile(r"(child )?age[ (]*(in )?(months?|mos?|m)\)?")
+_SENSE = re.compile(r"(hearing|vision)( status)?")
+
+
+def check_child(document: Document, child: Child) -> None:
+    """Raise a `ValueError` if a constant column of the `document` is at odds with the visit's `child`."""
+    for column in document.constants:
+        if conflict := _conflict(column, child):
+            raise ValueError(f"the column '{column.heading}' says '{column.value[:30]}', but {conflict}")
+
+
+def check_alike(documents: Mapping[Path, Document], meanings: Meanings) -> None:
+    """Refuse `documents` that name two children, or two coders of one behaviour, as `meanings` tells behaviours."""
+    columns = [(file, column) for file, document in documents.items() for column in document.constants]
+    for (file, first), (other, second) in combinations(columns, 2):
+        both = f"{file} has '{first.value[:30]}' under '{first.heading}', and {other} has '{second.value[:30]}'"
+        # One file may give its child two kinds of code.
+        if _key(first.value) == _key(second.value) or (file == other and first.heading != second.heading):
+            continue
+        if _names_child(first) and _names_child(second) and _is_code(first) == _is_code(second):
+            if file == other or _children(documents[file]).isdisjoint(_children(documents[other])):
+                raise InputError(f"{both}. A visit is one child's: name only that child's files, or correct the column")
+        elif file != other and _CODER.fullmatch(first.heading) and _CODER.fullmatch(second.heading):
+            shared = {*_behaviors(documents[file], meanings)} & {*_behaviors(documents[other], meanings)}
+            if shared:
+                raise InputError(
+                    f"{both}, and both code '{min(shared)}'. Two coders' rows are never blended: name one coding, "
+                    "and compare the two with `scbu agree`"
+                )
+
+
+def _conflict(column: Constant, child: Child) -> str | None:
+    advice = "Correct the one that is wrong"
+    if _names_child(column) and _is_code(column):
+        if child.id and _key(column.value) not in (_key(child.id), _key(child.name)):
+            return f"the visit's child.id is '{child.id}'. {advice}, or name this child's file"
+    elif _AGE.fullmatch(column.heading):
+        age = re.match(r"\d+(\.\d+)?", column.value.replace(",", "."))
+        # One of the two may be in completed months.
+        if age and child.age_months is not None and abs(float(age[0]) - child.age_months) > 1:
+            return f"the visit's age is {child.age_months:g} months. {advice}"
+    elif match := _SENSE.fullmatch(column.heading):
+        key, said = match[1], sense_of(column.value)
+        given = getattr(child, key)
+        if given == "unknown" and said not in ("normal", "unknown"):
+            return f"the visit does not. Give the child '{key}: loss' or '{key}: normal' in visit.yaml"
+        if {given, said} == {"normal", "loss"}:
+            return f"the visit says '{key}: {given}'. {advice}"
+    return None
+
+
+def _names_child(column: Constant) -> bool:
+    return column.heading in CHILD_HEADINGS and column.value.lower() not in ACTORS
+
+
+def _is_code(column: Constant) -> bool:
+    """A child's name cannot be compared with the lab's code for the child."""
+    return column.heading.endswith("id") or any(map(str.isdigit, column.value))
+
+
+def _children(document: Document) -> set[str]:
+    return {_key(column.value) for column in document.constants if _names_child(column)}
+
+
+def _key(name: str) -> str:
+    """Spreadsheets drop leading zeros, and people vary the punctuation."""
+    return "".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", folded(name).casefold()))
+
+
+def _behaviors(document: Document, meanings: Meanings) -> Iterator[str]:
+    return (event.behavior for event in meanings.events(document.events) if is_act(event))
