@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 import yaml
 
+from scbu.formats.negations import has_negation
 from scbu.paradigms.codes import ANY, IGNORE, Translator, unplaced
 from scbu.records import CodeMap, Event
 from scbu.records.event import ACTORS, BLANK, DETAILS
@@ -23,10 +24,13 @@ _GUESSES = {
     "smile": r"smil\w+|laugh\w*",
     "speak": r"voc\w*|speech|spch|speak\w*|babbl\w+|talk\w*",
     "cry": r"cry\w*|fuss\w*",
-    "hidden": r"occlu\w+|uncod\w+|off ?camera|offscreen|out of (view|sight|frame)|not visible",
+    "hidden": r"hidden|occlu\w+|uncod\w+|off ?camera|offscreen|out of (view|sight|frame)|not visible",
     "prompt": r"call\w*|cue|bid|prompt\w*",
     "trial": r"trial\w*",
 }
+_OPPOSITE = re.compile(r"\b(away|aver[st]\w*|avoid\w*|refus\w+|lack\w*|stop\w*|prompted|hand over hand|\w+n t)\b")
+"""With these, a code names a behaviour that the child did not show of its own accord."""
+_MINUS = re.compile(r"^-|-$|=0$")
 
 
 def draft(events: Iterable[Event], references: Collection[str], translator: Translator, given: CodeMap) -> str:
@@ -79,11 +83,19 @@ def _guide(translator: Translator) -> Iterator[str]:
 
 def _hint(key: str, uses: int) -> str:
     """A guess stays in a comment, since a wrong one would be scored."""
-    code = re.sub(r"[\W_]+", " ", key.rpartition(" / ")[2].lower())
-    found = ((re.search(rf"\b({pattern})\b", code), word) for word, pattern in _GUESSES.items())
-    guess = " ".join(word for _, word in sorted((match.start(), word) for match, word in found if match))
+    guess = _guess(key.rpartition(" / ")[2])
     free = ", free text" if key.endswith(f" / {ANY}") else ""
     return f"{uses} event{'s' * (uses > 1)}{free}" + (f"; perhaps: {guess}" if guess else "")
+
+
+def _guess(code: str) -> str:
+    words = re.sub(r"[\W_]+", " ", code.lower())
+    # `not visible` is itself a code, and negates none.
+    rest = re.sub(_GUESSES["hidden"], "", words)
+    if has_negation(rest) or _OPPOSITE.search(rest) or _MINUS.search(code):
+        return ""
+    found = ((re.search(rf"\b({pattern})\b", words), word) for word, pattern in _GUESSES.items())
+    return " ".join(word for _, word in sorted((match.start(), word) for match, word in found if match))
 
 
 def _text(text: str) -> str:

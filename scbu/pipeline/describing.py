@@ -11,6 +11,7 @@ from scbu.cache import Cached
 from scbu.errors import InputError
 from scbu.files import digest
 from scbu.formats.cells import from_cell
+from scbu.formats.codings import Layout, one_coding
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Table, find_header
 from scbu.intervals import Span
@@ -27,7 +28,7 @@ _one_at_a_time = threading.Lock()
 def captions_of(table: Path | None, machine: Machine, trials: Sequence[Span]) -> list[tuple[Span, str]]:
     """The table's captions or, without one, a caption for each trial that the first video shows."""
     if table:
-        return _read(table)
+        return _read(table, machine.case.visit.observation)
     if not machine.case.visit.videos:
         raise InputError(
             f"{machine.case.path}: has no video to caption; name a table in the cohort's 'captions' column"
@@ -35,16 +36,19 @@ def captions_of(table: Path | None, machine: Machine, trials: Sequence[Span]) ->
     return [(span, words) for span in trials if (words := _caption(machine, span))]
 
 
-def _read(file: Path) -> list[tuple[Span, str]]:
-    source = Source(next(iter(unpack(file).values())), str(file))
+def _read(file: Path, observation: str | None) -> list[tuple[Span, str]]:
+    source = Source(next(iter(unpack(file).values())), str(file), observation)
     if not (header := find_header(source, *_HEADINGS)):
         raise InputError(f"{file}: captions are a table with the columns start, end and caption")
     if len(source.text) > _MOST_CHARACTERS:
         raise InputError(f"{file}: more than the limit of {_MOST_CHARACTERS:,} characters of captions")
     table, columns = Table(source, header), [header.find(*names) for names in _HEADINGS]
     begins, ends = map(table.clock, columns[:2])
+    # A caption has no actor, and is no code.
+    layout = Layout(times=columns[:2], codes=[None], others=columns[2:])
     with table.reading():
-        rows = [((begins(a), ends(b)), from_cell(words)) for a, b, words in table.rows(*columns, essential=3) if words]
+        cells = one_coding(table, layout, essential=4)
+        rows = [((begins(start), ends(end)), from_cell(words)) for start, end, _, words in cells if words]
     if not rows:
         raise InputError(f"{file}: holds no caption")
     return sorted(rows)
