@@ -3,7 +3,7 @@
 import re
 
 _NEGATION = re.compile(
-    r"\b(no|not|non|none|never|nothing|without|cannot|\w+n['\u2019]t|didnt|absent|fail\w*|miss(ed|ing)?|unable)\b"
+    r"\b(no|not|non|none|never|nothing|without|cannot|\w+n['\u2019]t|didnt|absent|false|fail\w*|miss(ed|ing)?|unable)\b"
 )
 _WITHDRAWAL = re.compile(
     r"((this )?(trial|row) )?(to be |was |is )?"
@@ -28,7 +28,8 @@ def has_negation(text: str) -> bool:
 
 def may_rule_out(text: str) -> bool:
     """Tell whether the `text` has any of this module's words, so that its row deserves a closer look."""
-    return has_negation(text) or withdraws(text) or spoils(text) or denies(text)
+    bare = _bare(text)
+    return bool(_NEGATION.search(bare) or _SPOILT.search(bare) or _WITHDRAWAL.fullmatch(bare))
 
 
 def withdraws(text: str) -> bool:

@@ -13,7 +13,8 @@ _identity = attrgetter("start", "end", "behavior", "target")
 
 def check(events: Sequence[Event], meanings: Meanings) -> None:
     """Raise a `ValueError` if a file's `events`, read by their `meanings`, give the same trials two codings."""
-    if len(events) - len(set(map(_identity, events))) < 2:
+    # Hashes are enough to skip most files, and take no memory to speak of.
+    if len(events) - len(set(map(hash, map(_identity, events)))) < 2:
         return
     translated = list(meanings.events(events))
     trials = [event for event in translated if event.behavior == "trial"]
