@@ -115,6 +115,12 @@ def test_a_log_on_another_clock_is_not_judged(offset, doubt):
     assert scbu.script(visit).trials[3].doubt_code == doubt
 
 
+def test_another_programs_zeros_and_radians_are_not_a_head_at_rest():
+    assert script("P2", table().with_columns(confidence=0.0)).trials[0].doubt_code == "hidden"
+    with pytest.raises(InputError, match="radians"):
+        script("P2", table([("yaw", 14, 16, 0.8)]).with_columns(pl.col("time") * 4))
+
+
 def test_a_persons_coding_wins_and_video_supplies_the_rest():
     log = table([("yaw", 14, 16, 45), ("smile", 20, 21, 1)])
     trial = script("P3", log, "coded: [look]", ["19,22,child,look,parent"]).trials[0]

@@ -335,3 +335,42 @@ def test_a_review_does_not_outlive_the_coding_or_the_child_that_it_was_made_for(
     assert scbu.script(like(TYPICAL, "child: {id: K01}")).trials[0].act is True
     with pytest.raises(scbu.InputError, match="another child's id"):
         scbu.script(like(TYPICAL, "child: {id: K02}"))
+
+
+@pytest.mark.parametrize("row", ["14,15,child,parent_look,", "14,15,parent,Index,"])
+def test_a_code_that_names_another_actor_than_its_row_is_not_placed(row):
+    Path("map.yaml").write_text("codes: {Index: child point}")
+    visit = write_visit(["10,30,doctor,trial,P7", "12,13,doctor,prompt,", row], DECLARED)
+    assert scbu.script(visit, codes="map.yaml").trials[0].doubt_code == "unplaced"
+
+
+def test_ignoring_a_word_does_not_lose_the_events_that_carry_it():
+    Path("map.yaml").write_text("actors: {Uncodable: child hidden}\ncodes: {clear: ignore, hair: ignore}")
+    rows = ["1,2,child look,clear,parent", "3,4,Uncodable,hair,"]
+    events = scbu.read_events(write_visit(rows, "coded: []"), codes="map.yaml").events
+    assert {Event(1, 2, "child", "look", "parent"), Event(3, 4, "child", "hidden")} <= {*events}
+    with pytest.raises(scbu.InputError, match="ignores every value on 'child smile'"):
+        scbu.read_events(write_visit(["1,2,child smile,clear,"]), codes="map.yaml")
+
+
+def test_ditto_marks_do_not_swallow_the_rows_between_them():
+    rows = ['1,2,child,smile,,,"', "3,4,child,point,,,", '5,6,child,smile,,,"']
+    with pytest.raises(scbu.InputError, match="makes one cell of the rows after it"):
+        scbu.read_events(write_visit(rows))
+
+
+def test_a_table_of_another_child_is_not_read_as_the_one_that_was_asked_for():
+    Path("lab.csv").write_text("child,start,end,actor,behavior,target\nK02,1,2,child,smile,")
+    with pytest.raises(scbu.InputError, match="has no 'K01'"):
+        scbu.read_events("lab.csv", observation="K01")
+
+
+def test_trials_after_the_end_of_the_coded_recording_are_not_observed():
+    events = scbu.read_events(TYPICAL).events
+    visit = with_second_file([e for e in events if e.actor != "child"], [e for e in events if e.actor == "child"][:3])
+    scbu.export_events(shutil.copy(visit / "b.csv", "."), "child.boris")
+    project = json.loads(Path("child.boris").read_text())
+    for observation in project["observations"].values():
+        observation.update(file={"1": ["a.mp4"]}, media_info={"length": {"a.mp4": 200}})
+    (visit / "b.csv").write_text(json.dumps(project))
+    assert {trial.doubt_code for trial in scbu.script(visit).trials[3:15]} == {"hidden", "not_coded"}

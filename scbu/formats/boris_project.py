@@ -38,7 +38,8 @@ def read(source: Source) -> Document:
         source.check_count(len(observation["events"]), 2 * MAX_EVENTS, "starts, stops and points")
         events = collected(_events(observation, ethogram, source.name))
         outside = intervals.gaps([_observed(observation)], (0.0, MAX_SECONDS))
-        return Document("a BORIS project", [*events, *(Event(*span, "room", "hidden") for span in outside)])
+        events += [Event(*span, "room", "hidden") for span in outside]
+        return Document("a BORIS project", events, recorded=_end(observation))
     except RecursionError as error:
         raise InputError(f"{source.name}: nested too deeply to be a BORIS project") from error
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:

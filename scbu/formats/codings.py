@@ -116,7 +116,8 @@ def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int]
 def _chosen(table: Table, rows: list[_Row], by: list[int], telling: list[int], doubtful: list[int]) -> list[_Row]:
     if not by:
         # The file's only coding must still be the one that was asked for.
-        names = {folded(name): name for name in {row.whole[column] for column in telling[:1] for row in rows}}
+        naming = [at for at, heading in enumerate(table.header.columns) if heading == "child"]
+        names = {folded(name): name for name in {row.whole[at] for at in (telling or naming)[:1] for row in rows}}
         names.pop("", None)
         if names:
             table.source.choose(names.values())

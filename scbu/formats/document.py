@@ -36,6 +36,8 @@ class Document:
     """The actors that are ELAN reference tiers."""
     unit_assumed: bool = False
     """Its times are bare numbers, and nothing in the file says that they are seconds."""
+    recorded: float | None = None
+    """When the recording that was coded ends, if the file says."""
     constants: Sequence[Constant] = ()
     """What its table says of the whole coding."""
 

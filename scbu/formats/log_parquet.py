@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ _FORMAT = "1"
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5000
 MAX_UNPACKED = 2_000_000_000
+_TIME_TO_TURN = 120
+"""Seconds within which any child turns their head by more than three degrees."""
 _NOTES = ("notes", "note_codes")
 _TEXTS = TypeAdapter(list[str])
 _CAMERAS = TypeAdapter(dict[str, tuple[float | None, float]])
@@ -50,6 +53,8 @@ def read(path: Path) -> Log:
     for column, (low, high) in _RANGES.items():
         if not log.table[column].is_between(low, high).all():
             raise InputError(f"{path}: '{column}' must lie between {low} and {high}")
+    if "scbu.format" not in metadata and _in_radians(log.table):
+        raise InputError(f"{path}: 'yaw' never passes {math.pi:.1f}, so it looks like radians; write degrees")
     if "end" in log.table.columns:
         ends = pl.col("end").is_between("time", MAX_SECONDS).all(ignore_nulls=False)
         if not log.table.filter(view=SOUND).select(ends).item():
@@ -58,6 +63,11 @@ def read(path: Path) -> Log:
         if values.is_infinite().any():
             raise InputError(f"{path}: '{values.name}' holds an infinite value; leave what was not measured null")
     return log
+
+
+def _in_radians(table: pl.DataFrame) -> bool:
+    seconds, widest = table.select(pl.col("time").max() - pl.col("time").min(), pl.col("yaw").abs().max()).row(0)
+    return bool(seconds >= _TIME_TO_TURN and widest and widest <= math.pi)
 
 
 def _unpacked(path: Path) -> pl.DataFrame:

@@ -181,6 +181,8 @@ def _check_quotes(lines: list[str], delimiter: str) -> None:
         next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise ValueError("a quotation mark is opened here and not closed") from error
+    if any(sum(map(is_time, line.split(delimiter))) > 1 for line in lines[1:]):
+        raise ValueError("a quotation mark here makes one cell of the rows after it; take it out")
 
 
 def _fitted(cells: list[str], width: int, cut_off: bool) -> list[str]:

@@ -15,7 +15,10 @@ from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT
 from scbu.formats.times import parse_time
 from scbu.records.event import folded
 
-_FREE_TEXT = re.compile(r"\b(notes?|comments?|remarks?|descriptions?|transcripts?|transcription|text|utterances?)\b")
+_FREE_TEXT = re.compile(
+    r"\b(notes?|comments?|remarks?|descriptions?|transcripts?|transcription|text|utterances?"
+    r"|bemerkung(en)?|kommentare?|commentaires?|comentarios?|notas?|observaciones|备注)\b"
+)
 _MEASURE = re.compile(r"(duration|length|latency|frames?)\b.*|.*\bframes?")
 _STRETCH = re.compile(
     r"(trial|task|block|phase|episode|instruction|paradigm|activity)( (no\.?|number|#|id|name|type))?"

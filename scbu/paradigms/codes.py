@@ -84,6 +84,18 @@ class Translator:
                     felt = (event.valence_before, event.valence_peak, event.valence_after)
                     yield Event(event.start, event.end, *codes[:4], note, *felt)
 
+    def check_ignored(self, events: Sequence[Event]) -> None:
+        """Refuse `events` if the map ignores every value of a tier that has a behaviour, since all would be lost."""
+        kinds = {(event.actor, event.behavior, event.target, event.detail) for event in events}
+        kept = {kind[0] for kind in kinds if kind[1] == BLANK or self.translate(*kind)}
+        for actor in sorted({kind[0] for kind in kinds} - kept):
+            head = _lookup(self._actors, actor) or self._own_words(actor, tier=True) or []
+            if behaviors := sorted(self.protocol.needed.intersection(head)):
+                raise InputError(
+                    f"the code map ignores every value on '{actor}', which takes out those events. To keep them, map "
+                    f"each value to '{behaviors[0]}'. If they are not the child's {behaviors[0]}s, delete them"
+                )
+
     def knows(self, actor: str, code: str | None = None) -> bool:
         """Whether an actor, or one of its codes, is mapped or already ours."""
         if code is None:
@@ -138,9 +150,18 @@ class Translator:
                 names_trial = not said and words[:1] and words[0] in self.protocol.instructions
                 phrases.append(self._phrase(["trial", *words] if names_trial else words))
         # A Datavyu cell's first code may be ignored while another still names a behaviour.
-        if ignored and not any(phrase.acts for phrase in phrases):
+        # So may a field beside the target, or the reason for which the child was hidden.
+        names_target = bool(said) and any(word in self.protocol.targets for phrase in phrases for word in phrase.rest)
+        if ignored and not (any(phrase.acts for phrase in phrases) or names_target or said == ["hidden"]):
             return ()
-        return tuple(_sentence(tier, phrases, " ".join(texts)))
+        return tuple(self._with_one_actor(codes, tier) for codes in _sentence(tier, phrases, " ".join(texts)))
+
+    def _with_one_actor(self, codes: Codes, tier: "_Phrase") -> Codes:
+        """`parent_look` on the child's row may be a look at the parent or by them, so it is left unplaced."""
+        actors = {codes.actor, tier.actor}
+        if codes.behavior in self.protocol.behaviors and "child" in actors and len(actors & {*ACTORS}) > 1:
+            return codes._replace(actor=f"{tier.actor} or {codes.actor}")
+        return codes
 
     def _is_own_target(self, code: str, tier: "_Phrase", catch_all: list[str]) -> bool:
         """On a tier whose values are targets, `*` sweeps up the odd ones, and SCBU's own words still need no entry."""

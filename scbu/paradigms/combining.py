@@ -64,9 +64,9 @@ def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
     counted = (paradigm for paradigm in protocol.paradigms.values() if paradigm.criterion)
     if all(human.watched(behavior) == [ALWAYS] for paradigm in counted for behavior in paradigm.needed):
         notes = [Note("video_described_only", note) if note.code in GUESSES else note for note in notes]
-    if human.coded & protocol.needed and not any(is_act(event, protocol) for event in human.events):
+    if "look" in human.coded and not any(is_act(event, protocol) for event in human.events):
         text = (
-            "'coded' says that a person coded the child, which sets the video or log aside, but the events hold no row "
+            "'coded' says that a person coded the looks, which sets the video or log aside, but the events hold no row "
             "of the child's. To use the machine's coding, take 'coded' out of visit.yaml."
         )
         notes.append(Note("coding_empty", text))

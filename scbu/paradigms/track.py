@@ -36,7 +36,8 @@ class Track:
     @classmethod
     def of(cls, log: Log, role: str, cameras: Mapping[str, Video]) -> Self:
         """A role's samples. Where views overlap, they are fused."""
-        rows = log.table.filter(pl.col("role") == role)
+        # Other programs write zeros where they lost the face.
+        rows = log.table.filter(pl.col("role") == role, pl.col("confidence").ne_missing(0))
         if rows.select("time", "view").is_duplicated().any():
             raise InputError(f"the log has several '{role}' rows for one time and view")
         rows = views.fuse(rows, cameras)

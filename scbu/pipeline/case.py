@@ -129,6 +129,7 @@ class Case:
             events = sorted(dict.fromkeys(chain(*translated.values())), key=attrgetter("start"))
         if len(translated) > 1:
             self._check_clocks(translated, events)
+            events = sorted([*events, *self._past_the_recording(events)], key=attrgetter("start"))
         with naming(self.events_file):
             slips.check_actors(events, self.protocol)
             slips.check_one_coding(self._looks_by_source(), [event for event in events if event.behavior == "trial"])
@@ -137,9 +138,17 @@ class Case:
     def _translated(self, file: Path, document: Document) -> list[Event]:
         """A lab's trials are known only now, and their lengths tell the unit of its times."""
         events = list(self.translator.events(document.events))
+        with naming(file):
+            self.translator.check_ignored(document.events)
         if document.unit_assumed and (problem := wrong_unit(events)):
             raise InputError(f"{file}: {problem}")
         return events
+
+    def _past_the_recording(self, events: list[Event]) -> list[Event]:
+        """Another file may list trials that were run after the coded recording had ended."""
+        end = max((event.end for event in events if event.behavior == "trial"), default=0)
+        recorded = [document.recorded for document in self.documents if document.recorded]
+        return [Event(max(recorded), end, "room", "hidden")] if recorded and max(recorded) < end else []
 
     def _check_clocks(self, translated: Mapping[Path, list[Event]], events: list[Event]) -> None:
         """One file on another clock would be lost among the others' events."""

@@ -248,4 +248,6 @@ def check_yaml(name, rng):
         )
     if usable and (rng is None or rng.random() < 0.25):
         oracles.check_assessment(path, name, **options)
+    if name == "visit.yaml":
+        Path(name).rename("last-visit.yaml")  # It would be read with every file beside it.
     return f"read {name}" if usable else "refused"
