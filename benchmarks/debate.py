@@ -7,9 +7,9 @@ from pathlib import Path
 
 import scbu
 from benchmarks.timing import EXAMPLE, ROOT, command, row, timed
-from scbu.paradigms.loading import load_protocol
+from scbu.paradigms.protocol_files import load_protocol
 from scbu.pipeline import first_prompt
-from scbu.pipeline.scripting import script_of
+from scbu.pipeline.script import script_of
 from scbu.records import CHILD_BEHAVIORS, Coding, Script, Visit
 from tests.support.scripted import ScriptedServer, claims
 

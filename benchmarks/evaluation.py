@@ -18,7 +18,7 @@ from benchmarks.loopback import serving, tally
 from benchmarks.timing import row
 from scbu.agents.replies import reply_schema
 from scbu.evals.simulation import simulate
-from scbu.pipeline.cohorts import read_cohort
+from scbu.formats.cohort import read_cohort
 from scbu.prompts.conversation import opening
 from scbu.records import Member
 

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import row
-from scbu.intervals import shared
 from scbu.methods.eye_contact.episodes import matches
 from scbu.methods.eye_contact.scene import make_scene
 from scbu.paradigms import mutual_gaze
@@ -15,6 +14,7 @@ from scbu.paradigms.parser import cameras_of
 from scbu.perception.sightlines import with_sightlines
 from scbu.records import Video, Visit
 from scbu.records.log import Log
+from scbu.util.intervals import shared
 from tests.support.dyads import log_of
 
 FACING_EACH = [(2.2, 0.6, 1.3), (-2.2, -0.6, 1.3)]

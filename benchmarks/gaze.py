@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.gaze_cohort import SCREEN, write_cohort
 from benchmarks.timing import ROOT, row, timed
+from scbu.formats.cohort import read_cohort
 from scbu.methods.gaze import simulate
 from scbu.methods.gaze.cohort import read_children
 from scbu.methods.gaze.permutation import permutation_test
-from scbu.pipeline.cohorts import read_cohort
-from scbu.records.gaze import GazeOptions
+from scbu.methods.gaze.records import GazeOptions
 
 DATA = ROOT.parent / "shared" / "data" / "gaze"
 PERMUTATIONS = 100_000

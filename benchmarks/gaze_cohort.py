@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu.drafts import write_private
+from scbu.util.atomic import write_private
 
 SCREEN = "1280x1024"
 

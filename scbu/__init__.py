@@ -8,23 +8,36 @@ import importlib
 import typing
 
 if typing.TYPE_CHECKING:
-    from scbu.errors import InputError, ScbuError
-    from scbu.evals.simulation import simulate
-    from scbu.methods.face.training import train_face
-    from scbu.pipeline import draft_codes
-    from scbu.pipeline.examples import copy_examples
-    from scbu.pipeline.forgetting import forget
-    from scbu.pipeline.saving import load, save
-    from scbu.pipeline.stages import agree, assess, check_models, dry_run, export_events, perceive, read_events, script
+    from scbu.api import (
+        agree,
+        assess,
+        check_models,
+        compare_gaze,
+        copy_examples,
+        draft_codes,
+        dry_run,
+        evaluate,
+        export_events,
+        forecast,
+        forget,
+        load,
+        perceive,
+        read_events,
+        save,
+        script,
+        simulate,
+        train_eye_contact,
+        train_face,
+    )
+    from scbu.evals.records.evaluation import Evaluation, Forecast
+    from scbu.methods.gaze.records import GazeResult
     from scbu.records import Assessment, Coding, Event, Script, Trial
     from scbu.records.agreement import Agreement
-    from scbu.records.evaluation import Evaluation, Forecast
     from scbu.records.forgetting import Forgotten
-    from scbu.records.gaze import GazeResult
     from scbu.records.log import Log
+    from scbu.records.model_check import Check
     from scbu.records.plan import Plan
-    from scbu.records.standing import Check
-    from scbu.studies import compare_gaze, evaluate, forecast, train_eye_contact
+    from scbu.util.errors import InputError, ScbuError
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,33 +48,17 @@ __all__ = [
     "train_eye_contact", "train_face",
 ]  # fmt: skip
 
-_HOMES = {
-    "errors": ("InputError", "ScbuError"),
-    "evals.simulation": ("simulate",),
-    "methods.face.training": ("train_face",),
-    "pipeline": ("draft_codes",),
-    "pipeline.examples": ("copy_examples",),
-    "pipeline.forgetting": ("forget",),
-    "pipeline.saving": ("load", "save"),
-    "pipeline.stages": (
-        "agree",
-        "assess",
-        "check_models",
-        "dry_run",
-        "export_events",
-        "perceive",
-        "read_events",
-        "script",
-    ),
+# The functions are all in `scbu.api`.
+_CLASSES = {
+    "util.errors": ("InputError", "ScbuError"),
     "records": ("Assessment", "Coding", "Event", "Script", "Trial"),
     "records.agreement": ("Agreement",),
-    "records.evaluation": ("Evaluation", "Forecast"),
     "records.forgetting": ("Forgotten",),
-    "records.gaze": ("GazeResult",),
     "records.log": ("Log",),
+    "records.model_check": ("Check",),
     "records.plan": ("Plan",),
-    "records.standing": ("Check",),
-    "studies": ("compare_gaze", "evaluate", "forecast", "train_eye_contact"),
+    "evals.records.evaluation": ("Evaluation", "Forecast"),
+    "methods.gaze.records": ("GazeResult",),
 }
 
 
@@ -74,8 +71,7 @@ if not typing.TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Imported on first use, so that `scbu --help` does not pay for it."""
-        for home, names in _HOMES.items():
-            if name in names:
-                importlib.import_module("scbu.report.notebook")
-                return getattr(importlib.import_module(f"scbu.{home}"), name)
-        raise AttributeError(f"module 'scbu' has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module 'scbu' has no attribute {name!r}")
+        home = next((home for home, names in _CLASSES.items() if name in names), "api")
+        return getattr(importlib.import_module(f"scbu.{home}"), name)

@@ -14,6 +14,7 @@ from tests.support.scripted import ScriptedServer
 
 ROOT = Path(__file__).parent.parent
 TYPICAL, FEW_RESPONSES = ROOT / "examples" / "typical", ROOT / "examples" / "few-responses"
+NEEDS = {"video": {"clips", "speech"}, "browser": {"browser"}, "models": set()}
 PREFIXES = ("OPENAI", "ANTHROPIC", "VLLM", "LLAMA", "OLLAMA", "DEEPSEEK", "MOONSHOT")
 
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -26,6 +27,16 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="run tests/robustness at full length")
     parser.addoption("--record", metavar="DIR", help="record the golden outputs anew, and write them into DIR")
+
+
+def pytest_collection_modifyitems(items):
+    """A test is marked by what it needs, and whatever needs one of those is slow."""
+    for item in items:
+        for marker, fixtures in NEEDS.items():
+            if fixtures.intersection(item.fixturenames):
+                item.add_marker(marker)
+        if "robustness" in item.path.parts or any(map(item.get_closest_marker, NEEDS)):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
@@ -67,8 +78,9 @@ def isolated(tmp_path, monkeypatch, nowhere):
 @pytest.fixture(scope="session")
 def data():
     folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
+    if not folder.parent.is_dir():
         pytest.skip("needs the outside test data in ../shared/data")
+    require(folder.is_dir(), "../shared/data")
     return folder
 
 

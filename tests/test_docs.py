@@ -9,11 +9,11 @@ import pytest
 from typer.main import get_command
 
 from scbu.cli import app
-from scbu.files import read_yaml
+from scbu.evals.records.sweep import Sweep
 from scbu.paradigms.codes import Translator
-from scbu.paradigms.loading import load_protocol
+from scbu.paradigms.protocol_files import load_protocol
 from scbu.records import CodeMap, Panel, Visit
-from scbu.records.sweep import Sweep
+from scbu.util.files import read_yaml
 from tests.conftest import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 
 import scbu
-from scbu.records.gaze import GazeOptions
+from scbu.methods.gaze.records import GazeOptions
 from tests.conftest import ROOT, TYPICAL, like, write_visit
 from tests.support.scripted import says
 
@@ -49,14 +49,14 @@ def test_a_misspelt_keyword_is_an_error(name, value):
 
 
 def test_the_typed_options_are_the_methods_own():
-    from scbu import studies
+    from scbu import api
     from scbu.methods.gaze import compare_gaze
 
     def keywords(function):
         return {name for name, p in inspect.signature(function).parameters.items() if p.kind == p.KEYWORD_ONLY}
 
-    assert typing.get_type_hints(studies._GazeOptions).keys() == {*keywords(compare_gaze), *GazeOptions.model_fields}
-    assert studies._ContactOptions.__annotations__.keys() == keywords(
+    assert typing.get_type_hints(api._GazeOptions).keys() == {*keywords(compare_gaze), *GazeOptions.model_fields}
+    assert api._ContactOptions.__annotations__.keys() == keywords(
         pytest.importorskip("scbu.methods.eye_contact.study").train
     )
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import scbu
-from scbu.pipeline.reviewing import Desk
+from scbu.review.visit_review import VisitReview
 from tests.conftest import ROOT
 
 
@@ -27,7 +27,7 @@ def holds(found, stored):
 
 
 def test_a_signed_review_with_its_correction():
-    desk = Desk(Path("visit"), {})
+    desk = VisitReview(Path("visit"), {})
     assert (desk.status, desk.signature.conclusion) == ("signed", "TD")
     assert desk.results()[0].trials[3].latency == scbu.script("visit").trials[3].latency == 2
 

@@ -6,50 +6,44 @@ from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
-from scbu import templating
-from scbu.agents.bench import Bench
 from scbu.agents.rubric import RULES
-from scbu.files import digest
+from scbu.agents.runtime import PanelRuntime
 from scbu.records import Audit, Exchange, Script, Seat
-from scbu.records.briefing import PLAIN
+from scbu.records.prompt_options import PLAIN
+from scbu.util import templating
+from scbu.util.files import digest
 
 _LIBRARIES = ("scbu", "langgraph", "openai", "anthropic", "transformers", "torch")
 
 
-def audit(script: Script, bench: Bench, exchanges: Sequence[Exchange]) -> Audit:
+def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) -> Audit:
     """The settings, models, hashes and calls of one assessment."""
     seats = {
-        (judge.name, judge.member.model): Seat(
-            member=judge.name,
-            model=judge.member.model,
+        (agent.name, agent.member.model): Seat(
+            member=agent.name,
+            model=agent.member.model,
             address=backend.address,
-            private=judge.private,
-            versions=sorted({e.reply.version for e in exchanges if e.member == judge.name and e.reply} - {""}),
-            standing=judge.standing,
+            private=agent.private,
+            versions=sorted({e.reply.version for e in exchanges if e.member == agent.name and e.reply} - {""}),
+            standing=agent.standing,
         )
-        for judge, backend in bench.models.items()
+        for agent, backend in runtime.models.items()
     }
     return Audit(
-        panel=bench.panel,
+        panel=runtime.panel,
         seats=list(seats.values()),
-        context_sent=bool(exchanges) and sends_context(script, bench),
-        examples=len(bench.briefing.examples),
-        hashes=_hashes(script) | ({} if bench.briefing == PLAIN else {"briefing": digest(bench.briefing.model_dump())}),
+        context_sent=bool(exchanges) and sends_context(script, runtime),
+        examples=len(runtime.prompt_options.examples),
+        hashes=_hashes(script)
+        | ({} if runtime.prompt_options == PLAIN else {"briefing": digest(runtime.prompt_options.model_dump())}),
         libraries=libraries(),
         exchanges=list(exchanges),
     )
 
 
-def sends_context(script: Script, bench: Bench) -> bool:
+def sends_context(script: Script, runtime: PanelRuntime) -> bool:
     """Whether any member is given the visit's free text."""
-    return bool(script.context) and bench.share_context and any(not j.member.reads_counts for j in bench.asked)
-
-
-def fingerprint(script: Script, bench: Bench, repeat: int) -> str:
-    """What makes two debates the same one. A higher budget goes on with the debate that the lower one stopped."""
-    judges = [(judge.counted, backend.address, backend.identity) for judge, backend in bench.models.items()]
-    panel = bench.panel.model_dump(exclude={"budget", "repeat"})
-    return digest(libraries(), _hashes(script), script.context, panel, judges, bench.briefing.model_dump(), repeat)
+    return bool(script.context) and runtime.share_context and any(not j.member.reads_counts for j in runtime.asked)
 
 
 def _hashes(script: Script) -> dict[str, str]:

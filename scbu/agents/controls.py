@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, get_args
 
-from scbu.files import read_yaml
 from scbu.records import Child, Event, Protocol, Record, Vote
+from scbu.util.files import read_yaml
 
 Variant = Literal["as written", "sex swapped", "reordered"]
 VARIANTS: tuple[Variant, ...] = get_args(Variant)

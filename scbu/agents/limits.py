@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from scbu.agents.backends import Backend
-from scbu.errors import InputError
+from scbu.util.errors import InputError
 
 if TYPE_CHECKING:
     from pyrate_limiter import Limiter

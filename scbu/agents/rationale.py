@@ -15,7 +15,7 @@ def rationale_of(
     """
     agreeing = [speaker for speaker in speakers if result and speaker.vote == result]
     for speaker in agreeing:
-        if speaker.model == "rubric":
+        if speaker.by_rubric:
             break
         # That a trial could not be judged is true, but no ground for a result.
         claims = {claim.text: claim.replace(quote="") for claim in speaker.supported if claim.did != "unobserved"}

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from scbu.files import read_yaml
 from scbu.records import DomainCount, Record, RubricReading, Script, Sign, Trial, Vote
+from scbu.util.files import read_yaml
 
 _Status = Literal["shown", "unclear", "absent", "not observed"]
 

@@ -96,7 +96,7 @@ def _majority(opinions: Sequence[Opinion], decision: Opinion | None, rubric: Rub
         return "ASD" if votes["ASD"] > votes["TD"] else "TD"
     if votes["ASD"]:
         return (decision and decision.vote) or rubric.leaning
-    return rubric.leaning if any(opinion.model == "rubric" for opinion in opinions) else None
+    return rubric.leaning if any(opinion.by_rubric for opinion in opinions) else None
 
 
 def _disagreements(
@@ -105,7 +105,7 @@ def _disagreements(
     if not opinions:
         return
     votes = Counter(opinion.vote for opinion in opinions)
-    if all(member.provider == "rubric" for member in members):
+    if all(member.is_rubric for member in members):
         if rubric.at_best == rubric.at_worst == "inconclusive":
             yield Cause(Note("mixed_picture", rubric.reason), REVIEW)
     elif 3 * max(votes["ASD"], votes["TD"]) < 2 * len(opinions):

@@ -10,8 +10,8 @@ import typer
 
 from scbu.cli.options import add_commands
 from scbu.cli.output import printable
-from scbu.errors import ScbuError
-from scbu.interrupts import stop_on_signals
+from scbu.util.errors import ScbuError
+from scbu.util.interrupts import stop_on_signals
 
 app = typer.Typer(
     help="From a toddler's recorded or coded autism assessment to a debated result. Not clinically validated.",

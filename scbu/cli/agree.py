@@ -22,8 +22,9 @@ def command(
     **settings: Any,
 ) -> None:
     """Compare two codings of a visit, human or machine."""
-    from scbu import pipeline
+    from scbu import api
+    from scbu.report.comparison import render_agreement
 
-    found = pipeline.agree(a, b, tolerance=tolerance, observation=observation, **settings)
+    found = api.agree(a, b, tolerance=tolerance, observation=observation, **settings)
     print_notes(found.notes)
-    print_record(found, json, pipeline.render_agreement)
+    print_record(found, json, render_agreement)

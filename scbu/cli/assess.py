@@ -48,17 +48,19 @@ def command(
 
     With no model named, the embedded panel runs on this machine.
     """
-    from scbu import pipeline
+    from scbu import api
+    from scbu.report.models import render_plan
+    from scbu.report.summary import render_summary
 
     settings.update(decider=decider, strategy=strategy, rounds=rounds, repeat=repeat, budget=budget)
     settings.update(age_months=age_months)
     settings.update(share_context=share_context or None, panel=panel, examples=examples, shots=shots)
     if dry_run:
-        print_record(pipeline.dry_run(path, model or (), **settings), json, pipeline.render_plan)
+        print_record(api.dry_run(path, model or (), **settings), json, render_plan)
         return
     out = out or _default_folder(path, settings["observation"])
-    assessment = pipeline.assess(path, model or (), out=out, **settings)
-    print_record(assessment, json, pipeline.render_summary)
+    assessment = api.assess(path, model or (), out=out, **settings)
+    print_record(assessment, json, render_summary)
     print(f"Title:  {assessment.source}", file=sys.stderr)
     print(f"Report: {out / 'report.html'}", file=sys.stderr)
 

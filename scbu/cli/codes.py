@@ -16,8 +16,8 @@ def command(
     **settings: Any,
 ) -> None:
     """Draft a map from a lab's tiers, subjects and codes to SCBU's."""
-    from scbu import pipeline
+    from scbu import api
 
-    draft = pipeline.draft_codes(*paths, out=output, **settings)
+    draft = api.draft_codes(*paths, out=output, **settings)
     if output is None:
         print(printable(draft), end="")

@@ -48,7 +48,7 @@ def command(
     **options: Any,
 ) -> None:
     """Score a labelled cohort beside baselines, or run a sweep; write a page, tables and a manifest."""
-    from scbu import evals
+    from scbu import api, evals
 
     options.update(panel=panel, cohort=cohort, decider=decider, strategy=strategy, rounds=rounds, repeat=repeat)
     options.update(shots=shots, train=train, seed=seed, prevalence=prevalence, concurrency=concurrency, budget=budget)
@@ -57,15 +57,15 @@ def command(
     if sweep == "all":
         _every_sweep(path, out, batch, dry_run, json, options)
     elif dry_run:
-        print_record(evals.forecast(path, sweep=sweep, **options), json, evals.render_forecast)
+        print_record(api.forecast(path, sweep=sweep, **options), json, evals.render_forecast)
     else:
-        print_record(evals.evaluate(path, sweep=sweep, out=out, batch=batch, **options), json, evals.render_evaluation)
+        print_record(api.evaluate(path, sweep=sweep, out=out, batch=batch, **options), json, evals.render_evaluation)
         print(f"Page: {out / 'index.html'}", file=sys.stderr)
 
 
 def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> Path:
     """A folder per question, so that another model's run never replaces this one's."""
-    from scbu.files import digest
+    from scbu.util.files import digest
 
     asked = {key: value for key, value in options.items() if key not in ("scheduler", "concurrency", "budget")}
     return Path("scbu-results", f"{Path(sweep or path).stem}-{digest(path.resolve(), sweep, asked)[:6]}")
@@ -73,19 +73,20 @@ def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> P
 
 def _every_sweep(path: Path, out: Path, batch: bool, dry_run: bool, json: bool, options: dict[str, Any]) -> None:
     """One budget covers them all. Those that this cohort or panel cannot run are named, and skipped."""
-    from scbu import evals, progress
+    from scbu import api, evals
     from scbu.cli.output import printable
-    from scbu.errors import InputError
     from scbu.evals.study import open_study
+    from scbu.util import progress
+    from scbu.util.errors import InputError
 
     asked: Any = {key: value for key, value in options.items() if key not in ("models", "scheduler")}
     options["budget"], skipped = open_study(path, options["models"], asked).budget, []
     for name in evals.SHIPPED:
         try:
             if dry_run:
-                print_record(evals.forecast(path, sweep=name, **options), json, evals.render_forecast)
+                print_record(api.forecast(path, sweep=name, **options), json, evals.render_forecast)
                 continue
-            found = evals.evaluate(path, sweep=name, out=out / name, batch=batch, **options)
+            found = api.evaluate(path, sweep=name, out=out / name, batch=batch, **options)
         except InputError as error:
             skipped.append(error)
             progress.log.warning("Skipped %s: %s", name, printable(str(error)))

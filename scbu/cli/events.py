@@ -19,11 +19,9 @@ def command(
     **settings: Any,
 ) -> None:
     """Print a visit's events as CSV, or convert them."""
-    from scbu import pipeline
+    from scbu import api
 
-    coding = (
-        pipeline.read_events(path, **settings) if output is None else pipeline.export_events(path, output, **settings)
-    )
+    coding = api.read_events(path, **settings) if output is None else api.export_events(path, output, **settings)
     print_notes(coding.notes)
     if output is None:
-        print(printable(pipeline.events_as_csv(coding.events)), end="")
+        print(printable(api.events_as_csv(coding.events)), end="")

@@ -10,7 +10,7 @@ from scbu.cli.output import printable
 
 def command(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to.")] = Path("examples")) -> None:
     """Copy the fictional visits, to try SCBU on. Nothing is overwritten."""
-    from scbu.pipeline.examples import copy_examples
+    from scbu.api import copy_examples
 
     for visit in copy_examples(folder):
         print(printable(str(visit)))

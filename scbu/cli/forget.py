@@ -22,7 +22,8 @@ def command(
     json: Json = False,
 ) -> None:
     """Remove visits' traces from the cache. Their own files and your results stay."""
-    from scbu.pipeline.forgetting import forget, render_forgotten
+    from scbu.api import forget
+    from scbu.report.forgotten import render_forgotten
 
     found = forget(*paths or (), everything=everything, observation=observation, dry_run=dry_run)
     print_record(found, json, render_forgotten)

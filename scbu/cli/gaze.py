@@ -35,8 +35,9 @@ def command(
     **options: Any,
 ) -> None:
     """Test where two groups of children look and how they scan; write a page with heat maps."""
-    from scbu.files import digest
+    from scbu import api
     from scbu.methods import gaze
+    from scbu.util.files import digest
 
     options.update(lstm=lstm, windows=windows, shifts=shifts, model=model, screen=screen, head=head, seed=seed)
     options.update(confidence=confidence, most_faces=most_faces, all_stimuli=all_stimuli)
@@ -44,5 +45,5 @@ def command(
     if simulate:
         gaze.simulate(cohort)
     out = out or Path("scbu-results", f"gaze-{cohort.stem}-{digest(cohort.resolve(), options)[:6]}")
-    print_record(gaze.compare_gaze(cohort, out, **options), json, gaze.render_gaze)
+    print_record(api.compare_gaze(cohort, out, **options), json, gaze.render_gaze)
     print(printable(f"Page: {out / 'index.html'}"), file=sys.stderr)

@@ -22,7 +22,8 @@ def check(
 
     With no model named, the embedded panel is checked.
     """
-    from scbu import pipeline
+    from scbu import api
+    from scbu.report.models import render_check
 
-    found = pipeline.check_models([*(specs or ()), *(model or ())], panel=panel, budget=budget)
-    print_record(found, json, pipeline.render_check)
+    found = api.check_models([*(specs or ()), *(model or ())], panel=panel, budget=budget)
+    print_record(found, json, render_check)

@@ -17,7 +17,7 @@ def command(
     **settings: Any,
 ) -> None:
     """Measure a video, or a visit's videos; write log.parquet."""
-    from scbu import pipeline
+    from scbu import api
 
-    print_notes(pipeline.perceive(path, out, overlay=overlay, **settings).notes)
+    print_notes(api.perceive(path, out, overlay=overlay, **settings).notes)
     print(out / "log.parquet")

@@ -16,8 +16,8 @@ def command(
     **settings: Any,
 ) -> None:
     """Print a visit's script."""
-    from scbu import pipeline
+    from scbu import api
 
-    written = pipeline.script(path, age_months=age_months, **settings)
+    written = api.script(path, age_months=age_months, **settings)
     print_notes(written.notes)
-    print(pipeline.first_prompt(written) if prompt else written.text, end="")
+    print(api.first_prompt(written) if prompt else written.text, end="")

@@ -15,7 +15,7 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same cohort.")] = 0,
 ) -> None:
     """Write a made-up cohort, to try 'scbu eval' on."""
-    from scbu.evals.simulation import simulate
+    from scbu.api import simulate
     from scbu.records.cohort import SIMULATED
 
     print(simulate(out, asd, td, seed))

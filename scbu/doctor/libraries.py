@@ -6,9 +6,9 @@ from importlib.metadata import EntryPoint, PackageNotFoundError, entry_points, v
 
 from packaging.utils import canonicalize_name
 
-from scbu import extras
 from scbu.doctor import probe
 from scbu.doctor.finding import Finding
+from scbu.util import extras
 
 PURPOSES = {
     "": "coded visits, the rubric, and models behind a server",

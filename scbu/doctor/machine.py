@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from scbu import hub
 from scbu.agents.panels import choose_panel
 from scbu.doctor.finding import Finding
-from scbu.files import cache_folder
+from scbu.util import hub
+from scbu.util.files import cache_folder
 
 _GB = 1e9
 _FULL, _TIGHT = 0.01 * _GB, 1 * _GB

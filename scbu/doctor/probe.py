@@ -36,7 +36,7 @@ def _load(target: str) -> None:
     if not entry:
         import_module(target)
         return
-    from scbu.plugins import load_plugin
+    from scbu.util.plugins import load_plugin
 
     (point,) = {each for each in entry_points(group=group) if f"{each.name} {each.value}" == entry}
     module, base = BASES[group]

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from scbu.cache import Cached, Origin
 from scbu.evals import store
+from scbu.evals.records.evaluation import Outcome
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.subgroups import about
-from scbu.files import digest
 from scbu.records import Record, Script, Vote
-from scbu.records.evaluation import Outcome
+from scbu.util.cache import Cached, Origin
+from scbu.util.files import digest
 
 MOST_FOLDS = 100
 """Up to this many children, each is left out alone. More are left out in this many groups, so time stays linear."""

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 
+from scbu.evals.records.evaluation import Difference, Sample
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.statistics import LEVEL, holm
 from scbu.records import Measures
-from scbu.records.cohort import Entry
-from scbu.records.evaluation import Difference, Sample
+from scbu.records.cohort import CohortRow
 
 _OF_EMOTION = {
     "valence_max": "valence maximum",
@@ -20,7 +20,7 @@ _OF_EMOTION = {
 }
 
 
-def differences(entries: Sequence[Entry], scripts: Scripts) -> list[Difference]:
+def differences(entries: Sequence[CohortRow], scripts: Scripts) -> list[Difference]:
     """A test for each measure that some child has. A child counts once, with the mean of their visits."""
     values: defaultdict[tuple[int, str], defaultdict[tuple[str, str], list[float]]] = defaultdict(
         lambda: defaultdict(list)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from math import ceil
 
 from scbu.agents.backends import ContextError
-from scbu.agents.planning import plan
+from scbu.agents.dry_run import plan
 from scbu.evals.judging import Judging
-from scbu.evals.sittings import Sitting
-from scbu.records.evaluation import Demand, Forecast
+from scbu.evals.records.evaluation import Demand, Forecast
+from scbu.evals.task import EvalTask
 from scbu.records.plan import PlannedCall
 
 SAMPLE = 12
@@ -22,7 +22,7 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     seen, calls, costs = set[str](), 0.0, []
     for weight, sitting in _sampled(judging, sample):
         with suppress(ContextError):  # It will fail without a call.
-            planned = plan(sitting.script, sitting.seating.bench(), sitting.repeat)
+            planned = plan(sitting.script, sitting.seating.runtime(), sitting.repeat)
             openings = [call for call in planned.calls if call.occasion == "round 0"]
             shared = [call for call in openings if call.key in seen and not call.cached]
             fresh = [call for call in openings if call.key not in seen and not call.cached]
@@ -54,7 +54,7 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     )
 
 
-def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, Sitting]]:
+def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, EvalTask]]:
     """Sittings, each with the number that it stands for."""
     groups = defaultdict(list)
     for slot, (_, sitting) in judging.pending.items():

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from scbu.errors import InputError
+from scbu.evals.records.evaluation import Setting
+from scbu.evals.records.sweep import Wording
 from scbu.evals.study import Study
 from scbu.records import Member, Panel
-from scbu.records.evaluation import Setting
-from scbu.records.sweep import Wording
+from scbu.util.errors import InputError
 
 MAX_CONFIGURATIONS, MAX_SITTINGS = 200, 500_000
 FACTORS = ("input", "knowledge", "experience", "emotion", "threshold", "shots")
@@ -38,24 +38,24 @@ def configurations(study: Study) -> list[Configuration]:
     sweep = study.sweep
     values = [list(dict.fromkeys(getattr(sweep, factor))) or [None] for factor in FACTORS]
     varied = [factor for factor, each in zip(FACTORS, values, strict=True) if len(each) > 1]
-    judges = list(_judges(study))
-    if (size := len(judges) * prod(map(len, values))) > MAX_CONFIGURATIONS:
+    agents = list(_judges(study))
+    if (size := len(agents) * prod(map(len, values))) > MAX_CONFIGURATIONS:
         raise InputError(f"the sweep has {size:,} configurations, and the limit is {MAX_CONFIGURATIONS}")
     if (sittings := size * study.repeats * len(study.entries)) > MAX_SITTINGS:
         raise InputError(f"the sweep judges {sittings:,} times over, and the limit is {MAX_SITTINGS:,}")
     found = {}
-    for (judge, panel), combination in product(judges, product(*values) if judges else ()):
+    for (agent, panel), combination in product(agents, product(*values) if agents else ()):
         chosen = dict(zip(FACTORS, combination, strict=True))
         if chosen["input"] == "captions":
             chosen["emotion"], panel = None, _for_captions(panel)
         if not chosen["emotion"]:
             chosen["threshold"] = None
         name = ", ".join(
-            [judge, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
+            [agent, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
         )
         found[name] = Configuration(
             name,
-            {"judge": judge, **chosen},
+            {"judge": agent, **chosen},
             panel,
             Wording(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
             chosen["knowledge"],
@@ -108,7 +108,7 @@ def _labels(panel: Panel) -> list[str]:
 def _for_captions(panel: Panel) -> Panel:
     """Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in."""
     member, *others = panel.members
-    if others or panel.decider or member.provider == "rubric":
+    if others or panel.decider or member.is_rubric:
         raise InputError("captions are judged by one language model at a time: use 'strategy: single', and no rubric")
     return panel.model_copy(update={"members": [member.model_copy(update={"reads": "script"})]})
 

@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 
 from scbu.agents.audit import libraries
 from scbu.evals import store
+from scbu.evals.records.evaluation import Evaluation
+from scbu.evals.records.manifest import Listing, Manifest
 from scbu.evals.scoring import Answers
 from scbu.evals.scripts import Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
 from scbu.evals.tripod import checklist
-from scbu.files import digest
-from scbu.records.evaluation import Evaluation
-from scbu.records.manifest import Listing, Manifest
+from scbu.util.files import digest
 
 
 def manifest_of(

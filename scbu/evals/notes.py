@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from scbu.evals.baselines import MOST_FOLDS
 from scbu.evals.grid import remarks
+from scbu.evals.records.evaluation import Score
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
 from scbu.evals.subgroups import MOST_LEVELS
-from scbu.records.cohort import Entry
-from scbu.records.evaluation import Score
+from scbu.records.cohort import CohortRow
 
 NOTICE = "SCBU is research software and is not clinically validated. These figures describe this cohort only."
 
@@ -26,7 +26,7 @@ def design(split: Split) -> str:
     return f"{tested} No model saw a labelled example, and the fitted baselines leave out {left_out} at a time."
 
 
-def counted(entries: Sequence[Entry]) -> str:
+def counted(entries: Sequence[CohortRow]) -> str:
     """Visits and children, by label."""
     children = {entry.child: entry.label for entry in entries}
     asd, visits = (

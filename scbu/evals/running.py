@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Unpack
 
-from scbu import progress
-from scbu.errors import InputError
 from scbu.evals.baselines import baseline_outcomes
 from scbu.evals.differences import differences
 from scbu.evals.forecasting import SAMPLE, forecast_of
@@ -17,15 +15,17 @@ from scbu.evals.manifest import changes, manifest_of
 from scbu.evals.notes import NOTICE, design, notes
 from scbu.evals.output.files import check_folder, write_evaluation
 from scbu.evals.output.summary import render_forecast
+from scbu.evals.records.evaluation import Evaluation, Forecast
 from scbu.evals.scoring import Answers, compare, has_learned, score, total
 from scbu.evals.scripts import USUAL, write_scripts
 from scbu.evals.splits import split_cohort
-from scbu.evals.study import Options, Study, open_study
+from scbu.evals.study import Study, SweepOptions, open_study
 from scbu.evals.subgroups import subgroups_of
 from scbu.evals.workers import cluster_at
 from scbu.records import AnyPath
 from scbu.records.cohort import SIMULATED
-from scbu.records.evaluation import Evaluation, Forecast
+from scbu.util import progress
+from scbu.util.errors import InputError
 
 
 def evaluate(
@@ -35,7 +35,7 @@ def evaluate(
     out: AnyPath | None = None,
     scheduler: str | None = None,
     batch: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[SweepOptions],
 ) -> Evaluation:
     """Score a cohort, or run a sweep file or an earlier run's manifest.
 
@@ -63,7 +63,7 @@ def evaluate(
 
 
 def forecast(
-    path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[Options]
+    path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[SweepOptions]
 ) -> Forecast:
     """What `evaluate` has left to send where, with tokens and cost. No model is called, and no key is needed."""
     run = _Run(open_study(Path(path), models, options), bool(scheduler), batch=False)
@@ -110,7 +110,7 @@ class _Run:
         ]
         subgroups, too_fine = subgroups_of(test, self.scripts)
         scores = [score(each, test, subgroups, sweep.prevalence) for each in judged]
-        paid = self.judging.ledger.usage
+        paid = self.judging.budget.usage
         return Evaluation(
             title=sweep.title,
             notice=SIMULATED if self.simulated else NOTICE,

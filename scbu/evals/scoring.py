@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from statistics import fmean, stdev
 
+from scbu.evals.records.evaluation import Comparison, Mistake, Outcome, Score, Setting, Spread, Subgroup
 from scbu.evals.statistics import Scored, figures, holm, paired
 from scbu.evals.subgroups import Subgroups
 from scbu.records import Usage
-from scbu.records.cohort import Entry
-from scbu.records.evaluation import Comparison, Mistake, Outcome, Score, Setting, Spread, Subgroup
+from scbu.records.cohort import CohortRow
 
 HEADLINE = ("accuracy", "f1", "sensitivity", "specificity")
 
@@ -24,12 +24,12 @@ class Answers:
     reports: Mapping[int, str] = field(default_factory=dict)
     """Where the report of a row is."""
 
-    def scored(self, entries: Sequence[Entry], repeat: int = 0) -> list[Scored]:
+    def scored(self, entries: Sequence[CohortRow], repeat: int = 0) -> list[Scored]:
         """One sitting's outcomes, beside the labels."""
         return [Scored(e.child, e.label, outcome) for e, outcome in zip(entries, self.repeats[repeat], strict=True)]
 
 
-def score(answers: Answers, entries: Sequence[Entry], subgroups: Subgroups, prevalence: float) -> Score:
+def score(answers: Answers, entries: Sequence[CohortRow], subgroups: Subgroups, prevalence: float) -> Score:
     """One row."""
     first, repeated = answers.scored(entries), len(answers.repeats) > 1
     sittings = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
@@ -69,7 +69,7 @@ def score(answers: Answers, entries: Sequence[Entry], subgroups: Subgroups, prev
 
 
 def compare(
-    configurations: Sequence[Answers], baselines: Sequence[Answers], entries: Sequence[Entry]
+    configurations: Sequence[Answers], baselines: Sequence[Answers], entries: Sequence[CohortRow]
 ) -> list[Comparison]:
     """Configurations that differ in one setting, and each against each baseline. Holm's adjustment spans them all."""
     pairs = [
@@ -93,7 +93,7 @@ def compare(
     ]
 
 
-def has_learned(answers: Answers, entries: Sequence[Entry]) -> bool:
+def has_learned(answers: Answers, entries: Sequence[CohortRow]) -> bool:
     """Whether a fitted baseline is above chance. Leaving a child out tilts a fit with nothing to learn against them."""
     found = figures(answers.scored(entries), 0.5)
     return (found.sensitivity or 0) + (found.specificity or 0) > 1

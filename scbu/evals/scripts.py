@@ -7,24 +7,23 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from scbu import progress, templating
-from scbu.cache import Cached, Origin
-from scbu.drafts import is_out_of_space
-from scbu.errors import ScbuError
 from scbu.evals import store
+from scbu.evals.ablations import Wordings
+from scbu.evals.records.sweep import Wording
 from scbu.evals.study import Study
 from scbu.evals.workers import one_line, run_jobs
-from scbu.files import digest, read_bytes
+from scbu.formats.cohort import unreadable_rows
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
-from scbu.paradigms.loading import load_protocol
-from scbu.pipeline.case import Case
-from scbu.pipeline.cohorts import unreadable_rows
-from scbu.pipeline.inputs import files_of
-from scbu.pipeline.origins import origin_of
-from scbu.pipeline.rewording import Wordings
+from scbu.paradigms.protocol_files import load_protocol
+from scbu.pipeline.provenance import files_of, origin_of
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import Record, Script, Settings, Visit
-from scbu.records.cohort import Entry
-from scbu.records.sweep import Wording
+from scbu.records.cohort import CohortRow
+from scbu.util import progress, templating
+from scbu.util.atomic import is_out_of_space
+from scbu.util.cache import Cached, Origin
+from scbu.util.errors import ScbuError
+from scbu.util.files import digest, read_bytes
 
 USUAL = Wording()
 _ON_A_CLUSTER = 1000
@@ -106,11 +105,11 @@ def _at_age(written: Written, age_months: float | None) -> Written:
     return written.model_copy(update={"script": script, "key": digest(written.key, age_months)})
 
 
-def _check_files(entry: Entry, visit: Visit, settings: Settings) -> None:
+def _check_files(entry: CohortRow, visit: Visit, settings: Settings) -> None:
     """Find what is missing or malformed before the first video is watched."""
     for video in () if visit.log else visit.videos:
         read_bytes(video.path, 1)
-    Case.open(entry.path, settings)
+    LoadedVisit.open(entry.path, settings)
 
 
 def write_visit(
@@ -125,8 +124,8 @@ def write_visit(
     """Write one visit's scripts, or say why that failed. It is not told the label."""
     store.check_code(code)
     try:
-        case = _opened(path, settings, context)
-        origins, source = [origin_of(path, case.visit)], Wordings(case, captions)
+        loaded = _opened(path, settings, context)
+        origins, source = [origin_of(path, loaded.visit)], Wordings(loaded, captions)
         scripts = {wording: source.script(wording) for wording in wordings}
     except Exception as error:  # The other visits go on, so that one run names every fault and caches the rest.
         if is_out_of_space(error):
@@ -137,7 +136,7 @@ def write_visit(
             script=script,
             key=digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name),
             likeness=digest(script.model_dump_json(include={"trials"})),
-            recordings=_recordings(case.visit),
+            recordings=_recordings(loaded.visit),
             origins=origins,
         )
         for wording, script in scripts.items()
@@ -149,9 +148,9 @@ def _recordings(visit: Visit) -> list[str]:
     return [digest(each.path.resolve(), each.offset, visit.face, visit.observation) for each in files]
 
 
-def _opened(path: Path, settings: Settings, context: bool) -> Case:
-    case = Case.open(path, settings)
-    return case if context else replace(case, visit=case.visit.model_copy(update={"context": ""}))
+def _opened(path: Path, settings: Settings, context: bool) -> LoadedVisit:
+    loaded = LoadedVisit.open(path, settings)
+    return loaded if context else replace(loaded, visit=loaded.visit.model_copy(update={"context": ""}))
 
 
 def _cached(key: str, visit: Visit) -> Written | None:
@@ -172,7 +171,7 @@ def _surroundings(protocol: Path | None, templates: Path | None) -> str:
     return digest(store.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
 
 
-def _inputs(entry: Entry, visit: Visit, settings: Settings) -> Iterator[object]:
+def _inputs(entry: CohortRow, visit: Visit, settings: Settings) -> Iterator[object]:
     """Files go by size and times, since reading a cohort's videos only to hash them takes hours."""
     corrections = review_folder(entry.path, settings).journal
     for file in filter(None, [*files_of(visit_file(entry.path), visit), corrections, entry.captions]):

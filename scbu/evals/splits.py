@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from scbu.errors import InputError
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.study import Study
-from scbu.pipeline.case import naming
-from scbu.pipeline.cohorts import draw_examples
-from scbu.records.cohort import Entry, units_of
+from scbu.formats.cohort import draw_examples
+from scbu.pipeline.visit import naming
+from scbu.records.cohort import CohortRow, units_of
 from scbu.records.event import folded
+from scbu.util.errors import InputError
 
 USUAL_TRAINING = 20
 
@@ -17,9 +17,9 @@ USUAL_TRAINING = 20
 class Split:
     """Without `train`, the baselines leave out one child at a time, and no model is shown an example."""
 
-    test: list[Entry]
-    train: list[Entry]
-    examples: list[Entry]
+    test: list[CohortRow]
+    train: list[CohortRow]
+    examples: list[CohortRow]
     """Of the training visits. Each configuration takes as many as it needs from the start."""
     units: dict[int, str]
     """By row: what must never be on both sides."""
@@ -30,8 +30,8 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
     sweep, entries, units = study.sweep, study.entries, _units(study.entries, scripts)
     shots = max(sweep.shots)
 
-    def draw(among: list[Entry], number: int) -> list[Entry]:
-        def usable(entry: Entry) -> bool:
+    def draw(among: list[CohortRow], number: int) -> list[CohortRow]:
+        def usable(entry: CohortRow) -> bool:
             return all(written.script.can_be_judged for written in scripts[entry.row].values())
 
         by_row = {entry.row: entry for entry in among}
@@ -53,7 +53,7 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
     return Split(test, train, examples[:shots], units)
 
 
-def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry], list[Entry]]:
+def _as_given(entries: list[CohortRow], units: dict[int, str]) -> tuple[list[CohortRow], list[CohortRow]]:
     if blank := next((entry for entry in entries if not entry.split), None):
         raise InputError(f"row {blank.row} has no split, and other rows have one")
     test, train = ([entry for entry in entries if entry.split == side] for side in ("test", "train"))
@@ -66,7 +66,7 @@ def _as_given(entries: list[Entry], units: dict[int, str]) -> tuple[list[Entry],
     return test, train
 
 
-def _units(entries: list[Entry], scripts: Scripts) -> dict[int, str]:
+def _units(entries: list[CohortRow], scripts: Scripts) -> dict[int, str]:
     marks = []
     for entry in entries:
         written = scripts[entry.row][USUAL]

@@ -7,8 +7,8 @@ from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
+from scbu.evals.records.evaluation import Figures, Interval, Outcome
 from scbu.records import Vote
-from scbu.records.evaluation import Figures, Interval, Outcome
 
 LEVEL = 0.95
 

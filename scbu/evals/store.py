@@ -4,7 +4,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from scbu.errors import InputError
+from scbu.util.errors import InputError
 
 
 @cache

@@ -8,21 +8,21 @@ from typing import TypedDict
 from pydantic import ValidationError
 
 from scbu.agents import panels
-from scbu.errors import InputError, check_keywords
-from scbu.files import check_size, checked, explain, read_bytes, read_yaml, typed_path
+from scbu.evals.records.manifest import Manifest
+from scbu.evals.records.sweep import Sweep
+from scbu.formats.cohort import read_cohort
 from scbu.formats.visit_yaml import owning_visit
-from scbu.pipeline.cohorts import read_cohort
 from scbu.records import AnyPath, Panel
-from scbu.records.cohort import Entry
-from scbu.records.manifest import Manifest
-from scbu.records.sweep import Sweep
+from scbu.records.cohort import CohortRow
+from scbu.util.errors import InputError, check_keywords
+from scbu.util.files import check_size, checked, explain, read_bytes, read_yaml, typed_path
 
 SHIPPED = {file.stem: file for file in sorted((Path(__file__).parent / "sweeps").glob("*.yaml"))}
 _PATHS = ("cohort", "codes", "protocol", "templates")
 _MAX_MANIFEST_BYTES = 20_000_000
 
 
-class Options(TypedDict, total=False):
+class SweepOptions(TypedDict, total=False):
     """What a call may give besides the file. Keys of a sweep file outrank the file's."""
 
     sweep: AnyPath | None
@@ -50,7 +50,7 @@ class Study:
 
     sweep: Sweep
     panel: Panel
-    entries: list[Entry]
+    entries: list[CohortRow]
     earlier: Manifest | None
 
     @property
@@ -64,9 +64,9 @@ class Study:
         return self.panel.budget if self.sweep.budget is None else self.sweep.budget
 
 
-def open_study(path: Path, models: str | Sequence[str], options: Options) -> Study:
+def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> Study:
     """Read the files, and apply the options."""
-    check_keywords(options, Options.__annotations__)
+    check_keywords(options, SweepOptions.__annotations__)
     given = {key: value for key, value in options.items() if value is not None}
     named, decider = given.pop("sweep", None), given.pop("decider", None)
     named_panel = options.get("panel")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.records import Child, Script
-from scbu.records.cohort import Entry
+from scbu.records.cohort import CohortRow
 from scbu.records.event import folded
 
 MOST_LEVELS = 12
@@ -15,7 +15,7 @@ Subgroups = dict[tuple[str, str], list[int]]
 """For each column and level, the positions of its visits."""
 
 
-def about(entry: Entry, script: Script) -> Child:
+def about(entry: CohortRow, script: Script) -> Child:
     """Age and sex as the cohort gives them, or else as the visit does."""
     return script.child.model_copy(update=entry.about.model_dump(exclude_none=True))
 
@@ -24,7 +24,7 @@ def _place(subgroup: tuple[str, list[int]]) -> tuple[bool, bool, str]:
     return subgroup[0] == UNKNOWN, not subgroup[0].startswith("under"), subgroup[0]
 
 
-def subgroups_of(entries: Sequence[Entry], scripts: Scripts) -> tuple[Subgroups, list[str]]:
+def subgroups_of(entries: Sequence[CohortRow], scripts: Scripts) -> tuple[Subgroups, list[str]]:
     """The subgroups, and the columns that have too many values to be any."""
     columns: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     spellings: dict[tuple[str, str], str] = {}

@@ -7,13 +7,13 @@ from datetime import datetime
 from statistics import median
 
 from scbu.evals.notes import counted
+from scbu.evals.records.evaluation import Evaluation
+from scbu.evals.records.manifest import Manifest, ReportingItem
+from scbu.evals.records.sweep import StudyFact
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.subgroups import about
-from scbu.records.cohort import Entry
-from scbu.records.evaluation import Evaluation
-from scbu.records.manifest import Manifest, ReportingItem
-from scbu.records.sweep import StudyFact
+from scbu.records.cohort import CohortRow
 from scbu.report import dollars
 
 _FROM_THE_SWEEP: dict[str, tuple[str, StudyFact]] = {
@@ -100,7 +100,7 @@ def checklist(
     return sorted(items, key=lambda each: (int(each.item.rstrip("abcdef")), each.item))
 
 
-def _described(entries: Sequence[Entry], scripts: Scripts) -> str:
+def _described(entries: Sequence[CohortRow], scripts: Scripts) -> str:
     children = [about(entry, scripts[entry.row][USUAL].script) for entry in entries]
     ages = [child.age_months for child in children if child.age_months is not None]
     boys, girls = (sum(child.sex == sex for child in children) for sex in ("male", "female"))

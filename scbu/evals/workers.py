@@ -10,8 +10,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
-from scbu import progress
-from scbu.errors import InputError, ScbuError, needs_extra
+from scbu.util import progress
+from scbu.util.errors import InputError, ScbuError, needs_extra
 
 _Tag = TypeVar("_Tag")
 _Done = TypeVar("_Done")

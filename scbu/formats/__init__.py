@@ -9,14 +9,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scbu.errors import InputError
-from scbu.files import check_size, read_bytes
 from scbu.formats import boris, boris_project, datavyu, elan, elan_text, events_csv, observer, published, sheets
 from scbu.formats.document import Document, united
 from scbu.formats.sheet_marks import check_marks
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, find_header
 from scbu.records import Visit
+from scbu.util.errors import InputError
+from scbu.util.files import check_size, read_bytes
 
 if TYPE_CHECKING:
     from scbu.records.log import Log

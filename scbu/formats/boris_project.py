@@ -7,8 +7,6 @@ from functools import cache
 from itertools import starmap
 from typing import Any
 
-from scbu import intervals
-from scbu.errors import InputError
 from scbu.formats import boris_codes
 from scbu.formats.boris_states import closed_at_end
 from scbu.formats.document import MAX_EVENTS, Document, collected
@@ -16,6 +14,8 @@ from scbu.formats.source import MAX_ELEMENTS, Source
 from scbu.formats.states import Mark, from_zero, joined
 from scbu.records import Event
 from scbu.records.base import MAX_SECONDS
+from scbu.util import intervals
+from scbu.util.errors import InputError
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 """JSON can spell these, and no other file could hold them."""

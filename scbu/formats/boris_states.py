@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from scbu import intervals
 from scbu.formats.states import Mark, UnpairedError
+from scbu.util import intervals
 
 _LAST_STRETCH = 60
 """Seconds before the last mark within which a state may begin and be left running."""

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from scbu import intervals
 from scbu.formats.boris_codes import NO_SUBJECT, NONE, modifiers
 from scbu.formats.cells import as_cell
 from scbu.records import ADULTS, Event, Protocol
 from scbu.records.event import COVERAGE, DETAILS
 from scbu.records.visit import Recording
+from scbu.util import intervals
 
 _VERSION = "7.0"
 _PLAYERS = 8

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from scbu.errors import InputError
 from scbu.formats import identities, stacking, withdrawals
 from scbu.formats.document import Document
 from scbu.formats.meanings import Meanings
 from scbu.records import Child
+from scbu.util.errors import InputError
 
 
 def check_documents(documents: Mapping[Path, Document], child: Child, meanings: Meanings) -> None:

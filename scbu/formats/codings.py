@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from scbu.errors import InputError
 from scbu.formats import unknown_columns
 from scbu.formats.cells import NO_VALUE
 from scbu.formats.document import Constant
 from scbu.formats.table import Table
 from scbu.records.event import folded
+from scbu.util.errors import InputError
 
 _MOST_QUOTED = 4
 _DELETE_ROWS = "keep only one coding's rows that count"

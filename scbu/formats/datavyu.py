@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scbu.errors import InputError
 from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import FIELDS, MAX_EVENTS, Document, coded_event, collected
 from scbu.formats.source import Source
@@ -11,6 +10,7 @@ from scbu.formats.states import joined
 from scbu.formats.table import Header, Table, find_header, headers
 from scbu.formats.times import parse_milliseconds, parse_time
 from scbu.records import Event
+from scbu.util.errors import InputError
 
 _COLUMN = re.compile(r"(?>(.*?) \((MATRIX|TEXT|NOMINAL),(?:true|false))(?:,.*?)?\)(?:-(.*))?")
 _CELL = re.compile(r"([\d:]+),([\d:]+),(.*)", re.DOTALL)

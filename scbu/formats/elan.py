@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
-from scbu.errors import InputError
 from scbu.formats.document import FIELDS, Document, coded_event, collected
 from scbu.formats.elan_times import Slots
 from scbu.formats.source import MAX_ELEMENTS, Source
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.notes import Note
+from scbu.util.errors import InputError
 
 BEHAVIOR_TIER = "scbu: targets of one behaviour"
 ACTOR_TIER = "scbu: codes of one actor"

@@ -8,12 +8,12 @@ from datetime import datetime
 from itertools import count
 from xml.sax.saxutils import escape, quoteattr
 
-from scbu import intervals
 from scbu.formats.document import FIELDS
 from scbu.formats.elan import ACTOR_TIER, BEHAVIOR_TIER, EXACT, FIELD_TIER, FORMAT
 from scbu.records import Event, Protocol, Video
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS
 from scbu.records.notes import Note
+from scbu.util import intervals
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _ASSOCIATION = "Symbolic_Association"

@@ -5,7 +5,6 @@ import io
 
 import polars as pl
 
-from scbu.errors import InputError
 from scbu.formats.cells import NO_VALUE
 from scbu.formats.source import Source
 from scbu.formats.table import TOP, Header
@@ -13,6 +12,7 @@ from scbu.formats.unknown_columns import decides_rows, refusal
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import Log
 from scbu.records.notes import Note
+from scbu.util.errors import InputError
 
 _BRIEFEST_FACE = 0.5
 """Seconds for which a second face must be seen, since a detector has false alarms."""

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu.errors import InputError
-from scbu.files import check_size, read_bytes
 from scbu.formats import faces
 from scbu.formats.cells import NO_VALUE, RULES_OUT, from_cell
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, Table, find_header
 from scbu.formats.unknown_columns import decides_rows, refusal
+from scbu.util.errors import InputError
+from scbu.util.files import check_size, read_bytes
 
 _TOBII_TIME = tuple(f"recording timestamp{unit}" for unit in ("", " [μs]", " [us]"))
 _MICROSECONDS = re.compile(r".*[ (\[][μu]s[)\]]?")

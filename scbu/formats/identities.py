@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from itertools import combinations
 from pathlib import Path
 
-from scbu.errors import InputError
 from scbu.formats.cells import CHILD_HEADINGS
 from scbu.formats.document import Constant, Document
 from scbu.formats.meanings import Meanings, is_act
 from scbu.records import Child
 from scbu.records.event import ACTORS, folded
 from scbu.records.visit import sense_of
+from scbu.util.errors import InputError
 
 _CODER = re.compile(r"(coder|rater|observer|annotator) ?(id|name|initials)?|coded by")
 _AGE = re.compile(r"(child )?age[ (]*(in )?(months?|mos?|m)\)?")

@@ -9,11 +9,11 @@ from pathlib import Path
 import polars as pl
 from pydantic import TypeAdapter
 
-from scbu.errors import InputError
-from scbu.files import check_size, read_bytes
 from scbu.records.base import MAX_SECONDS
 from scbu.records.log import SOUND, Log
 from scbu.records.notes import Noted
+from scbu.util.errors import InputError
+from scbu.util.files import check_size, read_bytes
 
 _FORMAT = "1"
 MAX_ROWS = 5_000_000

@@ -4,14 +4,14 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from scbu.errors import InputError
-from scbu.files import check_size
 from scbu.formats import published_phrases as phrases
 from scbu.formats.document import Document
 from scbu.formats.source import Source
 from scbu.formats.times import parse_time
 from scbu.records import CHILD_BEHAVIORS, Child, Event, clock
 from scbu.records.notes import Note
+from scbu.util.errors import InputError
+from scbu.util.files import check_size
 
 MAX_CHARACTERS = 2_000_000
 

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from scbu.errors import InputError
 from scbu.formats import faces
 from scbu.formats.source import Source
 from scbu.formats.table import Header
 from scbu.records import Visit
 from scbu.records.log import Log
+from scbu.util.errors import InputError
 
 CONFIDENCE = 0.75
 

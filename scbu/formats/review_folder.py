@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from scbu.drafts import write_private
-from scbu.errors import InputError
-from scbu.files import check_size, digest, explain, read_bytes
 from scbu.records import Assessment, Record
 from scbu.records.review import MachineCoding, Review, Run
 from scbu.records.visit import VISIT_FILES
+from scbu.util.atomic import write_private
+from scbu.util.errors import InputError
+from scbu.util.files import check_size, digest, explain, read_bytes
 
 _Stored = TypeVar("_Stored", bound=Record)
 _MAX_BYTES = 500_000_000

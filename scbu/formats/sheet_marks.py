@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
-from scbu.errors import InputError
 from scbu.formats.source import unzipped
+from scbu.util.errors import InputError
 
 _TRUE = ("1", "true")
 _HIDDEN = re.compile(rb"""hidden=["'](1|true)""")

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from scbu.errors import InputError
 from scbu.formats.source import Source
 from scbu.formats.table import TOP
 from scbu.formats.times import is_time, parse_time
+from scbu.util.errors import InputError
 
 
 def chosen(sheets: Mapping[str, Source], known: Collection[str], book: Source) -> dict[str, Source]:

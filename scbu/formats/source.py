@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
-from scbu.errors import InputError
-from scbu.files import check_size, decode, read_bytes
+from scbu.util.errors import InputError
+from scbu.util.files import check_size, decode, read_bytes
 
 MAX_BYTES = 100_000_000
 """Of a file, and of what it unpacks to."""

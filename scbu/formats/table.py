@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from operator import itemgetter
 
-from scbu.errors import InputError
 from scbu.formats.document import Constant
 from scbu.formats.source import Source
 from scbu.formats.times import is_time, parse_milliseconds, parse_time
+from scbu.util.errors import InputError
 
 TOP = 300_000
 """Characters within which a header must lie."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from scbu.drafts import private_folder, write_private
-from scbu.errors import InputError
-from scbu.files import check_output
 from scbu.formats.cells import as_cell
 from scbu.records.cohort import FORMAT
+from scbu.util.atomic import private_folder, write_private
+from scbu.util.errors import InputError
+from scbu.util.files import check_output
 
 _Row = Mapping[str, object]
 _ALL_SIMULATED = re.compile(rf".*,scbu_format,simulated\n(.*,{FORMAT},true\n)*")

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Sequence, Set
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from scbu.formats import negations
 from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT
 from scbu.formats.times import parse_time
 from scbu.records.event import folded
+from scbu.util import negations
 
 _FREE_TEXT = re.compile(
     r"\b(notes?|comments?|remarks?|descriptions?|transcripts?|transcription|text|utterances?"

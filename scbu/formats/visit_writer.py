@@ -10,9 +10,9 @@ from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.representer import RoundTripRepresenter
 
-from scbu.errors import InputError
-from scbu.files import MAX_YAML_BYTES, decode, read_bytes
 from scbu.records.base import tidy_keys
+from scbu.util.errors import InputError
+from scbu.util.files import MAX_YAML_BYTES, decode, read_bytes
 
 
 class _Representer(RoundTripRepresenter):

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from scbu.errors import InputError
-from scbu.files import checked, read_bytes, read_yaml, typed_path
 from scbu.formats.review_folder import ReviewFolder
 from scbu.records import AnyPath, Child, Settings, Video, Visit
 from scbu.records.visit import VISIT_FILES
+from scbu.util.errors import InputError
+from scbu.util.files import checked, read_bytes, read_yaml, typed_path
 
 _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
 

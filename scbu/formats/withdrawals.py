@@ -5,11 +5,12 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scbu.formats import negations, unknown_columns
+from scbu.formats import unknown_columns
 from scbu.formats.meanings import Meanings, is_act
 from scbu.formats.table import spaced
 from scbu.records import Event
 from scbu.records.event import ACTORS, BLANK
+from scbu.util import negations
 
 _BRIEF = ("look", "point", "smile")
 """Crying and chasing may well last a whole trial."""

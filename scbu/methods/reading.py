@@ -6,16 +6,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scbu import progress
-from scbu.errors import InputError
-from scbu.intervals import Span
-from scbu.pipeline.cohorts import unreadable_rows
-from scbu.records.cohort import Entry
+from scbu.formats.cohort import unreadable_rows
+from scbu.records.cohort import CohortRow
+from scbu.util import progress
+from scbu.util.errors import InputError
+from scbu.util.intervals import Span
 
 _Opened = TypeVar("_Opened")
 
 
-def read_each(entries: Sequence[Entry], read: Callable[[Entry], _Opened]) -> list[_Opened]:
+def read_each(entries: Sequence[CohortRow], read: Callable[[CohortRow], _Opened]) -> list[_Opened]:
     """Leaving a row out would bias a study, so faults stop it: all together, to be mended at once."""
     opened, faults = [], {}
     with progress.bar("Reading", len(entries), "recording") as bar:

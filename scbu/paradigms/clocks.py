@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from scbu import intervals
-from scbu.errors import InputError
 from scbu.records import ADULTS, Event, Protocol
 from scbu.records.notes import Note
+from scbu.util import intervals
+from scbu.util.errors import InputError
 
 _MOST_TRIED = 200
 """Events in an even sample, which is enough to tell a clock."""

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from scbu.errors import InputError
 from scbu.records import ADULTS, CodeMap, Event, Protocol
 from scbu.records.event import ACTORS, BLANK, COMMON_BEHAVIORS, COVERAGE, DETAILS, STAGING, TRANSLATED, folded
+from scbu.util.errors import InputError
 
 IGNORE = "ignore"
 ANY = "*"

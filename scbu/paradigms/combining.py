@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection
 from operator import attrgetter
 
-from scbu import intervals
 from scbu.paradigms.coverage import is_act, outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import GUESSES, Note
+from scbu.util import intervals
 
 
 def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:

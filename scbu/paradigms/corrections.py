@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from scbu import intervals
 from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
 from scbu.records.review import UNOBSERVED, WATCHED, Correction
+from scbu.util import intervals
 
 BOOKKEEPING = ("hidden", *COVERAGE, TRANSLATED)
 """Not corrected directly: one can span many trials, and removing it would count them all against the child."""
@@ -56,7 +56,7 @@ class Corrections:
         kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
             # The mark outranks the machine. A person's row that has come since is a later word than the mark.
-            by_machine = {event for event in kept if is_deed(event)} - self._written
+            by_machine = {event for event in kept if is_childs_act(event)} - self._written
             kept = [part for event in kept for part in (outside(event, watched) if event in by_machine else [event])]
         # Once the last trial is removed, the machine proposes its own again.
         if not any(event.behavior == "trial" for event in self.added):
@@ -74,7 +74,9 @@ class Corrections:
             coding = coding.also_covering(dict.fromkeys(protocol.needed, watched))
         if void := self._spans(UNOBSERVED):
             events = [
-                part for e in events for part in (outside(e, void) if is_deed(e) or e.behavior == "emotion" else [e])
+                part
+                for e in events
+                for part in (outside(e, void) if is_childs_act(e) or e.behavior == "emotion" else [e])
             ]
             events += [Event(start, end, "child", "hidden") for start, end in void]
         return coding.model_copy(update={"events": _in_order(events)})
@@ -96,7 +98,7 @@ class Corrections:
         return [trial.span for trial in self.marked.values() if trial.detail == mark]
 
 
-def is_deed(event: Event) -> bool:
+def is_childs_act(event: Event) -> bool:
     """Whether an event is something that the child did."""
     return event.actor == "child" and event.behavior not in (*BOOKKEEPING, *STAGING, "emotion")
 

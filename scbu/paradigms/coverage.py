@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from scbu import intervals
 from scbu.paradigms.codes import Codes, unplaced
 from scbu.records import Coding, Event, Protocol, Trial, Visit
 from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import Note
+from scbu.util import intervals
 
 _MOST_NAMED = 12
 _MOST_SILENT = 4

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scbu import intervals
 from scbu.paradigms.measures import MARGIN
 from scbu.paradigms.track import Track, Values
 from scbu.records import Event
 from scbu.records.event import Curve
 from scbu.records.log import RATE
+from scbu.util import intervals
 
 THRESHOLD = 0.175
 """Change of valence per 8 Hz step: the value of the paper's experiments, not its listing's 0.2."""

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from scbu import intervals
 from scbu.paradigms.track import Mask, Track, Values, latched
 from scbu.records import ADULTS, Event
+from scbu.util import intervals
 
 TURN = 20.0
 """Degrees from straight ahead at which the head counts as turned."""

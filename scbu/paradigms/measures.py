@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
-from scbu.paradigms.scanning import gaze_of
+from scbu.paradigms.gaze import gaze_of
 from scbu.records import Coding, Measures, Protocol, Response, Trial
 from scbu.records.trial import ResponseMeans
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scbu import intervals
 from scbu.paradigms.room import apart
 from scbu.paradigms.track import Track
+from scbu.util import intervals
 
 AWAY = 0.75
 """Metres from where the child began the trial, beyond the reach of leaning or standing up."""

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from scbu import intervals
 from scbu.paradigms.combining import coded_by_person
 from scbu.paradigms.track import SHORTEST, Track, Values, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video
 from scbu.records.event import ALWAYS, MUTUAL_GAZE
 from scbu.records.log import RATE, Log
+from scbu.util import intervals
 
 BEGINS, LASTS = 10.0, 15.0
 """Degrees by which either gaze may miss the other's head as eye contact begins, and once it has."""

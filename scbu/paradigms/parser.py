@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scbu import intervals
 from scbu.paradigms import cues, looks, movement, points, speech
 from scbu.paradigms.dynamics import find_dynamics, valence_curve
 from scbu.paradigms.room import Directions, Room
@@ -16,6 +15,7 @@ from scbu.paradigms.track import DROPOUT, SHORTEST, Mask, Track, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video, Visit
 from scbu.records.log import SOUND, Log
 from scbu.records.notes import Note
+from scbu.util import intervals
 
 ONSET, OFFSET = 0.5, 0.4
 """A smile or a cry begins at one score, and lasts down to the other."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scbu import intervals
 from scbu.paradigms.room import Directions, apart
 from scbu.paradigms.track import Track
+from scbu.util import intervals
 
 FLICKER = 0.3
 """Seconds for which a finger may be lost without ending a point."""

@@ -3,16 +3,16 @@
 from bisect import bisect_right
 from functools import cached_property
 
-from scbu import intervals
 from scbu.paradigms.codes import unplaced
 from scbu.records import ADULTS, Event, Protocol, Response, ResponseRule
 from scbu.records.event import OUT_OF_SIGHT
+from scbu.util import intervals
 
 _TICK = 0.001
 """Times are kept to the millisecond."""
 
 
-class Scene:
+class TrialEvents:
     """One trial's window, with the events that touch it."""
 
     def __init__(self, window: Event, events: list[Event], protocol: Protocol) -> None:

@@ -1,7 +1,7 @@
 """Where things are, as seen from the child's seat."""
 
-from scbu.errors import InputError
 from scbu.records import ADULTS, Protocol, Visit
+from scbu.util.errors import InputError
 
 Directions = dict[str, float | None]
 """Targets and their directions, with the trial's stimulus first."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
-from scbu import intervals
-from scbu.errors import InputError
-from scbu.paradigms.responses import Scene
+from scbu.paradigms.responses import TrialEvents
 from scbu.records import ADULTS, Event, Protocol, clock
+from scbu.util import intervals
+from scbu.util.errors import InputError
 
 _SEVERAL_TRIALS = 3
 
@@ -54,7 +54,7 @@ def _trials_with(events: Sequence[Event], windows: Sequence[Event]) -> set[Event
     return {window for window in windows if any(intervals.touches(span, [window.span]) for span in spans)}
 
 
-def never_run(scenes: Sequence[Scene]) -> set[Event]:
+def never_run(scenes: Sequence[TrialEvents]) -> set[Event]:
     """Return the last trials among `scenes` if they hold nothing at all, though each trial before has a prompt.
 
     That is a template of which only the top was filled in. One empty paradigm is not enough, since some have no prompt.
@@ -68,5 +68,5 @@ def never_run(scenes: Sequence[Scene]) -> set[Event]:
     return set()
 
 
-def _counted_domains(scenes: Sequence[Scene]) -> int:
+def _counted_domains(scenes: Sequence[TrialEvents]) -> int:
     return len({scene.paradigm.domain for scene in scenes if scene.paradigm.criterion})

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from scbu import intervals
 from scbu.records import Coding, Protocol, Trial
 from scbu.records.trial import Timeline
+from scbu.util import intervals
 
 
 def timeline_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Timeline:

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu import intervals
-from scbu.errors import InputError
-from scbu.paradigms import views
+from scbu.paradigms import multi_view
 from scbu.records import Video
 from scbu.records.log import RATE, Log
+from scbu.util import intervals
+from scbu.util.errors import InputError
 
 Values = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -40,11 +40,11 @@ class Track:
         rows = log.table.filter(pl.col("role") == role, pl.col("confidence").ne_missing(0))
         if rows.select("time", "view").is_duplicated().any():
             raise InputError(f"the log has several '{role}' rows for one time and view")
-        rows = views.fuse(rows, cameras)
+        rows = multi_view.fuse(rows, cameras)
         times = rows["time"].to_numpy()
         steps = np.diff(times, append=np.inf)
         usual = min(float(np.median(steps)), _LONGEST_STEP) if len(times) > 2 else 1 / RATE
-        values = {name: rows[name].cast(pl.Float64).to_numpy() for name in views.COLUMNS}
+        values = {name: rows[name].cast(pl.Float64).to_numpy() for name in multi_view.COLUMNS}
         # Phones change their frame rate, and no step within the paper's own is a gap.
         return cls(times, times + np.where(steps <= max(1.5 * usual, 1 / RATE + 1e-6), steps, usual), values)
 

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from scbu.errors import InputError
 from scbu.paradigms.clocks import other_clock
-from scbu.paradigms.doubts import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
-from scbu.paradigms.responses import Scene
+from scbu.paradigms.observability import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
+from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import joined
 from scbu.paradigms.slips import never_run
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
 from scbu.records.event import LONGEST_TRIAL, PROPOSED, STAGING, TRANSLATED
 from scbu.records.notes import Note
+from scbu.util.errors import InputError
 
 MAX_TRIALS = 2000
 MAX_EVENTS_PER_TRIAL = 2000
@@ -65,7 +65,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         if total > MAX_EVENTS_IN_TRIALS:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
-    scenes = [Scene(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
+    scenes = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
     doubts = without_stimuli(scenes) | dict.fromkeys(never_run(scenes), NEVER_RUN)
     if off_clock:
         doubts = dict.fromkeys(windows, OTHER_CLOCK)
@@ -99,7 +99,7 @@ def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCou
     return counts
 
 
-def _trial(number: int, scene: Scene, doubt: Note | None) -> Trial:
+def _trial(number: int, scene: TrialEvents, doubt: Note | None) -> Trial:
     window = scene.window
     instruction = scene.protocol.instructions[window.target]
     responses = list(scene.responses.values())

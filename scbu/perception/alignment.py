@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scbu.errors import InputError
 from scbu.perception.media import read_sound
 from scbu.perception.plugin import SAMPLE_RATE, Points
 from scbu.records.notes import Note
 from scbu.records.visit import Recording
+from scbu.util.errors import InputError
 
 _LISTENED = 600.0
 _STEPS = 100

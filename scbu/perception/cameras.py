@@ -8,8 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu import intervals
-from scbu.errors import InputError
 from scbu.perception import registry, speakers
 from scbu.perception.alignment import align
 from scbu.perception.floor import with_places
@@ -24,6 +22,9 @@ from scbu.records import Visit, clock
 from scbu.records.log import RATE, SOUND, Log
 from scbu.records.notes import Note
 from scbu.records.visit import Recording
+from scbu.util import intervals
+from scbu.util.cache import Origin
+from scbu.util.errors import InputError
 
 EVERYTHING = ((-inf, inf),)
 
@@ -31,14 +32,14 @@ EVERYTHING = ((-inf, inf),)
 class Cameras:
     """The videos of one visit. Times in and out are on the visit's clock."""
 
-    def __init__(self, visit: Visit, file: Path) -> None:
-        """`file` is the one that names them."""
+    def __init__(self, visit: Visit, file: Path, origin: Origin) -> None:
+        """Open the videos of `visit`, which `file` names. What is measured is cached under the visit's `origin`."""
         self._visit = visit
         self._seeing, self._hearing = (registry.steps(visit, kind) for kind in (FramePlugin, SoundPlugin))
         if not self._seeing:
             raise InputError("plugins: none that is on finds people")
         self.recordings, self._notes = align([describe(video) for video in visit.videos])
-        self.digest = cache(lambda video: registry.video_key(video, file))
+        self.digest = cache(lambda video: registry.video_key(video, file, visits=[origin]))
         self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
 
     @property

@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from scbu import hub, intervals
-from scbu.cache import Cached
 from scbu.perception.cameras import Cameras
 from scbu.perception.frames import sample_frames
 from scbu.perception.nets import Region
 from scbu.perception.plugin import Image
 from scbu.records.log import RATE, Log
+from scbu.util import hub, intervals
+from scbu.util.cache import Cached
 
 _QUESTION = "Describe the facial expression in one short sentence."
 _SIZE = 384

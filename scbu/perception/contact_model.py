@@ -8,23 +8,24 @@ from pathlib import Path
 import numpy as np
 from scipy.special import logit
 
-from scbu import intervals, progress
-from scbu.cache import Cached
-from scbu.errors import InputError
-from scbu.files import digest
 from scbu.perception import fusion, registry, snippets
 from scbu.perception.alignment import align
 from scbu.perception.media import describe
+from scbu.perception.onnx_model import Exported
 from scbu.perception.watch import STRETCH, stretches_in
 from scbu.records.eye_contact import STREAMS, ContactCard
 from scbu.records.visit import Recording, Video
-from scbu.training.running import Exported
+from scbu.util import intervals, progress
+from scbu.util.cache import Cached, Origin
+from scbu.util.errors import InputError
+from scbu.util.files import digest
 
 
 class ContactModel:
     """A model that `scbu train eye-contact` exported, with the videos that it is to watch."""
 
-    def __init__(self, file: Path, videos: Sequence[Video]) -> None:
+    def __init__(self, file: Path, videos: Sequence[Video], origins: Sequence[Origin] = ()) -> None:
+        self._origins = origins
         self._model = Exported(file, ContactCard)
         self.card = self._model.card
         self._sampling = self.card.recipe.sampling
@@ -50,7 +51,7 @@ class ContactModel:
         wanted = stretches_in([(start - reach, stop + reach) for start, stop in spans], end, STRETCH)
         with progress.bar("Finding eye contact", len(wanted) * len(logits), "stretch") as bar:
             for view, recording in zip(logits, self._recordings, strict=True):
-                folder = registry.video_key(recording.video.path)
+                folder = registry.video_key(recording.video.path, visits=self._origins)
                 for index in wanted:
                     first, last = (min(ceil(at * STRETCH / step), view.shape[1]) for at in (index, index + 1))
                     view[:, first:last] = self._stretch(recording, range(first, last), folder)

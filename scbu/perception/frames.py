@@ -9,9 +9,9 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from scbu.errors import InputError
 from scbu.perception.media import decoded, opened, origin_of
 from scbu.perception.plugin import Image
+from scbu.util.errors import InputError
 
 _LONG_SIDE = 1920
 _LONGEST_HOLD = 0.55

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 from scipy.special import expit
 
-from scbu import intervals
 from scbu.records.eye_contact import Finding
+from scbu.util import intervals
 
 Scores = NDArray[np.float64]
 _SHORTEST = 0.25

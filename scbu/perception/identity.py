@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from scbu import intervals
 from scbu.perception import appearance
 from scbu.perception.plugin import Points
+from scbu.util import intervals
 
 # In the test clips, one person's tracks lay within 8 of each other and two people's mostly over 15 apart.
 ALIKE = 9.0

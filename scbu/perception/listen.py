@@ -7,7 +7,6 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from scbu import intervals, progress
 from scbu.perception import media
 from scbu.perception.plugin import SAMPLE_RATE, Plugin, Row, Samples, Sound, SoundPlugin
 from scbu.perception.registry import Step, code_digest
@@ -15,6 +14,7 @@ from scbu.perception.stretches import Stretches
 from scbu.perception.watch import stretches_in
 from scbu.records import Visit
 from scbu.records.visit import Recording
+from scbu.util import intervals, progress
 
 _STRETCH = 30
 _BEFORE, _AFTER = 2, 10

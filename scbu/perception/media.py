@@ -12,10 +12,10 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from scbu.errors import InputError
-from scbu.files import read_bytes
 from scbu.perception.plugin import SAMPLE_RATE, Samples
 from scbu.records.visit import Recording, Video
+from scbu.util.errors import InputError
+from scbu.util.files import read_bytes
 
 MAX_HOURS = 6
 

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 import polars as pl
 
-from scbu import intervals, progress
-from scbu.drafts import private_draft
 from scbu.perception.frames import sample_frames
 from scbu.perception.plugin import Image, Row
 from scbu.records import Video, clock
 from scbu.records.log import RATE
+from scbu.util import intervals, progress
+from scbu.util.atomic import private_draft
 
 _LONG_SIDE = 960
 _COLOURS = {"child": (255, 200, 0), "parent": (0, 200, 255), "doctor": (120, 255, 120), None: (200, 200, 200)}

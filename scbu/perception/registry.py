@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import entry_points
@@ -10,13 +10,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from scbu.cache import Cached, Origin
-from scbu.errors import InputError, needs_extra
-from scbu.files import checked, file_digest, read_bytes
 from scbu.perception.plugin import FramePlugin, Plugin, SoundPlugin
-from scbu.plugins import load_plugin
 from scbu.records import Visit
 from scbu.records.base import Typed
+from scbu.util.cache import Cached, Origin
+from scbu.util.errors import InputError, needs_extra
+from scbu.util.files import checked, file_digest, read_bytes
+from scbu.util.plugins import load_plugin
 
 GROUP = "scbu.perception"
 _ROOTS = {FramePlugin: "_track", SoundPlugin: "end"}
@@ -110,10 +110,10 @@ def digest(file: Path) -> str:
     return file_digest(file)
 
 
-def video_key(video: Path, *named_in: Path) -> str:
+def video_key(video: Path, *named_in: Path, visits: Sequence[Origin] = ()) -> str:
     """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
     key = digest(video)
-    Cached("perception", key, [Origin.of([video, *named_in], key)]).claim()
+    Cached("perception", key, [Origin.of([video, *named_in], key), *visits]).claim()
     return key
 
 

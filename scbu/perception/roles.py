@@ -7,13 +7,13 @@ from math import radians, sin
 import numpy as np
 import polars as pl
 
-from scbu import intervals
-from scbu.errors import InputError
 from scbu.perception.identity import ALIKE, CLEARLY, Person
 from scbu.records import ADULTS, clock
 from scbu.records.log import RATE
 from scbu.records.notes import Note
 from scbu.records.visit import Place, Video
+from scbu.util import intervals
+from scbu.util.errors import InputError
 
 _MAIN = 0.25
 """The share of the longest-seen person's time for which another must be seen to be one of the room's people."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from scbu import intervals
 from scbu.records.log import RATE
+from scbu.util import intervals
 
 _MOVING = 0.015
 """The mouth's mean change of opening between 8 Hz samples, in units of the distance between the eyes' corners."""

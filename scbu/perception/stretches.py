@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import polars as pl
 
-from scbu.cache import Cached
-from scbu.errors import ScbuError
 from scbu.perception.plugin import Plugin, Row
 from scbu.perception.registry import Step
+from scbu.util.cache import Cached
+from scbu.util.errors import ScbuError
 
 Moment = tuple[float, Callable[[Plugin, list[Row]], None] | None]
 """A time, and what has a plugin measure it. None where the recording has nothing."""

@@ -12,14 +12,14 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from scbu import intervals, progress
-from scbu.errors import InputError
 from scbu.perception import frames, identity
 from scbu.perception.plugin import Frame, FramePlugin, Plugin, Points, Row
 from scbu.perception.registry import Step, code_digest
 from scbu.perception.stretches import Moment, Stretches
 from scbu.records.log import RATE
 from scbu.records.visit import Recording
+from scbu.util import intervals, progress
+from scbu.util.errors import InputError
 
 STRETCH = 10
 """Seconds."""

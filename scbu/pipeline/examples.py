@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from scbu import progress
-from scbu.drafts import scratch, write_private
-from scbu.files import check_output
 from scbu.records import AnyPath
+from scbu.util import progress
+from scbu.util.atomic import scratch, write_private
+from scbu.util.files import check_output
 
 _ROOT = Path(__file__).parents[2]
 _VISITS = ("typical", "few-responses", "lab-coding", "table")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from pydantic import ValidationError
 
-from scbu import progress
-from scbu.drafts import scratch, write_private
-from scbu.errors import InputError
-from scbu.files import cache_folder, check_output, check_size, explain, read_bytes, set_aside
 from scbu.records import AnyPath, Assessment, Coding, Record
+from scbu.util import progress
+from scbu.util.atomic import scratch, write_private
+from scbu.util.errors import InputError
+from scbu.util.files import cache_folder, check_output, check_size, explain, read_bytes, set_aside
 
 if TYPE_CHECKING:
     from scbu.records.log import Log

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scbu import templating
+from scbu.util import templating
 
 
 def render(template: str, folder: Path | None, /, **values: object) -> str:

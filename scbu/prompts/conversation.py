@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import Field
 
-from scbu.files import read_yaml
 from scbu.prompts import render
 from scbu.prompts.privacy import without_dates_or_files, without_id, without_name
 from scbu.records import Member, Message, Opinion, Record, Script, Vote
-from scbu.records.briefing import PLAIN, Briefing
+from scbu.records.prompt_options import PLAIN, PromptOptions
+from scbu.util.files import read_yaml
 
 _NO_ANSWER = "(no answer)"
 _LEFT_OUT = "[labelled examples of other children are not kept]"
@@ -29,11 +29,13 @@ class _Examples(Record):
     examples: list[_Example]
 
 
-def opening(script: Script, member: Member, share_context: bool, briefing: Briefing = PLAIN) -> list[Message]:
+def opening(
+    script: Script, member: Member, share_context: bool, prompt_options: PromptOptions = PLAIN
+) -> list[Message]:
     """The prompt for an independent opinion."""
     if member.reads_counts:
-        return _counts_prompt(script, briefing, _perspective(script, member), [], [])
-    return _script_prompt(script, share_context, briefing, _perspective(script, member))
+        return _counts_prompt(script, prompt_options, _perspective(script, member), [], [])
+    return _script_prompt(script, share_context, prompt_options, _perspective(script, member))
 
 
 def discussion(
@@ -42,26 +44,30 @@ def discussion(
     share_context: bool,
     own: Opinion,
     others: Sequence[Opinion],
-    briefing: Briefing = PLAIN,
+    prompt_options: PromptOptions = PLAIN,
 ) -> list[Message]:
     """The prompt for a later round: the last round's opinions, without their authors' names."""
     if member.reads_counts:
-        return _counts_prompt(script, briefing, _perspective(script, member), others, [own, *others])
+        return _counts_prompt(script, prompt_options, _perspective(script, member), others, [own, *others])
     return [
-        *opening(script, member, share_context, briefing),
+        *opening(script, member, share_context, prompt_options),
         Message(role="assistant", content=own.reply if own.vote else _NO_ANSWER),
         Message(role="user", content=render("discuss", script.templates, own=own, opinions=others)),
     ]
 
 
 def summing_up(
-    script: Script, decider: Member, share_context: bool, opinions: Sequence[Opinion], briefing: Briefing = PLAIN
+    script: Script,
+    decider: Member,
+    share_context: bool,
+    opinions: Sequence[Opinion],
+    prompt_options: PromptOptions = PLAIN,
 ) -> list[Message]:
     """The decider's prompt."""
     if decider.reads_counts:
-        return _counts_prompt(script, briefing, render("counts_decide", script.templates), opinions, opinions)
+        return _counts_prompt(script, prompt_options, render("counts_decide", script.templates), opinions, opinions)
     ask = render("decide", script.templates, opinions=opinions)
-    return _script_prompt(script, share_context, briefing, _perspective(script, decider), ask)
+    return _script_prompt(script, share_context, prompt_options, _perspective(script, decider), ask)
 
 
 def repair(script: Script, messages: list[Message], reply: str, problem: str, cut_off: bool) -> list[Message]:
@@ -74,7 +80,7 @@ def _perspective(script: Script, member: Member) -> str:
     return without_dates_or_files(without_name(without_id(member.perspective, script.child.id), script.child.name))
 
 
-def _script_prompt(script: Script, share_context: bool, briefing: Briefing, *endings: str) -> list[Message]:
+def _script_prompt(script: Script, share_context: bool, prompt_options: PromptOptions, *endings: str) -> list[Message]:
     shared = render(
         "judge",
         script.templates,
@@ -83,12 +89,12 @@ def _script_prompt(script: Script, share_context: bool, briefing: Briefing, *end
         counts=script.counted,
         behaviors=list(script.protocol.behaviors),
         context=without_dates_or_files(script.context) if share_context else "",
-        knowledge=briefing.knowledge,
-        experience=briefing.experience,
+        knowledge=prompt_options.knowledge,
+        experience=prompt_options.experience,
     )
     system = Message(role="system", content=(role := render("role", script.templates)))
-    if briefing.examples:
-        examples = render("examples", script.templates, examples=briefing.examples)
+    if prompt_options.examples:
+        examples = render("examples", script.templates, examples=prompt_options.examples)
         system = Message(role="system", content=f"{role}\n\n{examples}", kept_as=f"{role}\n\n{_LEFT_OUT}")
     return [
         system,
@@ -102,7 +108,11 @@ def _examples() -> list[_Example]:
 
 
 def _counts_prompt(
-    script: Script, briefing: Briefing, perspective: str, opinions: Sequence[Opinion], checked: Sequence[Opinion]
+    script: Script,
+    prompt_options: PromptOptions,
+    perspective: str,
+    opinions: Sequence[Opinion],
+    checked: Sequence[Opinion],
 ) -> list[Message]:
     """A small model keeps to the form only if every question looks like the worked examples."""
 
@@ -126,7 +136,7 @@ def _counts_prompt(
             ),
             Message(role="assistant", content=answer, prefix=len(answer) if example is _examples()[-1] else 0),
         ]
-    for labelled in briefing.examples:
+    for labelled in prompt_options.examples:
         asked = question(counts=labelled.counts, perspective="", opinions=[], corrections=[])
         reasons = render("counts_example", script.templates, counts=labelled.counts)
         answer = render("answer", script.templates, reasons=reasons, verdict=labelled.label)

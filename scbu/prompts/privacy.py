@@ -3,10 +3,10 @@
 import re
 from typing import TypeVar
 
-from scbu.errors import InputError
 from scbu.prompts.dates import without_dates
 from scbu.prompts.names import without_name
 from scbu.records import Protocol, Record
+from scbu.util.errors import InputError
 
 __all__ = ["anonymous", "without_dates_or_files", "without_id", "without_name"]
 

@@ -2,16 +2,17 @@
 
 from scbu.records.assessment import Assessment, RubricReading, Sign, Verdict
 from scbu.records.audit import Audit, Completion, Exchange, Message, Seat, Usage
-from scbu.records.base import Record, clock, seconds
+from scbu.records.base import Record
 from scbu.records.code_map import CodeMap
 from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
+from scbu.records.model_check import Standing
 from scbu.records.opinion import Claim, Opinion, Vote
 from scbu.records.panel import Member, Panel, Strategy
 from scbu.records.protocol import Instruction, Paradigm, Protocol, ResponseRule
 from scbu.records.script import Script
-from scbu.records.standing import Standing
 from scbu.records.trial import DomainCount, EmotionSegment, Measures, Response, Trial
 from scbu.records.visit import AnyPath, Child, Settings, Video, Visit
+from scbu.util.durations import clock, seconds
 
 __all__ = [
     "ADULTS",

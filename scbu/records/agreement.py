@@ -50,6 +50,8 @@ class Disagreement(Record):
 class Agreement(Record):
     """What `scbu agree --json` prints."""
 
+    shown_by = "scbu.report.notebook:agreement_overview"
+
     format: Format = 1
     tolerance: float
     kappa: float | None

@@ -114,6 +114,8 @@ class Stability(Record):
 class Assessment(Findings, Verdict):
     """The content of `result.json`."""
 
+    shown_by = "scbu.report.notebook:assessment_overview"
+
     format: Format2 = 2
     notice: str = "SCBU is research software. It is not clinically validated, and this is not a diagnosis."
     source: str

@@ -7,8 +7,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from scbu.records.base import Record
+from scbu.records.model_check import Standing
 from scbu.records.panel import Panel
-from scbu.records.standing import Standing
 
 
 class Message(Record):

@@ -1,13 +1,14 @@
 """What all records share."""
 
+import pkgutil
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from scbu.errors import check_keywords
-from scbu.records.display import overview
+from scbu.records.display import Overview
+from scbu.util.errors import check_keywords
 
 MAX_SECONDS = 24 * 3600
 
@@ -41,22 +42,38 @@ Listed = Annotated[list[_Item], BeforeValidator(lambda given: given if isinstanc
 """A list, or its only item."""
 
 
+def _values(given: object) -> object:
+    if isinstance(given, str):
+        given = [word for word in re.split(r"[,;\s]+", given) if word.lower() not in ("", "none")]
+    listed = given if isinstance(given, list | tuple) else [given]
+    return [value.lower() if isinstance(value, str) else value for value in listed]
+
+
+Values = Annotated[list[_Item], BeforeValidator(_values), Field(max_length=50)]
+"""One value or several, with or without brackets."""
+
+
 class Record(BaseModel):
     """Immutable, and strict about keys, so that a misspelt one is an error and not a default."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    shown_by: ClassVar[str] = ""
+    """The function that gives the record's `Overview`, as `module:name`. Without one, it shows all of its fields."""
 
     def replace(self, **changes: object) -> Self:
         """A checked copy with some fields changed. pydantic's `model_copy` would let a misspelt one pass."""
         check_keywords(changes, type(self).model_fields)
         return self.model_validate({key: getattr(self, key) for key in self.model_fields_set} | changes)
 
+    def _overview(self) -> Overview | None:
+        return pkgutil.resolve_name(self.shown_by)(self) if self.shown_by else None
+
     def __repr_args__(self) -> Iterable[tuple[str | None, Any]]:
-        shown = overview(self)
+        shown = self._overview()
         return shown.gist.items() if shown else super().__repr_args__()
 
     def _repr_html_(self) -> str | None:
-        shown = overview(self)
+        shown = self._overview()
         return shown.html() if shown else None
 
 
@@ -79,14 +96,3 @@ def tidy_keys(given: dict[str, object]) -> dict[str, object]:
     if len(tidy) < len(given):
         raise ValueError("a key is given twice")
     return tidy
-
-
-def seconds(length: float) -> str:
-    """A length of time, to a tenth of a second."""
-    return f"{int(length * 10 + 0.5) / 10:g} s"
-
-
-def clock(time: float) -> str:
-    """A time as minutes:seconds, to a tenth of a second."""
-    minutes, tenths = divmod(int(abs(time) * 10 + 0.5), 600)
-    return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"

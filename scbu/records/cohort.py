@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from scbu.errors import InputError
 from scbu.records.base import Record
 from scbu.records.notes import Note
 from scbu.records.opinion import Vote
 from scbu.records.visit import Child
+from scbu.util.errors import InputError
 
 SIMULATED = Note(
     "simulated",
@@ -21,7 +21,7 @@ FORMAT = 1
 """Of the tables, plots and pages that studies and simulators write."""
 
 
-class Entry(Record):
+class CohortRow(Record):
     """One row of `cohort.csv`: a visit, and the child's diagnosis."""
 
     row: int

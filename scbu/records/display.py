@@ -1,7 +1,6 @@
-"""How a record shows itself in Python. The words are the report's: `scbu.report.notebook` registers them."""
+"""How a record shows itself in Python. Each record's `shown_by` names the function that words it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import singledispatch
 from html import escape
 from typing import NamedTuple
 
@@ -41,12 +40,6 @@ class Overview(NamedTuple):
             if (part if isinstance(part, str) else part.rows)
         )
         return f'<div class="{_PLAIN}" style="max-width:60em"><h4>{escape(self.title)}</h4>{"".join(parts)}</div>'
-
-
-@singledispatch
-def overview(record: object) -> Overview | None:
-    """None for a record that is a small part of another, and shows all of its fields."""
-    return None
 
 
 def _row(tag: str, cells: Iterable[object]) -> str:

@@ -6,9 +6,9 @@ from typing import Self
 
 from pydantic import Field
 
-from scbu import intervals
 from scbu.records.base import MAX_SECONDS, Record
 from scbu.records.notes import Noted
+from scbu.util import intervals
 
 ADULTS = ("doctor", "parent")
 ACTORS = ("child", *ADULTS, "room")
@@ -86,6 +86,8 @@ class Curve(Record):
 
 class Coding(Noted):
     """A visit's events in time order, and what they cover."""
+
+    shown_by = "scbu.report.notebook:coding_overview"
 
     events: list[Event] = Field(default_factory=list)
     coded: frozenset[str] = frozenset()

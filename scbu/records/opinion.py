@@ -6,6 +6,8 @@ from pydantic import Field
 
 from scbu.records.base import Record
 
+RUBRIC = "rubric"
+"""What the rubric is called where a model's spec would stand."""
 Vote = Literal["ASD", "TD"]
 Result = Literal["ASD", "TD", "inconclusive"]
 Criterion = Literal["A1", "A2", "A3", "B"]
@@ -67,6 +69,11 @@ class Opinion(Record):
     def contradicted(self) -> list[Claim]:
         """The claims that the trials contradict."""
         return [claim for claim in self.claims if claim.status == "contradicted"]
+
+    @property
+    def by_rubric(self) -> bool:
+        """Whether the rubric gave it, and no language model."""
+        return self.model == RUBRIC
 
     def dissents(self, leaning: Vote | None) -> bool:
         """Whether this is a counted vote against the panel's leaning. An abstention is not."""

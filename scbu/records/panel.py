@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from scbu.records.base import Format, Listed, Typed, tidy_keys
+from scbu.records.opinion import RUBRIC
 
 Strategy = Literal["single", "vote", "debate"]
 
@@ -59,8 +60,8 @@ class Member(Typed):
     @field_validator("model")
     @classmethod
     def _valid_spec(cls, spec: str) -> str:
-        if spec.lower() == "rubric":
-            return "rubric"
+        if spec.lower() == RUBRIC:
+            return RUBRIC
         # The spec is not echoed: it may hold a password.
         if not (match := _SPEC.fullmatch(spec)):
             raise ValueError("write a model as 'rubric', 'provider:model' or 'provider:model@http://host:port/v1'")
@@ -76,7 +77,12 @@ class Member(Typed):
     @property
     def provider(self) -> str:
         """The backend's name."""
-        return self._part("provider").lower() or "rubric"
+        return self._part("provider").lower() or RUBRIC
+
+    @property
+    def is_rubric(self) -> bool:
+        """Whether this member is the rubric, and no language model."""
+        return self.model == RUBRIC
 
     @property
     def model_name(self) -> str:

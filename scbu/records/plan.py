@@ -29,6 +29,8 @@ class PlannedCall(Record):
 class Plan(Record):
     """What a run would send where."""
 
+    shown_by = "scbu.report.notebook:plan_overview"
+
     calls: list[PlannedCall]
     context_sent: bool
     max_calls: int

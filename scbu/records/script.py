@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from scbu.cache import Origin
 from scbu.records.notes import Noted
 from scbu.records.protocol import Protocol
 from scbu.records.review import Entry
 from scbu.records.trial import DomainCount, EmotionSegment, Measures, Timeline, Trial
 from scbu.records.visit import Child
+from scbu.util.cache import Origin
 
 
 class Findings(Noted):
@@ -30,6 +30,8 @@ class Findings(Noted):
 
 class Script(Findings):
     """The scored visit, and its text. The text is built from codes and numbers only."""
+
+    shown_by = "scbu.report.notebook:script_overview"
 
     text: str
     protocol: Protocol

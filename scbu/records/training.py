@@ -8,9 +8,9 @@ from typing import Annotated, TypeVar
 
 from pydantic import AllowInfNan, BeforeValidator, Field, ValidationError
 
-from scbu.errors import InputError
-from scbu.files import explain
 from scbu.records.base import Format, Record, Typed
+from scbu.util.errors import InputError
+from scbu.util.files import explain
 
 CARD_KEY = "scbu"
 _Figure = Annotated[float, AllowInfNan(), BeforeValidator(lambda given: nan if given is None else given)]

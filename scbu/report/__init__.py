@@ -19,7 +19,7 @@ def agreement(assessment: Assessment) -> str:
     last = [opinion for opinion in assessment.rounds[-1] if opinion.counted]
     if not last:
         return "No member was counted, since each had failed its check."
-    if all(opinion.model == "rubric" for opinion in last):
+    if all(opinion.by_rubric for opinion in last):
         return "No language model was asked. This is the reading of the rubric alone, whose rules are unvalidated."
     decision = assessment.decision
     differs = (

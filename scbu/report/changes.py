@@ -17,7 +17,7 @@ def changes_between(before: Assessment, after: Assessment) -> list[str]:
             lines.append(f"{count.name}: was {was}, now {now}.")
     votes = {opinion.member: opinion.vote for opinions in before.rounds for opinion in opinions}
     for opinion in after.rounds[-1] if after.rounds else ():
-        if opinion.model != "rubric" and (vote := votes.get(opinion.member, opinion.vote)) != opinion.vote:
+        if not opinion.by_rubric and (vote := votes.get(opinion.member, opinion.vote)) != opinion.vote:
             lines.append(f"{opinion.member} {VOTES[vote]} before, and this time {VOTES[opinion.vote]}.")
     return lines
 

@@ -38,7 +38,7 @@ def quotes(assessment: Assessment) -> list[Quote]:
     if assessment.decision:
         speakers.insert(0, ("the decider", assessment.decision))
     voters = [Quote(who, opinion, opinion.dissents(assessment.leaning)) for who, opinion in speakers if opinion.vote]
-    agreeing = [each for each in voters if not each.dissents and each.opinion.model != "rubric"]
+    agreeing = [each for each in voters if not each.dissents and not each.opinion.by_rubric]
     with_words = [each for each in agreeing if each.opinion.own_words]
     return [*with_words[:1], *(each for each in voters if each.dissents)]
 
@@ -53,7 +53,7 @@ def weighing(assessment: Assessment) -> str:
 
 def _as_quoted(opinion: Opinion) -> Opinion:
     """Convert an opinion of 0.1.0, whose reasons already hold every claim that was not contradicted."""
-    if opinion.model == "rubric":
+    if opinion.by_rubric:
         return opinion
     struck = [
         Claim(text="", quote=claim.text, status="contradicted", correction=claim.correction)

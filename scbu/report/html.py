@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from scbu import report, templating
+from scbu import report
 from scbu.records import Assessment
 from scbu.records.review import Signature
 from scbu.report.findings import quotes, weighing, worded_by_code
 from scbu.report.measures import measure_rows
 from scbu.report.timeline import Timelines
+from scbu.util import templating
 
 _NONE: Mapping[int, bytes] = MappingProxyType({})
 _CRITERIA = {

@@ -3,8 +3,8 @@
 import json
 
 from scbu.records import Standing
+from scbu.records.model_check import Check, PanelScore
 from scbu.records.plan import Plan
-from scbu.records.standing import Check, PanelScore
 from scbu.report import dollars
 
 

@@ -10,29 +10,24 @@ from collections.abc import Sequence
 from scbu import report
 from scbu.records import CHILD_BEHAVIORS, Assessment, Coding, Script, clock
 from scbu.records.agreement import Agreement
-from scbu.records.cohort import SIMULATED
-from scbu.records.display import Overview, Table, overview
-from scbu.records.evaluation import Demand, Evaluation, Forecast, Score
+from scbu.records.display import Overview, Table
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS
-from scbu.records.gaze import GazeResult
-from scbu.records.plan import Plan, PlannedCall
+from scbu.records.model_check import Check
+from scbu.records.plan import Plan
 from scbu.records.script import Findings
-from scbu.records.standing import Check
 from scbu.report.models import privacy
 from scbu.report.summary import grounds
 
-_SHARES = ("accuracy", "sensitivity", "specificity", "f1")
 
-
-@overview.register
-def _assessment(found: Assessment) -> Overview:
+def assessment_overview(found: Assessment) -> Overview:
+    """Return what `found` shows of itself."""
     gist = {"result": found.result, "leaning": found.leaning, "consensus": found.consensus, "trials": len(found.trials)}
     lines = [f"{label}: {text}" for label, text in grounds(found)]
     return Overview(report.HEADLINES[found.result], gist, [_counts(found), *lines, found.notice])
 
 
-@overview.register
-def _script(script: Script) -> Overview:
+def script_overview(script: Script) -> Overview:
+    """Return what `script` shows of itself."""
     rows = [
         (each.number, clock(each.start), each.instruction, report.outcome(each), each.latency, each.doubt)
         for each in script.trials
@@ -46,8 +41,8 @@ def _script(script: Script) -> Overview:
     )
 
 
-@overview.register
-def _coding(coding: Coding) -> Overview:
+def coding_overview(coding: Coding) -> Overview:
+    """Return what `coding` shows of itself."""
     ours = {*CHILD_BEHAVIORS, *COMMON_BEHAVIORS, *coding.coded}
     kinds = Counter(
         (event.actor if event.actor in ACTORS else "other", event.behavior if event.behavior in ours else "other")
@@ -59,13 +54,13 @@ def _coding(coding: Coding) -> Overview:
         [
             Table("Events", ("Actor", "Behaviour", "Events"), [(*kind, n) for kind, n in sorted(kinds.items())]),
             f"Watched for in the child: {', '.join(sorted(coding.coded)) or 'nothing'}.",
-            f"They are in .events. {_notes(coding.notes)}",
+            f"They are in .events. {notes_line(coding.notes)}",
         ],
     )
 
 
-@overview.register
-def _agreement(found: Agreement) -> Overview:
+def agreement_overview(found: Agreement) -> Overview:
+    """Return what `found` shows of itself."""
     events, latency, within = found.events, found.latency, f"within {found.tolerance:g} s"
     rows = [
         ("Outcomes", "kappa", found.kappa, f"{found.outcomes.agreed} of {found.outcomes.trials} trials agree"),
@@ -78,15 +73,21 @@ def _agreement(found: Agreement) -> Overview:
         {"kappa": found.kappa, "f1": found.f1, "disagreements": len(found.disagreements)},
         [
             Table("An empty figure is undefined", ("", "Measure", "Figure", ""), rows),
-            f"{len(found.disagreements)} places to look at are in .disagreements. {_notes(found.notes)}",
+            f"{len(found.disagreements)} places to look at are in .disagreements. {notes_line(found.notes)}",
         ],
     )
 
 
-@overview.register
-def _plan(plan: Plan) -> Overview:
+def plan_overview(plan: Plan) -> Overview:
+    """Return what `plan` shows of itself."""
     rows = [
-        (c.member, c.occasion, _place(c), c.input_tokens, "cached" if c.cached else report.dollars(c.max_cost))
+        (
+            c.member,
+            c.occasion,
+            f"{c.address} ({privacy(c.private, c.confirmed)})",
+            c.input_tokens,
+            "cached" if c.cached else report.dollars(c.max_cost),
+        )
         for c in plan.calls
     ]
     return Overview(
@@ -99,8 +100,8 @@ def _plan(plan: Plan) -> Overview:
     )
 
 
-@overview.register
-def _check(check: Check) -> Overview:
+def check_overview(check: Check) -> Overview:
+    """Return what `check` shows of itself."""
     members = [(each.member, each.accuracy, "; ".join(each.shortfalls) or "passed") for each in check.members]
     wholes = [(who, *dict(score).values()) for who, score in (("The panel", check.panel), ("The rubric", check.rubric))]
     return Overview(
@@ -114,76 +115,16 @@ def _check(check: Check) -> Overview:
     )
 
 
-@overview.register
-def _evaluation(found: Evaluation) -> Overview:
-    headings = ("", "Accuracy", "Sensitivity", "Specificity", "F1", "Failed")
-    differences = [(each.measure, each.td.mean, each.asd.mean, _p(each.p_adjusted)) for each in found.differences]
-    return Overview(
-        found.title,
-        {"configurations": len(found.configurations), "simulated": found.simulated, "notes": len(found.notes)},
-        [
-            found.notice,
-            found.design,
-            Table("Group differences", ("", "TD mean", "ASD mean", "Adjusted p"), differences),
-            Table("Configurations, with 95% intervals", headings, list(map(_score, found.configurations))),
-            Table("Baselines", headings, list(map(_score, found.baselines))),
-            _notes(found.notes),
-        ],
-    )
-
-
-@overview.register
-def _forecast(ahead: Forecast) -> Overview:
-    rows = [(d.member, _place(d), d.calls, d.input_tokens, report.dollars(d.max_cost)) for d in ahead.first_opinions]
-    return Overview(
-        f"{ahead.title}: up to about {ahead.max_calls:,} calls and {report.dollars(ahead.max_cost)} are left",
-        {"visits": ahead.visits, "max_calls": ahead.max_calls, "max_cost": ahead.max_cost},
-        [
-            SIMULATED * ahead.simulated,
-            Table("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows),
-            "No prompt was sent.",
-        ],
-    )
-
-
-@overview.register
-def _gaze(found: GazeResult) -> Overview:
-    tests = [*found.areas, *found.transitions]
-    differing = [(t.name, f"{t.asd:.1%}", f"{t.td:.1%}", _p(t.p_adjusted)) for t in tests if t.significant]
-    predictors = [(each.name, each.figures["auc"]) for each in found.prediction.predictors] if found.prediction else []
-    return Overview(
-        f"Gaze: {len(differing)} of {len(tests)} areas and transitions differ between the groups",
-        {"children": {group.label: group.children for group in found.groups}, "differing": len(differing)},
-        [
-            found.notice,
-            Table("Differences", ("", "ASD", "TD", "Adjusted p"), differing),
-            Table("Held-out children", ("Predictor", "AUC, with its 95% interval"), predictors),
-            found.prediction.verdict if found.prediction else "",
-            _notes(found.notes),
-        ],
-    )
-
-
 def _counts(found: Findings) -> Table:
     rows = [(c.name, f"{c.shown} of {c.judged}" if c.judged else "not observed", c.criterion) for c in found.counts]
     return Table("The social act, in the trials that could be judged", ("", "Shown", "DSM-5 criterion"), rows)
 
 
-def _score(score: Score) -> tuple[object, ...]:
-    shares = (
-        "{:.0%} ({:.0%} to {:.0%})".format(getattr(score, key), *score.intervals[key]) if key in score.intervals else ""
-        for key in _SHARES
-    )
-    return score.name, *shares, score.failed
-
-
-def _place(call: PlannedCall | Demand) -> str:
-    return f"{call.address} ({privacy(call.private, call.confirmed)})"
-
-
-def _p(value: float | None) -> str:
+def p_value(value: float | None) -> str:
+    """Return a p `value` as a table shows it."""
     return "" if value is None else f"{value:.2g}"
 
 
-def _notes(notes: Sequence[str]) -> str:
+def notes_line(notes: Sequence[str]) -> str:
+    """Return a sentence that counts `notes` without showing them."""
     return f"Read the {len(notes)} note(s) in .notes. They are not shown, since they may name a child." if notes else ""

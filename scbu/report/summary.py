@@ -40,11 +40,7 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
         ("Why", " ".join(assessment.causes) or assessment.rationale),
         ("Panel", agreement(assessment)),
         *(("Dissent" if quote.dissents else "Quoted", _quoted(quote)) for quote in quotes(assessment)),
-        *(
-            ("Abstained", f"{o.member}: {o.abstention}")
-            for o in last
-            if o.abstention and o.counted and o.model != "rubric"
-        ),
+        *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.counted and not o.by_rubric),
         *(("Changed", f"{c.member}: {c.before} to {c.after} in round {c.round}") for c in assessment.changes),
         ("Repeats", stability(assessment)),
         ("Leaning", f"{assessment.leaning}, if an answer is forced" if forced else ""),
@@ -63,7 +59,7 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
 def _quoted(quote: Quote) -> str:
     opinion = quote.opinion
     speaker = f"{quote.who} ({opinion.vote})"
-    if opinion.model == "rubric":
+    if opinion.by_rubric:
         return f"{speaker}: {opinion.reasons}"
     if not opinion.own_words:
         return speaker

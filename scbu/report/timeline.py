@@ -7,10 +7,10 @@ from operator import itemgetter
 from statistics import median
 from typing import Self
 
-from scbu.intervals import Span
 from scbu.records import Event, Trial
 from scbu.records.event import Curve
 from scbu.records.script import Findings
+from scbu.util.intervals import Span
 
 _LEAD = 1.5
 """Seconds shown before a trial's first prompt."""

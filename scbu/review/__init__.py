@@ -1,1 +1,1 @@
-"""The review app: pages on loopback, over `scbu.pipeline.reviewing`."""
+"""The review app: pages on loopback, over `scbu.review.visit_review`."""

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 from flask import Blueprint, request, url_for
 from pydantic import BeforeValidator, Field
 
-from scbu.errors import InputError, ScbuError
-from scbu.pipeline import setting_up
-from scbu.pipeline.editing import typed_event
-from scbu.pipeline.reviewing import signed
 from scbu.records import Event, Record
 from scbu.records.opinion import Result
+from scbu.review import visit_setup
+from scbu.review.editing import typed_event
 from scbu.review.job import Job
 from scbu.review.state import desk_of, state
+from scbu.review.visit_review import signed
+from scbu.util.errors import InputError, ScbuError
 
 routes = Blueprint("actions", __name__)
 _MAX_RECORDING = 100_000_000_000
@@ -76,7 +76,7 @@ def sign(key: str) -> _Done:
 def set_up(key: str) -> _Done:
     """Change `visit.yaml`."""
     asked = _SetUp.model_validate_json(request.get_data())
-    setting_up.set_up(desk_of(key), asked.revision, asked.by, asked.changes)
+    visit_setup.set_up(desk_of(key), asked.revision, asked.by, asked.changes)
     return {"revision": desk_of(key).revision}
 
 
@@ -86,7 +86,7 @@ def new_visit() -> _Done:
     request.max_content_length, shelf = _MAX_RECORDING, state().shelf
     if shelf.is_single:
         raise InputError("to add visits, start the app on a folder of them")
-    folder = setting_up.new_visit(shelf.root, request.args["name"].strip(), request.args["file"], request.stream)
+    folder = visit_setup.new_visit(shelf.root, request.args["name"].strip(), request.args["file"], request.stream)
     return {"next": url_for("pages.setup", key=next(key for key, path in shelf.scan().items() if path == folder))}
 
 
@@ -94,7 +94,7 @@ def new_visit() -> _Done:
 def add_recording(key: str) -> _Done:
     """The request's body is the recording."""
     request.max_content_length, given = _MAX_RECORDING, request.args
-    setting_up.add_recording(desk_of(key), given["revision"], given["by"], given["file"], request.stream)
+    visit_setup.add_recording(desk_of(key), given["revision"], given["by"], given["file"], request.stream)
     return {}
 
 

@@ -7,14 +7,14 @@ import jinja2
 from flask import Flask, Response, abort, jsonify, make_response, render_template, request
 from pydantic import ValidationError
 
-from scbu import templating
-from scbu.errors import InputError, ScbuError
-from scbu.files import explain
-from scbu.pipeline.reviewing import ConflictError
 from scbu.review import actions, media, pages
 from scbu.review.session import Session
-from scbu.review.shelf import Shelf
 from scbu.review.state import State
+from scbu.review.visit_index import VisitIndex
+from scbu.review.visit_review import ConflictError
+from scbu.util import templating
+from scbu.util.errors import InputError, ScbuError
+from scbu.util.files import explain
 
 _MAX_REQUEST = 2_000_000
 _HEADERS = {
@@ -30,7 +30,7 @@ def create_app(session: Session, token: str) -> Flask:
     """The token starts every address. A cookie would also go to every other port of this machine."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
-    app.extensions["scbu"] = State(session, Shelf(session.root), _panel_words(session))
+    app.extensions["scbu"] = State(session, VisitIndex(session.root), _panel_words(session))
     app.jinja_options = {
         "autoescape": True,
         "undefined": jinja2.StrictUndefined,
@@ -75,8 +75,8 @@ def _explained(error: Exception) -> Response:
 
 
 def _panel_words(session: Session) -> str:
-    bench = session.bench()
-    remote = sorted({b.address for judge, b in bench.asked.items() if not (b.on_this_machine and judge.private)})
-    sent = "The coded script and the context go" if bench.share_context else "The coded script goes"
+    runtime = session.runtime()
+    remote = sorted({b.address for agent, b in runtime.asked.items() if not (b.on_this_machine and agent.private)})
+    sent = "The coded script and the context go" if runtime.share_context else "The coded script goes"
     where = f"{sent} to {', '.join(remote)}." if remote else "Nothing leaves this machine."
-    return f"Judged by {', '.join(judge.name for judge in bench.judges)}. {where}"
+    return f"Judged by {', '.join(agent.name for agent in runtime.agents)}. {where}"

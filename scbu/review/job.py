@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 from typing import Literal
 
-from scbu import progress
-from scbu.errors import ScbuError
-from scbu.interrupts import stop_on_signals
 from scbu.records import Record
 from scbu.review.session import Session
+from scbu.util import progress
+from scbu.util.errors import ScbuError
+from scbu.util.interrupts import stop_on_signals
 
 
 class Job(Record):
@@ -36,7 +36,7 @@ def main() -> None:
         if job.kind == "code":
             desk.code()
         else:
-            desk.assess(job.by, job.session.bench())
+            desk.assess(job.by, job.session.runtime())
     except (ScbuError, OSError) as error:
         print("\n" + " ".join(str(error).split()))
         sys.exit(1)

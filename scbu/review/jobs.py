@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scbu.errors import InputError
 from scbu.review.job import Job
+from scbu.util.errors import InputError
 
 _BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
 

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, abort, render_template, send_file
 
-from scbu.pipeline.playing import View, views_of
+from scbu.review.playback import View, views_of
 from scbu.review.state import desk_of
 
 routes = Blueprint("media", __name__)

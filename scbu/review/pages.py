@@ -9,15 +9,15 @@ from flask import Blueprint, Response, make_response, redirect, render_template,
 from flask.typing import ResponseReturnValue
 
 from scbu import report
-from scbu.errors import InputError, ScbuError
-from scbu.pipeline import playing, setting_up
-from scbu.pipeline.editing import Draft, needs_perception
-from scbu.pipeline.reviewing import Desk
 from scbu.records import Event
 from scbu.report.changes import changes_between
 from scbu.report.html import render_for_family, render_report, report_values
 from scbu.report.timeline import Timelines
+from scbu.review import playback, visit_setup
+from scbu.review.editing import Draft, needs_perception
 from scbu.review.state import desk_of, state
+from scbu.review.visit_review import VisitReview
+from scbu.util.errors import InputError, ScbuError
 
 routes = Blueprint("pages", __name__)
 _REPORT_POLICY = (
@@ -55,7 +55,7 @@ def visit(key: str) -> str:
         **(shown | {"problems": list(filter(None, [*shown["problems"], *problems, draft.problem]))}),
         draft=draft,
         added={event for correction in desk.review.corrections for event in correction.added},
-        from_video=needs_perception(desk.case),
+        from_video=needs_perception(desk.loaded),
         groups=_by_trial(draft),
         timelines=draft.script and Timelines.of(draft.script, max(ends, default=0)),
         findings=report_values(results[0]) if results else None,
@@ -67,7 +67,7 @@ def visit(key: str) -> str:
 def setup(key: str) -> str:
     """The child, the recordings, who is who, and the room."""
     desk = desk_of(key)
-    return render_template("setup.html.j2", **_shown(key, desk), **setting_up.choices(desk))
+    return render_template("setup.html.j2", **_shown(key, desk), **visit_setup.choices(desk))
 
 
 @routes.get("/visits/<key>/<any(report, family):kind>")
@@ -81,7 +81,7 @@ def document(key: str, kind: str) -> Response:
         raise InputError("the family's version is available once a clinician has signed")
     if desk.missing:
         result = result.model_copy(update={"notice": f"{desk.missing} {result.notice}"})
-    stills = playing.stills(visit, result.trials) if "pictures" in request.args and not desk.missing else {}
+    stills = playback.stills(visit, result.trials) if "pictures" in request.args and not desk.missing else {}
     response = make_response(
         render_for_family(result, signature, visit.templates, stills)
         if signature and kind == "family"
@@ -104,12 +104,12 @@ def _row(key: str, path: Path) -> dict[str, object]:
         return row | {"status": "cannot be read", "result": None, "last": None}
 
 
-def _shown(key: str, desk: Desk) -> dict[str, Any]:
+def _shown(key: str, desk: VisitReview) -> dict[str, Any]:
     """What a visit's pages share. Trouble with a video does not keep the rest from being shown."""
     revision, views, problems = desk.revision, [], []
     for aligned in (True, False):
         try:
-            views = playing.views_of(desk.visit, aligned)
+            views = playback.views_of(desk.visit, aligned)
             break
         except ScbuError as error:
             problems = [desk.missing, str(error)] if desk.missing else [str(error)]
@@ -120,7 +120,7 @@ def _shown(key: str, desk: Desk) -> dict[str, Any]:
             "seconds": view.recording.seconds,
             "plain": bool(view.plain_type),
             "sound": view.recording.has_sound,
-            "segment": playing.SEGMENT,
+            "segment": playback.SEGMENT,
         }
         for number, view in enumerate(views, 1)
     ]

@@ -7,10 +7,10 @@ import webbrowser
 
 from cheroot import wsgi
 
-from scbu.drafts import write_private
-from scbu.files import cache_folder
 from scbu.review.app import create_app
 from scbu.review.session import Session
+from scbu.util.atomic import write_private
+from scbu.util.files import cache_folder
 
 
 def serve(session: Session, port: int = 0, browser: bool = True) -> None:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, cast
 from pydantic import Field
 
 from scbu.formats.visit_yaml import owning_visit
-from scbu.pipeline.reviewing import Desk, seat_panel
 from scbu.records import Record, Settings
+from scbu.review.visit_review import VisitReview, connect_panel
 
 if TYPE_CHECKING:
-    from scbu.agents.bench import Bench
+    from scbu.agents.runtime import PanelRuntime
 
 
 class Session(Record):
@@ -29,10 +29,10 @@ class Session(Record):
         """What is served: the path, or the visit that it is a file of."""
         return owning_visit(self.path, cast(Settings, self.settings))
 
-    def desk(self, visit: Path) -> Desk:
+    def desk(self, visit: Path) -> VisitReview:
         """One of its visits, as it now stands."""
-        return Desk(visit, cast(Settings, self.settings))
+        return VisitReview(visit, cast(Settings, self.settings))
 
-    def bench(self) -> "Bench":
+    def runtime(self) -> "PanelRuntime":
         """Its panel."""
-        return seat_panel(self.models, self.panel, budget=self.budget)
+        return connect_panel(self.models, self.panel, budget=self.budget)

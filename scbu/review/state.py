@@ -5,10 +5,10 @@ from typing import cast
 
 from flask import abort, current_app
 
-from scbu.pipeline.reviewing import Desk
 from scbu.review.jobs import Jobs
 from scbu.review.session import Session
-from scbu.review.shelf import Shelf
+from scbu.review.visit_index import VisitIndex
+from scbu.review.visit_review import VisitReview
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class State:
     """It lasts as long as the server."""
 
     session: Session
-    shelf: Shelf
+    shelf: VisitIndex
     panel_words: str
     """Who judges, and what leaves this machine."""
     jobs: Jobs = field(default_factory=Jobs)
@@ -27,6 +27,6 @@ def state() -> State:
     return cast(State, current_app.extensions["scbu"])
 
 
-def desk_of(key: str) -> Desk:
+def desk_of(key: str) -> VisitReview:
     """The visit that a page names."""
     return state().session.desk(state().shelf.get(key) or abort(404))

@@ -8,7 +8,7 @@ import pexpect
 import pytest
 
 from scbu.agents.panels import SHIPPED
-from scbu.paradigms.loading import shipped_protocols
+from scbu.paradigms.protocol_files import shipped_protocols
 from tests.support.installing import core_only, succeeds
 
 TYPED = {

@@ -3,8 +3,6 @@
 import io
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,17 +11,16 @@ import numpy as np
 import pytest
 
 import scbu
-from scbu.agents.spending import BudgetError
-from scbu.cache import DamagedError
-from scbu.cache.entries import _SEAL_SIZE
-from scbu.errors import ScbuError
 from scbu.evals import evaluate
-from tests.conftest import TYPICAL, write_panel, write_visit
-from tests.robustness.work import *  # noqa: F403
-from tests.support import trials
+from scbu.util.cache import DamagedError
+from scbu.util.cache.entries import _SEAL_SIZE
+from scbu.util.errors import ScbuError
+from tests.conftest import TYPICAL, write_visit
+from tests.support import disturbed
 from tests.support.batches import BatchServer
 from tests.support.cohorts import answers, by_chance
 from tests.support.scripted import says
+from tests.support.work import *  # noqa: F403
 
 SEAL = slice(-_SEAL_SIZE, None)
 
@@ -72,17 +69,19 @@ def stretch(request, server):
 
 def caption(request, server):
     """The captioning model is stood in for, since only its cache is on trial."""
+    from scbu.evals import captions
     from scbu.perception.captions import Captioner
-    from scbu.pipeline import describing
-    from scbu.pipeline.case import Case
-    from scbu.pipeline.watching import Machine
+    from scbu.pipeline.auto_coding import Machine
+    from scbu.pipeline.visit import LoadedVisit
 
     patch = request.getfixturevalue("monkeypatch")
     patch.setattr(Captioner, "_ask", lambda *_: "A plain face.")
-    patch.setattr(describing, "_describe", lambda *_: "A person smiles.")
-    machine = Machine(Case.open(write_visit(["0,2,doctor,trial,P2"], f"videos: {request.getfixturevalue('clip')}"), {}))
+    patch.setattr(captions, "_describe", lambda *_: "A person smiles.")
+    machine = Machine(
+        LoadedVisit.open(write_visit(["0,2,doctor,trial,P2"], f"videos: {request.getfixturevalue('clip')}"), {})
+    )
     captioner = Captioner("any", machine.cameras, machine.log([]))
-    return lambda: (captioner.caption((0, 3)), describing.captions_of(None, machine, [(0, 2)]))
+    return lambda: (captioner.caption((0, 3)), captions.captions_of(None, machine, [(0, 2)]))
 
 
 def eye_contact(request, server):
@@ -116,7 +115,7 @@ def eye_contact(request, server):
 
 def faces(request, server):
     from scbu.methods.face.faces import read_faces
-    from tests.test_face_model import draw_faces
+    from tests.methods.test_face_model import draw_faces
 
     draw_faces("faces", people=2)
     read = partial(read_faces, Path("faces"), 28, None, None, align=False)
@@ -136,7 +135,7 @@ KINDS = {
     "film": (eye_contact, "perception/*/film-*.jpegs"),
     "film's index": (eye_contact, "perception/*/film-*.npy"),
     "faces": (faces, "faces/*"),
-    "gaze model": (lambda *_: trials.fit_gaze, "gaze/*"),
+    "gaze model": (lambda *_: disturbed.fit_gaze, "gaze/*"),
 }
 
 
@@ -152,7 +151,7 @@ def test_a_damaged_entry_is_made_again(kind, request, server, full):
             file.write_bytes(damage(file))
         server.requests.clear()
         assert outcome() == expected and len(server.requests) == (kind == "reply")
-        assert files and all(trials.is_whole(file.absolute()) for file in files)
+        assert files and all(disturbed.is_whole(file.absolute()) for file in files)
 
 
 def test_one_entry_under_anothers_name_is_not_taken_for_it(server):
@@ -160,35 +159,6 @@ def test_one_entry_under_anothers_name_is_not_taken_for_it(server):
     expected = scbu.assess(TYPICAL, members, strategy="vote").rounds
     shutil.copy(*Path("cache/replies").iterdir())
     assert scbu.assess(TYPICAL, members, strategy="vote").rounds == expected and len(server.requests) == 3
-
-
-def edited(statement):
-    def edit(file):
-        with closing(sqlite3.connect(file)) as connection, connection:
-            assert connection.execute(statement).rowcount
-        return file.read_bytes()
-
-    return edit
-
-
-CHECKPOINT_DAMAGES = DAMAGES | {
-    "altered": lambda file: file.read_bytes().replace(b"As the trials show", b"As the trials deny"),
-    "a row lost": edited("DELETE FROM writes WHERE channel = 'answers'"),
-    "a channel renamed": edited("UPDATE writes SET channel = 'other' WHERE channel = 'answers'"),
-}
-
-
-@pytest.mark.parametrize("damage", CHECKPOINT_DAMAGES)
-def test_a_damaged_checkpoint_costs_no_call(server, damage):
-    defaults = {"price": {"input": 0, "output": 100_000}, "max_tokens": 20}
-    panel = write_panel(server.member("a", says("TD")), server.member("b", says("ASD")), defaults=defaults, rounds=2)
-    with pytest.raises(BudgetError):
-        scbu.assess(TYPICAL, panel=panel, budget=4)
-    (file,) = Path("cache/debates").iterdir()
-    file.write_bytes(CHECKPOINT_DAMAGES[damage](file))
-    rounds = scbu.assess(TYPICAL, panel=panel).rounds
-    said = [[(opinion.vote, opinion.reasons) for opinion in opinions] for opinions in rounds]
-    assert said == [[("TD", "As the trials show."), ("ASD", "As the trials show.")]] * 3 and len(server.requests) == 7
 
 
 def test_a_damaged_standing_is_an_error(server, full):

@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 
 import scbu
-from scbu.errors import ScbuError
 from scbu.evals import evaluate
+from scbu.util.errors import ScbuError
 from tests.conftest import TYPICAL, write_panel
-from tests.robustness.work import *  # noqa: F403
-from tests.support import trials
+from tests.support import disturbed
 from tests.support.batches import BatchServer
 from tests.support.cohorts import by_chance
 from tests.support.forked import Forked, scbu_command
 from tests.support.scripted import _Handler, says
+from tests.support.work import *  # noqa: F403
 
 HEAD = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n"
 # Each gets a whole reply that says ASD. The last four send its verdict, and not its end.
@@ -53,7 +53,7 @@ def test_part_of_a_reply_is_never_a_vote_and_never_cached(server, provider, cut)
         scbu.assess(TYPICAL, panel=write_panel(member))
     server.cuts = [cut]
     opinion = scbu.assess(TYPICAL, panel=write_panel(member, "rubric", strategy="vote")).rounds[0][0]
-    assert opinion.failed and opinion.vote is None and trials.entries(Path.cwd()) == []
+    assert opinion.failed and opinion.vote is None and disturbed.entries(Path.cwd()) == []
     server.cuts = [cut] * (cut != "with no length")  # That one looks complete to the SDKs, so they do not retry.
     assert scbu.assess(TYPICAL, panel=write_panel(member | {"retries": 1})).result == "TD"
 
@@ -69,7 +69,7 @@ def paid_once(server, run):
     server.hangs_up = lambda step: False
     assert run().configurations[0].failed == 0
     assert (len(server.batched) + len(server.requests), server.files, server.batches) == (9, {}, {})
-    assert trials.visible(Path("cache/batches")) == []
+    assert disturbed.visible(Path("cache/batches")) == []
 
 
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])

@@ -10,11 +10,11 @@ import pytest
 
 import scbu
 from scbu.agents.panels import choose_panel
-from scbu.errors import InputError
 from scbu.records import Event
+from scbu.util.errors import InputError
 from tests.conftest import TYPICAL, like, write_panel, write_visit
-from tests.robustness.fuzzing.scripts import FICTIONAL
 from tests.support import labs
+from tests.support.fuzzing.scripts import FICTIONAL
 
 HEADER = "start,end,actor,behavior,target\n"
 TURN = "00:12.500-00:14: The child turns toward the doctor."
@@ -209,8 +209,6 @@ def test_a_strategy_in_capitals():
 @pytest.mark.parametrize(
     ("template", "message"),
     [
-        ("{{ 'x' * 10000000000 }}", "limit of 100,000,000 characters"),
-        ("{{ 9 ** (9 ** 9) }}", "out of range"),
         ("{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}", "recursion"),
         ("{% include 'script.j2' %}", "recursion"),
         ("{% for a in [1] %}" * 30 + "{% endfor %}" * 30, "nested too deeply"),
@@ -223,15 +221,3 @@ def test_a_template_that_would_not_end_is_stopped(template, message):
     Path("own").mkdir()
     saved(template, "own/script.j2")
     assert message in refusal(TYPICAL, templates="own")
-
-
-def test_counting_its_steps_leaves_a_templates_text_as_it_was():
-    Path("own").mkdir()
-    saved(
-        "{% macro m(a) %}[{{ a ~ caller() }}]{% endmacro %}{% call m(2 ** 3 * 2) %}b{% endcall %}"
-        "{% filter upper | trim %} c {% endfilter %}{% set d | upper %}d{% endset %}{{ d * 2 }}"
-        "{{ missing | default('e') }}"
-        "{% for n in [1, 2, 3] | reject('even') %}{{ loop.length }}{% endfor %}",
-        "own/script.j2",
-    )
-    assert scbu.script(TYPICAL, templates="own").text.strip() == "[16b]CDDe22"

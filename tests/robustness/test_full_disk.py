@@ -11,9 +11,9 @@ import pytest
 
 from scbu.evals import evaluate
 from tests.conftest import FEW_RESPONSES, assess, write_visit
-from tests.robustness.work import *  # noqa: F403
-from tests.support import trials
+from tests.support import disturbed
 from tests.support.forked import Forked, scbu_command
+from tests.support.work import *  # noqa: F403
 
 PAGE = 4096
 
@@ -35,7 +35,7 @@ def leave_free(disk, size):
 def fails_plainly(done, work, folder, words):
     assert (done.code, done.out.replace("saved\n", "")) == (1, ""), done.err
     # The review's saves are not a command, so their error is the one that the app shows.
-    assert "Traceback" not in done.err or isinstance(work, trials.Saving), done.err
+    assert "Traceback" not in done.err or isinstance(work, disturbed.Saving), done.err
     line = done.err.splitlines()[-1]
     assert (words in line or "Is the disk full?" in line) and re.search(r"/cache\b|'out\b|'visit\b", line), line
     assert list(folder.rglob(".scbu-*")) == []
@@ -47,7 +47,7 @@ def recovers(work, folder, server, expected, calls):
 
 
 def test_a_full_disk_is_a_plain_error_and_the_work_goes_on_afterwards(work, server, disk, full):
-    if not full and not isinstance(work, trials.Debate):
+    if not full and not isinstance(work, disturbed.Debate):
         pytest.skip("runs with --full")
     folder = disk / "trial"
     Forked(work.run, work.prepare(folder)).succeed()
@@ -70,11 +70,11 @@ def test_a_full_disk_is_a_plain_error_and_the_work_goes_on_afterwards(work, serv
 
 
 def test_a_limit_on_the_size_of_files_is_the_same(work, server, full):
-    if not full and not isinstance(work, trials.Saving):
+    if not full and not isinstance(work, disturbed.Saving):
         pytest.skip("runs with --full")
     Forked(work.run, work.prepare(Path("calm"))).succeed()
     expected, calls = work.outcome(Path("calm")), len(server.requests)
-    largest = max(file.stat().st_size for file in trials.visible(Path("calm")))
+    largest = max(file.stat().st_size for file in disturbed.visible(Path("calm")))
     for limit in (largest // 3, largest - 100):
         server.requests.clear()
         done = Forked(work.run, folder := work.prepare(Path(str(limit))), file_limit=limit).end()
@@ -87,19 +87,19 @@ def test_a_limit_on_the_size_of_files_is_the_same(work, server, full):
 def test_an_earlier_result_outlasts_a_later_one_that_does_not_fit(kind, cohort, server, full):
     if kind == "assessment":
         assess(FEW_RESPONSES, "--model=rubric")
-        later = partial(scbu_command, *trials.Debate(server).arguments, "--strategy=vote")
+        later = partial(scbu_command, *disturbed.Debate(server).arguments, "--strategy=vote")
     elif full:
         evaluate(cohort, "rubric", out="out")
-        later = trials.Sweep(server, cohort).run
+        later = disturbed.Sweep(server, cohort).run
     else:
         pytest.skip("runs with --full")
-    before = {file: file.read_bytes() for file in trials.visible(Path("out"))}
+    before = {file: file.read_bytes() for file in disturbed.visible(Path("out"))}
     (folder := Path("elsewhere")).mkdir()
     Forked(later, folder).succeed()
     shutil.copytree(folder / "cache", "cache", dirs_exist_ok=True)
-    done = Forked(later, file_limit=max(file.stat().st_size for file in trials.visible(folder / "out")) - 200).end()
+    done = Forked(later, file_limit=max(file.stat().st_size for file in disturbed.visible(folder / "out")) - 200).end()
     assert done.code == 1 and "File too large: 'out" in done.err
-    assert {file: file.read_bytes() for file in trials.visible(Path("out"))} == before
+    assert {file: file.read_bytes() for file in disturbed.visible(Path("out"))} == before
 
 
 def test_a_full_cache_is_not_scored_as_a_visit_that_failed(clip, disk, monkeypatch):
@@ -115,10 +115,10 @@ def test_aligning_faces_on_a_full_disk_is_an_error_and_no_crash(disk, monkeypatc
     if not full:
         pytest.skip("runs with --full")
     from scbu.methods.face.faces import read_faces
-    from tests.test_face_model import draw_faces
+    from tests.methods.test_face_model import draw_faces
 
     draw_faces("faces", people=10)
     monkeypatch.setenv("SCBU_CACHE", os.fspath(disk))
     with pytest.raises(OSError, match="No space left"):
         read_faces(Path("faces"), 224, None, None, align=False)
-    assert trials.visible(disk / "faces") == []
+    assert disturbed.visible(disk / "faces") == []

@@ -14,7 +14,7 @@ from tests.conftest import ROOT, require
 @pytest.mark.parametrize(("name", "cases"), [("scripts", 300), ("replies", 600), ("codings", 600)])
 def test_fuzzing_finds_nothing(name, cases, full, tmp_path):
     require(find_spec("atheris"), "atheris")
-    command = [sys.executable, "-m", "tests.robustness.fuzzing", name, "600", "inf" if full else str(cases)]
+    command = [sys.executable, "-m", "tests.support.fuzzing", name, "600", "inf" if full else str(cases)]
     environment = os.environ | {"PYTHONPATH": str(ROOT), "PYTHONHASHSEED": "0", "POLARS_MAX_THREADS": "1"}
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=environment)
     assert done.returncode == 0, done.stderr[-3000:]

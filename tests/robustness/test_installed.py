@@ -146,7 +146,7 @@ def test_examples_overwrite_nothing():
     ],
 )
 def test_the_advice_never_sends_pip_to_look_for_our_name(origin, expected, monkeypatch):
-    from scbu import extras
+    from scbu.util import extras
 
     Path("a clone").mkdir()
     (info := Path("scbu-1.dist-info")).mkdir()

@@ -14,11 +14,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.conftest import TYPICAL, like
-from tests.robustness.work import *  # noqa: F403
 from tests.support.batches import BatchServer
 from tests.support.cohorts import by_chance
+from tests.support.disturbed import drafts, open_to_others
 from tests.support.reviewing import REVIEWER, App, reviewing
-from tests.support.trials import drafts, open_to_others
+from tests.support.work import *  # noqa: F403
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def interrupt(process, number=signal.SIGINT):
     process.wait(60)
     seconds, said = time.monotonic() - start, process.stderr.read()
     print(f"ended after {seconds:.2f} s")
-    assert process.returncode == -number and seconds < 3
+    assert process.returncode == 128 + number and seconds < 3
     assert not any(word in said for word in ("Traceback", "Interrupt", "Aborted", "Error", "scbu:")), said
     assert [path for path in Path().rglob(".scbu-*") if path.suffix != ".lock"] == []
 
@@ -115,7 +115,7 @@ def test_while_a_model_runs_in_the_process(long):
 )
 def test_while_files_are_worked_on(long, clip, command, sign):
     if "faces" in command:
-        from tests.test_face_model import draw_faces
+        from tests.methods.test_face_model import draw_faces
 
         draw_faces("faces")
     with started(*command.replace("CLIP", str(clip)).split()) as process:
@@ -164,7 +164,7 @@ def test_an_upload_that_is_cut_short_leaves_no_video(clips, ending, full):
 def test_a_forked_worker_that_is_told_to_stop_does_not_stop_the_command():
     program = """
 import multiprocessing, time
-from scbu.interrupts import stop_on_signals
+from scbu.util.interrupts import stop_on_signals
 stop_on_signals()
 (worker := multiprocessing.get_context("fork").Process(target=time.sleep, args=[60])).start()
 time.sleep(0.3), worker.terminate(), worker.join(), time.sleep(0.1)

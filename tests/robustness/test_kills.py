@@ -5,9 +5,9 @@ import shutil
 import time
 from pathlib import Path
 
-from tests.robustness.work import *  # noqa: F403
+from tests.support.disturbed import drafts, entries, replies
 from tests.support.forked import Forked
-from tests.support.trials import drafts, entries, replies
+from tests.support.work import *  # noqa: F403
 
 
 def test_a_killed_command_leaves_nothing_torn_and_its_rerun_ends_the_same(work, server, full):

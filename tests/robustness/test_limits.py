@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from tests.conftest import ROOT
-from tests.robustness.limits import LIMITS
+from tests.support.limits import LIMITS
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads its peak memory from /proc")
 
 
 def attempt(name, size):
-    command = [sys.executable, "-m", "tests.robustness.limits", name, str(size)]
+    command = [sys.executable, "-m", "tests.support.limits", name, str(size)]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert done.returncode == 0, done.stderr[-2000:]
     seconds, megabytes, refusal = json.loads(done.stdout)

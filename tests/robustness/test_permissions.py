@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT, TYPICAL
-from tests.robustness.work import *  # noqa: F403
-from tests.support import trials
+from tests.support import disturbed
 from tests.support.cohorts import by_chance
 from tests.support.forked import Forked, scbu_command
+from tests.support.work import *  # noqa: F403
 
 QUICK = [
     "assess visit --model MODEL --model rubric",
@@ -34,13 +34,13 @@ LONG = [
 
 
 def review_with_uploads(clip):
-    from scbu.pipeline import setting_up
-    from scbu.pipeline.reviewing import Desk
+    from scbu.review import visit_setup
+    from scbu.review.visit_review import VisitReview
 
-    trials.Saving().run()
+    disturbed.Saving().run()
     with clip.open("rb") as first, clip.open("rb") as second:
-        desk = Desk(setting_up.new_visit(Path(), "new", "a.mp4", first), {})
-        setting_up.add_recording(desk, desk.revision, "A reviewer", "b.mp4", second)
+        desk = VisitReview(visit_setup.new_visit(Path(), "new", "a.mp4", first), {})
+        visit_setup.add_recording(desk, desk.revision, "A reviewer", "b.mp4", second)
 
 
 def write_inputs(command):
@@ -49,12 +49,12 @@ def write_inputs(command):
     brief = {"epochs": 1, "batch": 256, "learning_rate": 0.03}
     Path("gaze.yaml").write_text(json.dumps({"rate": 2, "windows": 5, "shifts": 5, "hidden": 2, "schedule": brief}))
     if "train face" in command:
-        from tests.test_face_model import draw_faces
+        from tests.methods.test_face_model import draw_faces
 
         draw_faces("faces", people=12)
     if "eye-contact" in command:
         from scbu.methods.eye_contact.study import read_recipe
-        from tests.test_eye_contact_training import changed
+        from tests.methods.test_eye_contact_training import changed
 
         Path("contact.yaml").write_text(changed(read_recipe("small"), (1, 1)).model_dump_json())
 
@@ -74,4 +74,4 @@ def test_nothing_is_open_to_others(command, umask, request, server, full):
     done = Forked(work, umask=umask).end()
     assert done.code == 0, done.err
     made = set(Path().rglob("*")) - before
-    assert made and set(trials.open_to_others(*made)) == set()
+    assert made and set(disturbed.open_to_others(*made)) == set()

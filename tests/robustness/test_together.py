@@ -10,18 +10,18 @@ from pathlib import Path
 import pytest
 
 import scbu
-from scbu.pipeline import setting_up
-from scbu.pipeline.results import write_result
-from scbu.pipeline.reviewing import ConflictError, Desk
+from scbu.pipeline.assess import write_result
+from scbu.review import visit_setup
+from scbu.review.visit_review import ConflictError, VisitReview
 from tests.conftest import FEW_RESPONSES, TYPICAL, like
-from tests.robustness.work import *  # noqa: F403
-from tests.support import trials
+from tests.support import disturbed
 from tests.support.forked import Forked
 from tests.support.reviewing import REVIEWER, reviewing
+from tests.support.work import *  # noqa: F403
 
 
 def test_the_same_command_three_times_at_once_pays_once(work, server, full):
-    if isinstance(work, trials.Saving) or not (full or isinstance(work, trials.Debate)):
+    if isinstance(work, disturbed.Saving) or not (full or isinstance(work, disturbed.Debate)):
         pytest.skip("two apps are tried below" if full else "runs with --full")
     Forked(work.run, work.prepare(Path("calm"))).succeed()
     expected, calls = work.outcome(Path("calm")), len(server.requests)
@@ -77,7 +77,7 @@ def test_nor_does_a_kill_at_any_step_mix_them(results, full):
 def test_two_apps_on_one_visit_keep_every_change_that_they_said_was_saved(server, full):
     if not full:
         pytest.skip("runs with --full")
-    models = [argument for argument in trials.Debate(server).arguments if str(argument).startswith("--model")]
+    models = [argument for argument in disturbed.Debate(server).arguments if str(argument).startswith("--model")]
 
     def keep_correcting(app, starts):
         for start in starts:
@@ -103,13 +103,13 @@ def test_of_two_uploads_at_once_the_refused_one_takes_nothing_with_it(clips):
             if not pieces[1:]:
                 return pieces.pop() if pieces else b""
             with (clips / "neutral_to_smile.mp4").open("rb") as other:
-                setting_up.add_recording(Desk(visit, {}), revision, REVIEWER, "a.mp4", other)
+                visit_setup.add_recording(VisitReview(visit, {}), revision, REVIEWER, "a.mp4", other)
             return pieces.pop()
 
     visit, pieces = like(TYPICAL), [b"", (clips / "head_turn.gif").read_bytes()]
-    revision = Desk(visit, {}).revision
+    revision = VisitReview(visit, {}).revision
     with pytest.raises(ConflictError):
-        setting_up.add_recording(Desk(visit, {}), revision, REVIEWER, "b.mp4", Slow())
-    (video,) = Desk(visit, {}).visit.videos
+        visit_setup.add_recording(VisitReview(visit, {}), revision, REVIEWER, "b.mp4", Slow())
+    (video,) = VisitReview(visit, {}).visit.videos
     assert video.path.read_bytes() == (clips / "neutral_to_smile.mp4").read_bytes()
     assert sorted(file.name for file in visit.iterdir()) == ["events.csv", "review", "view-1.mp4", "visit.yaml"]

@@ -8,9 +8,9 @@ from scbu.agents.rubric import read_by_rubric
 from scbu.agents.verdict import conclude
 from scbu.formats.document import Document
 from scbu.paradigms.codes import Translator
-from scbu.paradigms.loading import load_protocol
-from scbu.pipeline.case import Case
-from scbu.pipeline.scripting import script_of_case
+from scbu.paradigms.protocol_files import load_protocol
+from scbu.pipeline.script import script_of_visit
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import CodeMap, Event, Opinion, Panel, Visit
 
 LENGTH = 20
@@ -29,8 +29,8 @@ class Generated:
     def script(self):
         visit = Visit(child={"age_months": 22}, events=["made-up.csv"], coded=self.coded and list(self.coded))
         documents = [Document("made up", self.events)]
-        return script_of_case(
-            Case(Path(), visit, self.protocol, CodeMap(), Translator(self.protocol, CodeMap()), documents)
+        return script_of_visit(
+            LoadedVisit(Path(), visit, self.protocol, CodeMap(), Translator(self.protocol, CodeMap()), documents)
         )
 
 

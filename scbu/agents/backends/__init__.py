@@ -8,10 +8,10 @@ from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 from urllib.parse import urlsplit
 
-from scbu import progress
-from scbu.errors import InputError, ScbuError
-from scbu.plugins import load_plugin
 from scbu.records import Completion, Member, Message, Record
+from scbu.util import progress
+from scbu.util.errors import InputError, ScbuError
+from scbu.util.plugins import load_plugin
 
 __all__ = [
     "Backend",

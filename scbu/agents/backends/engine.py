@@ -7,9 +7,9 @@ from typing import Any
 import torch
 import transformers
 
-from scbu import hub, progress
 from scbu.agents.backends import Completion, ContextError
 from scbu.records import Message
+from scbu.util import hub, progress
 
 _PREFILL_CHUNK = 256
 

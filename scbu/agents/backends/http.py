@@ -27,8 +27,8 @@ from scbu.agents.backends import (
 )
 from scbu.agents.backends.serving import Get, Served, ask_server
 from scbu.agents.backends.versions import Versions
-from scbu.errors import InputError
 from scbu.records import Member, Message
+from scbu.util.errors import InputError
 
 _PLAIN_HEADERS = ("host", "accept", "connection", "content-", "user-agent", "anthropic-version")
 _OVERFLOW = re.compile(

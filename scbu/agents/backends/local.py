@@ -9,11 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scbu import hub
 from scbu.agents.backends import Backend, BackendError, Completion, ContextError, Request
 from scbu.agents.backends.versions import Versions, file_stamps
-from scbu.errors import InputError, needs_extra
 from scbu.records import Member, Message
+from scbu.util import hub
+from scbu.util.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
     from scbu.agents.backends.engine import Engine

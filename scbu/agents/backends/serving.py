@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from scbu.agents.backends import ports
 from scbu.agents.backends.versions import file_stamps
-from scbu.files import digest
+from scbu.util.files import digest
 
 _PROVIDERS = ("openai", "anthropic", "google", "deepseek", "moonshot", "mistralai", "azure")
 Get = Callable[[str], Any]

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from scbu.cache import Cached
-from scbu.files import digest
 from scbu.records import Record
+from scbu.util.cache import Cached
+from scbu.util.files import digest
 
 
 class _Seen(Record):

@@ -4,33 +4,34 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 
-from scbu import progress
 from scbu.agents.backends import Backend, ContextError, Request
 from scbu.agents.batches.queue import Asks, Queue
 from scbu.agents.batches.services import pauses, service_of
-from scbu.agents.calls import cache_entry, check_fit
-from scbu.agents.spending import Ledger
-from scbu.cache import Origin
+from scbu.agents.budget import Budget
+from scbu.agents.client import cache_entry, check_fit
+from scbu.util import progress
+from scbu.util.cache import Origin
 
 
-def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin]]], ledger: Ledger) -> None:
+def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin]]], budget: Budget) -> None:
     """Send each member's uncached calls as batches, and wait. What brings no reply is left for an ordinary call."""
     wanted: defaultdict[tuple[str, Backend], Asks] = defaultdict(dict)
     for name, backend, request, occasion, origins in calls:
         with suppress(ContextError):
             check_fit(name, backend, request)
-            (entry := cache_entry(name, backend, request, occasion)).claim(origins)
+            entry = cache_entry(name, backend, request, occasion, origins)
+            entry.claim()
             wanted[name, backend][entry.key] = request, occasion
     with ExitStack() as locks:
         queues = []
         for (name, backend), asks in sorted(wanted.items(), key=lambda pair: pair[0][0]):
             if service := service_of(backend):
-                queues.append(queue := Queue(name, service, asks, ledger))
+                queues.append(queue := Queue(name, service, asks, budget))
                 locks.enter_context(queue.held())
                 queue.take_stock()
             else:
                 progress.log.warning("%s has no batch interface, and is called directly.", name)
-        with ledger.holding(sum(queue.highest_cost() for queue in queues)):
+        with budget.holding(sum(queue.highest_cost() for queue in queues)):
             for queue in queues:
                 queue.submit()
             _wait(queues)

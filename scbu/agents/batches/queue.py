@@ -8,16 +8,16 @@ from datetime import UTC, datetime
 
 import httpx2
 
-from scbu import progress
 from scbu.agents.backends import BackendError, Request, estimate_tokens
+from scbu.agents.batches.pending import PendingBatch, Size, tickets_of
 from scbu.agents.batches.services import Bodies, Service
-from scbu.agents.calls import call, encodable_reply, keep, pieces_in, reply_entry, was_cut
-from scbu.agents.spending import Ledger, charge_for, highest_cost
-from scbu.agents.tickets import Size, Ticket, tickets_of
-from scbu.cache import Cached
-from scbu.errors import ScbuError
-from scbu.files import digest
+from scbu.agents.budget import Budget, charge_for, highest_cost
+from scbu.agents.client import call, encodable_reply, keep, pieces_in, reply_entry, was_cut
 from scbu.records import Completion, Exchange
+from scbu.util import progress
+from scbu.util.cache import Cached
+from scbu.util.errors import ScbuError
+from scbu.util.files import digest
 
 PRICE = 0.5
 """Of the list price, at both providers."""
@@ -30,11 +30,11 @@ Asks = dict[str, tuple[Request, str]]
 class Queue:
     """One member's batches."""
 
-    def __init__(self, name: str, service: Service, asks: Asks, ledger: Ledger) -> None:
-        self._name, self._service, self._backend, self._ledger = name, service, service.backend, ledger
+    def __init__(self, name: str, service: Service, asks: Asks, budget: Budget) -> None:
+        self._name, self._service, self._backend, self._budget = name, service, service.backend, budget
         self._asks, member = asks, service.backend.member
         self._key = digest(name, member.model, member.sampling, service.backend.address)
-        self.tickets: dict[str, Ticket] = {}
+        self.tickets: dict[str, PendingBatch] = {}
         """By the provider's id."""
 
     def held(self) -> AbstractContextManager[None]:
@@ -50,18 +50,18 @@ class Queue:
         self._asks = {key: ask for key, ask in self._asks.items() if not (key in sent or reply_entry(key).is_whole())}
         if self._asks:
             request, occasion = self._asks.pop(next(iter(self._asks)))
-            if problem := call(self._name, self._backend, request, occasion, self._ledger).error:
+            if problem := call(self._name, self._backend, request, occasion, self._budget).error:
                 raise ScbuError(f"{self._name} is sent no batch, since a first call failed: {problem}")
 
     def highest_cost(self) -> float:
         """The most that what is left to send can cost, where there is a budget."""
         sizes = ((estimate_tokens(r.messages), r.max_tokens) for r, _ in self._asks.values())
-        return 0 if self._ledger.budget is None else PRICE * sum(highest_cost(self._backend, *s) or 0 for s in sizes)
+        return 0 if self._budget.limit is None else PRICE * sum(highest_cost(self._backend, *s) or 0 for s in sizes)
 
     def submit(self) -> None:
         """Send what is left."""
         for bodies in self._parts():
-            ticket = Ticket(
+            ticket = PendingBatch(
                 queue=self._key,
                 name=uuid.uuid4().hex,
                 address=self._backend.address,
@@ -89,7 +89,7 @@ class Queue:
                 self._close(batch)
         return bool(self.tickets)
 
-    def _resume(self, ticket: Ticket) -> None:
+    def _resume(self, ticket: PendingBatch) -> None:
         with self._asking():
             batch = ticket.batch or self._service.find(ticket)
         if batch is None:
@@ -99,11 +99,11 @@ class Queue:
         if all(reply_entry(key).is_whole() for key in ticket.occasions):
             self._close(batch)
 
-    def _await(self, batch: str, ticket: Ticket) -> None:
+    def _await(self, batch: str, ticket: PendingBatch) -> None:
         self.tickets[batch] = ticket.model_copy(update={"batch": batch})
         self.tickets[batch].save()
 
-    def _keep(self, batch: str, ticket: Ticket) -> None:
+    def _keep(self, batch: str, ticket: PendingBatch) -> None:
         # As it is now, since a visit may have been forgotten during the wait.
         missing = next((dict(now.occasions) for now in tickets_of(self._key) if now.name == ticket.name), {})
         unusable = 0
@@ -131,7 +131,7 @@ class Queue:
             cost=charge.cost and PRICE * charge.cost,
             unmetered=charge.unmetered,
         )
-        self._ledger.record(exchange, exchange.cost or 0)
+        self._budget.record(exchange, exchange.cost or 0)
         return exchange
 
     def _close(self, batch: str) -> None:
@@ -154,7 +154,7 @@ class Queue:
             yield part
 
     @contextmanager
-    def _asking(self, ticket: Ticket | None = None) -> Iterator[None]:
+    def _asking(self, ticket: PendingBatch | None = None) -> Iterator[None]:
         try:
             yield
         except (self._backend.sdk_error, httpx2.HTTPError, json.JSONDecodeError) as error:

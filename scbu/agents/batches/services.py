@@ -9,13 +9,13 @@ from datetime import timedelta
 from itertools import takewhile
 from typing import Any
 
-from scbu import progress
 from scbu.agents.backends import Backend, BackendError, Completion
 from scbu.agents.backends.anthropic import AnthropicBackend
 from scbu.agents.backends.faults import may_be_billed, status_in
 from scbu.agents.backends.http import HttpBackend
 from scbu.agents.backends.openai import OpenAIBackend
-from scbu.agents.tickets import Ticket
+from scbu.agents.batches.pending import PendingBatch
+from scbu.util import progress
 
 Bodies = dict[str, dict[str, Any]]
 """Requests, by their names in the cache."""
@@ -43,7 +43,7 @@ class Service(ABC):
         """The new batch's id."""
 
     @abstractmethod
-    def find(self, ticket: Ticket) -> str | None:
+    def find(self, ticket: PendingBatch) -> str | None:
         """The id of a batch whose sending was cut short, if the provider took it."""
 
     @abstractmethod
@@ -84,7 +84,7 @@ class _OpenAI(Service):
                 self._client.files.delete(file.id)
             raise
 
-    def find(self, ticket: Ticket) -> str | None:
+    def find(self, ticket: PendingBatch) -> str | None:
         since = (ticket.at - _SLACK).timestamp()
         for batch in takewhile(lambda batch: batch.created_at >= since, self._client.batches.list(limit=100)):
             if (batch.metadata or {}).get("scbu") == ticket.name:
@@ -133,7 +133,7 @@ class _Anthropic(Service):
         requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
         return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
 
-    def find(self, ticket: Ticket) -> str | None:
+    def find(self, ticket: PendingBatch) -> str | None:
         """A batch here has no label. One of the right time and size is known by its requests, once it has ended."""
         recent = takewhile(lambda b: b.created_at >= ticket.at - _SLACK, self._client.messages.batches.list(limit=100))
         for batch in sorted(recent, key=lambda batch: abs(batch.created_at - ticket.at)):

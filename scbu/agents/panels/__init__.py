@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from scbu.errors import InputError
-from scbu.files import explain, read_yaml
 from scbu.records import AnyPath, Panel
+from scbu.util.errors import InputError
+from scbu.util.files import explain, read_yaml
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml"))}
 

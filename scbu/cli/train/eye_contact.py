@@ -8,7 +8,7 @@ import typer
 
 from scbu.cli.options import Json
 from scbu.cli.output import printable
-from scbu.errors import InputError, needs_extra
+from scbu.util.errors import InputError, needs_extra
 
 
 def command(

@@ -23,7 +23,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Train, prune, quantise and test the multi-scale face model."""
-    from scbu.methods.face.training import train_face
+    from scbu.api import train_face
 
     results = train_face(folder, out, preset=preset, positive=positive, subject=subject, align=align, seed=seed)
     if as_json:

@@ -10,8 +10,8 @@ import numpy as np
 
 from scbu.evals.grid import in_words
 from scbu.evals.output.tables import TITLES
-from scbu.pages import Page
-from scbu.records.evaluation import Difference, Evaluation, Score
+from scbu.evals.records.evaluation import Difference, Evaluation, Score
+from scbu.report.pages import Page
 
 _BLUE, _GREY, _RUST = "#1d4f91", "#6b7482", "#9a3412"
 _ALONG = {"shots": "Labelled examples", "threshold": "Emotion threshold"}

@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from scbu import pages
 from scbu.evals.output import figures
 from scbu.evals.output.formats import as_latex, flat
 from scbu.evals.output.tables import tables_of
+from scbu.evals.records.evaluation import Evaluation
+from scbu.evals.records.manifest import Manifest, ReportingItem
 from scbu.formats.table_writer import as_csv
-from scbu.pages import Link, Page
-from scbu.records.evaluation import Evaluation
-from scbu.records.manifest import Manifest, ReportingItem
-from scbu.report import dollars
+from scbu.report import dollars, pages
+from scbu.report.pages import Link, Page
 
 _KIND = "eval"
 _TABLES = "differences|results|in-use|repeats|comparisons|subgroups|usage|mistakes"
@@ -56,12 +55,12 @@ def _mistakes(page: Page, found: Evaluation) -> None:
     )
     for row in rows:
         cases = (
-            {"Visit": Link(case.visit, case.report) if case.report else case.visit, "Row": str(case.row)}
-            | {"Label": case.label, "Leaning": case.leaning or "none", "Result": case.failure or case.result}
-            for case in row.mistakes
+            {"Visit": Link(loaded.visit, loaded.report) if loaded.report else loaded.visit, "Row": str(loaded.row)}
+            | {"Label": loaded.label, "Leaning": loaded.leaning or "none", "Result": loaded.failure or loaded.result}
+            for loaded in row.mistakes
         )
         page.table(cases, f"{row.name}: {len(row.mistakes)} of {row.n}")
-    if every := [flat({"method": row.name, **dict(case)}) for row in rows for case in row.mistakes]:
+    if every := [flat({"method": row.name, **dict(loaded)}) for row in rows for loaded in row.mistakes]:
         page.files["tables/mistakes.csv"] = as_csv(every, found.simulated)
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from scbu.evals.output.tables import Percent, Row, Table
-from scbu.pages import shown
 from scbu.records.cohort import FORMAT
+from scbu.report.pages import shown
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}

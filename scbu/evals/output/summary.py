@@ -3,11 +3,11 @@
 from tabulate import tabulate
 
 from scbu.evals.output.tables import tables_of
-from scbu.pages import shown
+from scbu.evals.records.evaluation import Evaluation, Forecast
 from scbu.records.cohort import SIMULATED
-from scbu.records.evaluation import Evaluation, Forecast
 from scbu.report import dollars
 from scbu.report.models import privacy
+from scbu.report.pages import shown
 
 
 def render_evaluation(found: Evaluation) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scbu.records.evaluation import Comparison, Difference, Evaluation, Figures, Interval, Score
+from scbu.evals.records.evaluation import Comparison, Difference, Evaluation, Figures, Interval, Score
 
 TITLES = {"accuracy": "Accuracy", "f1": "F1", "sensitivity": "Sensitivity", "specificity": "Specificity"}
 

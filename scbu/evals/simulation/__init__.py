@@ -6,18 +6,18 @@ from random import Random
 
 import yaml
 
-from scbu import progress
-from scbu.drafts import write_private
-from scbu.errors import InputError
 from scbu.evals.simulation.behaviour import draw_captions, draw_events
 from scbu.evals.simulation.children import draw_traits
 from scbu.evals.simulation.feeling import draw_log
 from scbu.formats import events_csv, log_parquet
+from scbu.formats.cohort import MAX_VISITS
 from scbu.formats.table_writer import as_csv, simulated_cohort
-from scbu.paradigms.loading import load_protocol
-from scbu.pipeline.cohorts import MAX_VISITS
+from scbu.paradigms.protocol_files import load_protocol
 from scbu.records import AnyPath, Vote
 from scbu.records.cohort import SIMULATED
+from scbu.util import progress
+from scbu.util.atomic import write_private
+from scbu.util.errors import InputError
 
 
 def simulate(out: AnyPath, asd: int = 71, td: int = 24, seed: int = 0) -> Path:

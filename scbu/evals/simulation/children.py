@@ -6,8 +6,8 @@ from math import copysign, exp, log, sqrt
 from pathlib import Path
 from random import Random
 
-from scbu.files import read_yaml
 from scbu.records import Child, Record, Vote
+from scbu.util.files import read_yaml
 
 _ByLabel = tuple[float, float]
 _PAPERS_GROUPS = (24, 71)

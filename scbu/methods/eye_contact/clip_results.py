@@ -9,9 +9,9 @@ import numpy as np
 from scbu.methods.eye_contact.sessions import Session
 from scbu.methods.eye_contact.statistics import F1, FIGURES, classify, mean_of, over_folds, paired
 from scbu.methods.eye_contact.validating import Outcome
+from scbu.methods.training import metrics
 from scbu.perception.fusion import Scores, fuse
 from scbu.records.training import Estimate
-from scbu.training import metrics
 
 STREAM_SETS = {"rgb": [0], "flow": [1], "both": [0, 1]}
 Row = dict[str, Any]

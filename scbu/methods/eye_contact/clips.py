@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scbu import intervals
-from scbu.errors import InputError
-from scbu.intervals import Span
 from scbu.methods.eye_contact.films import Film, Frames
 from scbu.methods.eye_contact.sessions import Session, Truth
+from scbu.methods.training import splits
 from scbu.records.eye_contact import Recipe
-from scbu.training import splits
+from scbu.util import intervals
+from scbu.util.errors import InputError
+from scbu.util.intervals import Span
 
 FOLDS = 5
 

@@ -6,8 +6,6 @@ from pathlib import Path
 import av
 import numpy as np
 
-from scbu import progress
-from scbu.drafts import private_draft, write_private
 from scbu.formats import events_csv
 from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.eye_contact.drawing import SIDE, Camera
@@ -16,6 +14,8 @@ from scbu.perception.plugin import Image
 from scbu.perception.snippets import RENDERED
 from scbu.records import Event
 from scbu.records.event import MUTUAL_GAZE
+from scbu.util import progress
+from scbu.util.atomic import private_draft, write_private
 
 
 def render_cohort(folder: Path, seed: int, children: int, seconds: float = 24) -> Path:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
-from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.sessions import Truth
 from scbu.methods.reading import covered
 from scbu.perception import fusion
 from scbu.records.eye_contact import Finding
+from scbu.util.intervals import Span, shared
 
 _WINDOWS = (0, 0.5, 1.0)
 """Seconds over which averaging is tried."""

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
-from scbu import progress
-from scbu.files import cache_folder
 from scbu.methods.eye_contact.films import Film, Frames
 from scbu.methods.eye_contact.network import Consensus, Stream
-from scbu.training.loop import device
+from scbu.methods.training.loop import device
+from scbu.util import progress
+from scbu.util.files import cache_folder
 
 _BATCH = 32
 

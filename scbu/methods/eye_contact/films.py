@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from scbu.cache import Cached
-from scbu.errors import InputError
-from scbu.files import digest
 from scbu.perception import registry, snippets
 from scbu.perception.plugin import Image
 from scbu.records.eye_contact import Sampling
 from scbu.records.visit import Recording
+from scbu.util.cache import Cached
+from scbu.util.errors import InputError
+from scbu.util.files import digest
 
 Frames = NDArray[np.intp]
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from scbu.methods.eye_contact.network import Stream
+from scbu.methods.training.metrics import Floats
 from scbu.perception.plugin import Image
-from scbu.training.metrics import Floats
 
 
 def heat_map(stream: Stream, layer: nn.Module, snippet: Image) -> Floats:

@@ -13,10 +13,10 @@ from scbu.methods.eye_contact.clips import Clip
 from scbu.methods.eye_contact.feeding import ComputedFeed, Feed, Sample, Segmented
 from scbu.methods.eye_contact.network import Backbone, TwoStreams
 from scbu.methods.eye_contact.sessions import Session
+from scbu.methods.training import loop
 from scbu.perception.contact_model import as_logits
 from scbu.perception.fusion import Scores
 from scbu.records.eye_contact import STREAMS, Recipe
-from scbu.training import loop
 
 
 @dataclass

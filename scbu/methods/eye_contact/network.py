@@ -8,10 +8,10 @@ from torch.nn import functional
 from transformers import ResNetConfig, ResNetModel
 from transformers.models.resnet.modeling_resnet import ResNetStage
 
+from scbu.methods.training import export
 from scbu.perception import registry
 from scbu.perception.snippets import STILL
 from scbu.records.eye_contact import Recipe, StreamRecipe
-from scbu.training import export
 
 _ARCHITECTURE = {"embedding_size", "hidden_sizes", "depths", "layer_type", "hidden_act"}
 _ARCHITECTURE |= {"downsample_in_first_stage", "downsample_in_bottleneck"}

@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve
 
-from scbu import intervals
 from scbu.methods.eye_contact.clip_results import STREAM_SETS, ClipResults, Row
 from scbu.methods.eye_contact.episodes import Scan
 from scbu.methods.eye_contact.gradcam import heat_map
 from scbu.methods.eye_contact.network import TwoStreams
 from scbu.methods.eye_contact.statistics import F1, mean_of
 from scbu.methods.eye_contact.validating import Outcome
-from scbu.pages import FAINT
+from scbu.methods.training import plots
 from scbu.perception import fusion
 from scbu.records.eye_contact import STREAMS, Finding
-from scbu.training import plots
+from scbu.report.pages import FAINT
+from scbu.util import intervals
 
 
 def views(figure: Figure, clips: ClipResults, episodes: Sequence[Row]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from scbu.methods.eye_contact import plots
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.validating import Outcome, load_fold
-from scbu.pages import Page
+from scbu.report.pages import Page
 
 SYNTHETIC = "Synthetic: every figure is from rendered scenes. They show that the method runs, not clinical accuracy."
 RECORDED = "Research use. These figures hold for this cohort, room and coding, and are not clinically validated."

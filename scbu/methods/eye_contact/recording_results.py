@@ -5,17 +5,17 @@ from itertools import combinations
 
 import numpy as np
 
-from scbu import intervals
-from scbu.agreement.statistics import icc, kappa
-from scbu.intervals import shared
 from scbu.methods.eye_contact.clip_results import Row
 from scbu.methods.eye_contact.episodes import Scan, matches
 from scbu.methods.eye_contact.sessions import Session
 from scbu.methods.eye_contact.statistics import mean_of, over_folds
 from scbu.methods.eye_contact.validating import Outcome
 from scbu.methods.reading import covered
+from scbu.methods.training import metrics
+from scbu.paradigms.agreement.statistics import icc, kappa
 from scbu.records.eye_contact import Finding
-from scbu.training import metrics
+from scbu.util import intervals
+from scbu.util.intervals import shared
 
 
 def by_view_count(outcomes: Sequence[Outcome]) -> Iterator[Row]:

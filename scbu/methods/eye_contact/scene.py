@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
-from scbu import intervals
+from scbu.util import intervals
 
 Vectors = NDArray[np.float64]
 FPS = 10

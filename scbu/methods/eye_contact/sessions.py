@@ -3,23 +3,23 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scbu import intervals, progress
-from scbu.errors import InputError
+from scbu.formats.cohort import read_cohort
 from scbu.formats.visit_yaml import beside
-from scbu.intervals import Span, shared
 from scbu.methods.eye_contact.films import Film
 from scbu.methods.reading import read_each
 from scbu.paradigms import coverage
 from scbu.perception.alignment import align
 from scbu.perception.media import describe
 from scbu.perception.snippets import is_rendered
-from scbu.pipeline.case import Case
-from scbu.pipeline.cohorts import read_cohort
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import ADULTS, Settings
-from scbu.records.cohort import Entry
+from scbu.records.cohort import CohortRow
 from scbu.records.event import MUTUAL_GAZE
 from scbu.records.eye_contact import MOST_VIEWS, Adult, Sampling
 from scbu.records.visit import Recording
+from scbu.util import intervals, progress
+from scbu.util.errors import InputError
+from scbu.util.intervals import Span, shared
 
 
 @dataclass(frozen=True)
@@ -66,29 +66,31 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session
     return sessions
 
 
-def _open(row: Entry, table: Path, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:
-    case = Case.open(row.path, {"observation": row.observation})
-    if not (case.visit.events and 0 < len(case.visit.videos) <= MOST_VIEWS):
+def _open(row: CohortRow, table: Path, adult: Adult) -> tuple[list[Recording], float, Truth, Truth | None]:
+    loaded = LoadedVisit.open(row.path, {"observation": row.observation})
+    if not (loaded.visit.events and 0 < len(loaded.visit.videos) <= MOST_VIEWS):
         raise InputError(f"{row.path}: needs a visit.yaml with 'events:' and from 1 to {MOST_VIEWS} 'videos:'")
-    recordings, notes = align([describe(video) for video in case.visit.videos])
+    recordings, notes = align([describe(video) for video in loaded.visit.videos])
     for note in notes:
         progress.log.info("%s: %s", row.path, note)
     seconds = max(recording.video.offset + recording.seconds for recording in recordings)
     second = None
     if other := row.groups.get("second coding"):
-        shared_settings = Settings(codes=case.visit.codes, protocol=case.visit.protocol, observation=row.observation)
-        second = _truth(Case.open(beside(table, Path(other)), shared_settings), adult, seconds)
-    return recordings, seconds, _truth(case, adult, seconds), second
+        shared_settings = Settings(
+            codes=loaded.visit.codes, protocol=loaded.visit.protocol, observation=row.observation
+        )
+        second = _truth(LoadedVisit.open(beside(table, Path(other)), shared_settings), adult, seconds)
+    return recordings, seconds, _truth(loaded, adult, seconds), second
 
 
-def _truth(case: Case, adult: Adult, seconds: float) -> Truth:
-    events = case.corrected(case.human_coding()).events
+def _truth(loaded: LoadedVisit, adult: Adult, seconds: float) -> Truth:
+    events = loaded.corrected(loaded.human_coding()).events
     contacts = [event for event in events if event.behavior == MUTUAL_GAZE]
     # A lab's own word for eye contact would otherwise make every contact a clip without any.
-    if not contacts and (unknown := coverage.unplaced_note(events, case.protocol)):
-        raise InputError(f"{case.events_file}: has no '{MUTUAL_GAZE}'. {unknown}")
+    if not contacts and (unknown := coverage.unplaced_note(events, loaded.protocol)):
+        raise InputError(f"{loaded.events_file}: has no '{MUTUAL_GAZE}'. {unknown}")
     for event in contacts:
-        where = f"{case.events_file}: the '{MUTUAL_GAZE}' at {event.start:g} s"
+        where = f"{loaded.events_file}: the '{MUTUAL_GAZE}' at {event.start:g} s"
         if event.actor != "child" or event.target not in ADULTS or event.start == event.end:
             raise InputError(f"{where} needs the actor 'child', the target 'doctor' or 'parent', and a length")
         if event.start >= seconds:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
+from scbu.methods.training.metrics import Floats
 from scbu.records.training import Estimate
-from scbu.training.metrics import Floats
 
 FIGURES = ("accuracy", "precision", "recall", "f1", "other_precision", "other_recall", "other_f1")
 F1 = FIGURES.index("f1")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import torch
 
-from scbu import intervals
 from scbu.methods.eye_contact import demonstration, presenting, recording_results
 from scbu.methods.eye_contact.clip_results import ClipResults, Row
 from scbu.methods.eye_contact.clips import cut, deal
@@ -16,12 +15,13 @@ from scbu.methods.eye_contact.network import Backbone
 from scbu.methods.eye_contact.sessions import Session, read_sessions
 from scbu.methods.eye_contact.statistics import F1, classify
 from scbu.methods.eye_contact.validating import Outcome, Validation, load_fold
-from scbu.pages import Page, check_folder
+from scbu.methods.training import export
+from scbu.methods.training.presets import read_preset
 from scbu.perception.fusion import fuse
 from scbu.records import AnyPath
 from scbu.records.eye_contact import Adult, ContactCard, Recipe
-from scbu.training import export
-from scbu.training.presets import read_preset
+from scbu.report.pages import Page, check_folder
+from scbu.util import intervals
 
 _KIND = "train eye-contact"
 

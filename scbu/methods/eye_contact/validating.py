@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import f1_score
 
-from scbu import progress
-from scbu.errors import InputError
-from scbu.files import digest
 from scbu.methods.eye_contact.clips import Clip, Fold
 from scbu.methods.eye_contact.episodes import Scan, choose_finding
 from scbu.methods.eye_contact.learning import Learner
 from scbu.methods.eye_contact.network import TwoStreams
+from scbu.methods.training import export
+from scbu.methods.training.loop import History
 from scbu.perception.fusion import Scores, fuse
 from scbu.records.eye_contact import Adult, ContactCard
-from scbu.training import export
-from scbu.training.loop import History
+from scbu.util import progress
+from scbu.util.errors import InputError
+from scbu.util.files import digest
 
 
 class FoldCard(ContactCard):

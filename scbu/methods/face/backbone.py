@@ -4,10 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scbu.errors import InputError
 from scbu.methods.face.network import MultiScale
+from scbu.methods.training.export import pretrained
 from scbu.records.face_model import FaceSettings, Shape
-from scbu.training.export import pretrained
+from scbu.util.errors import InputError
 
 _NAMES = {
     "before_attention": "norm1",

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
-from scbu import progress
-from scbu.cache import Cached, Origin
-from scbu.cache.origins import mark
-from scbu.errors import InputError, needs_extra
-from scbu.files import digest
 from scbu.records.face_model import SMILE_LABELS
+from scbu.util import progress
+from scbu.util.cache import Cached, Origin
+from scbu.util.cache.provenance import mark
+from scbu.util.errors import InputError, needs_extra
+from scbu.util.files import digest
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".tif", ".tiff", ".webp"}
 MAX_IMAGES = 200_000

@@ -9,7 +9,7 @@ from typing import Any
 import onnx
 from numpy.typing import NDArray
 
-from scbu.training.running import runtime
+from scbu.perception.onnx_model import runtime
 
 
 def quantised(graph: onnx.ModelProto, calibration: Iterable[NDArray[Any]]) -> onnx.ModelProto:

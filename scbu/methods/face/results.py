@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from scbu.methods.face.study import FULL, INT8, SINGLE, Study
-from scbu.pages import Page
+from scbu.methods.training import metrics, plots
 from scbu.records.face_model import SMILE_LABELS
 from scbu.records.training import Estimate
-from scbu.training import metrics, plots
+from scbu.report.pages import Page
 
 _LANDMARKS = "Landmark smile score"
 _SHOWN = {"accuracy": "Accuracy", "auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}

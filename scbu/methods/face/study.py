@@ -12,18 +12,18 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from scbu.errors import InputError
 from scbu.methods.face.augmenting import augment
 from scbu.methods.face.backbone import Backbone
 from scbu.methods.face.faces import Faces
 from scbu.methods.face.network import MultiScale
 from scbu.methods.face.pruning import pruned
 from scbu.methods.face.quantising import quantised
+from scbu.methods.training import export, loop, metrics, splits
+from scbu.methods.training.metrics import Floats
+from scbu.perception.onnx_model import Exported
 from scbu.records.face_model import FaceCard, FaceSettings
 from scbu.records.training import Schedule
-from scbu.training import export, loop, metrics, splits
-from scbu.training.metrics import Floats
-from scbu.training.running import Exported
+from scbu.util.errors import InputError
 
 FULL, SINGLE, PRUNED, INT8 = "Multi-scale", "Single scale", "Pruned", "Pruned, INT8"
 _TIMED_FACES = 200

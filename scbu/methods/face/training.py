@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from scbu.errors import InputError, needs_extra
-from scbu.pages import Page, check_folder
+from scbu.methods.training.presets import read_preset
 from scbu.records import AnyPath
 from scbu.records.face_model import FaceSettings
-from scbu.training.presets import read_preset
+from scbu.report.pages import Page, check_folder
+from scbu.util.errors import InputError, needs_extra
 
 _KIND = "train face"
 _NOTICE = "These figures hold for photographs like these. A face's appearance is no ground for a diagnosis."

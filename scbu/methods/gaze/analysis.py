@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from scbu.errors import InputError, needs_extra
-from scbu.files import checked
+from scbu.formats.cohort import read_cohort
 from scbu.methods.gaze import comparing, output, predicting
 from scbu.methods.gaze.baselines import Scores, baselines
 from scbu.methods.gaze.cohort import Child, read_children, smallest_group
 from scbu.methods.gaze.reading import TABLE, check_scale
+from scbu.methods.gaze.records import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
 from scbu.methods.gaze.windows import THRESHOLD
-from scbu.pages import Page, check_folder
-from scbu.pipeline.cohorts import read_cohort
+from scbu.methods.training.presets import read_preset
+from scbu.perception.onnx_model import Exported
 from scbu.records import AnyPath
-from scbu.records.gaze import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
-from scbu.training.presets import read_preset
-from scbu.training.running import Exported
+from scbu.report.pages import Page, check_folder
+from scbu.util.errors import InputError, needs_extra
+from scbu.util.files import checked
 
 _KIND = "gaze"
 _NOTICE = "For research on groups. Nothing here is clinically validated, or a result for any one child."

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu.training.metrics import Floats
+from scbu.methods.training.metrics import Floats
 
 SIDE = 4
 AREAS = [row + column for row in "ABCD" for column in "ABCD"]

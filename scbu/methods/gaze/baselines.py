@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 from scbu.methods.gaze.cohort import Child, is_asd
 from scbu.methods.gaze.windows import THRESHOLD
-from scbu.training.metrics import Floats, youden
-from scbu.training.splits import Split
+from scbu.methods.training.metrics import Floats, youden
+from scbu.methods.training.splits import Split
 
 TRACKING, SEX, STIMULI, SHARES = "Tracking loss", "Sex", "Stimuli shown", "Area shares"
 

@@ -11,16 +11,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu.errors import InputError
 from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.reading import MADE_UP, needs_watching, read_frames
+from scbu.methods.gaze.records import GazeOptions
 from scbu.methods.reading import read_each
+from scbu.methods.training.metrics import Floats
 from scbu.records import Vote
-from scbu.records.cohort import SIMULATED, Entry, units_of
+from scbu.records.cohort import SIMULATED, CohortRow, units_of
 from scbu.records.event import folded
-from scbu.records.gaze import GazeOptions
 from scbu.records.notes import Note
-from scbu.training.metrics import Floats
+from scbu.util.errors import InputError
 
 LABELS: tuple[Vote, Vote] = ("ASD", "TD")
 SHORTEST = 1.0
@@ -31,7 +31,7 @@ SHORTEST = 1.0
 class Recording:
     """One row of the cohort."""
 
-    entry: Entry
+    entry: CohortRow
     frames: pl.DataFrame
     source: str
     digest: str
@@ -80,7 +80,7 @@ class Child:
         return round(sum(each.seconds for each in self.recordings) / whole, 9)
 
 
-def read_children(entries: Sequence[Entry], options: GazeOptions) -> tuple[list[Child], list[str]]:
+def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[list[Child], list[str]]:
     """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
     recordings = _read_all(entries, options)
     noted = defaultdict[str, list[str]](list)
@@ -124,7 +124,7 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def _read_all(entries: Sequence[Entry], options: GazeOptions) -> list[Recording]:
+def _read_all(entries: Sequence[CohortRow], options: GazeOptions) -> list[Recording]:
     """Videos come last, so that a fault in any other row does not wait for them."""
     quick = read_each(entries, lambda entry: None if needs_watching(entry.path, options) else _read(entry, options))
     recordings = list(filter(None, quick))
@@ -134,7 +134,7 @@ def _read_all(entries: Sequence[Entry], options: GazeOptions) -> list[Recording]
     return sorted(recordings, key=lambda each: (each.entry.child, each.entry.name))
 
 
-def _read(entry: Entry, options: GazeOptions) -> Recording:
+def _read(entry: CohortRow, options: GazeOptions) -> Recording:
     if entry.observation:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)

@@ -12,8 +12,8 @@ from scbu.methods.gaze import areas, filtering
 from scbu.methods.gaze.cohort import LABELS, Child, is_asd, listed, smallest_group
 from scbu.methods.gaze.permutation import permutation_test
 from scbu.methods.gaze.reading import HEAD
-from scbu.records.gaze import GazeOptions, Group, GroupTest
-from scbu.training.metrics import Floats
+from scbu.methods.gaze.records import GazeOptions, Group, GroupTest
+from scbu.methods.training.metrics import Floats
 
 ALPHA = 0.05
 FEWEST = 2

@@ -10,9 +10,9 @@ from matplotlib.patches import Rectangle
 
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.cohort import LABELS, Child
-from scbu.pages import FAINT
-from scbu.records.gaze import Fit, GroupTest
-from scbu.training.metrics import Floats
+from scbu.methods.gaze.records import Fit, GroupTest
+from scbu.methods.training.metrics import Floats
+from scbu.report.pages import FAINT
 
 _COLOURS = {"ASD": "#c2571a", "TD": "#1f6fb2"}
 _DARK = 0.6

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu.errors import InputError
 from scbu.methods.gaze.areas import area_of
-from scbu.records.gaze import GazeOptions
+from scbu.methods.gaze.records import GazeOptions
+from scbu.util.errors import InputError
 
 NOT_TRACKED, CROWDED, UNSURE, OFF_MAP = CAUSES = ("no face or gaze", "too many faces", "low confidence", "off the map")
 PAUSE = 20.0

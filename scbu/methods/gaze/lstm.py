@@ -10,17 +10,17 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
-from scbu.cache import Cached, Origin
-from scbu.files import digest
+from scbu.formats.cohort import MAX_VISITS
 from scbu.formats.visit_yaml import open_visit
 from scbu.methods.gaze.areas import AREAS
 from scbu.methods.gaze.cohort import Child
+from scbu.methods.gaze.records import GazeCard, LstmSweep
 from scbu.methods.gaze.windows import one_hot, windows_of
-from scbu.pipeline.cohorts import MAX_VISITS
-from scbu.pipeline.origins import origin_of
-from scbu.records.gaze import GazeCard, LstmSweep
-from scbu.training import export, loop
-from scbu.training.metrics import Floats
+from scbu.methods.training import export, loop
+from scbu.methods.training.metrics import Floats
+from scbu.pipeline.provenance import origin_of
+from scbu.util.cache import Cached, Origin
+from scbu.util.files import digest
 
 
 class Lstm(nn.Module):

@@ -8,10 +8,10 @@ from scbu.formats.table_writer import as_csv
 from scbu.methods.gaze import areas, figures
 from scbu.methods.gaze.baselines import Scores
 from scbu.methods.gaze.cohort import Child, is_asd
+from scbu.methods.gaze.records import GazeResult, GroupTest, Prediction
 from scbu.methods.gaze.summary import findings
-from scbu.pages import Page
-from scbu.records.gaze import GazeResult, GroupTest, Prediction
-from scbu.training import plots
+from scbu.methods.training import plots
+from scbu.report.pages import Page
 
 BY_CHILD = "gaze-by-child.csv"
 _MOST_TRANSITIONS = 10

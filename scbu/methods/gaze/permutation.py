@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scbu.training.metrics import Floats
+from scbu.methods.training.metrics import Floats
 
 _BATCH = 255
 """Regroupings whose sums stay in the processor's cache, and whose count fits in a byte."""

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from scbu.errors import InputError
 from scbu.methods.gaze.baselines import Scores
 from scbu.methods.gaze.cohort import Child, is_asd, labels_and_units, listed, smallest_group
+from scbu.methods.gaze.records import GazeCard, Prediction, Predictor
 from scbu.methods.gaze.windows import scored, windows_of
-from scbu.records.gaze import GazeCard, Prediction, Predictor
-from scbu.training import metrics, splits
-from scbu.training.running import Exported
+from scbu.methods.training import metrics, splits
+from scbu.perception.onnx_model import Exported
+from scbu.util.errors import InputError
 
 LSTM = "LSTM"
 FOLDS = 5

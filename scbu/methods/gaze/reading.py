@@ -5,18 +5,18 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu import intervals
-from scbu.errors import InputError
-from scbu.files import read_bytes
 from scbu.formats import UnknownFormatError, gaze_points
 from scbu.formats.visit_yaml import open_visit
+from scbu.methods.gaze.records import GazeOptions
 from scbu.methods.reading import covered
 from scbu.paradigms.corrections import Corrections
-from scbu.pipeline.case import Case
-from scbu.pipeline.watching import Machine
+from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import Event, Settings
-from scbu.records.gaze import GazeOptions
 from scbu.records.log import SOUND, Log
+from scbu.util import intervals
+from scbu.util.errors import InputError
+from scbu.util.files import read_bytes
 
 TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
 MADE_UP = "SIMULATED"
@@ -37,38 +37,40 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
     if lone and (table := gaze_points.read_table(path)) is not None:
         return _on_the_map(table, options.screen, path), TABLE, []
     try:
-        case = Case.open(path, settings)
+        loaded = LoadedVisit.open(path, settings)
     except UnknownFormatError as error:
         if lone:
             raise InputError(f"{path}: has no columns time, x and y, nor is it a log ({error})") from error
         raise
-    if case.log is None and not case.visit.videos:
+    if loaded.log is None and not loaded.visit.videos:
         raise InputError(f"{path}: holds coded events only, and gaze needs a video, a log or a table of time,x,y")
     # A log is read whole. Of a video, only the time around any trials is watched.
-    log = Machine(case).log(case.human_coding().events, brief=True)
+    log = Machine(loaded).log(loaded.human_coding().events, brief=True)
     rows = _childs_rows(log, path)
     if log.program == "OpenFace":
-        eyes = gaze_points.openface_eyes(case.visit.camera.path).with_columns(pl.col("time") + case.visit.camera.offset)
+        eyes = gaze_points.openface_eyes(loaded.visit.camera.path).with_columns(
+            pl.col("time") + loaded.visit.camera.offset
+        )
         seen = rows.drop("gaze_yaw", "gaze_pitch", "faces").join(eyes, ["time", "person"], "left")
         rows = seen.with_columns(pl.when(pl.col("yaw").is_not_null()).then(pl.col("gaze_yaw", "gaze_pitch")))
     notes: list[str] = [note for note in log.notes if note.code != "valence_estimated"]
     frames, source = _from_angles(rows.sort("time"), options.head)
-    if void := _ruled_out(case):
+    if void := _ruled_out(loaded):
         notes.append("Frames are dropped where a person marked the child as not seen, or removed a look in review.")
         frames = frames.with_columns(valid=~covered(void, frames["time"].to_numpy()) * 1)
     return frames, source, notes
 
 
-def _ruled_out(case: Case) -> list[intervals.Span]:
+def _ruled_out(loaded: LoadedVisit) -> list[intervals.Span]:
     """A look that a person adds has no direction, but it keeps the frames of a removed one that it replaces."""
 
     def spans(events: Iterable[Event], behavior: str) -> list[intervals.Span]:
         return [event.span for event in events if (event.actor, event.behavior) == ("child", behavior)]
 
-    changes = Corrections(case.corrections)
+    changes = Corrections(loaded.corrections)
     removed, added = spans(changes.removed, "look"), spans(changes.added, "look")
     wrong = [gap for span in removed for gap in intervals.gaps(added, span)]
-    return intervals.merge([*spans(case.corrected(case.human_coding()).events, "hidden"), *wrong])
+    return intervals.merge([*spans(loaded.corrected(loaded.human_coding()).events, "hidden"), *wrong])
 
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
@@ -128,7 +130,7 @@ def needs_watching(path: Path, options: GazeOptions) -> bool:
         return False
     for video in visit.videos:
         read_bytes(video.path, 1)
-    return Case.open(path, settings).log is None
+    return LoadedVisit.open(path, settings).log is None
 
 
 def _childs_rows(log: Log, path: Path) -> pl.DataFrame:

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scbu.drafts import write_private
 from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.gaze.areas import AREAS, SIDE
 from scbu.methods.gaze.reading import MADE_UP
-from scbu.training.metrics import Floats
+from scbu.methods.training.metrics import Floats
+from scbu.util.atomic import write_private
 
 _RATE, _DWELL, _LOST = 25, 0.4, 0.1
 _PLANTED, _CENTRAL = "BC", ("BB", "BC", "CB", "CC")

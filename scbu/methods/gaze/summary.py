@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from scbu.records.gaze import GazeResult, GroupTest
+from scbu.methods.gaze.records import GazeResult, GroupTest
 
 
 def render_gaze(result: GazeResult) -> str:

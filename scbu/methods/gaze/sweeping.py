@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from scbu import progress
 from scbu.methods.gaze import lstm
 from scbu.methods.gaze.cohort import Child, labels_and_units
+from scbu.methods.gaze.records import Fit, LstmSweep, WindowScores
 from scbu.methods.gaze.windows import THRESHOLD
-from scbu.records.gaze import Fit, LstmSweep, WindowScores
-from scbu.training import splits
-from scbu.training.metrics import Floats
+from scbu.methods.training import splits
+from scbu.methods.training.metrics import Floats
+from scbu.util import progress
 
 _RANKS = 3
 """The paper tests its three best."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.cohort import Child
-from scbu.training.metrics import Floats
+from scbu.methods.training.metrics import Floats
 
 THRESHOLD = 0.5
 """The paper's. The loss weighs both groups alike, so it needs no tuning."""

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import polars as pl
 
-from scbu.errors import InputError
 from scbu.perception.nets import Region
+from scbu.perception.onnx_model import Exported
 from scbu.perception.plugin import Frame, FramePlugin, Row
 from scbu.records.face_model import SMILE_LABELS, FaceCard
-from scbu.training.running import Exported
+from scbu.util.errors import InputError
 
 
 class FaceModel(FramePlugin):

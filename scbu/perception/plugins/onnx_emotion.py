@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from scbu.errors import InputError
 from scbu.perception.nets import Region
 from scbu.perception.plugin import Frame, FramePlugin, Row
+from scbu.util.errors import InputError
 
 
 class OnnxEmotion(FramePlugin):

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from scbu import hub, progress
-from scbu.drafts import exclusive, scratch
-from scbu.errors import InputError, ScbuError
 from scbu.perception.plugin import SAMPLE_RATE, Row, Sound, SoundPlugin
+from scbu.util import hub, progress
+from scbu.util.atomic import exclusive, scratch
+from scbu.util.errors import InputError, ScbuError
 
 _SILENCE = 1e-3
 _DETECTOR = {"threshold": 0.3, "min_silence_duration_ms": 400}

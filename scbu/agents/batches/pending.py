@@ -1,0 +1,87 @@
+"""The record of a batch that is, or may be, paid for. It lasts until its replies are in the cache."""
+
+import re
+from collections.abc import Set
+from contextlib import suppress
+from typing import NamedTuple
+
+from pydantic import AwareDatetime, Field
+
+from scbu.records import Record
+from scbu.records.base import Format
+from scbu.util.cache import Cached, DamagedError
+from scbu.util.cache.entries import is_sealed
+from scbu.util.files import cache_folder
+
+_NAME = re.compile(r"[0-9a-f]{64}/[0-9a-f]{32}\.json")
+
+
+class Size(NamedTuple):
+    """How large a request is."""
+
+    pieces: int = 0
+    input_tokens: int = 0
+    max_tokens: int = 0
+
+
+class PendingBatch(Record):
+    """It is saved before the batch is sent, so that no kill leaves a batch that nobody knows of."""
+
+    format: Format = 1
+    queue: str
+    name: str
+    address: str
+    at: AwareDatetime
+    size: int
+    occasions: dict[str, str]
+    """Of the replies that are awaited, by their names in the cache."""
+    sizes: dict[str, Size] = Field(default_factory=dict)
+    """Of their requests, since the run that collects a batch may not be the one that sent it."""
+    rejected: frozenset[str]
+    batch: str | None = None
+    """The provider's id for it, once that has arrived."""
+
+    def save(self) -> None:
+        """In place of its earlier state."""
+        self._entry.write(self.model_dump_json())
+
+    def remove(self) -> None:
+        """Nothing more is to be had from it."""
+        self._entry.path.unlink(missing_ok=True)
+
+    @property
+    def _entry(self) -> Cached:
+        return Cached("batches", f"{self.queue}/{self.name}.json")
+
+
+def tickets_of(queue: str) -> list[PendingBatch]:
+    """One member's."""
+    return list(filter(None, map(_read, _entries(queue))))
+
+
+def withdraw(keys: Set[str] | None, dry_run: bool) -> list[str]:
+    """Stop awaiting those replies, or all, and name the batches that asked for them. Their other replies stay."""
+    batches = []
+    for entry in _entries("*"):
+        ticket = None
+        with suppress(DamagedError):
+            ticket = _read(entry)
+        if ticket is None:
+            if keys is None and not dry_run and is_sealed(entry.path):
+                entry.path.unlink()
+            continue
+        left = {key: occasion for key, occasion in ticket.occasions.items() if keys is not None and key not in keys}
+        if left != ticket.occasions:
+            batches.append(f"{ticket.batch or f'of {ticket.at:%Y-%m-%d %H:%M} UTC'} at {ticket.address}")
+            if not dry_run:
+                (ticket.model_copy(update={"occasions": left}).save if left else ticket.remove)()
+    return batches
+
+
+def _entries(queue: str) -> list[Cached]:
+    names = (f"{file.parent.name}/{file.name}" for file in sorted(cache_folder("batches").glob(f"{queue}/*.json")))
+    return [Cached("batches", name) for name in names if _NAME.fullmatch(name)]
+
+
+def _read(entry: Cached) -> PendingBatch | None:
+    return entry.vital_record(PendingBatch, "record of a batch", "delete it to send the batch, and pay for it, again")

@@ -1,0 +1,139 @@
+"""One sitting of a panel: its steps, and when it ends. `graph.py` runs them."""
+
+import operator
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple, TypedDict
+
+from scbu.agents.agent import Answer
+from scbu.agents.runtime import PanelRuntime
+from scbu.agents.verdict import is_unanimous
+from scbu.prompts import conversation
+from scbu.records import Exchange, Opinion, Script
+from scbu.util import progress
+from scbu.util.cache import Origin
+from scbu.util.errors import ScbuError
+
+
+class Debate(NamedTuple):
+    """Each round's opinions in the members' order, the decider's if there is one, and every call."""
+
+    rounds: list[list[Opinion]]
+    decision: Opinion | None
+    exchanges: list[Exchange]
+
+    @property
+    def last(self) -> list[Opinion]:
+        """The last round, if the panel sat."""
+        return self.rounds[-1] if self.rounds else []
+
+
+class State(TypedDict):
+    """What the graph holds between its steps."""
+
+    answers: Annotated[list[Answer], operator.add]
+    """Round by round. LangGraph adds those of one step in the order of their sending."""
+    decision: Answer | None
+
+
+class Turn(TypedDict):
+    """One member's part in one round."""
+
+    seat: int
+    round: int
+    last: list[Opinion]
+
+
+def run_debate(
+    script: Script, runtime: PanelRuntime, origins: Sequence[Origin] = (), repeat: int = 0, result_only: bool = False
+) -> Debate:
+    """One sitting. A debate that was killed goes on from its cached replies.
+
+    `result_only` is for many visits: no progress is logged, and no decider is paid for words that nobody will read.
+    """
+    if not script.can_be_judged:
+        return Debate([], None, [])
+    run = DebateRun(script, runtime, origins, repeat, result_only)
+    if len(runtime.agents) == 1 and not runtime.discussions:
+        final = run.alone()
+    else:
+        from scbu.agents.graph import run_graph
+
+        final = run_graph(run)
+    return Debate(
+        run.rounds(final["answers"]),
+        final["decision"].opinion if final["decision"] else None,
+        [exchange for answer in (*final["answers"], final["decision"]) if answer for exchange in answer.exchanges],
+    )
+
+
+class DebateRun:
+    """The graph's nodes, for one panel and one script."""
+
+    def __init__(
+        self, script: Script, runtime: PanelRuntime, origins: Sequence[Origin], repeat: int, result_only: bool
+    ) -> None:
+        self.origins = origins
+        self.script, self.runtime, self.repeat, self.result_only = script, runtime, repeat, result_only
+
+    def alone(self) -> State:
+        """A lone member's path has no branch, and importing LangGraph takes longer than the rubric does."""
+        state = State(answers=self.ask_member(Turn(seat=0, round=0, last=[]))["answers"], decision=None)
+        self.close_round(state)
+        return State(answers=state["answers"], decision=self.decide(state)["decision"])
+
+    def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
+        """The opinions, round by round."""
+        size = len(self.runtime.agents)
+        return [[answer.opinion for answer in answers[at : at + size]] for at in range(0, len(answers), size)]
+
+    def next_turns(self, state: State) -> list[Turn]:
+        """The next round's, if there is one."""
+        rounds = self.rounds(state["answers"])
+        if rounds and (len(rounds) > self.runtime.discussions or _is_settled(rounds)):
+            return []
+        last = rounds[-1] if rounds else []
+        return [Turn(seat=seat, round=len(rounds), last=last) for seat in range(len(self.runtime.agents))]
+
+    def ask_member(self, state: Turn) -> dict[str, list[Answer]]:
+        """Ask one member."""
+        seat, last = state["seat"], state["last"]
+        agent, share = self.runtime.agents[seat], self.runtime.share_context
+        if last:
+            others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
+            messages = conversation.discussion(
+                self.script, agent.member, share, last[seat], others, self.runtime.prompt_options
+            )
+        else:
+            messages = self.runtime.opening(self.script, agent)
+        return {"answers": [agent.answer(self.script, messages, f"round {state['round']}", self.repeat, self.origins)]}
+
+    def close_round(self, state: State) -> None:
+        """Stop if nobody replied."""
+        *earlier, opinions = self.rounds(state["answers"])
+        asked = [opinion for opinion in opinions if opinion.counted]
+        if asked and all(opinion.failed for opinion in asked):
+            raise ScbuError(f"no member of the panel replied; {asked[0].member}: {asked[0].abstention}")
+        if asked and not self.result_only:
+            stage = f"Round {len(earlier)}" if earlier else "First opinions"
+            progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in asked))
+
+    def decide(self, state: State) -> dict[str, Answer | None]:
+        """Ask the decider, if anyone needs its answer."""
+        last = self.rounds(state["answers"])[-1]
+        chair = self.runtime.chair(last)
+        opinions = [opinion for opinion in last if opinion.counted]
+        votes = [opinion.vote for opinion in opinions]
+        sets_the_leaning = self.runtime.panel.forced or votes.count("ASD") == votes.count("TD")
+        if chair is None or (self.result_only and not sets_the_leaning):
+            return {"decision": None}
+        messages = conversation.summing_up(
+            self.script, chair.member, self.runtime.share_context, opinions, self.runtime.prompt_options
+        )
+        return {"decision": chair.answer(self.script, messages, "decision", self.repeat, self.origins)}
+
+
+def _is_settled(rounds: list[list[Opinion]]) -> bool:
+    """Unanimous, or agreed twice running by all but the same abstainers, whom more rounds would not bring back."""
+    votes = [[opinion.vote for opinion in opinions] for opinions in rounds[-2:]]
+    stalled = len(votes) == 2 and votes[0] == votes[1] and len(set(votes[1]) - {None}) <= 1
+    return stalled or is_unanimous(rounds[-1])

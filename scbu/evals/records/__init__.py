@@ -1,0 +1,1 @@
+"""The records of sweeps, evaluations and their manifests."""

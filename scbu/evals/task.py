@@ -1,0 +1,114 @@
+"""One job: a configuration's panel sits on one visit. It runs the same on a thread and on a Dask worker."""
+
+import threading
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from pydantic import Field
+
+from scbu.agents.agent import Connect
+from scbu.agents.backends import connect
+from scbu.agents.budget import Budget, BudgetError
+from scbu.agents.rubric import read_by_rubric
+from scbu.agents.runtime import PanelRuntime
+from scbu.agents.verdict import conclude
+from scbu.evals import store
+from scbu.evals.records.evaluation import Outcome
+from scbu.evals.workers import one_line
+from scbu.pipeline.assess import assessment_of
+from scbu.records import Exchange, Panel, Record, Script, Usage, Vote
+from scbu.records.cohort import SIMULATED
+from scbu.records.prompt_options import PromptOptions
+from scbu.report.html import render_report
+from scbu.util.cache import Origin
+from scbu.util.errors import InputError
+
+_reporting = threading.Lock()
+"""Otherwise every thread with a wrong case compiles the templates at the same moment."""
+
+
+class TaskResult(Record):
+    """What came of a sitting."""
+
+    outcome: Outcome
+    report: str | None = None
+    final: bool = False
+    """Every call was answered, so sitting again would give the same."""
+    paid: list[Exchange] = Field(default_factory=list, exclude=True)
+    """A worker's calls, for the command's ledger."""
+
+
+@dataclass(frozen=True)
+class PanelSpec:
+    """A panel and its briefing, in a form that can be sent to a worker."""
+
+    run: str
+    code: str
+    panel: Panel
+    prompt_options: PromptOptions
+
+    def runtime(self, budget: Budget | None = None) -> PanelRuntime:
+        """Members sit whatever `scbu models check` found, so that no figure depends on what is in a cache."""
+        return PanelRuntime(self.panel, True, budget, self.prompt_options, _connections(self.run))
+
+
+@dataclass(frozen=True)
+class EvalTask:
+    """The label only decides, afterwards, whether a report is written."""
+
+    seating: PanelSpec
+    script: Script
+    repeat: int
+    label: Vote
+    source: str
+    simulated: bool
+    origins: list[Origin]
+    """The visit, and those that are its examples."""
+
+    def __call__(self, budget: Budget | None = None) -> TaskResult:
+        """Sit. Only what would stop every other sitting too is raised."""
+        store.check_code(self.seating.code)
+        runtime = self.seating.runtime(budget)
+        if budget is None:
+            runtime.prepare()
+        try:
+            sat = self._sit(runtime)
+        except (BudgetError, InputError, OSError):
+            raise
+        except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
+            sat = TaskResult(outcome=Outcome(failure=one_line(error)))
+        return sat if budget else sat.model_copy(update={"paid": runtime.budget.paid})
+
+    def _sit(self, runtime: PanelRuntime) -> TaskResult:
+        from scbu.agents.debate import run_debate
+
+        script = self.script
+        held = run_debate(script, runtime, self.origins, self.repeat, result_only=True)
+        verdict = conclude(script, runtime.panel, read_by_rubric(script), held.last, held.decision)
+        answered, usage = [exchange for exchange in held.exchanges if exchange.reply], Usage.of(held.exchanges)
+        abstentions = [opinion.abstention for opinion in held.last if opinion.abstention and not opinion.by_rubric]
+        times = sorted(exchange.at for exchange in answered)
+        outcome = Outcome(
+            leaning=verdict.leaning,
+            result=verdict.result,
+            failure="" if verdict.leaning else next(iter(abstentions), "no trial could be judged"),
+            usage=usage,
+            abstentions=len(abstentions),
+            versions=sorted({(exchange.member, exchange.reply.version) for exchange in answered if exchange.reply}),
+            called=(times[0], times[-1]) if times else None,
+        )
+        report = None
+        if self.repeat == 0 and verdict.leaning != self.label:
+            assessment = assessment_of(
+                script, runtime, f"{'SIMULATED · ' * self.simulated}{self.source}", [held], usage
+            )
+            marked = assessment.model_copy(update={"notice": SIMULATED} if self.simulated else {})
+            with _reporting:
+                report = render_report(marked, script.templates)
+        return TaskResult(outcome=outcome, report=report, final=all(exchange.is_final for exchange in held.exchanges))
+
+
+@lru_cache(maxsize=4)
+def _connections(run: str) -> Connect:
+    """A run's jobs share their backends, and so their open connections."""
+    return cache(connect)

@@ -1,0 +1,172 @@
+"""Reading `cohort.csv`, and drawing labelled examples from it."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT, from_cell
+from scbu.formats.source import Source, unpack
+from scbu.formats.table import Header, Table, find_header
+from scbu.records import AnyPath, Child, Vote
+from scbu.records.cohort import CohortRow
+from scbu.records.visit import VISIT_FILES
+from scbu.util.errors import InputError
+from scbu.util.files import digest, explain
+
+MAX_VISITS = 10_000
+_HEADINGS = {
+    "path": ("path",),
+    "label": ("label", "diagnosis"),
+    "child": CHILD_HEADINGS,
+    "observation": ("observation",),
+    "captions": ("captions",),
+    "split": ("split",),
+    "simulated": ("simulated",),
+    "sex": ("sex", "gender"),
+    "age": ("age months", "age (months)", "age [months]", "age-months", "agemonths", "age in months", "age"),
+}
+_LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
+_YOUNGEST = 8
+_MOST_NAMED = 20
+
+
+def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[CohortRow]:
+    """A cohort's rows. No visit is opened. A study that has no use for ages takes them in any unit."""
+    path = Path(file)
+    sources = [Source(text, str(path)) for text in unpack(path).values()]
+    headers = [(source, _header(source, needs_labels)) for source in sources]
+    tables = [Table(source, header) for source, header in headers if header]
+    if len(tables) != 1:
+        wanted = "the columns path and label" if needs_labels else "the column path"
+        found = "several sheets are" if tables else "no row is headed so"
+        raise InputError(f"{path}: a cohort is one table with {wanted}, and {found}")
+    entries: dict[object, CohortRow] = {}
+    labels: dict[str, Vote] = {}
+    with (table := tables[0]).reading():
+        columns = _columns(table.header) | ({} if ages else {"age": None})
+        for cells in table.rows(*columns.values(), essential=2):
+            raw = dict(zip(columns, cells, strict=True))
+            entry = _entry(table.row, path.parent, raw, labelled=columns["label"] is not None)
+            if (earlier := entries.setdefault(visit_key(entry.path, entry.observation), entry)) is not entry:
+                raise ValueError(f"this visit is in row {earlier.row} too")
+            if labels.setdefault(entry.child, entry.label) != entry.label:
+                raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
+            if len(entries) > MAX_VISITS:
+                raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
+    # In a spreadsheet, an empty cell often means the child above.
+    if (blank := [entry.row for entry in entries.values() if not entry.identified]) and len(blank) < len(entries):
+        raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
+    if not entries:
+        raise InputError(f"{path}: lists no visit")
+    for name in filter(RULES_OUT.fullmatch, table.header.columns):
+        if len({entry.groups[name].casefold() for entry in entries.values()}) > 1:
+            raise InputError(f"{path}: the column '{name}' may rule rows out; delete those rows, and then the column")
+    # A bare `id` that never repeats may only number the rows.
+    if columns["child"] == table.header.find("id") and len(labels) == len(entries):
+        return [entry.model_copy(update={"identified": False}) for entry in entries.values()]
+    return list(entries.values())
+
+
+def unreadable_rows(faults: Mapping[int, str], total: int) -> InputError:
+    """Make one error of the `faults`, by row, of a cohort of `total` rows, so that all can be mended at once."""
+    rows = sorted(faults)
+    sentences = [f"{len(faults)} of the cohort's {total} rows cannot be read."]
+    sentences += [f"Row {row}: {faults[row]}." for row in rows[:_MOST_NAMED]]
+    if len(rows) > _MOST_NAMED:
+        sentences.append(f"Also rows {', '.join(map(str, rows[_MOST_NAMED:]))}.")
+    return InputError(" ".join(sentences))
+
+
+def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
+    """The same for a folder and its `visit.yaml`, and through a link."""
+    full = path.resolve()
+    return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
+
+
+def draw_examples(
+    entries: Sequence[CohortRow], usable: Callable[[CohortRow], bool], number: int, seed: int
+) -> list[CohortRow]:
+    """One visit each of that many children. Any even number from the start is balanced, whatever the rows' order."""
+    if number < 0 or number % 2:
+        raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
+    shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))
+
+    def children(label: Vote) -> Iterable[CohortRow]:
+        seen = set()
+        for entry in shuffled:
+            if entry.label == label and entry.child not in seen and usable(entry):
+                seen.add(entry.child)
+                yield entry
+
+    asd, td = (list(islice(children(label), number // 2)) for label in ("ASD", "TD"))
+    if len(asd) + len(td) < number:
+        raise InputError(
+            f"{number} examples need {number // 2} children of each label whose visits can be judged, "
+            f"and there are only {min(len(asd), len(td))} {'ASD' if len(asd) < len(td) else 'TD'}"
+        )
+    # A fixed order within each pair would always put the same label last, where it weighs most.
+    pairs = (sorted(pair, key=lambda entry: digest("order", seed, entry.child)) for pair in zip(asd, td, strict=True))
+    return [entry for pair in pairs for entry in pair]
+
+
+def _header(source: Source, needs_labels: bool) -> Header | None:
+    if (found := find_header(source, _HEADINGS["path"], *[_HEADINGS["label"]] * needs_labels)) or needs_labels:
+        return found
+    # A table of one column has no separator to be found by.
+    lines = (line.strip().strip('"').lower() for line in source.text.splitlines())
+    return next((Header(n, ",", [line], [line]) for n, line in enumerate(lines, 1) if line == "path"), None)
+
+
+def _columns(header: Header) -> dict[str, int | None]:
+    if twice := {name for name in header.columns if name and header.columns.count(name) > 1}:
+        raise ValueError(f"two columns are headed '{min(twice)}'")
+    known = {key: header.find(*names) for key, names in _HEADINGS.items()}
+    return known | {f"group {name}": at for at, name in enumerate(header.columns) if name and at not in known.values()}
+
+
+def _entry(row: int, folder: Path, raw: dict[str, str], labelled: bool) -> CohortRow:
+    cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
+    if not cells["path"]:
+        raise ValueError("'path' is empty")
+    if (label := _LABELS.get(cells["label"].lower() if labelled else "td")) is None:
+        raise ValueError(f"the label is '{raw['label'][:40]}'; write ASD or TD")
+    if (split := cells["split"].lower()) not in ("", "train", "test"):
+        raise ValueError(f"the split is '{cells['split'][:40]}'; write train or test")
+    visit, captions = (Path(from_cell(raw[key]).replace("\\", "/")) for key in ("path", "captions"))
+    name = ", ".join(filter(None, [visit.as_posix(), cells["observation"]]))
+    return CohortRow.model_validate(
+        {
+            "row": row,
+            "name": name,
+            "path": (folder / visit.expanduser()).absolute(),
+            "label": label,
+            "labelled": labelled,
+            "child": cells["child"].casefold() or name,
+            "identified": bool(cells["child"]),
+            "observation": cells["observation"] or None,
+            "captions": (folder / captions.expanduser()).absolute() if cells["captions"] else None,
+            "split": split or None,
+            "simulated": cells["simulated"].lower() not in ("", "no", "false", "0"),
+            "about": _about(cells["age"], cells["sex"]),
+            "groups": {key.removeprefix("group "): cell for key, cell in cells.items() if key.startswith("group ")},
+        }
+    )
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", from_cell(cell)).split())
+
+
+def _about(age: str, sex: str) -> Child:
+    months = re.fullmatch(r"(\d+(?:[.,]\d+)?(?:e\+?\d\d?)?) ?(?:m|mo|months?)?", age, re.IGNORECASE)
+    number = float(months[1].replace(",", ".")) if months else None
+    if age and (number is None or number < _YOUNGEST):
+        raise ValueError(f"the age is '{age[:40]}'; give it in months, or head the column 'age group'")
+    try:
+        return Child.model_validate({"age_months": number, "sex": sex or None})
+    except ValidationError as error:
+        raise ValueError(explain(error)) from error

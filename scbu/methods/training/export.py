@@ -1,0 +1,79 @@
+"""Saved models: safetensors to go on training, and ONNX to run. Neither holds a pickle, and each holds its card."""
+
+import json
+import logging
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import onnx
+import safetensors
+import torch
+from safetensors.torch import load_file, load_model, save_model
+from torch import Tensor, nn
+
+from scbu.records.training import CARD_KEY, Card, read_card
+from scbu.util import hub
+from scbu.util.atomic import private_draft
+from scbu.util.errors import InputError
+from scbu.util.files import read_bytes
+
+_Card = TypeVar("_Card", bound=Card)
+_Model = TypeVar("_Model", bound=nn.Module)
+
+
+def save_weights(model: nn.Module, card: Card, file: Path) -> None:
+    """A model has seen its training data, so the file is its owner's alone."""
+    with private_draft(file) as draft:
+        save_model(model, str(draft), {CARD_KEY: card.model_dump_json()})
+
+
+def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]) -> tuple[_Model, _Card]:
+    """A saved model, built from its card."""
+    read_bytes(file, 1)
+    try:
+        with safetensors.safe_open(file, "pt") as opened:
+            card = read_card(opened.metadata() or {}, kind, file)
+        load_model(model := build(card), file)
+    except (safetensors.SafetensorError, RuntimeError) as error:
+        raise InputError(f"{file}: not a model that SCBU saved, or a damaged one") from error
+    return model.eval(), card
+
+
+def pretrained(name: str, model_type: str) -> tuple[dict[str, Any], dict[str, Tensor], Path]:
+    """The configuration and weights of a backbone, by its Hugging Face name or its folder, and the weights' file."""
+    file = (folder := hub.folder(name)) / "model.safetensors"
+    try:
+        config, weights = json.loads((folder / "config.json").read_bytes()), load_file(file)
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        raise InputError(f"backbone: {name} needs a whole config.json and model.safetensors") from error
+    if config.get("model_type") != model_type:
+        raise InputError(f"backbone: {name} is not a {model_type} model")
+    return config, weights, file
+
+
+def as_onnx(model: nn.Module, example: Tensor) -> onnx.ModelProto:
+    """From `input` to `logit`, for a batch of any size. The example holds two samples or more."""
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            model.cpu().eval(),
+            (example,),
+            input_names=["input"],
+            output_names=["logit"],
+            dynamic_shapes=({0: "batch"},),
+            verbose=False,
+        )
+    assert program
+    graph = program.model_proto
+    for node in graph.graph.node:
+        del node.metadata_props[:]  # Stack traces, with this machine's paths.
+    return graph
+
+
+def save_onnx(graph: onnx.ModelProto, card: Card, file: Path) -> None:
+    """`scbu.perception.onnx_model` opens it."""
+    onnx.helper.set_model_props(graph, {CARD_KEY: card.model_dump_json()})
+    with private_draft(file) as draft:
+        onnx.save_model(graph, draft, format="protobuf")

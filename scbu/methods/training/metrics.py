@@ -1,0 +1,93 @@
+"""How well scores tell two labels apart."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.metrics import roc_curve
+
+from scbu.methods.training.splits import numbered
+from scbu.records.training import Estimate
+
+_RESAMPLES = 1000
+Floats = NDArray[np.float64]
+
+
+def youden(labels: ArrayLike, scores: ArrayLike) -> float:
+    """The threshold with the highest sensitivity plus specificity, midway between the scores beside it."""
+    false_alarms, hits, thresholds = roc_curve(labels, scores, drop_intermediate=False)
+    best = 1 + int(np.argmax((hits - false_alarms)[1:]))
+    return float(thresholds[best : best + 2].mean())
+
+
+def evaluate(
+    labels: ArrayLike, scores: ArrayLike, children: Sequence[Hashable], threshold: ArrayLike = 0.5, seed: int = 0
+) -> dict[str, Estimate]:
+    """AUC, accuracy, sensitivity, specificity, precision, F1 and kappa. The intervals resample whole children.
+
+    Scores pooled from several folds may come with a threshold each.
+    """
+    figures = _resampled(labels, scores, children, threshold, seed)
+    # Resampling finds no error where the data hold none. The bound is then the exact one, for the fewer children.
+    fewest = min(len(set(numbered(children)[np.asarray(labels, bool) == label])) for label in (True, False))
+    bound = 0.025 ** (1 / fewest) if fewest else 0
+    estimates = {name: _estimate(values) for name, values in figures.items()}
+    for name, found in estimates.items():
+        if found.low == found.high:
+            bounded = found.value == 1 and name not in ("precision", "kappa")
+            estimates[name] = Estimate(1.0, bound, 1.0) if bounded else Estimate(found.value)
+    return estimates
+
+
+def difference(
+    labels: ArrayLike,
+    first: ArrayLike,
+    second: ArrayLike,
+    children: Sequence[Hashable],
+    thresholds: tuple[ArrayLike, ArrayLike] = (0.5, 0.5),
+    seed: int = 0,
+) -> dict[str, Estimate]:
+    """By how much the first scores beat the second, on the same resamples."""
+    one, other = (_resampled(labels, s, children, t, seed) for s, t in zip((first, second), thresholds, strict=True))
+    return {name: _estimate(one[name] - other[name]) for name in one}
+
+
+def _resampled(
+    labels: ArrayLike, scores: ArrayLike, children: Sequence[Hashable], threshold: ArrayLike, seed: int
+) -> dict[str, Floats]:
+    """Each figure for the data as they are, then for each resample.
+
+    A resample only weighs the children anew, so the scores are ranked once. scikit-learn would rank them each time.
+    """
+    truth, values = np.asarray(labels, bool), np.asarray(scores, float)
+    count = (child := numbered(children)).max() + 1
+    draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, _RESAMPLES)
+    weights = np.vstack([np.ones(count), draws])
+    said = values >= np.asarray(threshold)
+    tp, fn, fp, tn = (
+        weights @ np.bincount(child, (truth == label) & (said == answer), count)
+        for label in (True, False)
+        for answer in (True, False)
+    )
+    levels, rank = np.unique(values, return_inverse=True)
+
+    def pairs_in_order(weight: Floats) -> float:
+        positive, negative = (np.bincount(rank, weight[child] * side, len(levels)) for side in (truth, ~truth))
+        return float(positive @ (np.cumsum(negative) - negative / 2))
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {
+            "auc": np.array(list(map(pairs_in_order, weights))) / ((tp + fn) * (tn + fp)),
+            "accuracy": (tp + tn) / (tp + fn + fp + tn),
+            "sensitivity": tp / (tp + fn),
+            "specificity": tn / (tn + fp),
+            "precision": tp / (tp + fp),
+            "f1": 2 * tp / (2 * tp + fp + fn),
+            "kappa": 2 * (tp * tn - fn * fp) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)),
+        }
+
+
+def _estimate(values: Floats) -> Estimate:
+    defined = values[1:][~np.isnan(values[1:])]
+    low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (np.nan, np.nan)
+    return Estimate(float(values[0]), float(low), float(high))

@@ -1,0 +1,190 @@
+"""When a trial's outcome is not known, and why.
+
+Unseen time is never read as evidence: with less seen, a trial keeps its outcome or gets a doubt.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
+
+from scbu.paradigms.codes import unplaced
+from scbu.paradigms.responses import TrialEvents
+from scbu.paradigms.rows import UNBROKEN
+from scbu.records import ADULTS, Coding, Event, Protocol
+from scbu.records.event import ALWAYS, MUTUAL_GAZE, OUT_OF_SIGHT
+from scbu.records.notes import Note
+from scbu.util import intervals
+
+SHORTEST_RESPONSE = 0.25
+"""Seconds that could hide a whole response: the paper's children gave looks and smiles this brief."""
+MOST_UNSEEN = 0.2
+"""The share of the time that briefer gaps may add up to."""
+_SEVERAL_TRIALS = 3
+
+OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
+NEVER_RUN = Note("no_prompt", "unlike the trials before, it holds no prompt or other row, so may not have been run")
+_UNPLACED = Note("unplaced", "an event could not be placed")
+_NO_LENGTH = Note("length_unknown", "the outcome depends on an event that is coded as a single moment")
+_HIDDEN = Note("hidden", "the child could not be seen")
+
+
+def earliest_onsets(coding: Coding, protocol: Protocol) -> dict[Event, float]:
+    """Return how early each of the child's events may have begun, for those first seen as unseen time ends.
+
+    Args:
+        coding: The events, and what they cover.
+        protocol: Names the behaviours.
+    """
+    hidden = [event.span for event in coding.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
+    unmeasured: defaultdict[str, list[intervals.Span]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str, bool], list[Event]] = defaultdict(list)
+    for event in coding.events:
+        if event.behavior == "unmeasured":
+            unmeasured[event.target].append(event.span)
+        elif event.actor == "child" and event.behavior in protocol.needed and not unplaced(event, protocol):
+            alike[event.behavior, event.target, event.detail == "rough"].append(event)
+    onsets = {}
+    for (behavior, _, _), events in alike.items():
+        unseen = [*hidden, *unmeasured[behavior], *intervals.gaps(coding.watched(behavior), ALWAYS)]
+        # An event may also be the rest of one that was seen before the gap.
+        unbroken = intervals.merge([*unseen, *(event.span for event in events)], UNBROKEN)
+        for event in events:
+            start, _ = unbroken[bisect_right(unbroken, event.start, key=itemgetter(0)) - 1]
+            if start < event.start:
+                onsets[event] = start
+    return onsets
+
+
+def doubt_of(scene: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+    """Return why a trial's outcome is not known, or None if it is.
+
+    Args:
+        scene: The trial and its events.
+        coding: Says when each behaviour was watched for.
+        onsets: The earliest that events with an unseen start may have begun.
+    """
+    doubt = _doubt_of_act(scene) if scene.act else _doubt_of_miss(scene, coding)
+    if not (doubt or scene.act):
+        doubt = _doubt_of_lengths(scene)
+    return doubt or _doubt_without_prompts(scene) or _doubt_of_onsets(scene, coding, onsets)
+
+
+def _doubt_of_act(scene: TrialEvents) -> Note | None:
+    """The trial's own row may mark it as void, and an adult's unknown code may be one more call."""
+    assert scene.act
+    suspects = [scene.window]
+    if scene.counts_calls:
+        others = (event for event in scene.events if event.actor != "child" and event.start != scene.cue)
+        suspects += [event for event in others if scene.window.start < event.start <= scene.act.start]
+    return _UNPLACED if any(unplaced(event, scene.protocol) for event in suspects) else None
+
+
+def _doubt_of_miss(scene: TrialEvents, coding: Coding) -> Note | None:
+    """Return why the absence of the social act would not mean that the child failed to show it."""
+    if doubt := _doubt_of_sight(scene, coding):
+        return doubt
+    if _hides_too_much([(scene.window.end, scene.chances[-1][1])], scene.chances):
+        return Note("cut_short", "the trial ended before its response window")
+    aimed = {"look", *(rule.behavior for rule in scene.paradigm.responses if rule.level == "full" and rule.at)}
+    for event in (scene.window, *scene.events):
+        is_childs = event.actor == "child" and event is not scene.window
+        if is_childs and not intervals.touches(event.span, scene.decisive):
+            continue
+        if scene.forestalled(event):
+            return Note("before_prompt", "the child had done it before the prompt")
+        # Anyone's unknown code may be the response, or the real first prompt.
+        if unplaced(event, scene.protocol):
+            return _UNPLACED
+        if is_childs and event.behavior in aimed and not event.target and event.end >= scene.cue:
+            return Note("unknown_target", f"the target of a {event.behavior} is not known")
+        if is_childs and event.behavior == MUTUAL_GAZE and not scene.looks_at_adult(event):
+            return Note("look_missing", "eye contact is coded, and the look that goes with it is not")
+    return None
+
+
+def _doubt_of_sight(scene: TrialEvents, coding: Coding) -> Note | None:
+    """Return why some of the time that decides the trial was not seen."""
+    needed = scene.paradigm.needed
+    for behavior in needed:
+        if behavior not in coding.coded:
+            return Note("not_coded", f"'{behavior}' was not coded")
+    hidden = scene.hidden
+    if _hides_too_much(hidden, scene.decisive):
+        return _HIDDEN
+    for behavior in needed:
+        if _hides_too_much(intervals.gaps(coding.watched(behavior), ALWAYS), scene.decisive):
+            return Note("not_coded", f"the coding of '{behavior}' does not cover this trial")
+        spans = [event.span for event in scene.events if (event.behavior, event.target) == ("unmeasured", behavior)]
+        if _hides_too_much(hidden + spans, scene.decisive):
+            return Note("unmeasured", f"'{behavior}' could not be measured")
+    return None
+
+
+def _doubt_of_lengths(scene: TrialEvents) -> Note | None:
+    """A look that is a single moment may have lasted until the next, and so have met a smile or a look back."""
+    own = [event for event in scene.events if event.actor == "child" and intervals.touches(event.span, scene.decisive)]
+    moments = [event for event in own if event.start == event.end and event.behavior in scene.paradigm.needed]
+    if not moments:
+        return None
+    # A sheet without times gets typed in with each response at its trial's start.
+    if any(event.start == scene.window.start < scene.cue for event in moments):
+        return _NO_LENGTH
+    looks = [*(event.start for event in own if event.behavior == "look"), scene.window.end]
+    lasting = {e: replace(e, end=looks[bisect_right(looks, e.start)]) for e in moments if e.behavior == "look"}
+    longer = TrialEvents(scene.window, [lasting.get(event, event) for event in scene.events], scene.protocol)
+    return _NO_LENGTH if longer.act else None
+
+
+def without_stimuli(scenes: Sequence[TrialEvents]) -> dict[Event, Note]:
+    """Return a doubt for each trial whose look at an adult may be a look back, if the coding never names a stimulus.
+
+    Args:
+        scenes: All of a visit's trials. Some labs code every picture as a toy, or code only looks at people.
+    """
+    sharing = [scene for scene in scenes if any(rule.after_stimulus is not None for rule in scene.paradigm.responses)]
+    stimuli = {scene.stimulus for scene in sharing}
+    looks = (event for scene in scenes for event in scene.events if (event.actor, event.behavior) == ("child", "look"))
+    if len(sharing) < _SEVERAL_TRIALS or any(look.target in stimuli for look in looks):
+        return {}
+    doubt = Note("unknown_target", "no look at any stimulus is coded, so a look back from one could not be told")
+    at_adults = (scene for scene in sharing if any(attempt.target in ADULTS for attempt in scene.attempts))
+    return {scene.window: doubt for scene in at_adults if not scene.act}
+
+
+def _doubt_without_prompts(scene: TrialEvents) -> Note | None:
+    """Without a prompt's time, a turn may have followed any call, and a response may have come too late."""
+    if scene.prompts:
+        return None
+    judged = [scene.act] if scene.act else scene.attempts
+    late = scene.response_window and any(response.latency > scene.response_window for response in judged)
+    if late or (judged and scene.counts_calls):
+        return Note("no_prompt", "no prompt is marked, and the outcome depends on when one was given")
+    return None
+
+
+def _doubt_of_onsets(scene: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+    """The outcome must be the same if every event with an unseen start began as early as it could have."""
+    if not any(event in onsets for event in scene.events):
+        return None
+    events = [_begun_at(event, onsets[event], scene) if event in onsets else event for event in scene.events]
+    earlier = TrialEvents(scene.window, events, scene.protocol)
+    if scene.act and earlier.act:
+        # Between two prompts' response windows, an act would have been too late.
+        holds = not scene.response_window or scene.prompts_before(scene.act) == earlier.prompts_before(earlier.act)
+    else:
+        holds = not (scene.act or earlier.act or _doubt_of_miss(earlier, coding))
+        holds = holds and scene.prompts_for_an_attempt == earlier.prompts_for_an_attempt
+    return None if holds else Note("onset_unseen", "the start of the response was not seen")
+
+
+def _begun_at(event: Event, onset: float, scene: TrialEvents) -> Event:
+    return replace(event, start=onset, detail="held" if onset <= scene.window.start else event.detail)
+
+
+def _hides_too_much(unseen: Sequence[intervals.Span], decisive: Sequence[intervals.Span]) -> bool:
+    gaps = [gap for gap in intervals.merge(unseen) if gap[0] < gap[1] and intervals.touches(gap, decisive)]
+    if any(end - start >= SHORTEST_RESPONSE - 1e-6 for start, end in gaps):
+        return True
+    return intervals.length(gaps) > MOST_UNSEEN * intervals.length(decisive)

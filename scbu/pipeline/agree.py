@@ -1,0 +1,80 @@
+"""Two codings of one visit, side by side."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+from scbu.formats.visit_yaml import open_visit
+from scbu.paradigms import agreement, coverage
+from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.visit import LoadedVisit, has_trials
+from scbu.records import AnyPath, Coding, Settings, Visit
+from scbu.records.agreement import Agreement
+from scbu.records.event import LONGEST_TRIAL, STAGING
+from scbu.util.errors import InputError
+
+_IDENTICAL = (
+    "A and B hold the very same events, as when a coding is compared with itself. "
+    "For two codings in one file, give --observation twice."
+)
+
+
+def agree(
+    a: AnyPath,
+    b: AnyPath,
+    *,
+    tolerance: float = 0.5,
+    observation: str | Sequence[str] | None = None,
+    **settings: AnyPath | float | None,
+) -> Agreement:
+    """Measure how far `a` and `b`, two codings of one visit, agree.
+
+    Events match if their onsets are within `tolerance` seconds. `observation` picks from files of several: one name
+    for both inputs, or a pair for `a` and then `b`. The other `settings` are keys of `visit.yaml`, and hold for both.
+    What one input does not say about the protocol and the room, or about the trials, it takes from the other.
+    """
+    if not 0 <= tolerance <= LONGEST_TRIAL:
+        raise InputError(f"the tolerance must be from 0 to {LONGEST_TRIAL} seconds")
+    first, second = (
+        open_visit(Path(path), cast(Settings, {**settings, "observation": name}))
+        for path, name in zip((a, b), _observations(observation), strict=True)
+    )
+    cases = [LoadedVisit.of(Path(a), _sharing(first, second)), LoadedVisit.of(Path(b), _sharing(second, first))]
+    if cases[0].protocol != cases[1].protocol:
+        raise InputError(f"{a} and {b} follow different protocols")
+    humans = [loaded.human_coding() for loaded in cases]
+    staged = [_staged(own, other) for own, other in (humans, humans[::-1])]
+    codings = [Machine(loaded).complete(human) for loaded, human in zip(cases, staged, strict=True)]
+    notes = [
+        f"{side}: {note}"
+        for side, coding in zip("AB", codings, strict=True)
+        for note in filter(None, [*coding.notes, coverage.unplaced_note(coding.events, cases[0].protocol)])
+    ]
+    if codings[0].events == codings[1].events:
+        notes.insert(0, _IDENTICAL)
+    sides = [agreement.Side(coding, loaded.trials(coding)) for loaded, coding in zip(cases, codings, strict=True)]
+    own_prompts = has_trials(humans[0].events) == has_trials(humans[1].events)
+    return agreement.compare(sides[0], sides[1], cases[0].protocol, tolerance, own_prompts, notes)
+
+
+def _observations(given: str | Sequence[str] | None) -> list[str | None]:
+    if not given:
+        return [None, None]
+    names = [given] if isinstance(given, str) else given
+    if len(names) > 2:
+        raise InputError(f"{len(names)} observations are named; give one for both inputs, or A's and then B's")
+    return [names[0], names[-1]]
+
+
+def _sharing(visit: Visit, other: Visit) -> Visit:
+    return visit.model_copy(update={"protocol": visit.protocol or other.protocol, "room": visit.room or other.room})
+
+
+def _staged(own: Coding, other: Coding) -> Coding:
+    """The coding, with the other's trials if it has none, and then the other's prompts if it has none."""
+    if has_trials(own.events) or not has_trials(other.events):
+        return own
+    missing = {*STAGING} - {event.behavior for event in own.events}
+    events = sorted([*(e for e in other.events if e.behavior in missing), *own.events], key=lambda event: event.start)
+    note = "It lists no trials, so it is scored on the other's."
+    return own.model_copy(update={"events": events, "notes": [*own.notes, note]})

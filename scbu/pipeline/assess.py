@@ -1,0 +1,191 @@
+"""From a script to an assessment."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, cast
+
+from scbu.agents.panels import choose_panel
+from scbu.agents.rubric import read_by_rubric
+from scbu.agents.verdict import changes_of_mind, conclude, stability
+from scbu.pipeline.few_shot import USUAL_SHOTS, examples_for
+from scbu.pipeline.script import checked_script, script_of_visit
+from scbu.pipeline.visit import LoadedVisit
+from scbu.prompts import conversation
+from scbu.prompts.privacy import without_name
+from scbu.records import AnyPath, Assessment, Member, Script, Settings, Usage
+from scbu.records.plan import Plan
+from scbu.records.prompt_options import PromptOptions
+from scbu.records.script import Findings
+from scbu.report.html import render_report
+from scbu.util import progress
+from scbu.util.atomic import drafted_together, write_private
+from scbu.util.cache import Origin
+from scbu.util.errors import InputError, check_keywords
+from scbu.util.files import check_output
+
+if TYPE_CHECKING:
+    from scbu.agents.debate import Debate
+    from scbu.agents.runtime import PanelRuntime
+
+
+class _PanelOptions(TypedDict, total=False):
+    decider: str | None
+    strategy: str | None
+    rounds: int | None
+    repeat: int | None
+    budget: float | None
+    share_context: bool | None
+
+
+class Options(Settings, _PanelOptions, total=False):
+    """Keys of `visit.yaml` and of a panel file that a call may give too. They outrank the files'."""
+
+    examples: AnyPath | None
+    """A cohort from which the panel is shown `shots` labelled children. Only a private panel may be."""
+    shots: int | None
+
+
+def first_prompt(written: Script) -> str:
+    """Return the whole first prompt for the script `written`, as a remote model gets it."""
+    messages = conversation.opening(written, Member(model="rubric"), share_context=False)
+    return "\n\n".join(message.content for message in messages) + "\n"
+
+
+def assess(
+    source: AnyPath | Script, models: str | Sequence[str], panel: AnyPath | None, out: AnyPath | None, options: Options
+) -> Assessment:
+    """Have a panel judge a visit or its script, and write the result into `out`. See `scbu.api.assess`."""
+    opened, runtime = _open(source, models, panel, options)
+    if out is not None and isinstance(opened, LoadedVisit):
+        opened.check_output(*result_files(out))
+    elif out is not None:
+        check_output(result_files(out), [])
+    runtime.prepare()
+    label = opened.label if isinstance(opened, LoadedVisit) else "A script given from Python"
+    written, runtime, origins = _with_examples(opened, runtime, options)
+    assessment = run_panel(written, runtime, label, origins)
+    if out is not None:
+        write_result(assessment, out, written.templates)
+    return assessment
+
+
+def dry_run(source: AnyPath | Script, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> Plan:
+    """Return what `assess` would send where for the same arguments. See `scbu.api.dry_run`."""
+    from scbu.agents.dry_run import plan
+
+    written, runtime, _ = _with_examples(*_open(source, models, panel, options), options)
+    return plan(written, runtime)
+
+
+def run_panel(written: Script, runtime: "PanelRuntime", source: str, origins: Sequence[Origin]) -> Assessment:
+    """Return a panel's assessment of a script.
+
+    Args:
+        written: The script.
+        bench: The panel, connected and prepared.
+        source: What the result calls the visit.
+        origins: The visits that the cached replies tell of, so that they can be forgotten with any of them.
+    """
+    from scbu.agents.debate import run_debate
+
+    debates = [run_debate(written, runtime, origins, repeat) for repeat in range(runtime.panel.repeat)]
+    return assessment_of(written, runtime, source, debates, runtime.budget.usage)
+
+
+def assessment_of(
+    written: Script, runtime: "PanelRuntime", source: str, debates: "Sequence[Debate]", usage: Usage
+) -> Assessment:
+    """Return what a panel's debates come to.
+
+    Args:
+        written: The script that was judged.
+        bench: The panel that judged it.
+        source: What the result calls the visit.
+        debates: One for each repeat. The first is the one that is shown.
+        usage: What this run paid for them.
+    """
+    from scbu.agents.audit import audit
+
+    chosen, rubric = runtime.panel, read_by_rubric(written)
+    first, *others = debates
+    repeats = [conclude(written, chosen, rubric, debate.last, debate.decision) for debate in others]
+    verdict = conclude(written, chosen, rubric, first.last, first.decision, repeats)
+    exchanges = [exchange for debate in debates for exchange in debate.exchanges]
+    # Each repeat is shown with its own result, which for the first may not be the one that they all come to.
+    alone = conclude(written, chosen, rubric, first.last, first.decision) if others else verdict
+    return Assessment(
+        **dict(verdict),
+        **{key: getattr(written, key) for key in Findings.model_fields},
+        source=without_name(source, written.child.name),
+        child=written.child.model_copy(update={"name": ""}),
+        protocol=written.protocol.name,
+        criteria=written.protocol.criteria,
+        rubric=rubric,
+        strategy=chosen.method,
+        rounds=first.rounds,
+        decision=first.decision,
+        changes=changes_of_mind(first.rounds),
+        stability=stability([alone, *repeats]) if others else None,
+        usage=usage.model_copy(update={"cached": Usage.of(exchanges).calls - usage.calls}),
+        script=written.text,
+        version=version("scbu"),
+        audit=audit(written, runtime, exchanges),
+    )
+
+
+def _open(
+    source: AnyPath | Script, models: str | Sequence[str], panel: AnyPath | None, options: Options
+) -> "tuple[LoadedVisit | Script, PanelRuntime]":
+    """Read the visit and connect the panel. Nothing slow is done yet."""
+    from scbu.agents.runtime import PanelRuntime
+
+    check_keywords(options, Options.__annotations__)
+    of_panel = {key: value for key, value in options.items() if key in _PanelOptions.__annotations__}
+    of_visit = {key: value for key, value in options.items() if key not in of_panel and value is not None}
+    if isinstance(source, Script):
+        if of_visit:
+            raise InputError(f"'{min(of_visit)}' goes with a visit's path, and this script is written already")
+        opened: LoadedVisit | Script = checked_script(source)
+    else:
+        settings = {key: value for key, value in of_visit.items() if key in Settings.__annotations__}
+        opened = LoadedVisit.open_whole(source, cast(Settings, settings))
+    runtime = PanelRuntime(choose_panel(models, panel, **of_panel))
+    if options.get("examples"):
+        runtime.check_private("Labelled examples")
+    elif options.get("shots"):
+        raise InputError("shots need examples: name the cohort to draw them from")
+    return opened, runtime
+
+
+def _with_examples(
+    opened: LoadedVisit | Script, runtime: "PanelRuntime", options: Options
+) -> "tuple[Script, PanelRuntime, list[Origin]]":
+    """Return the script, the panel with any labelled examples, and the visits that their prompts tell of."""
+    from scbu.agents.runtime import PanelRuntime
+
+    if isinstance(opened, Script):
+        return opened, runtime, [opened.origin] if opened.origin else []
+    # Taken before the slow work, during which the files may change.
+    origins = [opened.origin]
+    written, cohort, shots = script_of_visit(opened), options.get("examples"), options.get("shots")
+    if not cohort or shots == 0 or not runtime.asked:
+        return written, runtime, origins
+    shared = Settings(codes=options.get("codes"), protocol=options.get("protocol"), templates=options.get("templates"))
+    examples, shown, note = examples_for(opened, written, cohort, shots or USUAL_SHOTS, shared)
+    noted = written.model_copy(update={"notes": [*written.notes, note]})
+    return noted, PanelRuntime(runtime.panel, prompt_options=PromptOptions(examples=examples)), [*origins, *shown]
+
+
+def result_files(folder: AnyPath) -> list[Path]:
+    """Return an assessment's files in `folder`. The result is written last, so where it is, the others are too."""
+    return [Path(folder, name) for name in ("script.txt", "report.html", "result.json")]
+
+
+def write_result(assessment: Assessment, folder: AnyPath, templates: Path | None = None) -> None:
+    """Write the files of `assessment` into `folder` in place of any earlier ones, with the user's `templates`."""
+    progress.stop_check()()  # An interrupted run must not write over a later one's.
+    contents = (assessment.script, render_report(assessment, templates), assessment.model_dump_json(indent=2) + "\n")
+    with drafted_together(Path(folder), last=result_files(folder)[-1].name) as draft:
+        for file, content in zip(result_files(draft), contents, strict=True):
+            write_private(file, content)

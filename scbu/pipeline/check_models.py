@@ -1,0 +1,90 @@
+"""Tries a panel's models on the fictional controls."""
+
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from operator import attrgetter
+from typing import TypeVar
+
+from scbu.agents.agent import Agent, Answer
+from scbu.agents.controls import VARIANTS, Control, Variant, controls
+from scbu.agents.model_check import save_standing, score_member, score_results
+from scbu.agents.panels import choose_panel
+from scbu.agents.rubric import read_by_rubric
+from scbu.agents.runtime import PanelRuntime
+from scbu.agents.verdict import conclude
+from scbu.paradigms.protocol_files import load_protocol
+from scbu.pipeline.script import script_of
+from scbu.prompts import conversation
+from scbu.records import AnyPath, Coding, Protocol, Script, Visit
+from scbu.records.model_check import Check
+from scbu.records.opinion import Result
+from scbu.util import progress
+from scbu.util.errors import ScbuError
+
+_Job = TypeVar("_Job")
+_Done = TypeVar("_Done")
+_CALLS_AT_ONCE = 12
+
+
+def check_models(
+    models: str | Sequence[str] = (), *, panel: AnyPath | None = None, budget: float | None = None
+) -> Check:
+    """Run each member on the controls and keep its standing, then run the whole panel on them."""
+    from scbu.agents.debate import run_debate
+
+    start, chosen = time.perf_counter(), choose_panel(models, panel, budget=budget)
+    candidates = PanelRuntime(chosen, fresh=True)
+    candidates.prepare()
+    protocol, children = load_protocol(), controls()
+    labels = [child.label for child in children]
+    scripts = {variant: [control_script(child, variant, protocol) for child in children] for variant in VARIANTS}
+
+    def first_opinion(job: tuple[Script, Agent]) -> Answer:
+        script, agent = job
+        answer = agent.answer(script, conversation.opening(script, agent.member, False), "round 0")
+        if problem := next((exchange.error for exchange in answer.exchanges if exchange.error), None):
+            raise ScbuError(f"{agent.name} could not be checked: {problem}")  # An outage is no verdict on a model.
+        return answer
+
+    agents = list(candidates.models)
+    answers = {
+        variant: _each(first_opinion, list(product(scripts[variant], agents)), _CALLS_AT_ONCE, f"Controls, {variant}")
+        for variant in VARIANTS
+    }
+    standings = []
+    for seat, backend in enumerate(candidates.models.values()):
+        standings.append(standing := score_member(labels, {v: answers[v][seat :: len(agents)] for v in VARIANTS}))
+        save_standing(backend, standing)
+
+    runtime = PanelRuntime(chosen, budget=candidates.budget)
+
+    def result(script: Script) -> Result:
+        sitting = run_debate(script, runtime, result_only=True)
+        return conclude(script, chosen, read_by_rubric(script), sitting.last, sitting.decision).result
+
+    visits = scripts["as written"]
+    results = _each(result, visits, max(_CALLS_AT_ONCE // len(runtime.agents), 1), "The whole panel")
+    return Check(
+        controls=len(children),
+        members=standings,
+        panel=score_results(labels, results),
+        rubric=score_results(labels, [read_by_rubric(script).result for script in visits]),
+        seconds=round(time.perf_counter() - start, 1),
+        calls=runtime.budget.usage.calls,
+        cost=runtime.budget.usage.cost,
+    )
+
+
+def control_script(control: Control, variant: Variant, protocol: Protocol) -> Script:
+    """A control, through the same scoring and templates as any visit."""
+    events = sorted(control.events(variant, protocol), key=attrgetter("start"))
+    coding = Coding(events=events, coded=frozenset(protocol.behaviors))
+    return script_of(Visit(child=control.child(variant)), coding, protocol)
+
+
+def _each(work: Callable[[_Job], _Done], jobs: Sequence[_Job], at_once: int, description: str) -> list[_Done]:
+    """After a failure, the jobs that have not begun are dropped."""
+    with ThreadPoolExecutor(at_once) as pool, progress.bar(description, len(jobs), "case") as bar:
+        return [(done, bar.update())[0] for done in pool.map(work, jobs)]

@@ -1,0 +1,84 @@
+"""Events out: as they are, in a lab's own tool, or as a draft of a code map."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from scbu.formats import boris_writer, events_csv
+from scbu.paradigms import code_map_draft, coverage
+from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.saving import as_if_saved
+from scbu.pipeline.visit import LoadedVisit
+from scbu.records import AnyPath, Coding, Event, Settings
+from scbu.records.event import TRANSLATED
+from scbu.records.notes import Note
+from scbu.util import progress
+from scbu.util.atomic import write_private
+from scbu.util.errors import InputError
+from scbu.util.files import set_aside
+
+if TYPE_CHECKING:
+    from scbu.records.log import Log
+
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+
+
+def read_events(loaded: LoadedVisit, log: "Log | None") -> Coding:
+    """Return the events of `case`, with `log` in place of its own log or videos if one is given."""
+    return _coding(Machine(loaded if log is None else replace(loaded, log=as_if_saved(log))))
+
+
+def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> Coding:
+    """Write the events of `case`, or `coding` in their place, to `target` in the format of its suffix."""
+    if (suffix := target.suffix.lower()) not in (*_DELIMITERS, ".eaf", ".boris"):
+        raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
+    loaded.check_output(target)
+    coding, notes = _coding(machine := Machine(loaded), coding), list[Note]()
+    recordings = machine.cameras.recordings if loaded.visit.videos and suffix not in _DELIMITERS else []
+    if suffix == ".eaf":
+        from scbu.formats import elan_writer
+
+        text, notes = elan_writer.write(coding.events, loaded.protocol, [recording.video for recording in recordings])
+    elif suffix == ".boris":
+        text = boris_writer.write(coding.events, loaded.protocol, recordings)
+    else:
+        text = events_csv.write(coding.events, _DELIMITERS[suffix])
+    _write(target, text)
+    return coding.model_copy(update={"notes": [*coding.notes, *notes]})
+
+
+def events_as_csv(events: Sequence[Event]) -> str:
+    """Events in the form of `events.csv`."""
+    return events_csv.write(events)
+
+
+def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[Settings]) -> str:
+    """A code map with an empty entry for each code of these inputs that cannot be placed yet."""
+    cases = [LoadedVisit.open(path, settings) for path in paths]
+    if not (documents := [document for loaded in cases for document in loaded.documents]):
+        raise InputError(f"{', '.join(map(str, paths))}: holds no coded events")
+    events = (event for document in documents for event in document.events)
+    references = {tier for document in documents for tier in document.references}
+    text = code_map_draft.draft(events, references, cases[0].translator, cases[0].code_map)
+    if out is not None:
+        for loaded in cases:
+            loaded.check_output(Path(out))
+        _write(Path(out), text)
+    return text
+
+
+def _coding(machine: Machine, given: Coding | None = None) -> Coding:
+    loaded = machine.loaded
+    coding = given or loaded.corrected(machine.complete(loaded.human_coding()))
+    coding = coverage.self_describing(coding, loaded.protocol, mapped=loaded.visit.codes is not None)
+    if loaded.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
+        coding = coding.model_copy(update={"events": [mark, *coding.events]})
+    unknown = coverage.unplaced_note(coding.events, loaded.protocol)
+    return coding.model_copy(update={"notes": [*coding.notes, unknown]}) if unknown else coding
+
+
+def _write(file: Path, text: str) -> None:
+    if kept := set_aside(file, text):
+        progress.log.warning("The earlier %s is kept as %s.", file.name, kept.name)
+    write_private(file, text)

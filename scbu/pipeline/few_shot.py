@@ -1,0 +1,82 @@
+"""Labelled examples for the assessment of one visit."""
+
+from functools import cache
+from pathlib import Path
+
+from scbu.formats.cohort import draw_examples, read_cohort, visit_key
+from scbu.pipeline.provenance import origin_of
+from scbu.pipeline.script import script_of_visit
+from scbu.pipeline.visit import LoadedVisit, naming
+from scbu.records import AnyPath, Script, Settings, Visit
+from scbu.records.cohort import SIMULATED
+from scbu.records.event import folded
+from scbu.records.notes import Note
+from scbu.records.prompt_options import Example
+from scbu.util import progress
+from scbu.util.cache import Origin
+from scbu.util.errors import InputError
+
+USUAL_SHOTS = 4
+
+
+def examples_for(
+    loaded: LoadedVisit, written: Script, cohort: AnyPath, shots: int, shared: Settings
+) -> tuple[tuple[Example, ...], list[Origin], Note]:
+    """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
+    entries = {entry.row: entry for entry in read_cohort(cohort)}
+    own, name = visit_key(loaded.path, loaded.visit.observation), folded(loaded.visit.child.name)
+
+    @cache
+    def opened(row: int) -> LoadedVisit | None:
+        entry = entries[row]
+        try:
+            return LoadedVisit.open_whole(entry.path, {**shared, "observation": entry.observation})
+        except InputError as error:
+            progress.log.warning("Row %d cannot be an example: %s", row, error)
+            return None
+
+    @cache
+    def script(row: int) -> Script | None:
+        try:
+            return script_of_visit(other) if (other := opened(row)) else None
+        except InputError as error:
+            progress.log.warning("Row %d cannot be an example: %s", row, error)
+            return None
+
+    def is_this_visit(row: int) -> bool:
+        if visit_key(entries[row].path, entries[row].observation) == own:
+            return True
+        if (other := opened(row)) is None:
+            return False
+        if _share_files(loaded.visit, other.visit) or (name and name == folded(other.visit.child.name)):
+            return True
+        # Watching a whole cohort's videos only to rule them out would take hours.
+        return not (other.visit.videos and other.log is None) and _same(script(row), written)
+
+    same_child = {entry.child for row, entry in entries.items() if is_this_visit(row)}
+    others = [entry for entry in entries.values() if entry.child not in same_child and entry.split != "test"]
+
+    def usable(row: int) -> bool:
+        return (other := script(row)) is not None and other.can_be_judged and not _same(other, written)
+
+    with naming(Path(cohort)):
+        drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)
+    scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
+    simulated = any(entry.simulated or SIMULATED.code in other.note_codes for entry, other in scripts)
+    note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
+    origins = [origin_of(shown.path, shown.visit) for entry in drawn if (shown := opened(entry.row))]
+    return tuple(Example.of(other, entry.label) for entry, other in scripts), origins, Note("examples_shown", note)
+
+
+def _share_files(one: Visit, other: Visit) -> bool:
+    """By their recordings if both have some, since a list of trials may be shared by a whole cohort."""
+    recordings = [{visit_key(v.path, each.observation) for v in (*each.videos, each.log) if v} for each in (one, other)]
+    if all(recordings):
+        return bool(recordings[0] & recordings[1])
+    first, second = ({visit_key(file, each.observation) for file in each.events} for each in (one, other))
+    return bool(first and second) and (first <= second or second <= first)
+
+
+def _same(one: Script | None, other: Script) -> bool:
+    """By the trials, since one copy may lack the child's age or sex."""
+    return one is not None and one.trials == other.trials

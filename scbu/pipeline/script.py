@@ -1,0 +1,118 @@
+"""From an input to its script."""
+
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+
+from scbu.paradigms import coverage
+from scbu.paradigms.clocks import other_clock
+from scbu.paradigms.measures import measure
+from scbu.paradigms.observability import OTHER_CLOCK
+from scbu.paradigms.protocol_files import is_shipped
+from scbu.paradigms.rows import joined
+from scbu.paradigms.timeline import timeline_of
+from scbu.paradigms.trials import count_domains, score_trials, trial_windows
+from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.visit import LoadedVisit, has_trials, naming
+from scbu.prompts.privacy import anonymous, without_name
+from scbu.prompts.script import write_script
+from scbu.records import Coding, Protocol, Script, Trial, Visit
+from scbu.records.cohort import SIMULATED
+from scbu.records.notes import Note
+from scbu.records.review import Entry
+from scbu.util import templating
+from scbu.util.errors import InputError
+
+_FROM_PYTHON = "Events given from Python, where they may have been changed"
+
+
+def portable_script(loaded: LoadedVisit, coding: Coding | None) -> Script:
+    """Return a script that Python may keep, change and assess later.
+
+    Args:
+        case: The visit.
+        coding: Events to use in place of the visit's. They hold the review's corrections already.
+    """
+    if coding is None:
+        written = script_of_visit(loaded)
+    else:
+        events = sorted(dict.fromkeys(coding.events), key=attrgetter("start"))
+        # The script notes unplaced codes afresh.
+        notes = [note for note in coding.notes if Note.of(note).code != "unplaced"]
+        written = script_of_visit(replace(loaded, corrections=[]), coding.replace(events=events, notes=notes))
+        written = written.model_copy(update={"sources": [*written.sources, _FROM_PYTHON]})
+    return _redacted(written).model_copy(update={"origin": loaded.origin})
+
+
+def checked_script(written: Script) -> Script:
+    """Return the script `written`, which Python may have changed, if it can still be assessed."""
+    counts = count_domains(written.trials, written.protocol)
+    # A script of format 1 does not say how many trials were not given.
+    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in written.counts]:
+        raise InputError(
+            "the script's trials and counts differ. Correct its events, and make it again: script(visit, coding=...)"
+        )
+    if written.templates:
+        templating.check_folder(written.templates)
+    return _redacted(written.model_copy(update={"counts": counts}))
+
+
+def _redacted(written: Script) -> Script:
+    """Take the child's name out of the free text that Python may have added."""
+    hidden = partial(without_name, name=written.child.name)
+    notes = [Note.of(note).reworded(hidden) for note in written.notes]
+    sources = [hidden(source) for source in written.sources]
+    return written.model_copy(update={"context": hidden(written.context), "notes": notes, "sources": sources})
+
+
+def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script:
+    """The script of an input that is open. Without its uncorrected `coding`, this is where perception runs."""
+    visit, name = loaded.visit, loaded.visit.child.name
+    if visit.templates:
+        templating.check_folder(visit.templates)
+    if not is_shipped(visit.protocol):
+        with naming(visit.protocol):
+            loaded = replace(loaded, protocol=anonymous(loaded.protocol, name))
+    coding = loaded.corrected(_marked(coding or uncorrected_coding(loaded)))
+    coding = coding.model_copy(update={"events": joined(coding.events, loaded.protocol)})
+    if not (trials := loaded.trials(coding)):
+        raise InputError(f"{loaded.path}: no trial could be placed. Mark the trials in `scbu review`")
+    notes = [*coding.notes, *coverage.notes(visit, coding, trials, loaded.protocol)]
+    if trials[0].doubt_code == OTHER_CLOCK.code:
+        notes += filter(
+            None, [other_clock(coding.events, trial_windows(coding.events, loaded.protocol), loaded.protocol)]
+        )
+    written = _script(visit, coding.model_copy(update={"notes": notes}), loaded.protocol, trials)
+    entries = [Entry(by=each.by, at=each.at, words=without_name(each.words, name)) for each in loaded.corrections]
+    return written.model_copy(update={"corrections": entries})
+
+
+def uncorrected_coding(loaded: LoadedVisit) -> Coding:
+    """A person's coding and the machine's, of the time around the trials."""
+    human, machine = loaded.human_coding(), Machine(loaded)
+    if not (has_trials(human.events) or machine.proposals()):
+        advice = coverage.unplaced_note(human.events, loaded.protocol) or (
+            "Mark the trials in `scbu review`, or list them in events.csv, as rows such as '60,77,doctor,trial,P2', "
+            "and name that file and any video or log in a visit.yaml"
+        )
+        raise InputError(f"{loaded.path}: no trial could be placed. {'. '.join([advice, *machine.advice()])}")
+    return machine.complete(human, only_trials=True)
+
+
+def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
+    """The script of events that come from no file."""
+    return _script(visit, coding, protocol, score_trials(coding, protocol))
+
+
+def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial]) -> Script:
+    counts, measures = count_domains(trials, protocol), measure(coding, trials, protocol)
+    written = write_script(visit, coding, trials, counts, measures, protocol)
+    return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
+
+
+def _marked(coding: Coding) -> Coding:
+    """A simulated visit's log says so in its notes, and its events in the first one's."""
+    if SIMULATED.code not in coding.note_codes and not any(event.note == SIMULATED for event in coding.events):
+        return coding
+    notes = [SIMULATED, *(note for note in coding.notes if note.code != SIMULATED.code)]
+    return coding.model_copy(update={"notes": notes, "sources": ["a simulation"]})

@@ -1,0 +1,125 @@
+"""A study's folder: one page of text, tables and plots, and the same figures as JSON."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import isnan
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jinja2
+from pydantic_core import to_json
+
+from scbu.records.cohort import FORMAT
+from scbu.util import templating
+from scbu.util.atomic import drafted_together, write_private
+from scbu.util.errors import InputError
+from scbu.util.files import check_output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAGE, RESULTS = "index.html", "results.json"
+FAINT = "#b9c0ca"
+_STYLE: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "scbu",
+    "font.size": 9,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e3e7ec",
+}
+
+
+class Link(NamedTuple):
+    """To a file in the page's folder."""
+
+    words: str
+    file: str
+
+
+def shown(cell: object) -> str:
+    """A cell as people read it."""
+    if cell is None or (isinstance(cell, float) and isnan(cell)):
+        return "\u2013"
+    return " ".join(format(cell, ".4g" if isinstance(cell, float) else "," if type(cell) is int else "").split())
+
+
+def check_folder(folder: Path, kind: str, files: Iterable[str] = (), inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse a folder that cannot be written, or that holds another kind of results, before any slow work."""
+    check_output([folder / name for name in (PAGE, RESULTS, *files)], inputs)
+    ours = (folder / PAGE).is_file() and f'content="SCBU {kind},'.encode() in (folder / PAGE).read_bytes()
+    for file in (folder / PAGE, folder / RESULTS):
+        if file.exists() and not ours:
+            raise InputError(f"{file}: not from an earlier `scbu {kind}`, and it would be replaced; write elsewhere")
+
+
+@dataclass
+class Page:
+    """Add to it in reading order. All text is escaped."""
+
+    kind: str
+    """The command that writes it."""
+    title: str
+    notice: str
+    mark: str = ""
+    """Such as SIMULATED. Each heading and plot repeats it, since those get copied out."""
+    files: dict[str, str | bytes] = field(default_factory=dict)
+    """To be written beside the page."""
+    _parts: list[tuple[str, Any]] = field(default_factory=list)
+
+    def heading(self, words: str) -> None:
+        """Start a section."""
+        self._parts.append(("heading", words))
+
+    def text(self, *words: str | Link) -> None:
+        """A paragraph."""
+        self._parts.append(("text", words))
+
+    def table(self, rows: Iterable[Mapping[str, object]], folded_under: str = "") -> None:
+        """Each row maps headings to cells. A folded table opens on a click."""
+        if listed := list(rows):
+            self._parts.append(("table", (listed, folded_under)))
+
+    @contextmanager
+    def figure(self, words: str, width: float = 9, height: float = 3.4, file: str = "") -> Iterator["Figure"]:
+        """A figure to draw on, in inches. The words are its caption or, if it is a file as well, its title."""
+        import matplotlib
+        from matplotlib.figure import Figure
+
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+            # The browser's fonts draw the text, so letters that matplotlib's lack are no fault.
+            warnings.filterwarnings("ignore", "Glyph")
+            yield (figure := Figure((width, height), layout="constrained"))
+            if title := [f"{self.mark}, not clinical accuracy."] * bool(self.mark) + [words] * bool(file):
+                figure.suptitle(" ".join(title))
+            metadata = {"Date": None, "Creator": self._generator}
+            figure.savefig(picture := io.BytesIO(), format="svg", dpi=130, metadata=metadata)
+        if file:
+            self.files[file] = picture.getvalue()
+        self._parts.append(("figure", (words, not file, width, base64.b64encode(picture.getvalue()).decode())))
+
+    def write(self, folder: Path, results: object, is_outdated: Callable[[str], object] = lambda _: False) -> Path:
+        """Returns the page's path. `is_outdated` knows an earlier run's files that no new one replaces."""
+        loader = jinja2.FileSystemLoader([Path(__file__).parent, *templating.SHIPPED])
+        environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+        environment.filters["shown"] = shown
+        template = environment.get_template("page.html.j2")
+        page = template.render(page=self, parts=self._parts, generator=self._generator)
+        figures = to_json(results, indent=2, inf_nan_mode="null") + b"\n"
+        files: dict[str, str | bytes] = {**self.files, PAGE: page, RESULTS: figures}
+        with drafted_together(folder, RESULTS, is_outdated) as draft:
+            for name, content in files.items():
+                write_private(draft / name, content)
+        return folder / PAGE
+
+    @property
+    def _generator(self) -> str:
+        return f"SCBU {self.kind}, format {FORMAT}"

@@ -1,0 +1,65 @@
+"""The visits that the app serves. A page can name one only by its key."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+
+from scbu.formats.review_folder import ReviewFolder
+from scbu.records.visit import VISIT_FILES
+from scbu.util.atomic import clear_drafts
+from scbu.util.errors import InputError
+from scbu.util.files import digest, read_bytes
+
+_MAX_FOLDERS = 50_000
+
+
+class VisitIndex:
+    """One input, or every visit folder under a folder. Links and hidden folders are not followed."""
+
+    def __init__(self, root: Path) -> None:
+        if not (root.is_dir() or _was_reviewed(root)):
+            read_bytes(root, 1)
+        self.root = root.absolute()
+        self.is_single = not root.is_dir() or _holds_visit([file.name for file in root.iterdir()])
+        self._visits = self.scan()
+        for folder in {self.root, self.root.parent, Path(f"{self.root}.review"), *self._visits.values()}:
+            clear_drafts(folder)  # Of an upload that a kill cut short.
+
+    def scan(self) -> dict[str, Path]:
+        """Look again, and return each visit by its key, in the order of their names."""
+        found = [self.root] if self.is_single else sorted(self._folders(), key=_by_number)
+        self._visits = {digest(str(path))[:12]: path for path in found}
+        return self._visits
+
+    def get(self, key: str) -> Path | None:
+        """A visit, if it is still there."""
+        return path if (path := self._visits.get(key)) and (path.exists() or _was_reviewed(path)) else None
+
+    def name(self, path: Path) -> str:
+        """What the pages call a visit."""
+        name = path.name if self.is_single else str(path).removeprefix(str(self.root)).lstrip(os.sep)
+        return name.encode(errors="replace").decode()
+
+    def _folders(self) -> list[Path]:
+        found, walk = [], os.walk(self.root)
+        for folder, inner, files in islice(walk, _MAX_FOLDERS):
+            if is_visit := _holds_visit(files):
+                found.append(Path(folder))
+            inner[:] = [name for name in inner if not name.startswith(".") and not (is_visit and name == "review")]
+        if next(walk, None):
+            raise InputError(f"{self.root}: holds more than the limit of {_MAX_FOLDERS:,} folders")
+        return found
+
+
+def _was_reviewed(file: Path) -> bool:
+    """A lone video may have been archived, and its review left."""
+    return file.name.lower() not in VISIT_FILES and ReviewFolder(file).journal.exists()
+
+
+def _holds_visit(names: list[str]) -> bool:
+    return any(name.lower() in VISIT_FILES for name in names)
+
+
+def _by_number(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path).casefold())

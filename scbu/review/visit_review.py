@@ -1,0 +1,216 @@
+"""One visit under review: its corrections, assessments and signature."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scbu.agents.panels import choose_panel
+from scbu.formats.visit_yaml import open_visit, review_folder, visit_file, with_settings
+from scbu.pipeline import provenance
+from scbu.pipeline.assess import run_panel
+from scbu.pipeline.provenance import content_besides_videos, origin_of, videos_hold, videos_of
+from scbu.pipeline.script import script_of_visit, uncorrected_coding
+from scbu.pipeline.visit import LoadedVisit
+from scbu.records import Assessment, Coding, Event, Settings, Video, Visit
+from scbu.records.opinion import Result
+from scbu.records.review import MAX_ENTRIES, AnyEntry, Correction, Review, Run, Signature, Status, Undo
+from scbu.records.visit import VISIT_FILES
+from scbu.review import editing
+from scbu.util.atomic import exclusive
+from scbu.util.errors import InputError
+from scbu.util.files import digest
+
+if TYPE_CHECKING:
+    from scbu.agents.runtime import PanelRuntime
+
+
+class ConflictError(InputError):
+    """The visit changed since it was shown."""
+
+
+class VisitReview:
+    """A visit as it stands. Make a new one for each request, since what it has read is kept."""
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self.path, self.settings = path, settings
+        self.folder = review_folder(path, settings)
+
+    @cached_property
+    def review(self) -> Review:
+        """Its entries so far."""
+        return self.folder.review()
+
+    @cached_property
+    def visit(self) -> Visit:
+        """Its `visit.yaml`. A lone video that was archived is known from its review."""
+        if not visit_file(self.path).exists() and any(run.videos for run in self.review.runs):
+            return with_settings(Visit(videos=[Video(path=self.path)]), self.settings)
+        return open_visit(self.path, self.settings)
+
+    @cached_property
+    def loaded(self) -> LoadedVisit:
+        """Its files, read."""
+        return LoadedVisit.of(self.path, self.visit).reviewed(self.review.corrections)
+
+    @cached_property
+    def draft(self) -> editing.Draft:
+        """Its events, corrected."""
+        return editing.Draft.of(self.loaded, self.folder.machine_coding())
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes whenever anything that a reviewer is shown does. Take it before reading what will be shown."""
+        return digest(len(self.review.entries), self._stamps(self.folder.coding))[:16]
+
+    @cached_property
+    def is_current(self) -> bool:
+        """Whether the last run was made from the visit as it now is. A video may have been archived since."""
+        run = self.review.runs[-1] if self.review.runs else None
+        if run is None or (run.corrections, run.settings) != (_digest(self.review.corrections), self._settings):
+            return False
+        if provenance.stamps_hold(run.stamps, self.folder.path):
+            return True
+        return run.inputs == content_besides_videos(self.path, self.visit) and videos_hold(run.videos, self.visit)
+
+    @property
+    def missing(self) -> str:
+        """Which videos are not where the visit has them, in words."""
+        videos = self.visit.videos
+        if not (gone := [str(number) for number, video in enumerate(videos, 1) if not video.path.exists()]):
+            return ""
+        which = "The video" if len(videos) == 1 else f"Video {' and '.join(gone)} of {len(videos)}"
+        return f"{which} is missing from this visit's files, so the findings cannot be checked against it."
+
+    @property
+    def status(self) -> Status:
+        """Where the review stands."""
+        return self.review.status(self.is_current)
+
+    @property
+    def signature(self) -> Signature | None:
+        """The one in force."""
+        return self.review.last_signature if self.status == "signed" else None
+
+    def results(self, most: int = 1) -> list[Assessment]:
+        """The latest assessments, newest first."""
+        return [self.folder.result(run) for run in reversed(self.review.runs[-most:])]
+
+    def correct(self, revision: str, by: str, removed: Sequence[Event], added: Sequence[Event]) -> None:
+        """Take events out and put others in, unless the trials could then not be scored."""
+        with self.changing(revision):
+            out, put = self.draft.checked(removed, added)
+            recording = next((provenance.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
+            trials = sorted(self.loaded.listed_trials(), key=lambda trial: trial.span)
+            anchors = [t for t in trials if any(editing.touches(event, t) for event in (*removed, *added))]
+            made = signed(by, editing.describe(removed, added))
+            ties = {"recording": recording, "anchors": anchors, "child": self.visit.child.id or None}
+            correction = Correction(**made | ties, removed=out, added=put)
+            after = editing.Draft.of(self.loaded.with_correction(correction), self.folder.machine_coding())
+            if after.problem and not self.draft.problem:
+                raise InputError(after.problem)
+            self.append(correction)
+
+    def undo(self, revision: str, by: str) -> None:
+        """Withdraw the latest correction. It stays in the record."""
+        with self.changing(revision):
+            if not (corrections := self.review.in_force):
+                raise InputError("there is nothing to undo")
+            self.append(Undo(**signed(by, f"Undid: {corrections[max(corrections)].words}"), of=[max(corrections)]))
+
+    def withdraw_misfits(self, revision: str, by: str) -> None:
+        """Withdraw the corrections that no longer fit the visit's files."""
+        with self.changing(revision):
+            if places := [place for place, each in self.review.in_force.items() if each in self.loaded.misfits]:
+                self.append(Undo(**signed(by, f"Withdrew {len(places)} correction(s) that no longer fit"), of=places))
+
+    def sign(self, revision: str, by: str, conclusion: Result, note: str = "", to_family: str = "") -> None:
+        """Sign the last assessment, with the clinician's own conclusion."""
+        with self.changing(revision):
+            if not self.is_current:
+                raise InputError("assess the visit as it now stands before signing")
+            if conclusion != self.results()[0].result and not note.strip():
+                raise InputError("your conclusion differs from SCBU's, so use the note to say why, and what is next")
+            words = {"note": note.strip(), "to_family": to_family.strip()}
+            self.append(Signature(**signed(by, "Signed"), conclusion=conclusion, **words))
+
+    def code(self) -> Coding:
+        """Run perception if it is needed, and keep its coding beside the corrections."""
+        self.loaded.check_fit()
+        coding = uncorrected_coding(self.loaded)
+        if editing.needs_perception(self.loaded):
+            part = editing.machine_part(self.loaded, coding)
+            if part != self.folder.machine_coding():
+                self.folder.save_machine_coding(part)
+        return coding
+
+    def assess(self, by: str, runtime: "PanelRuntime") -> None:
+        """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
+        # Taken before the files are read, so that a change during the run leaves it out of date.
+        stamps, origin = self._stamps(), origin_of(self.path, self.visit)
+        basis = {"inputs": content_besides_videos(self.path, self.visit), "videos": videos_of(self.visit)}
+        runtime.prepare()
+        assessment = run_panel(script_of_visit(self.loaded, self.code()), runtime, self.loaded.label, [origin])
+        basis |= {"settings": self._settings, "corrections": _digest(self.loaded.corrections)}
+        with exclusive(self.folder.journal):
+            now = VisitReview(self.path, self.settings)
+            if now._holds(assessment):
+                return
+            name = self.folder.save_result(assessment)
+            now.append(Run(**signed(by, "Assessed"), result=assessment.result, file=name, stamps=stamps, **basis))
+
+    @contextmanager
+    def changing(self, revision: str) -> Iterator[None]:
+        """Hold the review against other tabs and commands, if it is still as it was shown."""
+        with exclusive(self.folder.journal):
+            if revision != VisitReview(self.path, self.settings).revision or revision != self.revision:
+                raise ConflictError("this visit has changed since it was shown here, so nothing was saved")
+            yield
+
+    def append(self, entry: AnyEntry) -> None:
+        """Add to the review, while it is held."""
+        if len(self.review.entries) >= MAX_ENTRIES:
+            raise InputError(f"{self.folder.journal}: it has reached the limit of {MAX_ENTRIES:,} entries")
+        self.folder.save_review(Review(entries=[*self.review.entries, entry]))
+
+    def _stamps(self, *more: Path) -> dict[str, tuple[int, int]]:
+        """Of the visit's files, and of the places where another could appear."""
+        places = filter(None, [self.folder.base / VISIT_FILES[0], self.visit.templates])
+        return provenance.stamps_of(
+            [*provenance.files_of(visit_file(self.path), self.visit), *places, *more], self.folder.path
+        )
+
+    def _holds(self, assessment: Assessment) -> bool:
+        """By what is saved of it, since a prompt in memory has fields that no file holds."""
+        try:
+            return self.is_current and _less_usage(self.results()[0]) == _less_usage(assessment)
+        except InputError:
+            return False
+
+    @property
+    def _settings(self) -> str:
+        return digest({key: str(value) for key, value in self.settings.items() if value is not None})
+
+
+def connect_panel(models: Sequence[str], panel: str | None, **options: object) -> "PanelRuntime":
+    """The panel that a review runs. Nothing is sent or loaded."""
+    from scbu.agents.runtime import PanelRuntime
+
+    return PanelRuntime(choose_panel(models, panel, **options))
+
+
+def signed(by: str, words: str) -> dict[str, Any]:
+    """The fields that every entry has."""
+    if not by.strip():
+        raise InputError("give your name first, since each change is recorded with it")
+    return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
+
+
+def _less_usage(assessment: Assessment) -> dict[str, Any]:
+    return assessment.model_dump(exclude={"usage"})
+
+
+def _digest(corrections: Sequence[Correction]) -> str:
+    return digest([(each.by, each.at.isoformat(), each.words, len(each.added)) for each in corrections])

@@ -1,0 +1,119 @@
+"""One entry: its content, and then a line with a checksum of that and of its name."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Literal
+
+from pydantic import ValidationError
+
+from scbu.util.atomic import exclusive, private_file
+from scbu.util.cache import provenance
+from scbu.util.errors import ScbuError
+from scbu.util.files import Model, cache_folder
+
+Kind = Literal[
+    "replies", "debates", "batches", "scripts", "baselines", "perception", "faces", "gaze", "standings", "versions"
+]
+_FORMAT = b"\nscbu-1 "
+_SEAL_SIZE = len(_FORMAT) + 64
+
+
+class DamagedError(ScbuError):
+    """An entry that cannot be made again is not as it was written."""
+
+
+class Cached:
+    """An entry, which may not exist yet. It tells of the visits in `of`, and is forgotten with any of them.
+
+    Its name is a SHA-256 and a suffix or, for all that is measured in one video, that of the video and a file in it.
+    """
+
+    def __init__(self, kind: Kind, name: str, of: Iterable[provenance.Origin] = ()) -> None:
+        self.kind, self.name, self.key = kind, name, re.split("[./]", name)[0]
+        self.path, self._origins = cache_folder(kind) / name, tuple(of)
+
+    def read(self) -> bytes | None:
+        """Its content, unless it is missing or damaged."""
+        try:
+            stored = self.path.read_bytes()
+        except OSError:
+            return None
+        content = stored[:-_SEAL_SIZE]
+        if stored[-_SEAL_SIZE:] != self._seal([content]):
+            return None
+        self.claim()
+        return content
+
+    def record(self, model: type[Model]) -> Model | None:
+        """The same, as a record."""
+        with suppress(ValidationError):
+            return None if (content := self.read()) is None else model.model_validate_json(content)
+        return None
+
+    def vital_record(self, model: type[Model], what: str, advice: str) -> Model | None:
+        """The same, for a record whose loss must not go unnoticed."""
+        if not self.path.exists():
+            return None
+        if (found := self.record(model)) is None:
+            raise DamagedError(f"{self.path}: a damaged {what}; {advice}")
+        return found
+
+    def is_whole(self) -> bool:
+        """Whether its file can be opened and trusted. It is never held in memory."""
+        try:
+            with self.path.open("rb") as file:
+                whole = self._seal(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
+        except OSError:
+            return False
+        if whole:
+            self.claim()
+        return whole
+
+    def write(self, content: str | bytes) -> None:
+        """In place of any earlier content."""
+        with self.writing() as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+
+    @contextmanager
+    def writing(self) -> Iterator[IO[bytes]]:
+        """A file for content that is too large to hold."""
+        self.claim()  # First, so that no kill leaves an entry that cannot be forgotten.
+        with private_file(self.path) as file:
+            yield file
+            size = file.seek(0, os.SEEK_END)
+            file.seek(0)
+            file.write(self._seal(_pieces(file, size)))
+
+    def held(self) -> AbstractContextManager[None]:
+        """Whoever else is about to make it waits."""
+        self.claim()
+        return exclusive(self.path)
+
+    def claim(self, more: Iterable[provenance.Origin] = ()) -> None:
+        """Tie it to its visits, and to any that its content turns out to name."""
+        if of := (*self._origins, *more):
+            provenance.claim(self.kind, self.key, of)
+
+    def _seal(self, pieces: Iterable[bytes]) -> bytes:
+        found = hashlib.sha256(f"{self.kind}/{self.name}\n".encode())
+        for piece in pieces:
+            found.update(piece)
+        return _FORMAT + found.hexdigest().encode()
+
+
+def is_sealed(file: Path) -> bool:
+    """Whether a file ends as an entry does."""
+    with suppress(OSError), file.open("rb") as content:
+        content.seek(-_SEAL_SIZE, os.SEEK_END)
+        return content.read().startswith(_FORMAT)
+    return False
+
+
+def _pieces(file: IO[bytes], size: int) -> Iterator[bytes]:
+    while size > 0 and (piece := file.read(min(size, 1 << 20))):
+        size -= len(piece)
+        yield piece

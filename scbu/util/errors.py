@@ -1,0 +1,37 @@
+"""The errors that users are meant to see, each as one line."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class ScbuError(Exception):
+    """The work failed."""
+
+    exit_code = 1
+
+
+class InputError(ScbuError):
+    """A file or an option cannot be used as given."""
+
+    exit_code = 2
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import of an optional dependency into the line that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        from scbu.util.extras import advice
+
+        raise InputError(f"{purpose} needs the '{extra}' extra ({error.name} is missing). {advice(extra)}") from error
+    except ImportError as error:
+        raise ScbuError(
+            f"{purpose} needs a library that is installed but does not load: {error}. See 'scbu doctor'"
+        ) from error
+
+
+def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse a misspelt keyword among `**options`, whatever its value, as Python does for any other."""
+    if unknown := {*given} - {*known}:
+        raise TypeError(f"unexpected keyword argument '{min(unknown)}'")

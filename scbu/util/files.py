@@ -1,0 +1,193 @@
+"""Reading users' files, and writing ours."""
+
+import hashlib
+import itertools
+import json
+import os
+from collections.abc import Iterable, Set
+from pathlib import Path
+from typing import TypeVar
+
+import charset_normalizer
+import platformdirs
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from scbu.util.errors import InputError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+MAX_YAML_BYTES = 200_000
+MAX_YAML_UNFOLDED, MAX_YAML_DEPTH = 1_000_000, 32
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
+_OPEN_ENTRIES = {"actors", "codes", "room", "study"}
+"""Under these keys an empty value means unmapped, unplaced or unstated."""
+_DESCRIPTIONS = {"context", "languages", "delay", "room"}
+"""With no value these can only mean that there is nothing to say, and visits stored by 0.1.0 leave them so."""
+_CODE_MAP_SECTIONS = {"actors", "codes", "join"}
+
+
+def typed_path(folder: Path, typed: object) -> Path:
+    """A path as someone typed it, on any system, from a folder."""
+    return folder / os.path.expanduser(str(typed).replace("\\", "/"))  # noqa: PTH111 (Path's fails on ~$a.xlsx)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The first `limit` bytes of a file that exists and is not empty."""
+    try:
+        if not path.is_file():
+            raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+        with path.open("rb") as file:
+            data = file.read(limit)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if not data:
+        raise InputError(f"{path}: the file is empty")
+    return data
+
+
+def check_size(size: int, limit: int, name: object) -> None:
+    """Refuse a file, or a part of one, that is past its limit."""
+    if size > limit:
+        raise InputError(f"{name}: larger than the limit of {limit / 1e6:,g} MB for this kind of file")
+
+
+def decode(data: bytes, name: object) -> str:
+    """A file's bytes as text."""
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # They come best first, but a few accents in UTF-8 can score better as Chinese.
+    decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
+    text = "\0" if decoded is None else str(decoded)
+    if "\0" in text:
+        raise InputError(f"{name}: not a text file, or not a kind of file that SCBU reads")
+    if not text or text.isspace():
+        raise InputError(f"{name}: the file is empty")
+    return text
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves scalars as text for pydantic to convert: YAML would read `name: No` as false and 026 as 22."""
+
+    def construct_document(self, node: yaml.Node) -> object:
+        size, waiting = 0, [(node, 0)]
+        while waiting:
+            each, depth = waiting.pop()
+            if (size := size + 1 + len(each.value)) > MAX_YAML_UNFOLDED or depth > MAX_YAML_DEPTH:
+                problem = f"nested too deeply (over {MAX_YAML_DEPTH}), or its aliases expand past the limit of 1 MB"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=each.start_mark)
+            if isinstance(each, yaml.CollectionNode):
+                parts = itertools.chain(*each.value) if isinstance(each, yaml.MappingNode) else each.value
+                waiting += [(part, depth + 1) for part in parts]
+        return self.construct_object(node, deep=True)
+
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> str:
+        # JSON spells an emoji as two escapes, which PyYAML leaves as halves that cannot be saved.
+        return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[object, object]:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):
+            raise yaml.MarkedYAMLError(problem="a key is given twice", problem_mark=node.start_mark)
+        return {key: None if value in ("", "~", "null") else value for key, value in mapping.items()}
+
+
+def load_yaml(path: Path) -> object:
+    """A YAML file's content, with every value as text."""
+    data = read_bytes(path, MAX_YAML_BYTES + 1)
+    check_size(len(data), MAX_YAML_BYTES, path)
+    text = decode(data, path).replace("\u00a0", " ")
+    try:
+        loader = _TextLoader(text)
+        root = loader.get_single_node()
+        if root is None:
+            return None
+        content = loader.construct_document(root)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML, or nested too deeply") from error
+    _check_values(root, "", text, path)
+    return content
+
+
+def _check_values(node: yaml.Node, under: str, text: str, path: Path) -> None:
+    """Refuse a key with no value. YAML makes one of `hearing:loss`, and of the B in `{name: A, B}`."""
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _check_values(item, under, text, path)
+    if not isinstance(node, yaml.MappingNode):
+        return
+    names = [key.value.lower() for key, _ in node.value]
+    for name, (key, value) in zip(names, node.value, strict=True):
+        _check_values(value, name, text, path)
+        if not isinstance(value, yaml.ScalarNode) or value.value or value.style:
+            continue
+        in_draft = not under and "actors" in names and name in _CODE_MAP_SECTIONS
+        if ":" in text[key.end_mark.index : value.end_mark.index]:
+            if in_draft or under in _OPEN_ENTRIES or name in _DESCRIPTIONS:
+                continue
+            advice = "give it one, write null, or delete it"
+        elif ":" in name:
+            advice = "put a space after the colon"
+        else:
+            advice = "write 'key: value', and put quotation marks around a value that holds a comma"
+        raise InputError(f"{path}, line {key.start_mark.line + 1}: '{key.value[:60]}' has no value; {advice}")
+
+
+def checked(content: object, model: type[Model], name: object) -> Model:
+    """Content as a record, or an error that names where it came from."""
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{name}: {explain(error)}") from error
+
+
+def read_yaml(path: Path, model: type[Model]) -> Model:
+    """A YAML file, checked against a record type."""
+    return checked(load_yaml(path), model, path)
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error's first problem, in a few words."""
+    problem = error.errors(include_input=False)[0]
+    plain = {"extra_forbidden": "unknown key", "model_type": "expected 'key: value' lines"}
+    message = plain.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    where = ".".join(map(str, problem["loc"]))
+    return f"{where}: {message}" if where else message
+
+
+def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
+    """Refuse output that would replace an input, or cannot be placed."""
+    taken = {path.resolve() for path in inputs if path}
+    for file in files:
+        if file.resolve() in taken:
+            raise InputError(f"{file}: this is the input; write somewhere else")
+        nearest = next(folder for folder in file.absolute().parents if folder.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{file}: cannot be written, since {nearest} is a file")
+
+
+def set_aside(path: Path, replacement: str) -> Path | None:
+    """Rename a file that is about to be replaced by other content, since a person may have corrected it."""
+    if not path.is_file() or path.read_bytes() in (b"", replacement.encode()):
+        return None
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
+
+
+def digest(*parts: object) -> str:
+    """The SHA-256 of plain values, the same in every process."""
+    text = json.dumps(parts, sort_keys=True, default=lambda odd: sorted(odd) if isinstance(odd, Set) else repr(odd))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def file_digest(file: Path) -> str:
+    """The SHA-256 of a file's content."""
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def cache_folder(kind: str) -> Path:
+    """Where one kind of thing is cached."""
+    return Path(os.environ.get("SCBU_CACHE") or platformdirs.user_cache_dir("scbu")).expanduser() / kind

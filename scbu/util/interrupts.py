@@ -1,0 +1,41 @@
+"""Ends a command at once on Ctrl-C, with its drafts removed."""
+
+import os
+import signal
+import socket
+import threading
+
+from scbu.util.atomic import abandon_drafts
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
+
+
+def stop_on_signals() -> None:
+    """Every file is written whole or not at all, so nothing need be waited for.
+
+    A thread does it, since Python's own handlers wait until the main thread is back from a model or a library.
+    """
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.detach())
+    for number in _STOPPING:
+        signal.signal(number, lambda *_: None)
+    threading.Thread(target=_stop, args=[reader], daemon=True).start()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_stop_plainly)
+
+
+def _stop_plainly() -> None:
+    """A plugin's forked worker has no such thread, and its signals would reach its parent's."""
+    signal.set_wakeup_fd(-1)
+    for number in _STOPPING:
+        signal.signal(number, signal.SIG_DFL)
+
+
+def _stop(signals: socket.socket) -> None:
+    while (number := signals.recv(1)[0]) not in _STOPPING:
+        pass
+    try:
+        abandon_drafts()
+    finally:
+        os._exit(128 + number)
