@@ -16,7 +16,7 @@ from scbu.formats.table import TOP, Header, Table, headers
 from scbu.formats.time_columns import Clock, start_and_end
 from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
-from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
+from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES, kind_of
 
 ACTOR = ("actor", "subject", "tier", "person", "who", "participant")
 BEHAVIOR = ("behavior", "code", "annotation", "event", "action")
@@ -63,7 +63,7 @@ def read(source: Source) -> Document:
                 raise ValueError("'start' is empty")
             has_end = end.lower() not in NO_VALUE
             begins, ends = clock.span(start, end if has_end else "")
-            if not has_end and kind in ("trial", "hidden", "unmeasured"):
+            if not has_end and (kind == "trial" or kind_of(kind) == "unseen"):
                 raise ValueError(f"a '{kind}' row needs an end")
             if kind == "trial" and ends - begins > LONGEST_TRIAL and not clock.states_unit:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scbu.formats.cells import CHILD_HEADINGS
 from scbu.formats.document import Constant, Document
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.records import Child
 from scbu.records.event import ACTORS, folded
 from scbu.records.visit import sense_of
@@ -84,4 +84,4 @@ def _key(name: str) -> str:
 
 
 def _behaviors(document: Document, meanings: Meanings) -> Iterator[str]:
-    return (event.behavior for event in meanings.events(document.events) if is_act(event))
+    return (event.behavior for event in meanings.events(document.events) if may_be_response(event))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from scbu.records import Event
-from scbu.records.event import COMMON_BEHAVIORS
+from scbu.records.event import COMMON_BEHAVIORS, is_childs_act
 
 
 class Meanings(Protocol):
@@ -17,6 +17,6 @@ class Meanings(Protocol):
         """Tell whether the `actor`, or that `code` of it, is mapped or is already SCBU's."""
 
 
-def is_act(event: Event) -> bool:
-    """Tell whether an `event`, in SCBU's words, is something that the child did."""
-    return event.actor == "child" and event.behavior not in COMMON_BEHAVIORS
+def may_be_response(event: Event) -> bool:
+    """Return whether `event`, in SCBU's words, is an act of the child's that some protocol could score."""
+    return is_childs_act(event) and event.behavior not in COMMON_BEHAVIORS

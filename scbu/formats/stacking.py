@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.records import Event
 
 _identity = attrgetter("start", "end", "behavior", "target")
@@ -22,7 +22,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
     repeated = [trial for trial in trials if listings[_identity(trial)] > 1]
     if len(set(map(_identity, repeated))) < 2:
         return
-    acts = list(filter(is_act, translated))
+    acts = list(filter(may_be_response, translated))
     restarts = sum(after.start < before.start for before, after in pairwise(repeated))
     # More restarts than copies are those of a file in no order.
     is_stacked = 0 < restarts < max(listings.values()) and _starts_again(acts)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from statistics import median
 
-from scbu.records.event import COVERAGE, Event
+from scbu.records.event import Event, kind_of
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?(?:s|sec)?")
 _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
@@ -66,7 +66,7 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
         )
     if any(event.start % 1 or event.end % 1 for event in events):
         return None
-    spans = [event.span for event in events if event.behavior.lower() not in ("hidden", *COVERAGE)]
+    spans = [event.span for event in events if kind_of(event.behavior.lower()) not in ("unseen", "coverage")]
     if not (lengths := sorted(end - start for start, end in spans if end > start)):
         return None
     usual = lengths[len(lengths) // 2]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from scbu.formats import unknown_columns
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.formats.table import spaced
 from scbu.records import Event
 from scbu.records.event import ACTORS, BLANK
@@ -33,7 +33,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
 
 def _can_be_denied(event: Event) -> bool:
     """The note of speech is often what was said, and toddlers say no."""
-    return is_act(event) and event.behavior != "speak"
+    return may_be_response(event) and event.behavior != "speak"
 
 
 def _check_notes(events: Sequence[Event], meanings: Meanings) -> None:
@@ -77,7 +77,7 @@ def _is_verdict(names: list[str], code: str) -> bool:
 
 def _check_blanks(tier: str, own: list[Event], events: Sequence[Event], meanings: Meanings) -> None:
     empty = meanings.events([event for event in own if event.behavior == BLANK and not event.target])
-    blanks = [event for event in empty if is_act(event) and event.behavior in _BRIEF]
+    blanks = [event for event in empty if may_be_response(event) and event.behavior in _BRIEF]
     if not blanks:
         return
     behavior = blanks[0].behavior

@@ -46,7 +46,7 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     Raises:
         InputError: If the child's times look like milliseconds.
     """
-    done = [event for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    done = [event for event in events if protocol.is_act(event)]
     if not (done and windows):
         return None
     if done[0].start > max(20 * windows[-1].end, 1000):

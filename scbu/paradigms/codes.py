@@ -69,20 +69,24 @@ class Translator:
         return scheme if scheme & named else frozenset()
 
     def events(self, events: Sequence[Event]) -> Iterator[Event]:
-        """One file's events in our words, less those that the map ignores. One event may say two things."""
+        """Yield one file's `events` in SCBU's words, less those that the map ignores. One event may say two things."""
+        return (translated for _, translated in self.with_originals(events))
+
+    def with_originals(self, events: Sequence[Event]) -> Iterator[tuple[Event, Event]]:
+        """Yield each of one file's `events` as it was read, beside each event that it becomes in SCBU's words."""
         done = any(event.behavior == TRANSLATED for event in events)
         for event in events:
             if done and not unplaced(event, self.protocol):
-                yield event
+                yield event, event
                 continue
             given = (event.actor, event.behavior, event.target, event.detail, "")
             for codes in self.translate(*given[:4]):
                 if codes == given:
-                    yield event
+                    yield event, event
                 else:
                     note = " ".join(filter(None, (codes.text, event.note))) if codes.text else event.note
-                    felt = (event.valence_before, event.valence_peak, event.valence_after)
-                    yield Event(event.start, event.end, *codes[:4], note, *felt)
+                    valences = (event.valence_before, event.valence_peak, event.valence_after)
+                    yield event, Event(event.start, event.end, *codes[:4], note, *valences)
 
     def check_ignored(self, events: Sequence[Event]) -> None:
         """Refuse `events` if the map ignores every value of a tier that has a behaviour, since all would be lost."""

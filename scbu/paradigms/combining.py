@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from operator import attrgetter
 
-from scbu.paradigms.coverage import is_act, outside
+from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
 from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import GUESSES, Note
@@ -20,7 +20,7 @@ def coded_by_person(human: Coding, protocol: Protocol) -> Coverage:
     """
     rows: defaultdict[str, list[intervals.Span]] = defaultdict(list)
     for event in human.events:
-        if is_act(event, protocol):
+        if protocol.is_act(event):
             rows[event.behavior].append(event.span)
     prompts = sorted(event.start for event in human.events if event.behavior == "prompt")
     # A row that is over before the prompt, such as where the child had been looking, says nothing of the response.
@@ -64,7 +64,7 @@ def combine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
     counted = (paradigm for paradigm in protocol.paradigms.values() if paradigm.criterion)
     if all(human.watched(behavior) == [ALWAYS] for paradigm in counted for behavior in paradigm.needed):
         notes = [Note("video_described_only", note) if note.code in GUESSES else note for note in notes]
-    if "look" in human.coded and not any(is_act(event, protocol) for event in human.events):
+    if "look" in human.coded and not any(protocol.is_act(event) for event in human.events):
         text = (
             "'coded' says that a person coded the looks, which sets the video or log aside, but the events hold no row "
             "of the child's. To use the machine's coding, take 'coded' out of visit.yaml."

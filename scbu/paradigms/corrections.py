@@ -10,7 +10,7 @@ from operator import attrgetter
 
 from scbu.paradigms.coverage import outside
 from scbu.records import Coding, Event, Protocol
-from scbu.records.event import COVERAGE, PROPOSED, STAGING, TRANSLATED
+from scbu.records.event import COVERAGE, PROPOSED, TRANSLATED, is_childs_act
 from scbu.records.review import UNOBSERVED, WATCHED, Correction
 from scbu.util import intervals
 
@@ -20,7 +20,7 @@ _JITTER = 0.25
 """Seconds by which another run of perception may move an event that has no length."""
 _OWN_LENGTH = 1.0
 """Seconds that what is left of a removed event must last, to be taken for another that was joined to it."""
-_kind = attrgetter("actor", "behavior")
+_actor_and_behavior = attrgetter("actor", "behavior")
 
 
 class Corrections:
@@ -47,12 +47,12 @@ class Corrections:
 
     def staged(self, events: Sequence[Event]) -> list[Event]:
         """A file's events, with the trials and prompts corrected."""
-        kept = self._without(events, [event for event in self.removed if event.behavior in STAGING])
-        return _in_order([*kept, *(_unmarked(event) for event in self.added if event.behavior in STAGING)])
+        kept = self._without(events, [event for event in self.removed if event.kind == "staging"])
+        return _in_order([*kept, *(_unmarked(event) for event in self.added if event.kind == "staging")])
 
     def edited(self, events: Sequence[Event]) -> list[Event]:
         """Staged events, the machine's among them, with the others corrected too."""
-        removed = [event for event in self.removed if event.behavior not in STAGING]
+        removed = [event for event in self.removed if event.kind != "staging"]
         kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
             # The mark outranks the machine. A person's row that has come since is a later word than the mark.
@@ -64,13 +64,13 @@ class Corrections:
             proposed = [event for event in kept if event.detail == PROPOSED]
             gone = set(proposed) - set(self._without(proposed, refused))
             kept = [event for event in kept if event not in gone]
-        return _in_order([*kept, *(event for event in self.added if event.behavior not in STAGING)])
+        return _in_order([*kept, *(event for event in self.added if event.kind != "staging")])
 
     def applied(self, coding: Coding, protocol: Protocol) -> Coding:
         """A staged coding with every correction made, and the marks on its trials turned into events."""
         events = self.edited(coding.events)
         if watched := self._spans(WATCHED):
-            events = [part for e in events for part in (outside(e, watched) if _blinds(e) else [e])]
+            events = [part for e in events for part in (outside(e, watched) if e.kind == "unseen" else [e])]
             coding = coding.also_covering(dict.fromkeys(protocol.needed, watched))
         if void := self._spans(UNOBSERVED):
             events = [
@@ -85,9 +85,9 @@ class Corrections:
         """A machine's event that is not there as it was removed has been moved, split, joined or given a new target."""
         kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
         for event in events:
-            kinds[_kind(event)].append(event)
+            kinds[_actor_and_behavior(event)].append(event)
         for gone in removed:
-            alike = kinds[_kind(gone)]
+            alike = kinds[_actor_and_behavior(gone)]
             if gone in alike:
                 alike.remove(gone)
             else:
@@ -96,15 +96,6 @@ class Corrections:
 
     def _spans(self, mark: str) -> list[intervals.Span]:
         return [trial.span for trial in self.marked.values() if trial.detail == mark]
-
-
-def is_childs_act(event: Event) -> bool:
-    """Whether an event is something that the child did."""
-    return event.actor == "child" and event.behavior not in (*BOOKKEEPING, *STAGING, "emotion")
-
-
-def _blinds(event: Event) -> bool:
-    return event.behavior in ("hidden", "unmeasured")
 
 
 def _unmarked(event: Event) -> Event:
@@ -121,6 +112,6 @@ def _cleared(event: Event, gone: Event) -> list[Event]:
     shorter = min(event.end - event.start, gone.end - gone.start)
     if shared < (shorter / 2 if shorter else -_JITTER):
         return [event]
-    if event.behavior in STAGING or not shorter:
+    if event.kind == "staging" or not shorter:
         return []
     return [part for part in outside(event, [gone.span]) if part.end - part.start >= _OWN_LENGTH]

@@ -15,11 +15,6 @@ _MOST_SILENT = 4
 """Trials at the end of a visit, or a quarter of a longer one, in which a child may do nothing that is coded."""
 
 
-def is_act(event: Event, protocol: Protocol) -> bool:
-    """Return whether `event` is the child showing one of the behaviours of `protocol`."""
-    return event.actor == "child" and event.behavior in protocol.behaviors
-
-
 def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
     """Return what the `coded` rows among `events` declare, for the behaviours of `protocol`.
 
@@ -34,7 +29,7 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
             if row.end == 0 or row.end < first or (row.start <= first and last <= row.end):
                 spans[row.target].append(ALWAYS)
             elif row.start == row.end:
-                spans[row.target] += [trial.span for trial in trials if intervals.touches(row.span, [trial.span])]
+                spans[row.target] += [trial.span for trial in trials if row.touches(trial)]
             else:
                 spans[row.target].append(row.span)
     return {behavior: intervals.merge(own) for behavior, own in spans.items()}
@@ -42,7 +37,7 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
 
 def evident(events: Sequence[Event], protocol: Protocol) -> Coverage:
     """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row."""
-    done = [event for event in events if is_act(event, protocol)]
+    done = [event for event in events if protocol.is_act(event)]
     stops = max((event.end for event in done), default=0.0)
     return {behavior: [(0.0, stops)] for behavior in {event.behavior for event in done}}
 
@@ -91,7 +86,7 @@ def self_describing(coding: Coding, protocol: Protocol, mapped: bool) -> Coding:
             rows.append(Event(0.0, end, "child", "unmeasured", behavior))
         elif has_trials and watched and watched != implied.get(behavior):
             rows += [Event(*span, "child", "coded", behavior) for span in intervals.within(watched, (0, end))]
-    held = {event for event in events if event.behavior in ("coded", "unmeasured")}
+    held = {event for event in events if event.kind in ("coverage", "unseen")}
     return coding.model_copy(update={"events": [*(row for row in rows if row not in held), *events]})
 
 
@@ -99,7 +94,7 @@ def outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:
     """Return the parts of `event` outside `spans`. A later part is `held`, since it did not begin where it starts."""
     if event.start == event.end:
         return [] if intervals.touches(event.span, spans) else [event]
-    later = event.detail if event.behavior in ("hidden", "unmeasured") else "held"
+    later = event.detail if event.kind == "unseen" else "held"
     return [
         replace(event, start=start, end=end, detail=event.detail if start == event.start else later)
         for start, end in intervals.gaps(spans, event.span)

@@ -8,7 +8,6 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scbu.records import ADULTS, Coding, Event, Protocol, Trial
-from scbu.records.event import OUT_OF_SIGHT
 from scbu.records.trial import Gaze, Shift
 from scbu.util import intervals
 
@@ -65,7 +64,7 @@ def _watched(trial: Trial) -> list[intervals.Span]:
     blind = (
         event.span
         for event in trial.other_events
-        if (event.actor, event.behavior) in OUT_OF_SIGHT or (event.behavior, event.target) == ("unmeasured", "look")
+        if event.hides_child or (event.behavior, event.target) == ("unmeasured", "look")
     )
     return intervals.gaps(blind, (trial.start, trial.end))
 

@@ -13,7 +13,7 @@ from scbu.paradigms.codes import unplaced
 from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import UNBROKEN
 from scbu.records import ADULTS, Coding, Event, Protocol
-from scbu.records.event import ALWAYS, MUTUAL_GAZE, OUT_OF_SIGHT
+from scbu.records.event import ALWAYS, MUTUAL_GAZE
 from scbu.records.notes import Note
 from scbu.util import intervals
 
@@ -37,7 +37,7 @@ def earliest_onsets(coding: Coding, protocol: Protocol) -> dict[Event, float]:
         coding: The events, and what they cover.
         protocol: Names the behaviours.
     """
-    hidden = [event.span for event in coding.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
+    hidden = [event.span for event in coding.events if event.hides_child]
     unmeasured: defaultdict[str, list[intervals.Span]] = defaultdict(list)
     alike: defaultdict[tuple[str, str, bool], list[Event]] = defaultdict(list)
     for event in coding.events:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from scbu.paradigms.codes import unplaced
 from scbu.records import ADULTS, Event, Protocol, Response, ResponseRule
-from scbu.records.event import OUT_OF_SIGHT
 from scbu.util import intervals
 
 _TICK = 0.001
@@ -49,7 +48,7 @@ class TrialEvents:
     @property
     def hidden(self) -> list[intervals.Span]:
         """When the child could not be seen."""
-        return [event.span for event in self.events if (event.actor, event.behavior) in OUT_OF_SIGHT]
+        return [event.span for event in self.events if event.hides_child]
 
     def looks_at_adult(self, event: Event) -> bool:
         """Return whether one of the child's looks at an adult overlaps `event`."""

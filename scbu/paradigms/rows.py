@@ -7,7 +7,6 @@ from dataclasses import replace
 from operator import attrgetter
 
 from scbu.records import Event, Protocol
-from scbu.records.event import OUT_OF_SIGHT
 
 UNBROKEN = 0.1
 """Seconds between two rows of one behaviour. Tools leave a frame there, and nobody looks away and back so fast."""
@@ -25,7 +24,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
         events: A coding's events, in any order.
         protocol: Names the behaviours. Rows with other codes are left as they are.
     """
-    lasting = {*protocol.behaviors, "hidden", "unmeasured", "leave"}
+    lasting = {*protocol.behaviors, "leave"}
     trials, prompts, others = [], [], []
     alike: defaultdict[tuple[str, str, str], list[Event]] = defaultdict(list)
     for event in _lasting(sorted(events, key=in_order), protocol):
@@ -33,7 +32,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
             trials.append(event)
         elif event.behavior == "prompt":
             prompts.append(event)
-        elif event.behavior in lasting:
+        elif event.kind == "unseen" or event.behavior in lasting:
             alike[event.actor, event.behavior, event.target].append(event)
         else:
             others.append(event)
@@ -44,10 +43,10 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
 
 def _lasting(events: list[Event], protocol: Protocol) -> list[Event]:
     """A moment of being out of sight says when that began. It lasts until the child is next seen to do something."""
-    moments = [event for event in events if event.start == event.end and (event.actor, event.behavior) in OUT_OF_SIGHT]
+    moments = [event for event in events if event.start == event.end and event.hides_child]
     if not moments:
         return events
-    seen = [event.start for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    seen = [event.start for event in events if protocol.is_act(event)]
     seen.append(max(event.end for event in events))
     lasting = {e: replace(e, end=seen[min(bisect_right(seen, e.start), len(seen) - 1)]) for e in moments}
     return [lasting.get(event, event) for event in events]

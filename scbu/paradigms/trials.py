@@ -11,7 +11,7 @@ from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import joined
 from scbu.paradigms.slips import never_run
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
-from scbu.records.event import LONGEST_TRIAL, PROPOSED, STAGING, TRANSLATED
+from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
 from scbu.records.notes import Note
 from scbu.util.errors import InputError
 
@@ -23,7 +23,7 @@ MAX_EVENTS_IN_TRIALS = 200_000
 
 def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
     """The `trial` events in time order, checked against the protocol."""
-    staging = joined((event for event in events if event.behavior in STAGING), protocol)
+    staging = joined((event for event in events if event.kind == "staging"), protocol)
     windows = [event for event in staging if event.behavior == "trial"]
     if len(windows) > MAX_TRIALS:
         raise InputError(f"more than the limit of {MAX_TRIALS} trials")
@@ -53,11 +53,11 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     touching: list[list[Event]] = [[] for _ in windows]
     total = 0
     for event in coding.events:
-        if event.behavior in ("trial", "emotion", "coded", TRANSLATED):
+        if event.kind == "coverage" or event.behavior in ("trial", "emotion", TRANSLATED):
             continue
         first = max(bisect_right(starts, event.start) - 1, 0)
         for index in range(first, bisect_right(starts, event.end)):
-            if windows[index].start <= event.start < windows[index].end or event.start < starts[index] < event.end:
+            if event.touches(windows[index]):
                 touching[index].append(event)
                 total += 1
             if len(touching[index]) > MAX_EVENTS_PER_TRIAL:

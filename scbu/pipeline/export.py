@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Unpack
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import code_map_draft, coverage
 from scbu.pipeline.auto_coding import Machine
-from scbu.pipeline.saving import as_if_saved
+from scbu.pipeline.saving import as_if_saved, write_with_backup
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.event import TRANSLATED
 from scbu.records.notes import Note
-from scbu.util import progress
-from scbu.util.atomic import write_private
 from scbu.util.errors import InputError
-from scbu.util.files import set_aside
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
@@ -44,7 +41,7 @@ def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> C
         text = boris_writer.write(coding.events, loaded.protocol, recordings)
     else:
         text = events_csv.write(coding.events, _DELIMITERS[suffix])
-    _write(target, text)
+    write_with_backup(target, text)
     return coding.model_copy(update={"notes": [*coding.notes, *notes]})
 
 
@@ -64,7 +61,7 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
     if out is not None:
         for loaded in cases:
             loaded.check_output(Path(out))
-        _write(Path(out), text)
+        write_with_backup(Path(out), text)
     return text
 
 
@@ -76,9 +73,3 @@ def _coding(machine: Machine, given: Coding | None = None) -> Coding:
         coding = coding.model_copy(update={"events": [mark, *coding.events]})
     unknown = coverage.unplaced_note(coding.events, loaded.protocol)
     return coding.model_copy(update={"notes": [*coding.notes, unknown]}) if unknown else coding
-
-
-def _write(file: Path, text: str) -> None:
-    if kept := set_aside(file, text):
-        progress.log.warning("The earlier %s is kept as %s.", file.name, kept.name)
-    write_private(file, text)

@@ -26,20 +26,25 @@ def save(record: "Record | Log", file: AnyPath) -> None:
 
     A different `.json` of that name is kept beside it, with `.bak` added.
     """
-    check_output([target := Path(file)], [])
-    suffix = target.suffix.lower()
-    if suffix != (fitting := ".json" if isinstance(record, Record) else ".parquet"):
-        other = ", or by export_events(visit, file, coding=...)" * isinstance(record, Coding)
-        raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}{other}")
+    target = Path(file)
+    check_output([target], [])
+    suffix = ".json" if isinstance(record, Record) else ".parquet"
+    if target.suffix.lower() != suffix:
+        other = ", or by export_events(visit, file, coding=...)" if isinstance(record, Coding) else ""
+        raise InputError(f"{target}: a {type(record).__name__} is saved as {suffix}{other}")
     if isinstance(record, Record):
-        text = json.dumps({"format": _FORMAT} | record.model_dump(mode="json"), indent=2) + "\n"
+        write_with_backup(target, json.dumps({"format": _FORMAT} | record.model_dump(mode="json"), indent=2) + "\n")
     else:
         from scbu.formats import log_parquet
 
-        return write_private(target, log_parquet.write(record))
-    if kept := set_aside(target, text):
-        progress.log.warning("The earlier %s is kept as %s.", target.name, kept.name)
-    return write_private(target, text)
+        write_private(target, log_parquet.write(record))
+
+
+def write_with_backup(file: Path, text: str) -> None:
+    """Write `text` to `file`. An earlier file with other content is kept beside it, with `.bak` added."""
+    if kept := set_aside(file, text):
+        progress.log.warning("The earlier %s is kept as %s.", file.name, kept.name)
+    write_private(file, text)
 
 
 @overload

@@ -2,7 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -23,6 +23,15 @@ TRANSLATED = "translated"
 MUTUAL_GAZE = "mutual_gaze"
 """The child and the adult who is its target look at each other. It is described, and no rule of a protocol reads it."""
 COMMON_BEHAVIORS = (*STAGING, *COVERAGE, TRANSLATED, "hidden", "leave", "emotion", MUTUAL_GAZE, "unread")
+Kind = Literal["behavior", "staging", "unseen", "coverage", "mark"]
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(STAGING, "staging"),
+    "hidden": "unseen",
+    "unmeasured": "unseen",
+    "coded": "coverage",
+    TRANSLATED: "mark",
+    "unread": "mark",
+}
 PROPOSED = "proposed"
 """The detail of a trial that was made out from speech, and that nobody has checked."""
 DETAILS = ("rough", "sustained", "held", PROPOSED)
@@ -30,11 +39,14 @@ VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
 """Stands for a code that a lab's file leaves empty, so that a code map can name it."""
 LONGEST_TRIAL = 1800
-OUT_OF_SIGHT = {("child", "hidden"), ("room", "hidden"), ("child", "leave")}
-"""The actors and behaviours of the events during which the child cannot be seen."""
 ALWAYS = (0.0, float(MAX_SECONDS))
 Coverage = dict[str, list[intervals.Span]]
 """When each of the child's behaviours was watched for."""
+
+
+def kind_of(behavior: str) -> Kind:
+    """Return the kind of a row whose code is `behavior`. `Event.kind` describes each."""
+    return _KINDS.get(behavior, "behavior")
 
 
 def folded(code: str) -> str:
@@ -74,6 +86,36 @@ class Event:
     def span(self) -> tuple[float, float]:
         """Start and end."""
         return self.start, self.end
+
+    @property
+    def kind(self) -> Kind:
+        """Whether the row is a behaviour, or which kind of bookkeeping it is.
+
+        - `staging`: a `trial` or a `prompt`, which says what the child was asked.
+        - `unseen`: time that was `hidden`, or in which one behaviour was `unmeasured`.
+        - `coverage`: a `coded` row, which says when a behaviour was watched for.
+        - `mark`: a remark on the file, such as a line that was `unread`.
+        - `behavior`: anything else, including a code that the protocol does not know.
+        """
+        return kind_of(self.behavior)
+
+    @property
+    def hides_child(self) -> bool:
+        """Whether the child cannot be seen at all during this event."""
+        if self.behavior == "hidden":
+            return self.actor in ("child", "room")
+        return self.behavior == "leave" and self.actor == "child"
+
+    def touches(self, trial: "Event") -> bool:
+        """Return whether any of this event lies in `trial`, which holds its start and not its end."""
+        return intervals.touches(self.span, [trial.span])
+
+
+def is_childs_act(event: Event) -> bool:
+    """Return whether `event` is something that the child did or, if its line was not understood, may have done."""
+    if event.actor != "child" or event.behavior == "emotion":
+        return False
+    return event.kind == "behavior" or event.behavior == "unread"
 
 
 class Curve(Record):

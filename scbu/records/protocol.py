@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from scbu.records.base import Format, Listed, Typed, Words
-from scbu.records.event import ACTORS, ADULTS, COMMON_BEHAVIORS, DETAILS, LONGEST_TRIAL
+from scbu.records.event import ACTORS, ADULTS, COMMON_BEHAVIORS, DETAILS, LONGEST_TRIAL, Event
 from scbu.records.visit import Direction
 
 Code = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", to_lower=True)]
@@ -114,6 +114,10 @@ class Protocol(Typed):
     def criteria(self) -> list[str]:
         """The DSM-5 criteria that some paradigm bears on."""
         return sorted({paradigm.criterion for paradigm in self.paradigms.values() if paradigm.criterion})
+
+    def is_act(self, event: Event) -> bool:
+        """Return whether `event` is the child showing one of this protocol's behaviours."""
+        return event.actor == "child" and event.behavior in self.behaviors
 
     def excludes(self, age_months: float | None) -> bool:
         """Whether a child is known to be too young or too old for it."""

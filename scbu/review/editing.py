@@ -7,13 +7,13 @@ from typing import Self
 from scbu.formats.times import parse_time
 from scbu.paradigms.codes import unplaced
 from scbu.paradigms.combining import combine
-from scbu.paradigms.corrections import BOOKKEEPING, Corrections, is_childs_act
+from scbu.paradigms.corrections import BOOKKEEPING, Corrections
 from scbu.pipeline.auto_coding import Machine
 from scbu.pipeline.provenance import content_besides_videos, videos_hold, videos_of
 from scbu.pipeline.script import script_of
 from scbu.pipeline.visit import LoadedVisit, has_trials
 from scbu.records import Coding, Event, Protocol, Script, clock
-from scbu.records.event import PROPOSED, STAGING
+from scbu.records.event import PROPOSED, STAGING, is_childs_act
 from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
 from scbu.util.errors import InputError
 from scbu.util.files import digest

@@ -25,9 +25,9 @@ class Side:
         self.events: defaultdict[_Kind, list[Event]] = defaultdict(list)
         unseen: defaultdict[str, list[intervals.Span]] = defaultdict(list)
         for event in coding.events:
-            if event.behavior in ("hidden", "unmeasured") and event.actor in ("child", "room"):
+            if event.kind == "unseen" and event.actor in ("child", "room"):
                 unseen[event.target if event.behavior == "unmeasured" else ""].append(event.span)
-            elif event.behavior not in ("trial", "unread", TRANSLATED, *COVERAGE):
+            elif event.kind == "behavior" or event.behavior in ("prompt", "hidden"):
                 self.events["" if event.behavior == "prompt" else event.actor, event.behavior].append(event)
         always = unseen[""]
         self._blind = {behavior: intervals.merge([*always, *spans]) for behavior, spans in unseen.items()}
