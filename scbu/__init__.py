@@ -33,7 +33,7 @@ if typing.TYPE_CHECKING:
     from scbu.methods.gaze.records import GazeResult
     from scbu.records import Assessment, Coding, Event, Script, Trial
     from scbu.records.agreement import Agreement
-    from scbu.records.forgetting import Forgotten
+    from scbu.records.forgotten import Forgotten
     from scbu.records.log import Log
     from scbu.records.model_check import Check
     from scbu.records.plan import Plan
@@ -53,7 +53,7 @@ _CLASSES = {
     "util.errors": ("InputError", "ScbuError"),
     "records": ("Assessment", "Coding", "Event", "Script", "Trial"),
     "records.agreement": ("Agreement",),
-    "records.forgetting": ("Forgotten",),
+    "records.forgotten": ("Forgotten",),
     "records.log": ("Log",),
     "records.model_check": ("Check",),
     "records.plan": ("Plan",),

@@ -16,7 +16,7 @@ from scbu.pipeline.assess import Options, first_prompt
 from scbu.pipeline.examples import copy_examples
 from scbu.pipeline.export import draft_codes, events_as_csv
 from scbu.pipeline.forget import forget
-from scbu.pipeline.saving import load, save
+from scbu.pipeline.record_files import load, save
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Assessment, Coding, Script, Settings
 from scbu.records.agreement import Agreement

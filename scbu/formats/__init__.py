@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from scbu.formats import events_csv, published, sheets
 from scbu.formats.document import Document, united
-from scbu.formats.sheet_marks import check_marks
 from scbu.formats.source import MAX_BYTES, Source, unpack
 from scbu.formats.table import TOP, Header, find_header
 from scbu.records import Visit
@@ -142,7 +141,7 @@ def _recognised_parts(path: Path, observation: str | None) -> list[tuple[Source,
         )
     chosen = sheets.chosen(every, list(known), Source("", str(path), observation))
     for sheet in filter(None, chosen):
-        check_marks(path, sheet)
+        sheets.check_marks(path, sheet)
     return [(source, known[sheet]) for sheet, source in chosen.items()]
 
 

@@ -9,12 +9,11 @@ from functools import cache
 from itertools import islice
 
 from scbu.formats import boris_codes
-from scbu.formats.boris_states import closed_at_end
 from scbu.formats.cells import NO_VALUE
 from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import Document, collected
 from scbu.formats.source import Source
-from scbu.formats.states import Mark, from_zero, joined, paired, signed_time
+from scbu.formats.states import Mark, closed_at_end, from_zero, joined, paired, signed_time
 from scbu.formats.table import TOP, Header, Table, find_header
 from scbu.formats.times import is_time
 from scbu.records import Event

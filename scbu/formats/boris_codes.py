@@ -32,9 +32,9 @@ def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float
     if subject in ("", NO_SUBJECT):
         subject = "" if behavior in (*STAGING, "unread") else NO_SUBJECT
     like = coded_event(0, 0, subject, [behavior, *codes], named)
-    felt = [getattr(like, name) for name in VALENCES]
+    valence_values = [getattr(like, name) for name in VALENCES]
     return lambda start, end, note: Event(
-        start, end, subject, behavior, like.target, like.detail, from_cell(note), *felt
+        start, end, subject, behavior, like.target, like.detail, from_cell(note), *valence_values
     )
 
 

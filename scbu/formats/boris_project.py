@@ -8,10 +8,9 @@ from itertools import starmap
 from typing import Any
 
 from scbu.formats import boris_codes
-from scbu.formats.boris_states import closed_at_end
 from scbu.formats.document import MAX_EVENTS, Document, collected
 from scbu.formats.source import MAX_ELEMENTS, Source
-from scbu.formats.states import Mark, from_zero, joined
+from scbu.formats.states import Mark, closed_at_end, from_zero, joined
 from scbu.records import Event
 from scbu.records.base import MAX_SECONDS
 from scbu.util import intervals

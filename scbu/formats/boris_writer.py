@@ -21,10 +21,10 @@ _Sets = dict[str, dict[str, None]]
 
 def write(events: Sequence[Event], protocol: Protocol, recordings: Sequence[Recording]) -> str:
     """The project's text. BORIS exports text as it is, so what a spreadsheet would run is marked here."""
-    standing = ["trial", "prompt", *protocol.behaviors, "hidden", "leave"]
+    always_offered = ["trial", "prompt", *protocol.behaviors, "hidden", "leave"]
     used = dict.fromkeys(event.behavior for event in events)
-    points = {*used} - {event.behavior for event in events if event.end > event.start} - {*standing[2:]}
-    sets = {code: _offered(code, protocol) for code in (*standing, *used)}
+    points = {*used} - {event.behavior for event in events if event.end > event.start} - {*always_offered[2:]}
+    sets = {code: _offered(code, protocol) for code in (*always_offered, *used)}
     chosen = [modifiers(event) for event in events]
     # BORIS pairs starts and stops by their codes, so like events that overlap must differ in one.
     kinds = [(e.start, e.end, (_subject(e), e.behavior, *own.values())) for e, own in zip(events, chosen, strict=True)]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from scbu.formats import identities, stacking, withdrawals
+from scbu.formats import identities, repeated_trials, withdrawals
 from scbu.formats.document import Document
 from scbu.formats.meanings import Meanings
 from scbu.records import Child
@@ -21,7 +21,7 @@ def check_documents(documents: Mapping[Path, Document], child: Child, meanings: 
     for file, document in documents.items():
         try:
             identities.check_child(document, child)
-            stacking.check(document.events, meanings)
+            repeated_trials.check(document.events, meanings)
             withdrawals.check(document.events, meanings)
         except ValueError as error:
             raise InputError(f"{file}: {error}") from error

@@ -14,7 +14,7 @@ from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import Document, coded_event, collected
 from scbu.formats.source import Source
 from scbu.formats.table import TOP, Header, Table, headers, spaced
-from scbu.formats.time_columns import Clock, start_and_end
+from scbu.formats.time_columns import TimeReader, start_and_end
 from scbu.formats.times import is_time, parse_time
 from scbu.records import Event
 
@@ -62,7 +62,7 @@ def _tiers_header(source: Source) -> Header | None:
 def _read_columns(table: Table) -> Document:
     header = table.header
     with table.reading():
-        clock = Clock(table)
+        clock = TimeReader(table)
         files = [header.find("file"), header.find("file path")]
         times = [column.at for column in clock.columns]
         tiers = [at for at, name in enumerate(header.columns) if name and at not in (*times, *files)]

@@ -13,7 +13,7 @@ from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import MAX_EVENTS, Document, valence
 from scbu.formats.source import Source
 from scbu.formats.table import TOP, Header, Table, headers
-from scbu.formats.time_columns import Clock, start_and_end
+from scbu.formats.time_columns import TimeReader, start_and_end
 from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
 from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES, kind_of
@@ -55,7 +55,7 @@ def read(source: Source) -> Document:
     nobody = BLANK if columns[0] is None else ""
     codes, events, first = cache(_codes), [], 0
     with table.reading():
-        clock = Clock(table)
+        clock = TimeReader(table)
         rows = one_coding(table, _layout(header, clock, columns), essential=5)
         for start, end, actor, behavior, target, detail, note, *valences in rows:
             actor, behavior, target, detail, kind = codes(actor or nobody, behavior, target, detail)
@@ -69,8 +69,10 @@ def read(source: Source) -> Document:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
             if ends - begins >= 60 and kind in CHILD_BEHAVIORS and all(map(_SPREADSHEET_HOURS.fullmatch, (start, end))):
                 raise ValueError(WHOLE_MINUTES)
-            felt = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
-            events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
+            valence_values = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
+            events.append(
+                Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *valence_values)
+            )
             first = first or table.row
             source.check_count(len(events), MAX_EVENTS, "events")
         if not clock.states_unit and (doubt := wrong_unit(events)):
@@ -81,7 +83,7 @@ def read(source: Source) -> Document:
     return Document("a table of coded events", events, unit_assumed=clock.unit_assumed, constants=table.constants)
 
 
-def _layout(header: Header, clock: Clock, columns: list[int | None]) -> Layout:
+def _layout(header: Header, clock: TimeReader, columns: list[int | None]) -> Layout:
     for column in columns:
         if column is not None and header.columns.count(header.columns[column]) > 1:
             raise ValueError(f"the column '{header.columns[column]}' appears twice")

@@ -35,7 +35,7 @@ _MANNERS = frozenset(
     normally persistently precisely proactively promptly quickly repeatedly simultaneously slowly suddenly warmly
     """.split()  # noqa: SIM905
 )
-_NOT_THE_CHILDS_DEED = re.compile(
+_NOT_THE_CHILDS_ACT = re.compile(
     r"\b(will|called to|paradigm"
     r"|(doctor|parents?|mom) (is |then )?(look|smil|point|say|turn|chas|seek|ma[dk]e|play|keep))"
 )
@@ -124,7 +124,7 @@ def interpret(text: str) -> list[Meaning]:
         return [Meaning("caption", text, (Act("child", "emotion"),))]
     sentences = _SENTENCE_END.split(_QUOTE.sub(lambda quote: quote[0].lower(), text))
     if _tidy(text[:40]).startswith("preparatory"):
-        # The set-up is stock text, but a line without a timestamp may have run into it.
+        # The set-up is boilerplate, but a line without a timestamp may have run into it.
         stray = [sentence for sentence in sentences[1:] if re.match(r"the child\b", _tidy(sentence))]
         return [Meaning("setting", text), *(Meaning("unread", sentence) for sentence in stray)]
     return [meaning for sentence in sentences for meaning in _interpret_sentence(sentence)]
@@ -153,7 +153,7 @@ def _correct(word: str) -> str:
 
 
 def _tidy(sentence: str) -> str:
-    """Lower-case words, with typos corrected and without possessives or the authors' stock adverbs."""
+    """Lower-case words, with typos corrected and without possessives or the authors' usual adverbs."""
     words = re.findall(r"[^\W_]+", re.sub(r"['\u2019]s\b|\u015b", "", sentence.lower()))
     return " ".join(word for word in map(_correct, words) if word not in _MANNERS)
 
@@ -168,7 +168,7 @@ def _interpret_sentence(sentence: str) -> list[Meaning]:
     if re.search(r"\b(not|without|no|never)\b", plain):
         return unread
     if re.match(r"(then )?the (child|kid)\b", words):
-        stated = known and "?" not in sentence and not _NOT_THE_CHILDS_DEED.search(words)
+        stated = known and "?" not in sentence and not _NOT_THE_CHILDS_ACT.search(words)
         return _child_meanings(sentence, plain) if stated else unread
     meaning = _room_meaning(sentence, words)
     return [meaning, *([] if known else unread)] if meaning else unread

@@ -61,7 +61,7 @@ def _best(columns: list[TimeColumn], names: tuple[str, ...]) -> TimeColumn | Non
     return min((column for column in columns if column.name in names), key=rank, default=None)
 
 
-class Clock:
+class TimeReader:
     """Turns a table's starts and ends into seconds, and remembers how they were written."""
 
     def __init__(self, table: Table) -> None:

@@ -132,9 +132,9 @@ def rules_out(heading: str, values: Set[str], rows: Iterable[tuple[str, Sequence
             return True
         if not _NO_ACT.search(words) and negations.has_negation(value):
             denials[value] += 1
-    # A remark is written once, where a stock phrase is a code.
-    stock = [value for value, uses in denials.items() if is_few and uses > 1 and len(value.split()) > 2]
-    return bool(stock) or any(map(negations.denies, denials))
+    # A remark is written once, where a repeated phrase is a code.
+    repeated = [value for value, uses in denials.items() if is_few and uses > 1 and len(value.split()) > 2]
+    return bool(repeated) or any(map(negations.denies, denials))
 
 
 def is_harmless(heading: str, cells: Sequence[Cell]) -> bool:

@@ -36,13 +36,13 @@ _MINUS = re.compile(r"^-|-$|=0$")
 def draft(events: Iterable[Event], references: Collection[str], translator: Translator, given: CodeMap) -> str:
     """A code map with the given entries, and an empty one for each code that cannot be placed yet."""
     actors: Counter[str] = Counter()
-    strangers: Counter[str] = Counter()
+    unknown_actors: Counter[str] = Counter()
     codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for kind, uses in Counter((e.actor, e.behavior, e.target, e.detail) for e in events).items():
         meanings = translator.translate(*kind)
         if any(unplaced(meaning, translator.protocol) for meaning in meanings):
             if not translator.knows(kind[0]) or any(meaning.actor == BLANK for meaning in meanings):
-                strangers[kind[0]] += uses
+                unknown_actors[kind[0]] += uses
             actors[kind[0]] += uses
             codes[kind[0]].update(dict.fromkeys(filter(None, (*kind[1:3], *kind[3].split("|"))), uses))
     wanted: Counter[str] = Counter()
@@ -53,7 +53,7 @@ def draft(events: Iterable[Event], references: Collection[str], translator: Tran
             unknown = (code for code in own if not translator.knows(actor, code))
             wanted.update({f"{actor} / {code}" if actor else code: own[code] for code in unknown})
     lines = [*_guide(translator), "format: 1"]
-    for key, entries, found in (("actors", given.actors, strangers), ("codes", given.codes, wanted)):
+    for key, entries, found in (("actors", given.actors, unknown_actors), ("codes", given.codes, wanted)):
         lines += ["", f"{key}:", *(f"  {_text(code)}: {_text(words)}" for code, words in entries.items() if words)]
         lines += [f"  {_text(code)}:  # {_hint(code, uses)}" for code, uses in found.items() if not entries.get(code)]
     if references or given.join:

@@ -28,12 +28,12 @@ class Corrections:
 
     Args:
         corrections: Those in force, oldest first.
-        written: The events of the visit's own files. One of those is removed only as it was seen in review, since
+        from_files: The events of the visit's own files. One of those is removed only as it was seen in review, since
             the file may be an export that holds the corrections already. The machine's may have moved since.
     """
 
-    def __init__(self, corrections: Iterable[Correction], written: Iterable[Event] = ()) -> None:
-        self._written = set(written)
+    def __init__(self, corrections: Iterable[Correction], from_files: Iterable[Event] = ()) -> None:
+        self._from_files = set(from_files)
         self.removed: list[Event] = []
         self.added: dict[Event, None] = {}
         for correction in corrections:
@@ -56,7 +56,7 @@ class Corrections:
         kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
             # The mark outranks the machine. A person's row that has come since is a later word than the mark.
-            by_machine = {event for event in kept if is_childs_act(event)} - self._written
+            by_machine = {event for event in kept if is_childs_act(event)} - self._from_files
             kept = [part for event in kept for part in (outside(event, watched) if event in by_machine else [event])]
         # Once the last trial is removed, the machine proposes its own again.
         if not any(event.behavior == "trial" for event in self.added):
@@ -91,7 +91,7 @@ class Corrections:
             if gone in alike:
                 alike.remove(gone)
             else:
-                alike[:] = [part for e in alike for part in ([e] if e in self._written else _cleared(e, gone))]
+                alike[:] = [part for e in alike for part in ([e] if e in self._from_files else _cleared(e, gone))]
         return [event for alike in kinds.values() for event in alike]
 
     def _spans(self, mark: str) -> list[intervals.Span]:

@@ -36,7 +36,7 @@ def exit_of(parent: Track, window: intervals.Span) -> float | None:
     return float(np.degrees(np.arctan2(near.values["y"][placed[-1]], near.values["x"][placed[-1]])))
 
 
-def seat_of(adult: Track, window: intervals.Span) -> float | None:
+def direction_of(adult: Track, window: intervals.Span) -> float | None:
     """The direction in which an adult mostly was during a trial, if seen and not holding the child."""
     near = adult.between(*window)
     placed = ~np.isnan(near.values["x"] + near.values["y"])

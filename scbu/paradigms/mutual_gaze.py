@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from scbu.paradigms.combining import coded_by_person
+from scbu.paradigms.merge import coded_by_person
 from scbu.paradigms.track import SHORTEST, Track, Values, latched
 from scbu.records import ADULTS, Coding, Event, Protocol, Video
 from scbu.records.event import ALWAYS, MUTUAL_GAZE

@@ -57,130 +57,130 @@ def earliest_onsets(coding: Coding, protocol: Protocol) -> dict[Event, float]:
     return onsets
 
 
-def doubt_of(scene: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+def doubt_of(trial: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
     """Return why a trial's outcome is not known, or None if it is.
 
     Args:
-        scene: The trial and its events.
+        trial: The trial and its events.
         coding: Says when each behaviour was watched for.
         onsets: The earliest that events with an unseen start may have begun.
     """
-    doubt = _doubt_of_act(scene) if scene.act else _doubt_of_miss(scene, coding)
-    if not (doubt or scene.act):
-        doubt = _doubt_of_lengths(scene)
-    return doubt or _doubt_without_prompts(scene) or _doubt_of_onsets(scene, coding, onsets)
+    doubt = _doubt_of_act(trial) if trial.act else _doubt_of_miss(trial, coding)
+    if not (doubt or trial.act):
+        doubt = _doubt_of_lengths(trial)
+    return doubt or _doubt_without_prompts(trial) or _doubt_of_onsets(trial, coding, onsets)
 
 
-def _doubt_of_act(scene: TrialEvents) -> Note | None:
+def _doubt_of_act(trial: TrialEvents) -> Note | None:
     """The trial's own row may mark it as void, and an adult's unknown code may be one more call."""
-    assert scene.act
-    suspects = [scene.window]
-    if scene.counts_calls:
-        others = (event for event in scene.events if event.actor != "child" and event.start != scene.cue)
-        suspects += [event for event in others if scene.window.start < event.start <= scene.act.start]
-    return _UNPLACED if any(unplaced(event, scene.protocol) for event in suspects) else None
+    assert trial.act
+    suspects = [trial.window]
+    if trial.counts_calls:
+        others = (event for event in trial.events if event.actor != "child" and event.start != trial.cue)
+        suspects += [event for event in others if trial.window.start < event.start <= trial.act.start]
+    return _UNPLACED if any(unplaced(event, trial.protocol) for event in suspects) else None
 
 
-def _doubt_of_miss(scene: TrialEvents, coding: Coding) -> Note | None:
+def _doubt_of_miss(trial: TrialEvents, coding: Coding) -> Note | None:
     """Return why the absence of the social act would not mean that the child failed to show it."""
-    if doubt := _doubt_of_sight(scene, coding):
+    if doubt := _doubt_of_sight(trial, coding):
         return doubt
-    if _hides_too_much([(scene.window.end, scene.chances[-1][1])], scene.chances):
+    if _hides_too_much([(trial.window.end, trial.chances[-1][1])], trial.chances):
         return Note("cut_short", "the trial ended before its response window")
-    aimed = {"look", *(rule.behavior for rule in scene.paradigm.responses if rule.level == "full" and rule.at)}
-    for event in (scene.window, *scene.events):
-        is_childs = event.actor == "child" and event is not scene.window
-        if is_childs and not intervals.touches(event.span, scene.decisive):
+    aimed = {"look", *(rule.behavior for rule in trial.paradigm.responses if rule.level == "full" and rule.at)}
+    for event in (trial.window, *trial.events):
+        is_childs = event.actor == "child" and event is not trial.window
+        if is_childs and not intervals.touches(event.span, trial.decisive):
             continue
-        if scene.forestalled(event):
+        if trial.forestalled(event):
             return Note("before_prompt", "the child had done it before the prompt")
         # Anyone's unknown code may be the response, or the real first prompt.
-        if unplaced(event, scene.protocol):
+        if unplaced(event, trial.protocol):
             return _UNPLACED
-        if is_childs and event.behavior in aimed and not event.target and event.end >= scene.cue:
+        if is_childs and event.behavior in aimed and not event.target and event.end >= trial.cue:
             return Note("unknown_target", f"the target of a {event.behavior} is not known")
-        if is_childs and event.behavior == MUTUAL_GAZE and not scene.looks_at_adult(event):
+        if is_childs and event.behavior == MUTUAL_GAZE and not trial.looks_at_adult(event):
             return Note("look_missing", "eye contact is coded, and the look that goes with it is not")
     return None
 
 
-def _doubt_of_sight(scene: TrialEvents, coding: Coding) -> Note | None:
+def _doubt_of_sight(trial: TrialEvents, coding: Coding) -> Note | None:
     """Return why some of the time that decides the trial was not seen."""
-    needed = scene.paradigm.needed
+    needed = trial.paradigm.needed
     for behavior in needed:
         if behavior not in coding.coded:
             return Note("not_coded", f"'{behavior}' was not coded")
-    hidden = scene.hidden
-    if _hides_too_much(hidden, scene.decisive):
+    hidden = trial.hidden
+    if _hides_too_much(hidden, trial.decisive):
         return _HIDDEN
     for behavior in needed:
-        if _hides_too_much(intervals.gaps(coding.watched(behavior), ALWAYS), scene.decisive):
+        if _hides_too_much(intervals.gaps(coding.watched(behavior), ALWAYS), trial.decisive):
             return Note("not_coded", f"the coding of '{behavior}' does not cover this trial")
-        spans = [event.span for event in scene.events if (event.behavior, event.target) == ("unmeasured", behavior)]
-        if _hides_too_much(hidden + spans, scene.decisive):
+        spans = [event.span for event in trial.events if (event.behavior, event.target) == ("unmeasured", behavior)]
+        if _hides_too_much(hidden + spans, trial.decisive):
             return Note("unmeasured", f"'{behavior}' could not be measured")
     return None
 
 
-def _doubt_of_lengths(scene: TrialEvents) -> Note | None:
+def _doubt_of_lengths(trial: TrialEvents) -> Note | None:
     """A look that is a single moment may have lasted until the next, and so have met a smile or a look back."""
-    own = [event for event in scene.events if event.actor == "child" and intervals.touches(event.span, scene.decisive)]
-    moments = [event for event in own if event.start == event.end and event.behavior in scene.paradigm.needed]
+    own = [event for event in trial.events if event.actor == "child" and intervals.touches(event.span, trial.decisive)]
+    moments = [event for event in own if event.start == event.end and event.behavior in trial.paradigm.needed]
     if not moments:
         return None
     # A sheet without times gets typed in with each response at its trial's start.
-    if any(event.start == scene.window.start < scene.cue for event in moments):
+    if any(event.start == trial.window.start < trial.cue for event in moments):
         return _NO_LENGTH
-    looks = [*(event.start for event in own if event.behavior == "look"), scene.window.end]
+    looks = [*(event.start for event in own if event.behavior == "look"), trial.window.end]
     lasting = {e: replace(e, end=looks[bisect_right(looks, e.start)]) for e in moments if e.behavior == "look"}
-    longer = TrialEvents(scene.window, [lasting.get(event, event) for event in scene.events], scene.protocol)
+    longer = TrialEvents(trial.window, [lasting.get(event, event) for event in trial.events], trial.protocol)
     return _NO_LENGTH if longer.act else None
 
 
-def without_stimuli(scenes: Sequence[TrialEvents]) -> dict[Event, Note]:
+def without_stimuli(trials: Sequence[TrialEvents]) -> dict[Event, Note]:
     """Return a doubt for each trial whose look at an adult may be a look back, if the coding never names a stimulus.
 
     Args:
-        scenes: All of a visit's trials. Some labs code every picture as a toy, or code only looks at people.
+        trials: All of a visit's trials. Some labs code every picture as a toy, or code only looks at people.
     """
-    sharing = [scene for scene in scenes if any(rule.after_stimulus is not None for rule in scene.paradigm.responses)]
-    stimuli = {scene.stimulus for scene in sharing}
-    looks = (event for scene in scenes for event in scene.events if (event.actor, event.behavior) == ("child", "look"))
+    sharing = [trial for trial in trials if any(rule.after_stimulus is not None for rule in trial.paradigm.responses)]
+    stimuli = {trial.stimulus for trial in sharing}
+    looks = (event for trial in trials for event in trial.events if (event.actor, event.behavior) == ("child", "look"))
     if len(sharing) < _SEVERAL_TRIALS or any(look.target in stimuli for look in looks):
         return {}
     doubt = Note("unknown_target", "no look at any stimulus is coded, so a look back from one could not be told")
-    at_adults = (scene for scene in sharing if any(attempt.target in ADULTS for attempt in scene.attempts))
-    return {scene.window: doubt for scene in at_adults if not scene.act}
+    at_adults = (trial for trial in sharing if any(attempt.target in ADULTS for attempt in trial.attempts))
+    return {trial.window: doubt for trial in at_adults if not trial.act}
 
 
-def _doubt_without_prompts(scene: TrialEvents) -> Note | None:
+def _doubt_without_prompts(trial: TrialEvents) -> Note | None:
     """Without a prompt's time, a turn may have followed any call, and a response may have come too late."""
-    if scene.prompts:
+    if trial.prompts:
         return None
-    judged = [scene.act] if scene.act else scene.attempts
-    late = scene.response_window and any(response.latency > scene.response_window for response in judged)
-    if late or (judged and scene.counts_calls):
+    judged = [trial.act] if trial.act else trial.attempts
+    late = trial.response_window and any(response.latency > trial.response_window for response in judged)
+    if late or (judged and trial.counts_calls):
         return Note("no_prompt", "no prompt is marked, and the outcome depends on when one was given")
     return None
 
 
-def _doubt_of_onsets(scene: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
+def _doubt_of_onsets(trial: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
     """The outcome must be the same if every event with an unseen start began as early as it could have."""
-    if not any(event in onsets for event in scene.events):
+    if not any(event in onsets for event in trial.events):
         return None
-    events = [_begun_at(event, onsets[event], scene) if event in onsets else event for event in scene.events]
-    earlier = TrialEvents(scene.window, events, scene.protocol)
-    if scene.act and earlier.act:
+    events = [_begun_at(event, onsets[event], trial) if event in onsets else event for event in trial.events]
+    earlier = TrialEvents(trial.window, events, trial.protocol)
+    if trial.act and earlier.act:
         # Between two prompts' response windows, an act would have been too late.
-        holds = not scene.response_window or scene.prompts_before(scene.act) == earlier.prompts_before(earlier.act)
+        holds = not trial.response_window or trial.prompts_before(trial.act) == earlier.prompts_before(earlier.act)
     else:
-        holds = not (scene.act or earlier.act or _doubt_of_miss(earlier, coding))
-        holds = holds and scene.prompts_for_an_attempt == earlier.prompts_for_an_attempt
+        holds = not (trial.act or earlier.act or _doubt_of_miss(earlier, coding))
+        holds = holds and trial.prompts_for_an_attempt == earlier.prompts_for_an_attempt
     return None if holds else Note("onset_unseen", "the start of the response was not seen")
 
 
-def _begun_at(event: Event, onset: float, scene: TrialEvents) -> Event:
-    return replace(event, start=onset, detail="held" if onset <= scene.window.start else event.detail)
+def _begun_at(event: Event, onset: float, trial: TrialEvents) -> Event:
+    return replace(event, start=onset, detail="held" if onset <= trial.window.start else event.detail)
 
 
 def _hides_too_much(unseen: Sequence[intervals.Span], decisive: Sequence[intervals.Span]) -> bool:

@@ -164,8 +164,10 @@ class _Parser:
             yield from _events(role, "leave", movement.departures(track, [w.span for w in self.doors], self.recorded))
 
     def _directions(self, window: Event) -> Directions:
-        seats = {role: movement.seat_of(track, window.span) for role, track in self.others.items()}
-        return self.room.directions(window.target, {role: angle for role, angle in seats.items() if angle is not None})
+        seen_at = {role: movement.direction_of(track, window.span) for role, track in self.others.items()}
+        return self.room.directions(
+            window.target, {role: angle for role, angle in seen_at.items() if angle is not None}
+        )
 
     def _outside(self, spans: list[intervals.Span], excluded: Iterable[intervals.Span]) -> list[intervals.Span]:
         return intervals.gaps([*intervals.gaps(spans, self.whole), *excluded], self.whole)

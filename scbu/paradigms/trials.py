@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from scbu.paradigms.clocks import other_clock
+from scbu.paradigms.coding_errors import never_run
 from scbu.paradigms.observability import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
 from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import joined
-from scbu.paradigms.slips import never_run
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
 from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
 from scbu.records.notes import Note
@@ -65,13 +65,13 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         if total > MAX_EVENTS_IN_TRIALS:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
-    scenes = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
-    doubts = without_stimuli(scenes) | dict.fromkeys(never_run(scenes), NEVER_RUN)
+    by_trial = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
+    doubts = without_stimuli(by_trial) | dict.fromkeys(never_run(by_trial), NEVER_RUN)
     if off_clock:
         doubts = dict.fromkeys(windows, OTHER_CLOCK)
     return [
-        _trial(number, scene, doubts.get(scene.window) or doubt_of(scene, coding, onsets))
-        for number, scene in enumerate(scenes, 1)
+        _trial(number, trial_events, doubts.get(trial_events.window) or doubt_of(trial_events, coding, onsets))
+        for number, trial_events in enumerate(by_trial, 1)
     ]
 
 
@@ -99,11 +99,11 @@ def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCou
     return counts
 
 
-def _trial(number: int, scene: TrialEvents, doubt: Note | None) -> Trial:
-    window = scene.window
-    instruction = scene.protocol.instructions[window.target]
-    responses = list(scene.responses.values())
-    shown = scene.act is not None
+def _trial(number: int, trial_events: TrialEvents, doubt: Note | None) -> Trial:
+    window = trial_events.window
+    instruction = trial_events.protocol.instructions[window.target]
+    responses = list(trial_events.responses.values())
+    shown = trial_events.act is not None
     return Trial(
         number=number,
         instruction=window.target,
@@ -116,10 +116,10 @@ def _trial(number: int, scene: TrialEvents, doubt: Note | None) -> Trial:
         act=None if doubt else shown,
         doubt=doubt,
         proposed=window.detail == PROPOSED,
-        cue=scene.cue,
-        prompts_given=len(scene.prompts),
-        prompts_needed=scene.prompts_before(responses[0]) if responses else None,
+        cue=trial_events.cue,
+        prompts_given=len(trial_events.prompts),
+        prompts_needed=trial_events.prompts_before(responses[0]) if responses else None,
         latency=responses[0].latency if responses else None,
         responses=responses,
-        other_events=[event for event in scene.events if event not in scene.responses],
+        other_events=[event for event in trial_events.events if event not in trial_events.responses],
     )

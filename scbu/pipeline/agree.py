@@ -39,22 +39,22 @@ def agree(
         open_visit(Path(path), cast(Settings, {**settings, "observation": name}))
         for path, name in zip((a, b), _observations(observation), strict=True)
     )
-    cases = [LoadedVisit.of(Path(a), _sharing(first, second)), LoadedVisit.of(Path(b), _sharing(second, first))]
-    if cases[0].protocol != cases[1].protocol:
+    visits = [LoadedVisit.of(Path(a), _sharing(first, second)), LoadedVisit.of(Path(b), _sharing(second, first))]
+    if visits[0].protocol != visits[1].protocol:
         raise InputError(f"{a} and {b} follow different protocols")
-    humans = [loaded.human_coding() for loaded in cases]
+    humans = [loaded.human_coding() for loaded in visits]
     staged = [_staged(own, other) for own, other in (humans, humans[::-1])]
-    codings = [Machine(loaded).complete(human) for loaded, human in zip(cases, staged, strict=True)]
+    codings = [Machine(loaded).complete(human) for loaded, human in zip(visits, staged, strict=True)]
     notes = [
         f"{side}: {note}"
         for side, coding in zip("AB", codings, strict=True)
-        for note in filter(None, [*coding.notes, coverage.unplaced_note(coding.events, cases[0].protocol)])
+        for note in filter(None, [*coding.notes, coverage.unplaced_note(coding.events, visits[0].protocol)])
     ]
     if codings[0].events == codings[1].events:
         notes.insert(0, _IDENTICAL)
-    sides = [agreement.Side(coding, loaded.trials(coding)) for loaded, coding in zip(cases, codings, strict=True)]
+    sides = [agreement.Side(coding, loaded.trials(coding)) for loaded, coding in zip(visits, codings, strict=True)]
     own_prompts = has_trials(humans[0].events) == has_trials(humans[1].events)
-    return agreement.compare(sides[0], sides[1], cases[0].protocol, tolerance, own_prompts, notes)
+    return agreement.compare(sides[0], sides[1], visits[0].protocol, tolerance, own_prompts, notes)
 
 
 def _observations(given: str | Sequence[str] | None) -> list[str | None]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scbu.paradigms import cues
-from scbu.paradigms.combining import combine
+from scbu.paradigms.merge import combine
 from scbu.paradigms.trials import trial_windows
 from scbu.pipeline.visit import LoadedVisit, has_trials, naming
 from scbu.records import AnyPath, Coding, Event
@@ -28,7 +28,7 @@ _WORTH_SKIPPING = 30.0
 
 
 def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
-    """Return the behaviour log of the videos of `case`, and write it and any `overlay` videos into `out`."""
+    """Return the behaviour log of the videos of `loaded`, and write it and any `overlay` videos into `out`."""
     from scbu.formats import log_parquet
 
     if not loaded.visit.videos:

@@ -21,8 +21,8 @@ def copy_examples(folder: AnyPath = "examples") -> list[Path]:
         if os.path.lexists(target := Path(folder, name)):
             progress.log.warning("%s is there already, and is left as it is.", target)
             continue
-        with scratch(Path(folder)) as drafts:
+        with scratch(Path(folder)) as temporary:
             for file in filter(Path.is_file, (shipped / name).iterdir()):
-                write_private(drafts / name / file.name, file.read_bytes())
-            copied.append((drafts / name).rename(target))
+                write_private(temporary / name / file.name, file.read_bytes())
+            copied.append((temporary / name).rename(target))
     return copied

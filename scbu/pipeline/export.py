@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import code_map_draft, coverage
 from scbu.pipeline.auto_coding import Machine
-from scbu.pipeline.saving import as_if_saved, write_with_backup
+from scbu.pipeline.record_files import as_if_saved, write_with_backup
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Coding, Event, Settings
 from scbu.records.event import TRANSLATED
@@ -22,12 +22,12 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def read_events(loaded: LoadedVisit, log: "Log | None") -> Coding:
-    """Return the events of `case`, with `log` in place of its own log or videos if one is given."""
+    """Return the events of `loaded`, with `log` in place of its own log or videos if one is given."""
     return _coding(Machine(loaded if log is None else replace(loaded, log=as_if_saved(log))))
 
 
 def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> Coding:
-    """Write the events of `case`, or `coding` in their place, to `target` in the format of its suffix."""
+    """Write the events of `loaded`, or `coding` in their place, to `target` in the format of its suffix."""
     if (suffix := target.suffix.lower()) not in (*_DELIMITERS, ".eaf", ".boris"):
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     loaded.check_output(target)
@@ -52,14 +52,14 @@ def events_as_csv(events: Sequence[Event]) -> str:
 
 def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[Settings]) -> str:
     """A code map with an empty entry for each code of these inputs that cannot be placed yet."""
-    cases = [LoadedVisit.open(path, settings) for path in paths]
-    if not (documents := [document for loaded in cases for document in loaded.documents]):
+    visits = [LoadedVisit.open(path, settings) for path in paths]
+    if not (documents := [document for loaded in visits for document in loaded.documents]):
         raise InputError(f"{', '.join(map(str, paths))}: holds no coded events")
     events = (event for document in documents for event in document.events)
     references = {tier for document in documents for tier in document.references}
-    text = code_map_draft.draft(events, references, cases[0].translator, cases[0].code_map)
+    text = code_map_draft.draft(events, references, visits[0].translator, visits[0].code_map)
     if out is not None:
-        for loaded in cases:
+        for loaded in visits:
             loaded.check_output(Path(out))
         write_with_backup(Path(out), text)
     return text

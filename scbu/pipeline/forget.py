@@ -11,7 +11,7 @@ from scbu.agents.batches.pending import withdraw
 from scbu.formats.visit_yaml import open_visit, owning_visit, visit_file
 from scbu.pipeline.provenance import origin_of
 from scbu.records import AnyPath
-from scbu.records.forgetting import Forgotten
+from scbu.records.forgotten import Forgotten
 from scbu.util import progress
 from scbu.util.atomic import clear_drafts
 from scbu.util.cache import inventory

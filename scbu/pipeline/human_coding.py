@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scbu.formats.document import Document
 from scbu.formats.times import wrong_unit
-from scbu.paradigms import coverage, slips
+from scbu.paradigms import coding_errors, coverage
 from scbu.paradigms.clocks import other_clock
 from scbu.paradigms.codes import Translator
 from scbu.paradigms.corrections import Corrections
@@ -47,9 +47,9 @@ class CodedFiles:
             self._check_clocks(translated, events)
             events = sorted([*events, *self._past_the_recording(events)], key=attrgetter("start"))
         with naming(self.blamed):
-            slips.check_actors(events, self.protocol)
+            coding_errors.check_actors(events, self.protocol)
             trials = [event for event in events if event.behavior == "trial"]
-            slips.check_one_coding({source: own for source, own in looks.items() if own}, trials)
+            coding_errors.check_one_coding({source: own for source, own in looks.items() if own}, trials)
         return events
 
     def coding(self, visit: Visit, code_map: CodeMap, corrections: Sequence[Correction], has_log: bool) -> Coding:

@@ -30,39 +30,39 @@ def portable_script(loaded: LoadedVisit, coding: Coding | None) -> Script:
     """Return a script that Python may keep, change and assess later.
 
     Args:
-        case: The visit.
+        loaded: The visit.
         coding: Events to use in place of the visit's. They hold the review's corrections already.
     """
     if coding is None:
-        written = script_of_visit(loaded)
+        script = script_of_visit(loaded)
     else:
         events = sorted(dict.fromkeys(coding.events), key=attrgetter("start"))
         # The script notes unplaced codes afresh.
         notes = [note for note in coding.notes if Note.of(note).code != "unplaced"]
-        written = script_of_visit(replace(loaded, corrections=[]), coding.replace(events=events, notes=notes))
-        written = written.model_copy(update={"sources": [*written.sources, _FROM_PYTHON]})
-    return _redacted(written).model_copy(update={"origin": loaded.origin})
+        script = script_of_visit(replace(loaded, corrections=[]), coding.replace(events=events, notes=notes))
+        script = script.model_copy(update={"sources": [*script.sources, _FROM_PYTHON]})
+    return _redacted(script).model_copy(update={"origin": loaded.origin})
 
 
-def checked_script(written: Script) -> Script:
-    """Return the script `written`, which Python may have changed, if it can still be assessed."""
-    counts = count_domains(written.trials, written.protocol)
+def checked_script(script: Script) -> Script:
+    """Return `script`, which Python may have changed, if it can still be assessed."""
+    counts = count_domains(script.trials, script.protocol)
     # A script of format 1 does not say how many trials were not given.
-    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in written.counts]:
+    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in script.counts]:
         raise InputError(
             "the script's trials and counts differ. Correct its events, and make it again: script(visit, coding=...)"
         )
-    if written.templates:
-        templating.check_folder(written.templates)
-    return _redacted(written.model_copy(update={"counts": counts}))
+    if script.templates:
+        templating.check_folder(script.templates)
+    return _redacted(script.model_copy(update={"counts": counts}))
 
 
-def _redacted(written: Script) -> Script:
+def _redacted(script: Script) -> Script:
     """Take the child's name out of the free text that Python may have added."""
-    hidden = partial(without_name, name=written.child.name)
-    notes = [Note.of(note).reworded(hidden) for note in written.notes]
-    sources = [hidden(source) for source in written.sources]
-    return written.model_copy(update={"context": hidden(written.context), "notes": notes, "sources": sources})
+    hidden = partial(without_name, name=script.child.name)
+    notes = [Note.of(note).reworded(hidden) for note in script.notes]
+    sources = [hidden(source) for source in script.sources]
+    return script.model_copy(update={"context": hidden(script.context), "notes": notes, "sources": sources})
 
 
 def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script:
@@ -82,9 +82,9 @@ def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script
         notes += filter(
             None, [other_clock(coding.events, trial_windows(coding.events, loaded.protocol), loaded.protocol)]
         )
-    written = _script(visit, coding.model_copy(update={"notes": notes}), loaded.protocol, trials)
+    script = _script(visit, coding.model_copy(update={"notes": notes}), loaded.protocol, trials)
     entries = [Entry(by=each.by, at=each.at, words=without_name(each.words, name)) for each in loaded.corrections]
-    return written.model_copy(update={"corrections": entries})
+    return script.model_copy(update={"corrections": entries})
 
 
 def uncorrected_coding(loaded: LoadedVisit) -> Coding:
@@ -106,8 +106,8 @@ def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
 
 def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial]) -> Script:
     counts, measures = count_domains(trials, protocol), measure(coding, trials, protocol)
-    written = write_script(visit, coding, trials, counts, measures, protocol)
-    return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
+    script = write_script(visit, coding, trials, counts, measures, protocol)
+    return script.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
 
 
 def _marked(coding: Coding) -> Coding:

@@ -121,7 +121,7 @@ class Panel(Typed):
     rounds: int = Field(default=5, ge=0, le=20)
     """The most rounds of discussion after the independent opinions."""
     repeat: int = Field(default=1, ge=1, le=50)
-    """How many times the panel sits, each with fresh samples."""
+    """How many times the panel is run, each with fresh samples."""
     forced: bool = False
     """The decider's vote is the leaning, as in the paper. The rules for a result still hold."""
     budget: float | None = Field(default=None, ge=0)

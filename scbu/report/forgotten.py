@@ -1,6 +1,6 @@
 """What `scbu forget` prints."""
 
-from scbu.records.forgetting import Forgotten
+from scbu.records.forgotten import Forgotten
 
 _OUT_OF_REACH = """\
 Not touched: the visit's own files and its review; results that you wrote (./scbu-results or --out), evaluations and \

@@ -6,8 +6,8 @@ from typing import Self
 
 from scbu.formats.times import parse_time
 from scbu.paradigms.codes import unplaced
-from scbu.paradigms.combining import combine
 from scbu.paradigms.corrections import BOOKKEEPING, Corrections
+from scbu.paradigms.merge import combine
 from scbu.pipeline.auto_coding import Machine
 from scbu.pipeline.provenance import content_besides_videos, videos_hold, videos_of
 from scbu.pipeline.script import script_of

@@ -8,7 +8,7 @@ from statistics import fmean
 from scbu.paradigms.agreement import matching, statistics
 from scbu.records import Coding, Event, Protocol, Trial
 from scbu.records.agreement import Agreement, Disagreement, EventAgreement, LatencyAgreement, TrialAgreement
-from scbu.records.event import ACTORS, COMMON_BEHAVIORS, COVERAGE, TRANSLATED
+from scbu.records.event import ACTORS, COMMON_BEHAVIORS
 from scbu.util import intervals
 
 _Kind = tuple[str, str]

@@ -54,19 +54,19 @@ def _trials_with(events: Sequence[Event], windows: Sequence[Event]) -> set[Event
     return {window for window in windows if any(intervals.touches(span, [window.span]) for span in spans)}
 
 
-def never_run(scenes: Sequence[TrialEvents]) -> set[Event]:
-    """Return the last trials among `scenes` if they hold nothing at all, though each trial before has a prompt.
+def never_run(trials: Sequence[TrialEvents]) -> set[Event]:
+    """Return the last trials among `trials` if they hold nothing at all, though each trial before has a prompt.
 
     That is a template of which only the top was filled in. One empty paradigm is not enough, since some have no prompt.
     """
-    end = len(scenes)
-    while end and not scenes[end - 1].events:
+    end = len(trials)
+    while end and not trials[end - 1].events:
         end -= 1
-    filled, empty = scenes[:end], scenes[end:]
-    if all(scene.prompts for scene in filled) and _counted_domains(filled) > 1 and _counted_domains(empty) > 1:
-        return {scene.window for scene in empty}
+    filled, empty = trials[:end], trials[end:]
+    if all(trial.prompts for trial in filled) and _counted_domains(filled) > 1 and _counted_domains(empty) > 1:
+        return {trial.window for trial in empty}
     return set()
 
 
-def _counted_domains(scenes: Sequence[TrialEvents]) -> int:
-    return len({scene.paradigm.domain for scene in scenes if scene.paradigm.criterion})
+def _counted_domains(trials: Sequence[TrialEvents]) -> int:
+    return len({trial.paradigm.domain for trial in trials if trial.paradigm.criterion})
