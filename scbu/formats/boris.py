@@ -28,12 +28,12 @@ _OLD_OFFSET = re.compile(r'^"?Time offset \(s\)"?[,;\t]"?(-?\d+(?:\.\d+)?)', re.
 
 
 def recognises(source: Source) -> bool:
-    """Whether there is one of BORIS's headers near the top."""
+    """Return whether one of BORIS's headers is near the top of `source`."""
     return bool(_aggregated_header(source) or _tabular_header(source))
 
 
 def read(source: Source) -> Document:
-    """The events of one observation. Their times already include its time offset."""
+    """Read the events of one observation in `source`. Their times already include its time offset."""
     aggregated, tabular = _aggregated_header(source), _tabular_header(source)
     # The user's own variables may be called Start, Stop or Time, so the rows decide.
     if tabular and (not aggregated or _mark_column(source, tabular) is not None):
@@ -59,7 +59,7 @@ def _tabular_header(source: Source) -> Header | None:
 
 
 def _mark_column(source: Source, header: Header) -> int | None:
-    """Where the first rows have START or STOP, or else POINT, followed by one time alone."""
+    """Find the column in which the first rows have START, STOP or POINT, followed by one time alone."""
     lines = io.StringIO(source.text[:TOP], newline=None).readlines()[header.line :]
     for line in islice(filter(str.strip, lines), 20):
         cells = [
@@ -74,7 +74,10 @@ def _mark_column(source: Source, header: Header) -> int | None:
 
 
 def _realigned(source: Source, header: Header) -> Header:
-    """BORIS writes a heading only once. A variable named like a column so leaves later ones over the wrong cells."""
+    """Put the headings back over their cells.
+
+    BORIS writes a heading only once, so a variable that is named like a column shifts the later ones.
+    """
     status = _mark_column(source, header)
     if status is None or not {*_BEFORE_MODIFIERS, *_AFTER_MODIFIERS} <= {*header.columns}:
         return header
@@ -138,7 +141,7 @@ def _tabular(table: Table) -> Iterator[Event]:
 
 
 def _recordings_end(source: Source, length: str, offset: str) -> float | None:
-    """Players' lengths are parted by bars, and one player's files by semicolons."""
+    """Return when the first player's files end. Players' lengths are parted by bars, and files' by semicolons."""
     files = length.partition("|")[0].split(";")
     if not all(map(is_time, files)):
         return None

@@ -20,7 +20,7 @@ _NAMED = re.compile(rf"(target|detail|overlap|{'|'.join(VALENCES)})=(.*)")
 
 
 def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float, float, str], Event]:
-    """What makes an event with these codes, given its start, end and comment."""
+    """Return a function that makes an event of `behavior`, `subject` and `modifiers` from a start, end and comment."""
     if not behavior:
         raise ValueError("the behaviour is empty")
     behavior, subject = from_cell(behavior), from_cell(subject)
@@ -39,7 +39,7 @@ def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float
 
 
 def modifiers(event: Event) -> dict[str, str]:
-    """An event's modifiers, by the name of their set."""
+    """Return the modifiers of `event`, by the name of their set."""
     plain = re.fullmatch(r"\w[\w -]*", event.target) and event.target.lower() not in NO_VALUE
     found = {"target": event.target if plain else NONE, "detail": event.detail if event.detail in DETAILS else NONE}
     for name in ("target", "detail", *VALENCES):

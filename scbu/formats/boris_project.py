@@ -21,12 +21,12 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def recognises(source: Source) -> bool:
-    """Whether the text is JSON with an ethogram."""
+    """Return whether `source` is JSON with an ethogram."""
     return source.text[:100].lstrip().startswith("{") and '"behaviors_conf"' in source.text
 
 
 def read(source: Source) -> Document:
-    """The events of one observation."""
+    """Read the events of one observation in `source`."""
     source.check_count(sum(map(source.text.count, "[{")), MAX_ELEMENTS, "lists and objects")
     try:
         project = json.loads(source.text)
@@ -46,7 +46,7 @@ def read(source: Source) -> Document:
 
 
 def _observed(observation: dict[str, Any]) -> intervals.Span:
-    """An observation may be limited to a part of its video. That part is in the video's time, unlike the events."""
+    """Return the part of its video to which an observation is limited. The file gives it in the video's time."""
     start, end = (float(time or 0) for time in observation.get("observation time interval", (0, 0)))
     if not (start or end):
         return 0.0, MAX_SECONDS
@@ -55,7 +55,7 @@ def _observed(observation: dict[str, Any]) -> intervals.Span:
 
 
 def _end(observation: dict[str, Any]) -> float | None:
-    """When the first player's files, or the observed part, are over. A live observation may not say."""
+    """Return when the first player's files, or the observed part, are over. A live observation may not say."""
     ends = [_observed(observation)[1]]
     lengths = (observation.get("media_info") or {}).get("length", {})
     files = (observation.get("file") or {}).get("1", [])
@@ -65,7 +65,7 @@ def _end(observation: dict[str, Any]) -> float | None:
 
 
 def _events(observation: dict[str, Any], ethogram: dict[str, Any], name: str) -> Iterator[Event]:
-    """A project does not say START or STOP: the marks of a state alternate."""
+    """Yield an observation's events. A project does not say START or STOP: the marks of a state alternate."""
     maker = cache(boris_codes.event_maker)
     started: dict[tuple[str, str, str], Mark] = {}
     pairs = []

@@ -20,7 +20,10 @@ _Sets = dict[str, dict[str, None]]
 
 
 def write(events: Sequence[Event], protocol: Protocol, recordings: Sequence[Recording]) -> str:
-    """The project's text. BORIS exports text as it is, so what a spreadsheet would run is marked here."""
+    """Return a BORIS project of `events` and their `recordings`, whose ethogram has the codes of `protocol`.
+
+    BORIS exports text as it is, so what a spreadsheet would run is marked here.
+    """
     always_offered = ["trial", "prompt", *protocol.behaviors, "hidden", "leave"]
     used = dict.fromkeys(event.behavior for event in events)
     points = {*used} - {event.behavior for event in events if event.end > event.start} - {*always_offered[2:]}

@@ -17,12 +17,12 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def as_cell(text: str) -> str:
-    """The text, marked with `'` if a spreadsheet would run it or a reader take it for an empty cell."""
+    """Return `text`, marked with `'` if a spreadsheet would run it or a reader take it for an empty cell."""
     return f"'{text}" if text and _needs_mark(text) else text
 
 
 def from_cell(cell: str) -> str:
-    """The text without that mark."""
+    """Return the text of `cell`, without the mark that `as_cell` adds."""
     return cell[1:] if cell.startswith("'") and _needs_mark(cell) else cell
 
 

@@ -21,19 +21,19 @@ class Layout(NamedTuple):
     times: Sequence[int | None]
     """The start, then any end."""
     codes: Sequence[int | None]
-    """Those that say what happened, the actor first."""
+    """The columns that say what happened, the actor first."""
     others: Sequence[int | None] = ()
-    """The rest of those that are read."""
+    """The rest of the columns that are read."""
     telling: Sequence[int | None] = ()
-    """Those that are known to tell visits or coders apart."""
+    """The columns that are known to tell visits or coders apart."""
     harmless: Iterable[int] = ()
-    """Those that are not read, and that the format is known to fill."""
+    """The columns that are not read, and that the format is known to fill."""
 
 
 class _Row(NamedTuple):
     number: int
     cells: list[str]
-    """Those that are read."""
+    """The cells that are read."""
     whole: list[str]
     """Every cell, in the table's order."""
 
@@ -93,7 +93,7 @@ def _codings(rows: list[_Row], columns: list[int]) -> list[list[_Row]]:
 
 
 def _doubtful(table: Table, layout: Layout, rows: list[_Row], varying: list[int], unknown: list[int]) -> list[int]:
-    """The fewest unknown columns that account for all doubt: a child's age adds nothing to the child's name."""
+    """Return the fewest unknown columns that account for all doubt: a child's age adds nothing to the child's name."""
     names, doubtful = table.header.columns, list[int]()
     sizes = {column: len({row.whole[column] for row in rows}) for column in unknown}
     candidates = [column for column in unknown if sizes[column] > 1]

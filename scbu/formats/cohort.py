@@ -31,11 +31,18 @@ _HEADINGS = {
 }
 _LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
 _YOUNGEST = 8
+"""Months. A lower age was probably given in years."""
 _MOST_NAMED = 20
 
 
 def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[CohortRow]:
-    """A cohort's rows. No visit is opened. A study that has no use for ages takes them in any unit."""
+    """Read a cohort's rows, without opening any visit.
+
+    Args:
+        file: The cohort's table.
+        ages: Whether ages are read. A study that has no use for them takes them in any unit.
+        needs_labels: Whether the table must have a column of labels.
+    """
     path = Path(file)
     sources = [Source(text, str(path)) for text in unpack(path).values()]
     headers = [(source, _header(source, needs_labels)) for source in sources]
@@ -82,7 +89,10 @@ def unreadable_rows(faults: Mapping[int, str], total: int) -> InputError:
 
 
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
-    """The same for a folder and its `visit.yaml`, and through a link."""
+    """Return a key for the visit at `path` with that `observation`.
+
+    It is the same for a folder and its `visit.yaml`, and through a link.
+    """
     full = path.resolve()
     return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
 
@@ -90,7 +100,14 @@ def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
 def draw_examples(
     entries: Sequence[CohortRow], usable: Callable[[CohortRow], bool], number: int, seed: int
 ) -> list[CohortRow]:
-    """One visit each of that many children. Any even number from the start is balanced, whatever the rows' order."""
+    """Draw one visit each of some children. Any even number from the start is balanced, whatever the rows' order.
+
+    Args:
+        entries: The rows to draw from.
+        usable: Tells whether a row can be an example. It is asked only until there are enough.
+        number: How many to draw, half of each label.
+        seed: Decides the draw.
+    """
     if number < 0 or number % 2:
         raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
     shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))

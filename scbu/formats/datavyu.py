@@ -23,12 +23,12 @@ _NAMES = {"behaviour": "behavior", "comment": "note", "notes": "note", **{name: 
 
 
 def recognises(source: Source) -> bool:
-    """Whether the text is a project's cells, or a table of them."""
+    """Return whether `source` holds a Datavyu project's cells, or a table of them."""
     return _is_project(source) or bool(_long_header(source) or _wide_header(source))
 
 
 def read(source: Source) -> Document:
-    """An event per cell, with its column as the actor."""
+    """Make an event of each cell in `source`, with its column as the actor."""
     if _is_project(source):
         source.check_count(len(lines := source.lines()), MAX_EVENTS, "lines")
         return Document("a Datavyu project", list(_project_cells("".join(lines), source.name)))
@@ -96,7 +96,7 @@ def _long_cells(table: Table) -> Iterator[Event]:
 
 
 def _wide_cells(table: Table) -> Iterator[Event]:
-    """Columns side by side, as `looks.onset, looks.offset, looks.target`."""
+    """Read columns side by side, as `looks.onset, looks.offset, looks.target`."""
     groups: dict[str, dict[str, int]] = {}
     for index, heading in enumerate(table.header.headings):
         column, _, name = heading.strip().rpartition(".")

@@ -54,14 +54,22 @@ def united(parts: Sequence[Document]) -> Document:
 
 
 def collected(events: Iterable[Event]) -> list[Event]:
-    """A file's events, if they are within the limit."""
+    """Return a file's `events` as a list, or raise a `ValueError` if there are more than the limit."""
     if len(found := list(islice(events, MAX_EVENTS + 1))) > MAX_EVENTS:
         raise ValueError(f"more than the limit of {MAX_EVENTS:,} events")
     return found
 
 
 def coded_event(start: float, end: float, actor: str, codes: Sequence[str], named: Mapping[str, str]) -> Event:
-    """An event from fields that the file names, and codes that fill the others: behaviour, target, then detail."""
+    """Make an event from a lab's codes.
+
+    Args:
+        start: When it began, in seconds.
+        end: When it ended.
+        actor: Its tier, subject or column.
+        codes: The codes that fill the fields which are not named: behaviour, target, then detail.
+        named: The fields that the file names.
+    """
     if not named and len(codes) <= 2 and codes and codes[0]:
         return Event(start, end, actor, codes[0], codes[1] if len(codes) > 1 else "")
     rest = iter([code for code in codes if code])
@@ -78,7 +86,7 @@ def coded_event(start: float, end: float, actor: str, codes: Sequence[str], name
 
 
 def valence(text: str) -> float:
-    """A valence as typed."""
+    """Read `text` as a valence from -1 to 1."""
     try:
         if -1 <= (value := float(text.replace(",", "."))) <= 1:
             return value

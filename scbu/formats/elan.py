@@ -119,13 +119,13 @@ def field_of(tier: str, ours: bool = False) -> str | None:
 
 
 def recognises(source: Source) -> bool:
-    """Whether the text is ELAN's XML."""
+    """Return whether `source` is ELAN's XML."""
     top = source.text[:100_000]
     return top.lstrip().startswith("<") and "<ANNOTATION_DOCUMENT" in top
 
 
 def read(source: Source) -> Document:
-    """Every annotation, at its time in the first linked recording."""
+    """Make an event of each annotation in `source`, at its time in the first linked recording."""
     if "<!ENTITY" in source.text:
         raise InputError(f"{source.name}: declares XML entities, which ELAN never does and SCBU does not expand")
     source.check_count(source.text.count("<"), MAX_ELEMENTS, "XML tags")
@@ -169,7 +169,7 @@ def _document(root: ElementTree.Element, joined: Collection[str]) -> Document:
 
 
 def _origin(root: ElementTree.Element) -> int:
-    """Milliseconds from the first recording's start to ELAN's zero. SCBU's own files are on the visit's clock."""
+    """Return the milliseconds from the first recording's start to ELAN's zero, which are 0 in SCBU's own files."""
     if (header := root.find("HEADER")) is None:
         return 0
     if header.get("TIME_UNITS", "milliseconds") != "milliseconds":
@@ -182,7 +182,7 @@ def _origin(root: ElementTree.Element) -> int:
 
 
 def _shared_ids(tiers: dict[ElementTree.Element, _Tier], references: _References) -> set[str]:
-    """The IDs of several annotations, as merged files leave them. A reference must still have one parent."""
+    """Return the IDs that several annotations have, as in merged files. A reference must still have one parent."""
     holders = defaultdict(list)
     for element, tier in tiers.items():
         for annotation in element.iterfind("ANNOTATION/*"):
@@ -198,7 +198,7 @@ def _shared_ids(tiers: dict[ElementTree.Element, _Tier], references: _References
 def _resolve(
     aligned: list[tuple[str, _Annotation]], references: _References, shared: set[str]
 ) -> tuple[list[_Annotation], int]:
-    """The reference annotations that are events of their own, and how many boundaries among them were guessed."""
+    """Return the reference annotations that are events of their own, and how many of their bounds were guessed."""
     own, guessed = [], 0
     waiting = [(key, parent.tier, parent) for key, parent in aligned if key in references]
     for key, holder, parent in waiting:

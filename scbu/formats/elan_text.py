@@ -81,7 +81,7 @@ def _read_columns(table: Table) -> Document:
 
 
 def _without_repeats(annotations: list[_Annotation]) -> list[_Annotation]:
-    """ELAN can repeat a value in the rows that it spans. Annotations of one tier never overlap, so those show."""
+    """Drop the copies of a value that ELAN repeats in the rows it spans. They show, since a tier's never overlap."""
     kept, last = [], dict[str, _Annotation]()
     for each in sorted(annotations, key=lambda each: (each.start, -each.end)):
         outer = last.get(each.tier)
@@ -111,7 +111,9 @@ def _check_whole(annotations: list[_Annotation]) -> None:
 
 
 def _first_rows(source: Source) -> tuple[str, int, list[list[str]]] | None:
-    """The delimiter, the place of the first time and the top rows, if those begin with a tier and go on with times."""
+    """Return the delimiter, the place of the first time and the top rows, if those begin with a tier and go on with
+    times.
+    """
     lines = io.StringIO(source.text[:TOP], newline=None).readlines()
     lines = [line[: csv.field_size_limit()] for line in lines[:_SAMPLE] if not line.lstrip('"').startswith("#")]
     for delimiter in "\t,;":
@@ -151,7 +153,10 @@ def _read_rows(source: Source) -> Document:
 
 
 def _places(rows: list[list[str]], begin: int) -> tuple[int, int]:
-    """The columns of the end and the value. Each time is given in up to four formats, and a duration may follow."""
+    """Return the columns of the end and the value.
+
+    Each time is given in up to four formats, and a duration may follow.
+    """
     rows = [row for row in rows if is_time(row[begin])]
 
     def restates(column: int, times: list[float]) -> bool:
@@ -185,7 +190,10 @@ def _in_seconds(annotations: list[_Annotation]) -> list[_Annotation]:
 
 
 def _events(annotations: list[_Annotation], source: Source) -> Iterator[Event]:
-    """An export does not say what a reference annotation refers to, but gives it the same times."""
+    """Yield the annotations' events.
+
+    An export does not say what a reference annotation refers to, but gives it the same times.
+    """
     joined = {name.casefold() for name in source.joined}
     together = defaultdict(list)
     for each in dict.fromkeys(annotations):

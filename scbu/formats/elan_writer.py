@@ -36,7 +36,7 @@ _Tiers = dict[tuple[tuple[str, str], int], _Tier]
 
 
 def write(events: Sequence[Event], protocol: Protocol, videos: Sequence[Video]) -> tuple[str, list[Note]]:
-    """The file's text, and notes for the user."""
+    """Return an ELAN file of `events` that links `videos` and has the tiers of `protocol`, and notes for the user."""
     behaviors = {*protocol.behaviors, *COMMON_BEHAVIORS}
 
     def home(event: Event) -> tuple[str, str]:

@@ -36,19 +36,19 @@ _SPREADSHEET_HOURS = re.compile(r"\d+:\d\d:00")
 
 
 def recognises(source: Source) -> bool:
-    """Whether there is a header with times and a behaviour near the top."""
+    """Return whether a header with times and a behaviour is near the top of `source`."""
     return _header(source) is not None
 
 
 def above_header(source: Source) -> Source:
-    """What is taken for the table's title."""
+    """Return the lines of `source` above its header, which are taken for the table's title."""
     header = _header(source)
     assert header
     return replace(source, text="".join(io.StringIO(source.text[:TOP], newline=None).readlines()[: header.line - 1]))
 
 
 def read(source: Source) -> Document:
-    """The table's events, with their codes as they are."""
+    """Read the events of the table in `source`, with their codes as they are."""
     header = _header(source)
     assert header
     table, columns = Table(source, header), [header.find(*headings) for headings in _HEADINGS.values()]
@@ -96,7 +96,7 @@ def _layout(header: Header, clock: TimeReader, columns: list[int | None]) -> Lay
 
 
 def write(events: Sequence[Event], delimiter: str = ",") -> str:
-    """Events as a table: the five standard columns, and any other that is in use."""
+    """Return `events` as a table parted by `delimiter`: the five standard columns, and any other that is in use."""
     columns = {}
     for index, name in enumerate(field.name for field in fields(Event)):
         cells = list(map(attrgetter(name), events))
@@ -119,7 +119,7 @@ def _header(source: Source) -> Header | None:
 
 
 def _codes(actor: str, behavior: str, target: str, detail: str) -> tuple[str, str, str, str, str]:
-    """A row's codes, then its behaviour in lower case."""
+    """Return A row's codes, then its behaviour in lower case."""
     actor, behavior, target, detail = (
         "" if cell.lower() in NO_VALUE else from_cell(cell) for cell in (actor, behavior, target, detail)
     )

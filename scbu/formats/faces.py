@@ -25,7 +25,14 @@ _STILL_DEGREES, _STILL_SECONDS = 3, 120
 
 
 def read_columns(source: Source, header: Header, numbers: list[str], texts: tuple[str, ...] = ()) -> pl.DataFrame:
-    """The named columns, null where the file lacks them, and each row's number as `row`."""
+    """Read some columns of a tracker's table, null where the file lacks them, and each row's number as `row`.
+
+    Args:
+        source: The file.
+        header: Its header.
+        numbers: The columns that are read as numbers.
+        texts: Those that are read as text.
+    """
     at = {name: index for name in (*numbers, *texts) if (index := header.find(name)) is not None}
     _check_width(source, header)
     added = {f"column {index}": index for index, name in enumerate(header.columns) if decides_rows(name)}
@@ -72,7 +79,7 @@ def read_columns(source: Source, header: Header, numbers: list[str], texts: tupl
 
 
 def _check_width(source: Source, header: Header) -> None:
-    """Where the system writes decimal commas, OpenFace does too, and each number becomes two cells."""
+    """Refuse rows that are too wide. Where the system writes decimal commas, OpenFace makes two cells of a number."""
     lines = io.StringIO(source.text[:TOP], newline=None).readlines()[header.line :]
     for row, line in enumerate(lines[:20], header.line + 1):
         cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=header.delimiter))
@@ -84,9 +91,13 @@ def _check_width(source: Source, header: Header) -> None:
 
 
 def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) -> Log:
-    """A log of the child's face alone.
+    """Return a log of the child's face alone.
 
-    `rows` has `row`, `time`, `person`, `seen`, the face's place in face widths as `across` and `down`, and measures.
+    Args:
+        rows: Has `row`, `time`, `person`, `seen`, the face's place in face widths as `across` and `down`, and measures.
+        name: The file's name, for messages.
+        face: The number of the child's face, which is needed if there are several.
+        program: The program that measured it.
     """
     if (bad := rows.filter(~pl.col("time").is_between(0, MAX_SECONDS).fill_null(False))).height:
         raise InputError(f"{name}, row {bad['row'][0]}: the time is missing, or not seconds within 24 hours")
@@ -141,7 +152,10 @@ def _choose(seen: pl.DataFrame, step: float, face: int | None, name: str) -> int
 
 
 def _in_their_seat(own: pl.DataFrame, step: float, name: str) -> pl.DataFrame:
-    """A tracker that has lost the child takes up the next face that it finds, under the same number."""
+    """Keep the rows at the child's usual place.
+
+    A tracker that has lost the child takes up the next face that it finds, under the same number.
+    """
     across, down = pl.col("across"), pl.col("down")
     lost, jumped = pl.col("time").diff() > 1.5 * step, (across.diff() ** 2 + down.diff() ** 2).sqrt() > _JUMP
     runs = own.with_columns(run=(lost | jumped).fill_null(False).cum_sum(), jumped=(jumped & ~lost).fill_null(False))

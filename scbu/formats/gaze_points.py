@@ -18,7 +18,7 @@ _MICROSECONDS = re.compile(r".*[ (\[][μu]s[)\]]?")
 
 
 def _axis(name: str) -> tuple[str, ...]:
-    """Its headings: plain, Tobii's, and EyeLink's for both eyes together."""
+    """Return an axis's headings: plain, Tobii's, and EyeLink's for both eyes together."""
     tobii = (f"gaze point {name}{unit}" for unit in ("", " [dacs px]", " [px]", " [mcs norm]"))
     return name, f"gaze {name}", *tobii, f"gazepoint{name} (adcspx)", f"gazepoint{name}", f"average gaze {name}"
 
@@ -45,7 +45,10 @@ _OPENFACE = ("timestamp", "success", "face id", "gaze 0 x", "gaze 1 x", "gaze 0 
 
 
 def read_table(path: Path) -> pl.DataFrame | None:
-    """`time`, `x`, `y` and the optional columns, null where there is no value. None if the file is no such table."""
+    """Read `time`, `x`, `y` and the optional columns from `path`, or return None if it is no table of gaze points.
+
+    A cell without a value is null.
+    """
     found = [(source, header) for source in _sources(path) if (header := find_header(source, *_REQUIRED.values()))]
     # py-feat gives a head's position as X and Y, and a log saved as text gives the place on the floor.
     if not (found := [pair for pair in found if pair[1].find("facescore", "yaw") is None]):
@@ -83,12 +86,15 @@ def read_table(path: Path) -> pl.DataFrame | None:
 
 
 def openface_eyes(path: Path) -> pl.DataFrame:
-    """Each face's `gaze_yaw` and `gaze_pitch` as a log has them, by `time` and `person`, and the number of `faces`."""
+    """Read each face's gaze from OpenFace's output at `path`.
+
+    The columns are `time`, `person`, `gaze_yaw` and `gaze_pitch` as a log has them, and the number of `faces`.
+    """
     source, header = next((s, header) for s in _sources(path) if (header := find_header(s, ("timestamp",))))
     rows = faces.read_columns(source, header, [*_OPENFACE, "pose tx", "pose ty", "pose tz"]).filter(success=1)
 
     def angle(axis: str) -> pl.Expr:
-        """OpenFace measures from the camera's axis, and a log from the line between the face and the camera."""
+        """Return the gaze along `axis` from the line to the camera. OpenFace measures from the camera's axis."""
         both_eyes = (pl.col(f"gaze 0 {axis}") + pl.col(f"gaze 1 {axis}")) / 2
         return (both_eyes.clip(-1, 1).arcsin() + pl.arctan2(f"pose t{axis}", "pose tz").fill_null(0)).degrees()
 

@@ -70,7 +70,7 @@ def _names_child(column: Constant) -> bool:
 
 
 def _is_code(column: Constant) -> bool:
-    """A child's name cannot be compared with the lab's code for the child."""
+    """Return whether a column holds the lab's code for the child, with which a name cannot be compared."""
     return column.heading.endswith("id") or any(map(str.isdigit, column.value))
 
 
@@ -79,7 +79,7 @@ def _children(document: Document) -> set[str]:
 
 
 def _key(name: str) -> str:
-    """Spreadsheets drop leading zeros, and people vary the punctuation."""
+    """Return a name without leading zeros, which spreadsheets drop, or punctuation, which people vary."""
     return "".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", folded(name).casefold()))
 
 

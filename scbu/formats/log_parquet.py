@@ -1,4 +1,4 @@
-"""`log.parquet`."""
+"""Reads and writes a behaviour log as `log.parquet`."""
 
 import io
 import json
@@ -29,7 +29,7 @@ _RANGES = {"time": (-MAX_SECONDS, MAX_SECONDS), "smile": (0, 1), "valence": (-1,
 
 
 def read(path: Path) -> Log:
-    """A behaviour log, ours or another program's."""
+    """Read the behaviour log at `path`, whether SCBU or another program wrote it."""
     read_bytes(path, 1)
     try:
         with path.open("rb") as file:
@@ -71,7 +71,7 @@ def _in_radians(table: pl.DataFrame) -> bool:
 
 
 def _unpacked(path: Path) -> pl.DataFrame:
-    """Repeated values pack a thousandfold, so the size is estimated from the first rows before the rest is read."""
+    """Read a table whose size is first estimated from its top rows, since repeated values pack a thousandfold."""
     scan = pl.scan_parquet(path, glob=False)
     rows, columns = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
@@ -84,7 +84,7 @@ def _unpacked(path: Path) -> pl.DataFrame:
 
 
 def write(log: Log) -> bytes:
-    """The log as Parquet, with its format version."""
+    """Return `log` as Parquet, with its format version."""
     buffer = io.BytesIO()
     stored = {**Noted(notes=log.notes).model_dump(), "cameras": log.cameras}
     metadata = {"scbu.format": _FORMAT} | {f"scbu.{key}": json.dumps(value) for key, value in stored.items()}

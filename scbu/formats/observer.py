@@ -18,12 +18,12 @@ _OWN = r"(date|time|duration|absolute time|relative time)\b.*"
 
 
 def recognises(source: Source) -> bool:
-    """Whether there is Observer XT's header near the top."""
+    """Return whether Observer XT's header is near the top of `source`."""
     return _header(source) is not None
 
 
 def read(source: Source) -> Document:
-    """The events of one observation."""
+    """Read the events of one observation in `source`."""
     header = _header(source)
     assert header
     table = Table(source, header)

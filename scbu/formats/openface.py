@@ -9,6 +9,7 @@ from scbu.records import Visit
 from scbu.records.log import Log
 
 CONFIDENCE = 0.75
+"""OpenFace's confidence below which a face counts as not seen."""
 SMILE_INTENSITY = 1.5
 """Of AU12, the lip corner puller, from 0 to 5: between FACS's trace and slight."""
 
@@ -19,7 +20,13 @@ _UNITS = ("au12 r", "au12 c", "au04 r", "au15 r")
 
 
 def read(source: Source, header: Header, visit: Visit) -> Log:
-    """The child's head direction and smile, and a valence estimated from action units."""
+    """Read the child's head direction and smile, and a valence estimated from action units.
+
+    Args:
+        source: OpenFace's table.
+        header: Its header.
+        visit: Says which face is the child's.
+    """
     rows = faces.read_columns(source, header, ["timestamp", "success", "confidence", "face id", *_POSE, *_UNITS])
     rx, ry, tx, ty, tz = map(pl.col, _POSE)
     smiling, present, frowning, drooping = map(pl.col, _UNITS)

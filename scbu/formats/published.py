@@ -35,13 +35,16 @@ class _Entry:
 
 
 def recognises(source: Source) -> bool:
-    """Whether a line begins with a pair of timestamps, or the text opens as the authors' do."""
+    """Return whether a line of `source` begins with a pair of timestamps, or the text opens as the authors' do."""
     top = source.text[:20_000]
     return "#CONTEXT#" in top[:200] or any(_STAMP.match(line.strip()) for line in top.splitlines())
 
 
 def read(source: Source) -> Document:
-    """The script's events, and the child's age and sex. The authors' closing prompt is not read."""
+    """Read the events of the script in `source`, and the child's age and sex.
+
+    The authors' closing prompt is not read.
+    """
     check_size(len(source.text), MAX_CHARACTERS, source.name)
     record, *closing = _PROMPT.split(" ".join(source.text.split()), maxsplit=1)
     if closing and (late := _STAMP.search(closing[0])):
@@ -76,12 +79,12 @@ def _entry(start: str, end: str, text: str, previous_start: float) -> _Entry:
 
 
 def _untimed(line: str, previous_start: float) -> _Entry:
-    """A line whose times cannot be trusted is kept beside the entry before it."""
+    """Keep a line whose times cannot be trusted beside the entry before it."""
     return _Entry(previous_start, previous_start, line, [phrases.Meaning("unread", line)])
 
 
 def _ends_whole(entries: list[_Entry]) -> bool:
-    """Whether the last trial gets as far as what the child did, and the text ends with a sentence."""
+    """Return whether the last trial gets as far as what the child did, and the text ends with a sentence."""
     last = max((i for i, entry in enumerate(entries) if entry.says("window") or entry.says("setting")), default=0)
     described = any(entry.says("child") or entry.says("unread") for entry in entries[last:])
     return described and bool(re.search(r'\D[.!]["\u201d]?$', entries[-1].text))
@@ -100,7 +103,7 @@ def _window_of(entry: _Entry, windows: list[_Entry]) -> int | None:
 
 
 def _events(window: _Entry | None, entries: list[_Entry], notes: list[Note]) -> list[Event]:
-    """The events of one trial, or of the time between trials."""
+    """Return the events of one trial, or of the time between trials."""
     meanings = [(entry, meaning) for entry in entries for meaning in entry.meanings]
     cues = sorted((pair for pair in meanings if pair[1].instruction), key=lambda pair: pair[0].start)
     cue = cues[0][1] if cues else None

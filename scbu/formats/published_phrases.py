@@ -119,7 +119,7 @@ _ACT_WORD = re.compile(
 
 
 def interpret(text: str) -> list[Meaning]:
-    """The meaning of each sentence of one entry."""
+    """Return the meaning of each sentence in one entry's `text`."""
     if _CAPTION.match(text):
         return [Meaning("caption", text, (Act("child", "emotion"),))]
     sentences = _SENTENCE_END.split(_QUOTE.sub(lambda quote: quote[0].lower(), text))
@@ -145,7 +145,7 @@ def _words_by_shortening() -> dict[str, set[str]]:
 
 @lru_cache(maxsize=4096)
 def _correct(word: str) -> str:
-    """The known word that is one slip away. Two would make "correct" of "incorrect"."""
+    """Return the known word that is one slip away. Two would make "correct" of "incorrect"."""
     if word in _WORDS or not 4 <= len(word) <= 20:
         return word
     near = {known for short in _shortened(word) for known in _words_by_shortening().get(short, ())}
@@ -153,7 +153,7 @@ def _correct(word: str) -> str:
 
 
 def _tidy(sentence: str) -> str:
-    """Lower-case words, with typos corrected and without possessives or the authors' usual adverbs."""
+    """Return lower-case words, with typos corrected and without possessives or the authors' usual adverbs."""
     words = re.findall(r"[^\W_]+", re.sub(r"['\u2019]s\b|\u015b", "", sentence.lower()))
     return " ".join(word for word in map(_correct, words) if word not in _MANNERS)
 
@@ -175,7 +175,7 @@ def _interpret_sentence(sentence: str) -> list[Meaning]:
 
 
 def _child_meanings(sentence: str, words: str) -> list[Meaning]:
-    """What was understood, and the sentence again as unread if that is not all of it."""
+    """Return what was understood, and the sentence again as unread if that is not all of it."""
     afterwards = words.startswith("then")
     acts: dict[tuple[str, str], Act] = {}
     read: set[int] = set()

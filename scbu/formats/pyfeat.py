@@ -11,6 +11,7 @@ from scbu.records.log import Log
 from scbu.util.errors import InputError
 
 CONFIDENCE = 0.75
+"""py-feat's face score below which a face counts as not seen."""
 
 _BOX = ("facerectx", "facerecty", "facerectwidth", "facerectheight")
 _NOSE_AND_CHEEKS = ("x 30", "y 30", "x 2", "y 2", "x 14", "y 14")
@@ -19,12 +20,18 @@ _MEASURES = ("facescore", "yaw", "pitch", "roll", "au12", "happiness", "happy", 
 _CLEAR_TURN = 0.15
 """Face widths by which the nose must move across the face to show a turn."""
 _CLEAR_ANGLE = 0.25
-"""Radians."""
+"""Radians by which the head must move under Roll before it matters which column holds the turn."""
 _USUAL_RATES = (10, 12, 15, 20, 24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60, 100, 120)
 
 
 def read(source: Source, header: Header, visit: Visit) -> Log:
-    """The child's head direction, smile and valence, and arousal where py-feat gives it."""
+    """Read the child's head direction, smile and valence, and arousal where py-feat gives it.
+
+    Args:
+        source: py-feat's table.
+        header: Its header.
+        visit: Says which face is the child's, and may give the frame rate.
+    """
     rows = faces.read_columns(source, header, ["frame", *_BOX, *_NOSE_AND_CHEEKS, *_MEASURES], ("approx time", "input"))
     if rows["input"].drop_nulls().n_unique() > 1:
         raise InputError(f"{source.name}: holds several videos or pictures; keep one video in a file")
@@ -52,7 +59,7 @@ def read(source: Source, header: Header, visit: Visit) -> Log:
 
 
 def _frame_rate(rows: pl.DataFrame, name: str) -> float:
-    """The rate at which every frame falls in its `approx_time`, which py-feat cuts to whole seconds."""
+    """Return the rate at which every frame falls in its `approx_time`, which py-feat cuts to whole seconds."""
     clock = pl.col("approx time").str.extract_groups(r"^(\d{1,4}):(\d\d)(?::00)?$").struct
     second, frame = clock[0].cast(pl.Float64) * 60 + clock[1].cast(pl.Float64), pl.col("frame")
     above, at_most, last = rows.select(
@@ -70,7 +77,7 @@ def _frame_rate(rows: pl.DataFrame, name: str) -> float:
 
 
 def _turn_is_under_roll(rows: pl.DataFrame, header: Header, name: str) -> bool:
-    """Release 0.7 writes the turn under Roll, and the tilt under Yaw. The nose's place between the cheeks tells."""
+    """Return whether the turn is under Roll, as release 0.7 writes it. The nose's place between the cheeks tells."""
     if header.find("z") is None or not rows["roll"].count():
         return False
     nose_x, nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
@@ -99,7 +106,7 @@ def _turn_is_under_roll(rows: pl.DataFrame, header: Header, name: str) -> bool:
 
 
 def _pitch_sign(rows: pl.DataFrame, usual: int) -> int:
-    """Releases differ in whether pitch is positive upward. The nose's height in the face tells, if it moves."""
+    """Return 1 if pitch is positive upward, in which releases differ. The nose's height tells, if it moves."""
     _, nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
     raised = ((left_y + right_y) / 2 - nose_y) / (right_x - left_x)
     agreement = rows.select(pl.corr(raised, "pitch").fill_nan(0)).item() or 0
@@ -107,7 +114,7 @@ def _pitch_sign(rows: pl.DataFrame, usual: int) -> int:
 
 
 def _numbered(rows: pl.DataFrame) -> pl.DataFrame:
-    """Faces numbered by seat from the image's left. py-feat's own identities split one person into several."""
+    """Number the faces by their place from the image's left. py-feat's own identities split one person into several."""
     rows = rows.unique(pl.exclude("row"), keep="first", maintain_order=True)
     seen = rows.filter("seen", pl.col("across").is_not_null()).with_columns(together=pl.len().over("time"))
     if seen.is_empty():

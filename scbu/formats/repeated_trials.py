@@ -35,7 +35,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _starts_again(acts: list[Event]) -> bool:
-    """One pass for looks and another for smiles are one coding, so times are followed for each behaviour."""
+    """Return whether any behaviour's times go back. One pass for looks and another for smiles are one coding."""
     starts = defaultdict(list)
     for act in acts:
         starts[act.behavior].append(act.start)
@@ -43,7 +43,7 @@ def _starts_again(acts: list[Event]) -> bool:
 
 
 def _has_two_labels(repeated: list[Event], acts: list[Event]) -> bool:
-    """Notes that name the child or coder still show two codings after the rows are sorted."""
+    """Return whether notes name two children or coders, which still shows after the rows are sorted."""
     labels = {trial.note for trial in repeated if _identity(trial) == _identity(repeated[0])}
     return len(labels & {act.note for act in acts} - {""}) > 1
 

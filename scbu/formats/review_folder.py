@@ -18,7 +18,10 @@ _MAX_BYTES = 500_000_000
 
 
 class ReviewFolder:
-    """`review/` beside a `visit.yaml`, and `NAME.review/` beside any other input."""
+    """The files of the review of `file`, or of one `observation` in it.
+
+    They are in `review/` beside a `visit.yaml`, and in `NAME.review/` beside any other input.
+    """
 
     def __init__(self, file: Path, observation: str | None = None) -> None:
         if file.name.lower() in VISIT_FILES:
@@ -30,30 +33,30 @@ class ReviewFolder:
         self.coding = self.path / "machine-coding.json"
 
     def review(self) -> Review:
-        """A damaged one is an error: passing over it would drop a person's corrections."""
+        """Read the review. A damaged one is an error, since passing over it would drop a person's corrections."""
         return _read(self.journal, Review) if self.journal.exists() else Review()
 
     def save_review(self, review: Review) -> None:
-        """It is on the disk when this returns."""
+        """Write `review`, which is on the disk when this returns."""
         write_private(self.journal, review.model_dump_json(indent=1, exclude_none=True), durable=True)
 
     def machine_coding(self) -> MachineCoding | None:
-        """A damaged one counts as none, since perception can make it again."""
+        """Read the machine's last coding. A damaged one counts as none, since perception can make it again."""
         try:
             return _read(self.coding, MachineCoding)
         except InputError:
             return None
 
     def save_machine_coding(self, coding: MachineCoding) -> None:
-        """In place of the last."""
+        """Write the machine's `coding` in place of the last."""
         write_private(self.coding, coding.model_dump_json(exclude_none=True))
 
     def result(self, run: Run) -> Assessment:
-        """A run's assessment, exactly as it was saved."""
+        """Read the assessment of `run`, exactly as it was saved."""
         return _read(self._result_file(run.file), Assessment, run.file)
 
     def save_result(self, assessment: Assessment) -> str:
-        """Keep an assessment beside all earlier ones, and return its hash."""
+        """Keep `assessment` beside all earlier ones, and return its hash."""
         content = assessment.model_dump_json(indent=2).encode()
         write_private(self._result_file(name := hashlib.sha256(content).hexdigest()), content, durable=True)
         return name

@@ -1,4 +1,7 @@
-"""Chooses which of a workbook's sheets are the visit, so that none with events is left out unnoticed."""
+"""Keeps a workbook's rows from being left out, or counted, unnoticed.
+
+It chooses which sheets are the visit, and finds rows that are hidden or struck through, which their values do not show.
+"""
 
 import csv
 import io
@@ -60,7 +63,7 @@ def _holds_events(sheet: Source, known: Source) -> bool:
 
 
 def _is_event(row: list[str], codes: set[str]) -> bool:
-    """It has a start, an end and a word, or else a time and two of the other sheet's codes."""
+    """Return whether a row has a start, an end and a word, or else a time and two of the other sheet's codes."""
     words = {cell for cell in row if not is_time(cell)}
     has_span = any(is_time(a) and is_time(b) and parse_time(a) <= parse_time(b) for a, b in pairwise(row))
     return (has_span and bool(words)) or (any(map(is_time, row)) and len(words & codes) > 1)

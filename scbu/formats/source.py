@@ -17,11 +17,11 @@ from scbu.util.errors import InputError
 from scbu.util.files import check_size, decode, read_bytes
 
 MAX_BYTES = 100_000_000
-"""Of a file, and of what it unpacks to."""
+"""The largest size of a file, and of what it unpacks to."""
 MAX_CELLS = 10_000_000
 MAX_LINES = 2_000_000
 MAX_ELEMENTS = 5_000_000
-"""Of XML or JSON, each of which takes a hundred bytes of memory however short it is."""
+"""The most elements of XML or JSON, each of which takes a hundred bytes of memory however short it is."""
 _MOST_NAMED = 8
 _CELL_NAME = rb"""r(?<=\sr)\s*=\s*["']"""
 
@@ -32,7 +32,7 @@ class Source:
 
     text: str
     name: str
-    """For messages."""
+    """What messages call the file or sheet."""
     observation: str | None = None
     joined: Collection[str] = ()
     file: Path | None = None
@@ -40,17 +40,20 @@ class Source:
     fps: float | None = None
 
     def lines(self) -> list[str]:
-        """The text's lines, with their ends."""
+        """Return the text's lines, with their ends."""
         self.check_count(max(map(self.text.count, "\r\n")), MAX_LINES, "lines")
         return io.StringIO(self.text, newline=None).readlines()
 
     def check_count(self, count: int, limit: int, things: str) -> None:
-        """Refuse a file that has too many of something."""
+        """Refuse the file if its `count` of some `things` is over `limit`."""
         if count > limit:
             raise InputError(f"{self.name}: more than the limit of {limit:,} {things}")
 
     def choose(self, observations: Collection[str], told_by: str = "") -> str:
-        """The observation that is this visit. Several are never blended."""
+        """Return the one of `observations` that is this visit, since several are never blended.
+
+        `told_by` names the columns that tell them apart, for the message.
+        """
         if len(observations) == 1 and self.observation is None:
             return next(iter(observations))
         wanted = (self.observation or "").casefold()
@@ -78,7 +81,7 @@ def unzipped(path: Path) -> bytes:
 
 
 def unpack(path: Path) -> dict[str, str]:
-    """The file's text under the name '', or each of a workbook's sheets as CSV."""
+    """Return the text at `path` under the name '', or each of a workbook's sheets as CSV under its own name."""
     try:
         data = unzipped(path)
         if data.startswith(b"PK\x03\x04"):
@@ -104,7 +107,10 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
 
 
 def _check_sheets(archive: zipfile.ZipFile, path: Path) -> None:
-    """A sheet is loaded as a full grid, with a copy of each shared text, so a small file could fill the memory."""
+    """Refuse a small workbook that would fill the memory.
+
+    A sheet is loaded as a full grid, with a copy of each shared text.
+    """
     parts = {name: _member(archive, name) for name in archive.namelist()}
     texts = [len(text) for text in parts.get("xl/sharedStrings.xml", b"").split(b"</si>")]
     for part in parts.values():
@@ -143,7 +149,7 @@ def _sheets(data: bytes, path: Path) -> dict[str, str]:
 
 
 def _typed(cell: object) -> str:
-    """A cell that is not text, as a person would have typed it."""
+    """Return A cell that is not text, as a person would have typed it."""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.timedelta):

@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
 
 class UnpairedError(ValueError):
-    """A start without a stop, or a stop without a start."""
+    """A `mark` that is a start or a stop, as `kind` says, and whose partner is `missing`."""
 
     def __init__(self, mark: Mark, kind: str, missing: str) -> None:
         super().__init__(f"the {kind} of '{mark.codes[0][:40]}' at {mark.time:g} s has no {missing}")
@@ -49,10 +49,13 @@ def from_zero(start: float, end: float) -> tuple[float, float]:
 def paired(
     starts: list[Mark], stops: list[Mark], telling: int | None = None, running: list[Mark] | None = None
 ) -> Iterator[tuple[Mark, Mark]]:
-    """Each start with the stop that follows it before the same state starts again. Rows may come in any order.
+    """Pair each start with the stop that follows it before the same state starts again.
 
-    A state is told by all its codes, or by the first `telling`. A state's last start is added to `running`, if that
-    is given, where it has no stop.
+    Args:
+        starts: The starts, in any order.
+        stops: The stops, in any order.
+        telling: How many of a mark's codes tell its state. By default, all do.
+        running: If given, a state's last start is added to this where it has no stop, and is no error.
     """
     state_of = cache(lambda codes: tuple(map(folded, codes[:telling])))
     states: defaultdict[tuple[str, ...], tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
@@ -107,5 +110,5 @@ def closed_at_end(
 
 
 def joined(first: str, second: str) -> str:
-    """A start's comment and its stop's."""
+    """Return one comment from a start's, which is `first`, and its stop's, which is `second`."""
     return f"{first} / {second}" if first and second and first != second else first or second

@@ -35,14 +35,14 @@ class Header:
     """A line that may be a table's header."""
 
     line: int
-    """From 1. It is 0 for a table that has no header."""
+    """The line's number, from 1. It is 0 for a table that has no header."""
     delimiter: str
     headings: list[str]
     columns: list[str]
     """The headings in lower case, without units, and with spaces for underscores."""
 
     def find(self, *names: str) -> int | None:
-        """The column that has the first of these names. Of two alike, the last: BORIS puts users' variables first."""
+        """Return the column with the first of `names`. Of two alike, the last: BORIS puts users' variables first."""
         found = next((name for name in names if name in self.columns), None)
         return None if found is None else len(self.columns) - 1 - self.columns[::-1].index(found)
 
@@ -51,22 +51,22 @@ class Header:
         return [index for index, name in enumerate(self.columns) if re.fullmatch(pattern, name)]
 
     def starting(self, word: str) -> list[int]:
-        """The columns such as `Modifier #1` and `Modifier_2`."""
+        """Return the columns whose name starts with `word`, such as `Modifier #1` and `Modifier_2`."""
         return [index for index, name in enumerate(self.columns) if name.startswith(word)]
 
     def unit(self, column: int | None) -> str | None:
-        """`s` or `ms`, if the heading says."""
+        """Return `s` or `ms`, if the heading of `column` says."""
         match = None if column is None else _UNIT.search(spaced(self.headings[column]))
         return match and ("s" if match[1] else "ms")
 
 
 def find_header(source: Source, *required: tuple[str, ...]) -> Header | None:
-    """The first line that has a column for each group of names."""
+    """Return the first line of `source` that has a column for each of the `required` groups of names."""
     return next((line for line in headers(source) if all(line.find(*names) is not None for names in required)), None)
 
 
 def headers(source: Source) -> list[Header]:
-    """The lines near the top that could be a header, under each delimiter that they hold."""
+    """Return the lines near the top of `source` that could be a header, under each delimiter that they hold."""
     return _candidates(source.text[:TOP])
 
 
@@ -94,7 +94,7 @@ def _column_name(heading: str) -> str:
 
 
 class Table:
-    """The rows under a header. Rows are numbered as a spreadsheet numbers them."""
+    """The rows of `source` under its `header`. Rows are numbered as a spreadsheet numbers them."""
 
     def __init__(self, source: Source, header: Header) -> None:
         source.check_count(len(header.columns), MAX_COLUMNS, "columns")
@@ -115,15 +115,21 @@ class Table:
             raise InputError(f"{self.source.name}{row}: {error}") from error
 
     def rows(self, *columns: int | None, essential: int) -> Iterator[list[str]]:
-        """Those cells of each row, empty where the column is None. The last row must reach the first few."""
+        """Yield each row's cells in `columns`, empty for None.
+
+        The last row must reach the first `essential` of them.
+        """
         return self._all_rows(columns, 1 + max(column or 0 for column in columns[:essential]))
 
     def clock(self, column: int | None) -> Callable[[str], float]:
-        """Give what turns that `column`'s cells into seconds."""
+        """Return a function that turns the cells of `column` into seconds."""
         return self.milliseconds() if self.header.unit(column) == "ms" else parse_time
 
     def milliseconds(self) -> Callable[[str], float]:
-        """Give what reads this table's milliseconds. `30000.000` anywhere shows that `500.000` has decimals too."""
+        """Return a function that reads this table's milliseconds.
+
+        `30000.000` anywhere shows that `500.000` has decimals too.
+        """
         return partial(parse_milliseconds, decimal_point=bool(_DECIMAL_POINT.search(self.source.text)))
 
     def _all_rows(self, columns: tuple[int | None, ...], least: int) -> Iterator[list[str]]:
@@ -152,7 +158,7 @@ class Table:
             self.row += 1
 
     def _check_above(self, lines: list[str]) -> None:
-        """Sorting a sheet can move its header down, and the rows above would pass for a title."""
+        """Refuse events above the header. Sorting a sheet can move it down, and they would pass for a title."""
         header = self.header
         times, stops = (
             [at for at, name in enumerate(header.columns) if kind.fullmatch(name)]
@@ -176,7 +182,7 @@ def _is_comment(first: str) -> bool:
 
 
 def _check_quotes(lines: list[str], delimiter: str) -> None:
-    """A stray quotation mark would make one cell of the rows after it."""
+    """Refuse a stray quotation mark, which would make one cell of the rows after it."""
     try:
         next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:

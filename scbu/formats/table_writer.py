@@ -18,7 +18,7 @@ _ALL_SIMULATED = re.compile(rf".*,scbu_format,simulated\n(.*,{FORMAT},true\n)*")
 
 
 def as_csv(rows: Sequence[_Row], simulated: bool) -> str:
-    """Text stays text. Every row gives the format's version, and says whether it is simulated."""
+    """Return `rows` as CSV in which text stays text. Each gives the format's version, and whether it is `simulated`."""
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow([*rows[0], "scbu_format", "simulated"])
     for row in rows:
@@ -29,7 +29,7 @@ def as_csv(rows: Sequence[_Row], simulated: bool) -> str:
 
 @contextmanager
 def simulated_cohort(file: Path) -> Iterator[list[_Row]]:
-    """The rows of a made-up cohort, to be added as its visits are written. It replaces only its own kind."""
+    """Yield a list to fill with a made-up cohort's rows, then write it to `file`. It replaces only its own kind."""
     check_output([file], [])
     if file.exists() and not (file.is_file() and _ALL_SIMULATED.fullmatch(file.read_text("utf-8", "replace"))):
         raise InputError(f"{file}: not a simulated cohort, and it would be replaced; write elsewhere")

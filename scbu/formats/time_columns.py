@@ -33,7 +33,7 @@ class TimeColumn(NamedTuple):
 
 
 def time_columns(header: Header) -> list[TimeColumn]:
-    """Find every such column in the `header`."""
+    """Find every column of starts, ends or durations in `header`."""
     found = []
     for at, heading in enumerate(header.headings):
         match = _HEADING.fullmatch(spaced(heading))
@@ -62,10 +62,10 @@ def _best(columns: list[TimeColumn], names: tuple[str, ...]) -> TimeColumn | Non
 
 
 class TimeReader:
-    """Turns a table's starts and ends into seconds, and remembers how they were written."""
+    """Turns the starts and ends of a `table` into seconds, and remembers how they were written."""
 
     def __init__(self, table: Table) -> None:
-        """The `table`'s header must have a start, and an end or a duration."""
+        """Choose the columns of `table`, whose header must have a start, and an end or a duration."""
         found = start_and_end(table.header)
         assert found
         self._table, (self.start, self.end) = table, found

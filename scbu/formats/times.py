@@ -22,7 +22,7 @@ WHOLE_MINUTES = "the times are whole minutes, as when a spreadsheet takes mm:ss 
 
 
 def parse_time(text: str) -> float:
-    """Seconds from `62.5`, `62,5`, `1:02.5`, `0:01:02.5` or `00:01:02:500`.
+    """Read `text` such as `62.5`, `62,5`, `1:02.5`, `0:01:02.5` or `00:01:02:500` as seconds.
 
     Times are kept to the millisecond, as ELAN and BORIS keep them, so that every format gives the same trials.
     """
@@ -42,12 +42,15 @@ def parse_time(text: str) -> float:
 
 
 def is_time(text: str) -> bool:
-    """Whether it is written as one."""
+    """Return whether `text` is written as a time."""
     return bool(_CLOCK.fullmatch(text) or _WITH_MILLISECONDS.fullmatch(text) or _GROUPED.fullmatch(text))
 
 
 def parse_milliseconds(text: str, decimal_point: bool = False) -> float:
-    """Seconds from a number of milliseconds. A clock time is what it says."""
+    """Return the seconds in `text`, which is a number of milliseconds or a clock time.
+
+    With `decimal_point`, a point is known not to be a thousands separator.
+    """
     if _GROUPED.fullmatch(text) and not (decimal_point and text.replace(".", "", 1).isdecimal()):
         raise ValueError(f"'{text[:40]}' may have a thousands separator; write whole milliseconds with digits alone")
     return parse_time(text) if ":" in text else round(parse_time(text) / 1000, 3)

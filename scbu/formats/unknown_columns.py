@@ -169,18 +169,21 @@ def _plain(value: str) -> str:
 
 
 def _is_title(values: list[str]) -> bool:
-    """People type what holds for the whole sheet, such as the age, in the first row alone."""
+    """Return whether only the first row has a value, as people type what holds for the whole sheet."""
     return not any(values[1:]) and not _REJECTION.fullmatch(values[0])
 
 
 def _has_a_value_per_actor(cells: Sequence[Cell]) -> bool:
-    """Such a column only names the actors again, as ELAN's participants do its tiers."""
+    """Return whether a column only names the actors again, as ELAN's participants do its tiers."""
     actors = {folded(cell.codes[0]) for cell in cells}
     return len({(cell.value, folded(cell.codes[0])) for cell in cells}) == len(actors)
 
 
 def _numbers_rows(values: list[str]) -> bool:
-    """Each row has a number or an identifier of its own. Fractions are rather scores, such as a confidence."""
+    """Return whether each row has a number or identifier of its own.
+
+    Fractions are rather scores, such as a confidence.
+    """
     is_numbered = all(re.search(r"\d", value) and not re.fullmatch(r"\d*[.,]\d+", value) for value in values)
     return is_numbered and len(set(values)) == len(values)
 
@@ -196,7 +199,7 @@ def _is_prose(values: list[str]) -> bool:
 
 
 def _follows_codes(cells: Sequence[Cell], depths: tuple[int, ...]) -> bool:
-    """A category says nothing that the row's codes do not. That shows only where codes repeat."""
+    """Return whether a column is a category that the row's codes settle. That shows only where codes repeat."""
     for depth in depths:
         kinds = [tuple(map(folded, cell.codes[:depth])) for cell in cells]
         pairs = {(kind, cell.value) for kind, cell in zip(kinds, cells, strict=True)}
@@ -206,7 +209,7 @@ def _follows_codes(cells: Sequence[Cell], depths: tuple[int, ...]) -> bool:
 
 
 def _follows_times(cells: Sequence[Cell]) -> bool:
-    """It restates the start, the end or the length, in any unit."""
+    """Return whether a column restates the start, the end or the length, in any unit."""
     try:
         rows = [[parse_time(text) for text in (cell.value, *filter(None, cell.times))] for cell in cells if cell.value]
         values, starts, ends = ([row[at] for row in rows] for at in (0, 1, -1))
@@ -220,7 +223,7 @@ def _follows_times(cells: Sequence[Cell]) -> bool:
 
 
 def _marks_stretches(heading: str, cells: Sequence[Cell]) -> bool:
-    """Trials and phases follow one another, where two codings of a visit lie on top of each other."""
+    """Return whether a column's values follow one another as phases do. Two codings lie on top of each other."""
     timed = [cell for cell in cells if cell.value]
     try:
         spans = sorted((parse_time(cell.times[0]), parse_time(cell.times[-1] or "0"), cell.value) for cell in timed)

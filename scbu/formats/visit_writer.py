@@ -23,7 +23,7 @@ _Representer.add_representer(type(None), lambda writer, _: writer.represent_scal
 
 
 def changed(file: Path | None, changes: Mapping[tuple[str | int, ...], object]) -> str:
-    """The text of the file, or of a new one, with a value set at each path of keys. None removes a key."""
+    """Return the text of `file`, or of a new one, with `changes`: a value for each path of keys. None removes a key."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 120
     yaml.Representer = _Representer

@@ -13,7 +13,10 @@ _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm
 
 
 def open_visit(path: Path, settings: Settings) -> Visit:
-    """Any input as a visit, with paths that can be opened from here. A lone file that is no video is its `events`."""
+    """Read any input at `path` as a visit under `settings`, with paths that can be opened from here.
+
+    A lone file that is no video is its `events`.
+    """
     path = visit_file(path)
     read_bytes(path, 1)
     if is_yaml(path):
@@ -39,12 +42,12 @@ def with_settings(visit: Visit, settings: Settings) -> Visit:
 
 
 def is_yaml(file: Path) -> bool:
-    """Whether a file describes a visit, as opposed to being one of its recordings or codings."""
+    """Return whether `file` describes a visit, as opposed to being one of its recordings or codings."""
     return file.suffix.lower() in (".yaml", ".yml")
 
 
 def review_folder(path: Path, settings: Settings) -> ReviewFolder:
-    """Where an input's review is. Each observation that an option picks from a file has its own."""
+    """Return where the review of the input at `path` is. Each observation that `settings` pick has its own."""
     file, picked = visit_file(path), settings.get("observation")
     if picked and is_yaml(file) and _read_visit(file).observation == picked:
         picked = None
@@ -52,7 +55,7 @@ def review_folder(path: Path, settings: Settings) -> ReviewFolder:
 
 
 def visit_file(folder: Path) -> Path:
-    """A folder's `visit.yaml`. A lone file stands for itself, unless it was set up in its review."""
+    """Return the `visit.yaml` in `folder`. A lone file stands for itself, unless it was set up in its review."""
     if not folder.is_dir():
         set_up = folder.with_name(f"{folder.name}.review") / VISIT_FILES[0]
         return set_up if set_up.exists() else folder
@@ -84,7 +87,7 @@ def owning_visit(path: AnyPath, settings: Settings) -> Path:
 
 
 def beside(naming: Path, file: Path) -> Path:
-    """A path as another file names it, on any system."""
+    """Return the path that the file `naming` means by `file`, on any system."""
     return typed_path(naming.parent, file)
 
 

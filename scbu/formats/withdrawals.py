@@ -15,6 +15,7 @@ from scbu.util import negations
 _BRIEF = ("look", "point", "smile")
 """Crying and chasing may well last a whole trial."""
 _MOST_OF_A_TRIAL = 0.8
+"""The share of its trial from which an empty annotation is taken to fill it."""
 
 
 def check(events: Sequence[Event], meanings: Meanings) -> None:
@@ -32,7 +33,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _can_be_denied(event: Event) -> bool:
-    """The note of speech is often what was said, and toddlers say no."""
+    """Return whether an event's note may withdraw it. That of speech is often what was said, and toddlers say no."""
     return may_be_response(event) and event.behavior != "speak"
 
 
@@ -52,7 +53,10 @@ def _check_notes(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _check_verdicts(tier: str, codes: set[str], events: Sequence[Event], meanings: Meanings) -> None:
-    """A reference annotation has its parent's times, also in an export that no longer says what it refers to."""
+    """Refuse a tier whose values may withdraw acts.
+
+    A reference annotation has its parent's times, also in an export that no longer says what it refers to.
+    """
     names = re.findall(r"[^\W_]+", spaced(tier))
     verdicts = {code for code in codes - {BLANK} if _is_verdict(names, code)}
     if not verdicts:

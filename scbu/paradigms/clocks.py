@@ -13,6 +13,7 @@ from scbu.util.errors import InputError
 _MOST_TRIED = 200
 """Events in an even sample, which is enough to tell a clock."""
 _HARDLY_ANY, _NEARLY_ALL = 0.1, 0.8
+"""Shares of the events: those that fit their trials as they are, and those that one shift would make fit."""
 _FEW, _SEVERAL = 3, 6
 """Fewer events than these fall outside the trials by chance too easily."""
 _PLAY = ("toy", "other")

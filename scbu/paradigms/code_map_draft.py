@@ -34,7 +34,14 @@ _MINUS = re.compile(r"^-|-$|=0$")
 
 
 def draft(events: Iterable[Event], references: Collection[str], translator: Translator, given: CodeMap) -> str:
-    """A code map with the given entries, and an empty one for each code that cannot be placed yet."""
+    """Return a code map as YAML, with an empty entry for each code that cannot be placed yet.
+
+    Args:
+        events: The events of a lab's files, in their own codes.
+        references: The ELAN reference tiers among their actors.
+        translator: Tells which codes can be placed already.
+        given: The map so far, whose entries are kept.
+    """
     actors: Counter[str] = Counter()
     unknown_actors: Counter[str] = Counter()
     codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -82,7 +89,7 @@ def _guide(translator: Translator) -> Iterator[str]:
 
 
 def _hint(key: str, uses: int) -> str:
-    """A guess stays in a comment, since a wrong one would be scored."""
+    """Return the comment beside an empty entry. A guess stays in a comment, since a wrong one would be scored."""
     guess = _guess(key.rpartition(" / ")[2])
     free = ", free text" if key.endswith(f" / {ANY}") else ""
     return f"{uses} event{'s' * (uses > 1)}{free}" + (f"; perhaps: {guess}" if guess else "")

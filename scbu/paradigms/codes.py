@@ -35,7 +35,7 @@ class Codes(NamedTuple):
 
 
 class Translator:
-    """Puts events into a protocol's words."""
+    """Puts events into the words of `protocol`, by a lab's `code_map`."""
 
     def __init__(self, protocol: Protocol, code_map: CodeMap) -> None:
         self.protocol = protocol
@@ -54,7 +54,7 @@ class Translator:
         return any((own and own != self._own_words(value)) or key.endswith(ANY) for own, value, key in meanings)
 
     def scheme(self, events: Iterable[Event]) -> frozenset[str]:
-        """The child's behaviours that the map has codes for. A code that these events use is judged by that use.
+        """Return the child's behaviours that the map has codes for. A code that `events` use is judged by that use.
 
         A map that names one behaviour declares those in the events too, since SCBU's own words need no entry.
         """
@@ -101,7 +101,7 @@ class Translator:
                 )
 
     def knows(self, actor: str, code: str | None = None) -> bool:
-        """Whether an actor, or one of its codes, is mapped or already ours."""
+        """Return whether `actor`, or that `code` of it, is mapped or is already SCBU's."""
         if code is None:
             return bool(_lookup(self._actors, actor)) or self._own_words(actor) is not None
         return bool(_lookup(self._codes, f"{actor} / {code}", code, f"{actor} / {ANY}") or self._own_words(code))
@@ -117,7 +117,7 @@ class Translator:
         return {_loose(key): words for key, words in entries.items()} | entries
 
     def _own_words(self, code: str, tier: bool = False) -> list[str] | None:
-        """The code's words if all are ours, as in `Look`, `child_look`, `look at parent`, or a tier's `look@child`."""
+        """Return a code's words if all are SCBU's, as in `Look`, `child_look`, `look at parent` or `look@child`."""
         if (plain := _plain(code)) in self._ours:
             return [self._ours[plain]]
         # A minus sign is a common way to score a behaviour as absent.
@@ -161,20 +161,20 @@ class Translator:
         return tuple(self._with_one_actor(codes, tier) for codes in _sentence(tier, phrases, " ".join(texts)))
 
     def _with_one_actor(self, codes: Codes, tier: "_Phrase") -> Codes:
-        """`parent_look` on the child's row may be a look at the parent or by them, so it is left unplaced."""
+        """Leave a code with two actors unplaced: `parent_look` on the child's row may be at the parent, or by them."""
         actors = {codes.actor, tier.actor}
         if codes.behavior in self.protocol.behaviors and "child" in actors and len(actors & {*ACTORS}) > 1:
             return codes._replace(actor=f"{tier.actor} or {codes.actor}")
         return codes
 
     def _is_own_target(self, code: str, tier: "_Phrase", catch_all: list[str]) -> bool:
-        """On a tier whose values are targets, `*` sweeps up the odd ones, and SCBU's own words still need no entry."""
+        """Return whether a code is SCBU's word for a target, on a tier of targets where `*` sweeps up only the rest."""
         holds_targets = any(act[0] != "speak" for act in tier.acts) and not self._behaviors.intersection(catch_all)
         words = self._own_words(code) or [""]
         return holds_targets and words[0] in (*self.protocol.targets, *self.protocol.instructions)
 
     def _unmapped(self, code: str, behavior: str | None) -> "_Phrase":
-        """A code that the map lacks. After a behaviour, `look` is a word that was spoken and not a second one."""
+        """Read a code that the map lacks. After a behaviour, `look` is a word that was spoken and not a second one."""
         words = self._own_words(code)
         if behavior is None:
             return _Phrase(rest=[code]) if words is None else self._phrase(words)
@@ -185,7 +185,7 @@ class Translator:
         return _Phrase(rest=[code] if words is None else words)
 
     def _phrase(self, words: list[str], leads: bool = False) -> "_Phrase":
-        """Our words for one code. `parent` is an actor before a behaviour or on a tier, and otherwise a target."""
+        """Sort one code's words. `parent` is an actor before a behaviour or on a tier, and otherwise a target."""
         phrase = _Phrase()
         if words and words[0] in ACTORS and (leads or self._behaviors & {*words}):
             phrase.actor, *words = words
@@ -207,7 +207,7 @@ class _Phrase:
 
 
 def _sentence(tier: _Phrase, phrases: list[_Phrase], text: str) -> Iterator[Codes]:
-    """The events that a tier and its codes add up to. What a code says outranks what its tier does."""
+    """Yield the events that a tier and its codes add up to. What a code says outranks what its tier does."""
     actor = next((phrase.actor for phrase in (*phrases, tier) if phrase.actor), "")
     if any(phrase.acts for phrase in phrases):
         tier = _Phrase(rest=[*tier.rest, *(word for act in tier.acts for word in act[1:])])
@@ -239,7 +239,7 @@ def _lookup(entries: Mapping[str, list[str] | None], *keys: str) -> list[str] | 
 
 
 def unplaced(event: Event | Codes, protocol: Protocol) -> str | None:
-    """What in an event the protocol has no word for."""
+    """Return the part of `event` that `protocol` has no word for, or None if it has a word for each."""
     actor, behavior, target = event.actor, event.behavior, event.target
     if behavior not in protocol.behaviors and behavior not in COMMON_BEHAVIORS:
         return f"behaviour '{behavior}'" + (f" of '{actor}'" if actor not in ("", "child") else "")

@@ -1,4 +1,4 @@
-"""Finds the slips that would make a whole coding read as something that it is not."""
+"""Finds the errors that would make a whole coding read as something that it is not."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
@@ -9,6 +9,7 @@ from scbu.util import intervals
 from scbu.util.errors import InputError
 
 _SEVERAL_TRIALS = 3
+"""Two sources that share fewer trials than this may only overlap where one takes over from the other."""
 
 
 def check_actors(events: Iterable[Event], protocol: Protocol) -> None:

@@ -15,7 +15,10 @@ from scbu.records.review import UNOBSERVED, WATCHED, Correction
 from scbu.util import intervals
 
 BOOKKEEPING = ("hidden", *COVERAGE, TRANSLATED)
-"""Not corrected directly: one can span many trials, and removing it would count them all against the child."""
+"""The codes of rows that are not corrected directly.
+
+One can span many trials, and removing it would count them all against the child.
+"""
 _JITTER = 0.25
 """Seconds by which another run of perception may move an event that has no length."""
 _OWN_LENGTH = 1.0
@@ -46,12 +49,12 @@ class Corrections:
         self.marked = {_unmarked(event): event for event in self.added if event.detail in (UNOBSERVED, WATCHED)}
 
     def staged(self, events: Sequence[Event]) -> list[Event]:
-        """A file's events, with the trials and prompts corrected."""
+        """Return a file's `events`, with the trials and prompts corrected."""
         kept = self._without(events, [event for event in self.removed if event.kind == "staging"])
         return _in_order([*kept, *(_unmarked(event) for event in self.added if event.kind == "staging")])
 
     def edited(self, events: Sequence[Event]) -> list[Event]:
-        """Staged events, the machine's among them, with the others corrected too."""
+        """Return staged `events`, the machine's among them, with all but the trials and prompts corrected too."""
         removed = [event for event in self.removed if event.kind != "staging"]
         kept = self._without(events, removed)
         if watched := self._spans(WATCHED):
@@ -67,7 +70,10 @@ class Corrections:
         return _in_order([*kept, *(event for event in self.added if event.kind != "staging")])
 
     def applied(self, coding: Coding, protocol: Protocol) -> Coding:
-        """A staged coding with every correction made, and the marks on its trials turned into events."""
+        """Return a staged `coding` with every correction made, and the marks on its trials turned into events.
+
+        A trial that is marked as watched covers each behaviour that `protocol` needs.
+        """
         events = self.edited(coding.events)
         if watched := self._spans(WATCHED):
             events = [part for e in events for part in (outside(e, watched) if e.kind == "unseen" else [e])]
@@ -82,7 +88,10 @@ class Corrections:
         return coding.model_copy(update={"events": _in_order(events)})
 
     def _without(self, events: Sequence[Event], removed: Sequence[Event]) -> list[Event]:
-        """A machine's event that is not there as it was removed has been moved, split, joined or given a new target."""
+        """Return `events` less those `removed`.
+
+        A machine's event that is not there as it was removed has been moved, split, joined or given a new target.
+        """
         kinds: defaultdict[tuple[str, ...], list[Event]] = defaultdict(list)
         for event in events:
             kinds[_actor_and_behavior(event)].append(event)
@@ -107,7 +116,7 @@ def _in_order(events: Iterable[Event]) -> list[Event]:
 
 
 def _cleared(event: Event, gone: Event) -> list[Event]:
-    """What is left of an event that may be the removed one in another form."""
+    """Return what is left of an event that may be the removed one in another form."""
     shared = min(event.end, gone.end) - max(event.start, gone.start)
     shorter = min(event.end - event.start, gone.end - gone.start)
     if shared < (shorter / 2 if shorter else -_JITTER):

@@ -17,6 +17,7 @@ _RUNS_ON = 2.5
 _PAUSE = 1.0
 """An instruction may hold a pause this long."""
 _ALIKE = 0.75
+"""How alike a word's spelling must be to the child's name, from 0 to 1, to be taken for it."""
 _MOST_WORDS = 12
 """A longer utterance is conversation."""
 
@@ -30,7 +31,13 @@ class _Cue:
 
 
 def propose(utterances: Sequence[Event], name: str, protocol: Protocol) -> list[Event]:
-    """Trials and prompts, from `speak` events whose notes hold the words."""
+    """Return trials and prompts made out from speech.
+
+    Args:
+        utterances: `speak` events whose notes hold the words.
+        name: The child's name.
+        protocol: Gives each instruction's phrases.
+    """
     heard = list(_heard(utterances, _words(name), protocol))
     following = zip(heard, [*heard[1:], None], strict=False)
     cues = [
@@ -59,13 +66,13 @@ def propose(utterances: Sequence[Event], name: str, protocol: Protocol) -> list[
 
 
 def addresses(text: str, name: str, protocol: Protocol) -> bool:
-    """Whether some words are said to the child: they hold the child's name, or are an instruction."""
+    """Return whether `text` is said to the child: it holds their `name`, or is an instruction of `protocol`."""
     said, parts = Event(0, 0, "room", "speak", note=text), _words(name)
     return NAME in _marked(_words(text), parts) or _cue(said, parts, protocol) is not None
 
 
 def _marked(words: list[str], name: list[str]) -> list[str]:
-    """The words, with the name marked. It is often misheard, so a near spelling will do."""
+    """Return the words, with the name marked. It is often misheard, so a near spelling will do."""
 
     def is_name(word: str) -> bool:
         return any(word[0] == part[0] and SequenceMatcher(None, word, part).ratio() >= _ALIKE for part in name)
@@ -93,7 +100,7 @@ def _one_speaker(first: _Cue, second: _Cue) -> bool:
 
 
 def _label(series: list[_Cue], given: list[str], protocol: Protocol) -> str:
-    """Of instructions with the same words: the one that is about the speaker, or else the least given so far."""
+    """Choose among instructions with the same words: the one about the speaker, or else the least given so far."""
     speakers = {_adult(cue) for cue in series}
     return min(
         series[0].labels, key=lambda label: (protocol.instructions[label].target not in speakers, given.count(label))
@@ -114,12 +121,15 @@ def _cue(said: Event, name: list[str], protocol: Protocol) -> _Cue | None:
 
 
 def _holds(words: list[str], marked: list[str], phrase: str) -> bool:
-    """Whether the phrase's words come in that order, with any others between, and with or without a last s."""
+    """Return whether a phrase's words come in that order, with any others between, and with or without a last s."""
     remaining = iter(zip(words, marked, strict=True))
     return all(any(wanted in heard or f"{wanted}s" in heard for heard in remaining) for wanted in _words(phrase))
 
 
 def _words(text: str) -> list[str]:
-    """In lower case and without accents. Chinese has no spaces, so each character is a word."""
+    """Split a text into words, in lower case and without accents.
+
+    Chinese has no spaces, so each character is a word.
+    """
     bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
     return re.findall(r"\{name\}|[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+", bare)

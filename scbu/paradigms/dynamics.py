@@ -16,7 +16,10 @@ THRESHOLD = 0.175
 
 
 def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
-    """Segments around each quick change of valence. None reaches across a gap in tracking."""
+    """Return an `emotion` event around each change of valence in `track` that is over `threshold` per step.
+
+    None reaches across a gap in tracking.
+    """
     events = []
     for stretch, grid, valence in _at_rate(track):
         points = grid[1:][np.abs(np.diff(valence)) > threshold + 1e-9].tolist()
@@ -38,7 +41,7 @@ def find_dynamics(track: Track, threshold: float = THRESHOLD) -> list[Event]:
 
 
 def valence_curve(track: Track) -> list[Curve]:
-    """The valence that those segments are found in."""
+    """Return the valence of `track` at 8 Hz, with a curve for each tracked stretch."""
     return [
         Curve(start=float(grid[0]), step=1 / RATE, values=valence.round(2).tolist())
         for _, grid, valence in _at_rate(track)
@@ -47,7 +50,7 @@ def valence_curve(track: Track) -> list[Curve]:
 
 
 def _at_rate(track: Track) -> Iterator[tuple[intervals.Span, Values, Values]]:
-    """Each tracked stretch, with its times and valences."""
+    """Yield each tracked stretch, with its times and valences."""
     for stretch in track.measured("valence"):
         part = track.between(*stretch)
         measured = ~np.isnan(part.values["valence"])

@@ -25,7 +25,13 @@ class _Dwell(NamedTuple):
 
 
 def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze | None:
-    """None unless some look in a counted trial has a length and a known target."""
+    """Return where the child looked, or None unless some look in a counted trial has a length and a known target.
+
+    Args:
+        coding: The visit's events, and what they cover.
+        trials: Its trials, scored.
+        protocol: Says which trials count, and names the targets.
+    """
     if "look" not in coding.coded:
         return None
     # In a trial that is only described, such as the separation, an adult may not be there to look at.
@@ -60,7 +66,7 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
 
 
 def _watched(trial: Trial) -> list[intervals.Span]:
-    """The parts of a trial in which a look could have been seen."""
+    """Return the parts of a trial in which a look could have been seen."""
     blind = (
         event.span
         for event in trial.other_events
@@ -70,7 +76,7 @@ def _watched(trial: Trial) -> list[intervals.Span]:
 
 
 def _dwells(looks: Sequence[Event], watched: Sequence[intervals.Span], protocol: Protocol) -> Iterator[_Dwell]:
-    """The looks within the watched time, one at a time. Of two that overlap, the later interrupts the earlier."""
+    """Yield the looks within the watched time, one at a time. Of two that overlap, the later interrupts the earlier."""
     waiting = sorted(looks, key=lambda look: (-look.start, look.end, look.target, look.detail))
     under_way: list[Event] = []
     edges = sorted({edge for span in (*watched, *map(attrgetter("span"), looks)) for edge in span})

@@ -13,20 +13,24 @@ TURN = 20.0
 FULL_TURN = 35.0
 """The eyes supply much of a wide gaze shift and face tracking ends near 50 degrees, so this reaches any side."""
 TOLERANCE = 15.0
+"""Degrees by which the head may miss a target's direction and still face it."""
 DOWN = -20.0
+"""Degrees of tilt below which the child is looking at the toy on the table."""
 SUSTAINED = 4.0
 """Seconds on the stimulus that make a stare: over twice the mean look of the paper's children."""
 _SLACK = 5.0
 """Degrees by which a look may stray past its bounds once it has begun."""
 _BEHIND = 165.0
+"""Degrees from straight ahead beyond which a target is reached by turning to either side."""
 _LEAD_IN = 0.5
+"""Seconds before a trial that are read too, to tell a look that was already under way."""
 
 _Found = tuple[intervals.Span, str, str]
 """A span, its target and its detail."""
 
 
 def head_turns(track: Track, window: intervals.Span) -> list[Event]:
-    """Looks outside trials, where nothing is known about what there is to look at."""
+    """Return the head turns of `track` in `window` as looks without a target, since none is known there."""
     near = track.between(*window)
     sides = (side * near.values["sight"] for side in (1, -1))
     turns = [span for angle in sides for span in near.episodes(latched(angle >= TURN, angle >= TURN - _SLACK))]
@@ -36,7 +40,14 @@ def head_turns(track: Track, window: intervals.Span) -> list[Event]:
 def looks_in_trial(
     track: Track, window: intervals.Span, directions: Mapping[str, float | None], searching: bool
 ) -> list[Event]:
-    """Looks during one trial. The stimulus is listed first, and takes any direction that it shares."""
+    """Return the child's looks during one trial.
+
+    Args:
+        track: The child's samples.
+        window: The trial's start and end.
+        directions: Where each target is. The stimulus is listed first, and takes any direction that it shares.
+        searching: Whether a turn to no known target is a search for the stimulus.
+    """
     near = track.between(window[0] - _LEAD_IN, window[1])
     heading, stimulus = near.values["sight"], next(iter(directions))
     down = latched(near.values["tilt"] < DOWN, near.values["tilt"] < DOWN + _SLACK) & (np.abs(heading) < FULL_TURN)
@@ -89,7 +100,7 @@ def _without_returns_to_rest(found: list[_Found], directions: Mapping[str, float
 
 
 def _facing(heading: Values, direction: float) -> tuple[Mask, Mask]:
-    """Which samples are turned toward a direction, and which are turned far enough to see it."""
+    """Return which samples are turned toward a direction, and which are turned far enough to see it."""
     angle = abs(direction)
     turned = np.abs(heading) if angle >= _BEHIND else heading * (-1 if direction < 0 else 1)
     enough = min(angle - TOLERANCE, angle / 2, FULL_TURN)

@@ -14,7 +14,13 @@ MARGIN = 0.5
 
 
 def measure(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Measures:
-    """Responses' latencies and durations, the range of valence and arousal, changes of emotion, and the gaze."""
+    """Return the responses' latencies and durations, the range of valence and arousal, changes of emotion and gaze.
+
+    Args:
+        coding: The visit's events.
+        trials: Its trials, scored.
+        protocol: The protocol that it follows.
+    """
     firsts: defaultdict[str, list[Response]] = defaultdict(list)
     for trial in trials:
         for behavior, response in {response.behavior: response for response in reversed(trial.responses)}.items():

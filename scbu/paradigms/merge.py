@@ -1,4 +1,4 @@
-"""One coding from a person's and a machine's."""
+"""Merges a person's coding with a machine's."""
 
 from collections import defaultdict
 from collections.abc import Collection

@@ -11,13 +11,15 @@ from scbu.util import intervals
 AWAY = 0.75
 """Metres from where the child began the trial, beyond the reach of leaning or standing up."""
 TOWARD = 60.0
+"""Degrees by which the child's way may differ from the goal's direction."""
 _BESIDE = 0.3
+"""Metres from the child within which an adult is holding them, and has no direction."""
 GONE = 5.0
 """Seconds for which a person must stay out of view, in a trial at the door, to have left."""
 
 
 def chases(child: Track, window: intervals.Span, goal: float) -> list[intervals.Span]:
-    """When the child was away from their place, in the direction of the goal."""
+    """Return when, within `window`, the `child` was away from their place in the direction `goal`."""
     near = child.between(*window)
     placed = np.flatnonzero(~np.isnan(near.values["x"] + near.values["y"]))
     if not len(placed):
@@ -28,7 +30,7 @@ def chases(child: Track, window: intervals.Span, goal: float) -> list[intervals.
 
 
 def exit_of(parent: Track, window: intervals.Span) -> float | None:
-    """The direction in which the parent was last seen by the end of a trial."""
+    """Return the direction in which the `parent` was last seen by the end of `window`."""
     near = parent.between(0, window[1])
     placed = np.flatnonzero(~np.isnan(near.values["x"] + near.values["y"]))
     if not len(placed):
@@ -37,7 +39,7 @@ def exit_of(parent: Track, window: intervals.Span) -> float | None:
 
 
 def direction_of(adult: Track, window: intervals.Span) -> float | None:
-    """The direction in which an adult mostly was during a trial, if seen and not holding the child."""
+    """Return the direction in which an `adult` mostly was during `window`, if seen and not holding the child."""
     near = adult.between(*window)
     placed = ~np.isnan(near.values["x"] + near.values["y"])
     if not placed.any():
@@ -47,7 +49,7 @@ def direction_of(adult: Track, window: intervals.Span) -> float | None:
 
 
 def departures(person: Track, moments: Sequence[intervals.Span], recorded: float) -> list[intervals.Span]:
-    """A person's long absences from view that begin within one of the moments."""
+    """Return the long absences of `person` from view that begin in one of `moments`, up to the time `recorded`."""
     seen = intervals.merge([*person.measured("yaw"), *person.measured("x", "y")])
     absences = intervals.gaps(seen, (seen[0][0], recorded)) if seen else []
     return [(start, end) for start, end in absences if end - start >= GONE and any(a <= start < b for a, b in moments)]

@@ -10,6 +10,7 @@ from scbu.records.log import RATE
 GLANCE = 25.0
 """Degrees from ahead at which the eyes alone make a look. Below that, an iris's place is too rough."""
 _GLANCE_LASTS = 20.0
+"""Degrees from ahead down to which a glance lasts, once it has begun."""
 TURNED_AWAY = 60.0
 """Degrees from ahead at which the trunk stands in for a face that is out of view."""
 
@@ -20,7 +21,10 @@ COLUMNS = ("yaw", *_ANGLES, *_AVERAGED, *_FLAGS, "x", "y")
 
 
 def fuse(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFrame:
-    """A row per time. `heading` is the head's direction, and `sight` the best guess at where the person looks."""
+    """Return one person's `rows`, from any of `cameras`, as a row per time.
+
+    Its `heading` is the head's direction, and its `sight` the best guess at where the person looks.
+    """
     view = pl.col("view")
     bearing = view.replace_strict({v: c.direction for v, c in cameras.items()}, default=None, return_dtype=pl.Float64)
     elevation = view.replace_strict({v: c.elevation for v, c in cameras.items()}, default=0, return_dtype=pl.Float64)

@@ -17,11 +17,15 @@ BEGINS, LASTS = 10.0, 15.0
 _NEAREST = 0.3
 """Metres. Between people who are nearer, places are too rough to give a direction."""
 _LONGEST_STEP = 0.5
+"""The most seconds for which one sample may stand."""
 _GAZE, _PLACE, _RAYS = ["gaze_x", "gaze_y", "gaze_z"], ["x", "y", "z"], ["ray_yaw", "ray_pitch"]
 
 
 def find(log: Log, cameras: Mapping[str, Video]) -> dict[str, list[intervals.Span]]:
-    """When the child's eyes met each adult's. No head's direction and no usual seat stands in for a measurement."""
+    """Return when, in a `log` made by `cameras`, the child's eyes met each adult's.
+
+    No head's direction and no usual seat stands in for a measurement.
+    """
     rows = log.table.filter(pl.col("role").is_in(["child", *ADULTS]))
     numbers = {name for name, kind in rows.schema.items() if kind.is_numeric()}
     if not {"gaze_pitch", "z"} <= numbers or rows.drop_nulls("gaze_yaw")["role"].n_unique() < 2:
@@ -44,13 +48,19 @@ def find(log: Log, cameras: Mapping[str, Video]) -> dict[str, list[intervals.Spa
 
 
 def faces_seen(log: Log, cameras: Mapping[str, Video], adult: str) -> list[intervals.Span]:
-    """When some view measured the child's face, and some view that adult's."""
+    """Return when, in a `log` made by `cameras`, some view measured the child's face and some view that `adult`'s."""
     child, other = (Track.of(log, role, cameras) for role in ("child", adult))
     return intervals.shared(*(track.episodes(~np.isnan(track.values["yaw"])) for track in (child, other)))
 
 
 def as_events(found: Mapping[str, Sequence[intervals.Span]], human: Coding, protocol: Protocol) -> list[Event]:
-    """The machine's eye contact with each adult, wherever a person's coding does not say otherwise."""
+    """Return the machine's eye contact as events, wherever a person's coding does not say otherwise.
+
+    Args:
+        found: When the child's eyes met each adult's.
+        human: The person's coding.
+        protocol: Names the adults that may be targets.
+    """
     events, own = [], [event for event in human.events if event.actor in ("child", "room")]
     not_coded = intervals.gaps(coded_by_person(human, protocol).get("look", []), ALWAYS)
     for adult in (adult for adult in found if adult in protocol.targets):
@@ -64,7 +74,7 @@ def as_events(found: Mapping[str, Sequence[intervals.Span]], human: Coding, prot
 
 
 def _in_the_room(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFrame:
-    """Gaze and place along the room's axes: ahead of the child, to their left, and up."""
+    """Return gaze and place along the room's axes: ahead of the child, to their left, and up."""
 
     def of_camera(key: str) -> pl.Expr:
         values = {view: getattr(camera, key) for view, camera in cameras.items()}
@@ -92,13 +102,13 @@ def _in_the_room(rows: pl.DataFrame, cameras: Mapping[str, Video]) -> pl.DataFra
 
 
 def _gaze(rows: pl.DataFrame, role: str, ticks: pl.DataFrame) -> Values:
-    """At each tick, from the view that sees the eyes most squarely."""
+    """Return a person's gaze at each tick, from the view that sees the eyes most squarely."""
     seen = rows.filter(role=role).drop_nulls(_GAZE).sort("obliqueness", "view")
     return _at(ticks, seen.group_by("time").agg(pl.col(_GAZE).first()))
 
 
 def _line(rows: pl.DataFrame, adult: str, ticks: pl.DataFrame) -> Values:
-    """At each tick, from the child's head to the adult's, in the views that place both."""
+    """Return the line from the child's head to an adult's at each tick, from the views that place both."""
     child, other = (
         rows.filter(role=role).drop_nulls(_PLACE).group_by("time", "view").agg(pl.col(_PLACE).mean())
         for role in ("child", adult)

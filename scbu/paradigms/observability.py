@@ -22,6 +22,7 @@ SHORTEST_RESPONSE = 0.25
 MOST_UNSEEN = 0.2
 """The share of the time that briefer gaps may add up to."""
 _SEVERAL_TRIALS = 3
+"""In fewer trials than this, a child may well never look at the stimulus."""
 
 OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
 NEVER_RUN = Note("no_prompt", "unlike the trials before, it holds no prompt or other row, so may not have been run")
@@ -72,7 +73,7 @@ def doubt_of(trial: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) 
 
 
 def _doubt_of_act(trial: TrialEvents) -> Note | None:
-    """The trial's own row may mark it as void, and an adult's unknown code may be one more call."""
+    """Doubt an act if the trial's own row may mark it as void, or an adult's unknown code may be one more call."""
     assert trial.act
     suspects = [trial.window]
     if trial.counts_calls:
@@ -123,7 +124,7 @@ def _doubt_of_sight(trial: TrialEvents, coding: Coding) -> Note | None:
 
 
 def _doubt_of_lengths(trial: TrialEvents) -> Note | None:
-    """A look that is a single moment may have lasted until the next, and so have met a smile or a look back."""
+    """Doubt a miss if a look that is a single moment, had it lasted until the next, would have made the act."""
     own = [event for event in trial.events if event.actor == "child" and intervals.touches(event.span, trial.decisive)]
     moments = [event for event in own if event.start == event.end and event.behavior in trial.paradigm.needed]
     if not moments:
@@ -154,7 +155,7 @@ def without_stimuli(trials: Sequence[TrialEvents]) -> dict[Event, Note]:
 
 
 def _doubt_without_prompts(trial: TrialEvents) -> Note | None:
-    """Without a prompt's time, a turn may have followed any call, and a response may have come too late."""
+    """Doubt a trial without a prompt's time, if a turn may have followed any call or a response may have been late."""
     if trial.prompts:
         return None
     judged = [trial.act] if trial.act else trial.attempts
@@ -165,7 +166,7 @@ def _doubt_without_prompts(trial: TrialEvents) -> Note | None:
 
 
 def _doubt_of_onsets(trial: TrialEvents, coding: Coding, onsets: Mapping[Event, float]) -> Note | None:
-    """The outcome must be the same if every event with an unseen start began as early as it could have."""
+    """Doubt an outcome that would change if every event with an unseen start began as early as it could have."""
     if not any(event in onsets for event in trial.events):
         return None
     events = [_begun_at(event, onsets[event], trial) if event in onsets else event for event in trial.events]

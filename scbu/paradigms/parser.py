@@ -22,15 +22,23 @@ ONSET, OFFSET = 0.5, 0.4
 CRYING = 1.0
 """Seconds that tell crying from a grimace."""
 _BLINK = 0.5
+"""Seconds for which the eyes may be shut without ending a smile."""
 
 _Found = tuple[list[Event], list[intervals.Span]]
 """One behaviour's events, and when it could be measured."""
 
 
 def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> Coding:
-    """The machine's coding of the child's behaviours, less those that a person has coded throughout.
+    """Return the machine's coding of the child's behaviours.
 
     What could not be measured is itself written as events, so that saving them loses nothing.
+
+    Args:
+        log: What was measured.
+        windows: The trials, in time order.
+        visit: Says where the cameras and targets are.
+        protocol: Names the behaviours and instructions.
+        human: A person's coding. Behaviours that it covers throughout are left out.
     """
     parser, skip = _Parser(log, windows, visit, protocol, human), human.coded - human.coded_during.keys()
     child, whole = parser.child, parser.whole
@@ -76,7 +84,7 @@ class _Parser:
         prompts = [(event.start - 0.5, event.end + 0.5) for event in human.events if event.behavior == "prompt"]
 
         def is_an_adults(said: Event) -> bool:
-            """A prompt is, whoever's mouth moved with it."""
+            """Return whether `said` is a prompt, which is an adult's whoever's mouth moved with it."""
             return bool(intervals.within(prompts, said.span)) or cues.addresses(said.note, visit.child.name, protocol)
 
         heard = speech.utterances(log.table)
@@ -181,7 +189,10 @@ def _events(
 
 
 def cameras_of(log: Log, visit: Visit) -> dict[str, Video]:
-    """Each view's camera: as the visit gives it, or else as the log remembers it. Views are numbered as the videos."""
+    """Return each view's camera: as `visit` gives it, or else as `log` remembers it.
+
+    Views are numbered as the videos.
+    """
     given = {str(number): video for number, video in enumerate(visit.videos, 1)}
     views = log.table.filter(pl.col("view") != SOUND)["view"].unique().sort().to_list()
     first = "1" if "1" in views or log.cameras or not views else views[0]

@@ -15,23 +15,23 @@ _TABLES = ("behaviors", "targets", "paradigms", "instructions")
 
 
 def load_protocol(name: Path | None = None) -> Protocol:
-    """The protocol in a file, or the shipped one of that name. By default, the paper's."""
+    """Return the protocol in the file `name`, or the shipped one of that name. By default, the paper's."""
     file = _locate(name or Path("standard"))
     return _shipped(file) if is_shipped(name) else _read(file)
 
 
 def is_shipped(name: Path | None) -> bool:
-    """Whether the name is a shipped protocol's, whose words are ours."""
+    """Return whether `name` stands for a shipped protocol, whose words are SCBU's own."""
     return name is None or not name.suffix
 
 
 def shipped_protocols() -> dict[str, Path]:
-    """Their names and files."""
+    """Return the file of each shipped protocol, by its name."""
     return {file.stem: file for file in sorted(_SHIPPED.iterdir())}
 
 
 def protocol_files(name: Path | None) -> list[Path]:
-    """The user's protocol file, and those of theirs that it extends."""
+    """Return the user's protocol file `name`, and those of theirs that it extends."""
     files: list[Path] = []
     while name and not is_shipped(name) and len(files) <= _DEEPEST:
         files.append(file := typed_path(files[-1].parent, name) if files else name)
@@ -83,7 +83,7 @@ def _content(file: Path, depth: int) -> dict[str, Any]:
 
 
 def _check_removals(inherited: dict[str, Any], own: dict[str, Any], file: Path) -> None:
-    """A mistyped name would leave in the entry that was meant to go."""
+    """Refuse a `null` that removes nothing, since a mistyped name would leave in the entry that was meant to go."""
     for key in _TABLES:
         entries, existing = own.get(key), inherited.get(key)
         for code, entry in entries.items() if isinstance(entries, dict) else ():
@@ -93,7 +93,7 @@ def _check_removals(inherited: dict[str, Any], own: dict[str, Any], file: Path) 
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: int = 0) -> dict[str, Any]:
-    """Mappings merge key by key, in any letter case, down to an instruction's room. Anything else is replaced."""
+    """Merge mappings key by key, in any letter case, down to an instruction's room. Anything else is replaced."""
     merged = dict(base)
     lowered = {key.lower(): value for key, value in changes.items()}
     if len(lowered) < len(changes):
@@ -106,7 +106,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: in
 
 
 def _narrowed(content: dict[str, Any], only: object, file: Path) -> dict[str, Any]:
-    """The instructions that `only` lists, and the paradigms that they use."""
+    """Keep the instructions that `only` lists, and the paradigms that they use."""
     instructions, paradigms = content.get("instructions"), content.get("paradigms")
     if not (only and "behaviors" in content and isinstance(instructions, dict) and isinstance(paradigms, dict)):
         return content

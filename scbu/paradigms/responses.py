@@ -12,7 +12,7 @@ _TICK = 0.001
 
 
 class TrialEvents:
-    """One trial's window, with the events that touch it."""
+    """One trial's `window` with the `events` that touch it, read by the rules of `protocol`."""
 
     def __init__(self, window: Event, events: list[Event], protocol: Protocol) -> None:
         self.window, self.events, self.protocol = window, events, protocol
@@ -85,7 +85,7 @@ class TrialEvents:
         return {event: self._response(event, rule) for event, rule in found}
 
     def forestalled(self, event: Event) -> bool:
-        """Whether an event is the social act, begun before the first prompt."""
+        """Return whether `event` is the social act, begun before the first prompt."""
         rule = self._rule_for(event) if self._began_earlier(event) else None
         # A turn that was over before the call leaves the child free to turn again.
         return rule is not None and rule.level == "full" and (event.end > self.cue or not rule.first_prompt)

@@ -8,7 +8,7 @@ Directions = dict[str, float | None]
 
 
 class Room:
-    """The protocol's layout, as one visit changes it."""
+    """The room's layout in `protocol`, as one `visit` changes it."""
 
     def __init__(self, visit: Visit, protocol: Protocol) -> None:
         self.protocol = protocol
@@ -19,9 +19,11 @@ class Room:
                 raise InputError(f"room: '{key}' is not a target, such as 'flower', or 'P2.doctor'")
 
     def directions(self, label: str, seen: Directions) -> Directions:
-        """For one instruction: its stimulus, the adults, and whatever else its paradigm's responses name.
+        """Return the directions of an instruction's stimulus, the adults, and whatever else its responses name.
 
-        Where the adults were `seen` outranks the protocol's usual seats, and fills any that is left unknown.
+        Args:
+            label: The instruction's code.
+            seen: Where the adults were seen. This outranks the protocol's usual seats, and fills any that is unknown.
         """
         instruction = self.protocol.instructions[label]
         rules = self.protocol.paradigms[instruction.paradigm].responses
@@ -34,5 +36,5 @@ class Room:
 
 
 def apart(angle: float, direction: float) -> float:
-    """Degrees between two directions."""
+    """Return the degrees between `angle` and `direction`."""
     return abs((angle - direction + 180) % 360 - 180)

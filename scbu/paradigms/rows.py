@@ -42,7 +42,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
 
 
 def _lasting(events: list[Event], protocol: Protocol) -> list[Event]:
-    """A moment of being out of sight says when that began. It lasts until the child is next seen to do something."""
+    """Lengthen each moment of being out of sight until the child is next seen to do something."""
     moments = [event for event in events if event.start == event.end and event.hides_child]
     if not moments:
         return events
@@ -74,7 +74,7 @@ def _meets(earlier: Event, later: Event) -> bool:
 
 
 def _prompts(rows: Sequence[Event]) -> list[Event]:
-    """Some labs code each call as lasting until the next, so rows that meet are one prompt only if they are brief."""
+    """Join prompt rows that meet, but only brief ones, since some labs code each call as lasting until the next."""
     found: list[Event] = []
     for row in rows:
         last = found[-1] if found else None
@@ -86,7 +86,7 @@ def _prompts(rows: Sequence[Event]) -> list[Event]:
 
 
 def _trials(rows: Sequence[Event], prompts: Sequence[Event]) -> list[Event]:
-    """Two rows of one instruction that meet are one trial if only one has a prompt, and otherwise a repeat."""
+    """Join two rows of one instruction that meet, if only one has a prompt. Otherwise the second is a repeat."""
     onsets = [prompt.start for prompt in prompts]
 
     def is_prompted(row: Event) -> bool:

@@ -7,7 +7,10 @@ from scbu.records.log import SOUND
 
 
 def utterances(table: pl.DataFrame) -> list[Event]:
-    """A `speak` event for each, with the words as its note. A voice that is nobody's is the room's."""
+    """Return a `speak` event for each utterance in a log's `table`, with the words as its note.
+
+    A voice that is nobody's is the room's.
+    """
     if "end" not in table.columns:
         return []
     rows = table.filter(pl.col("view") == SOUND, pl.col("time") >= 0).iter_rows(named=True)

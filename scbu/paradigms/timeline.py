@@ -8,7 +8,11 @@ from scbu.util import intervals
 
 
 def timeline_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Timeline:
-    """Time is unobserved if the child was hidden or, in a trial, if something that the trial needs was not measured."""
+    """Return when the child could not be judged in `coding`, and the valence curve.
+
+    Time is unobserved if the child was hidden or, in one of `trials`, if something that `protocol` needs for it was not
+    measured.
+    """
     end = max((trial.end for trial in trials), default=0)
     unseen = [e.span for e in coding.events if e.behavior == "hidden" and e.actor in ("child", "room")]
     for trial in trials:

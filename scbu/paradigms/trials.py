@@ -22,7 +22,7 @@ MAX_EVENTS_IN_TRIALS = 200_000
 
 
 def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
-    """The `trial` events in time order, checked against the protocol."""
+    """Return the trials among `events` in time order, checked against `protocol`."""
     staging = joined((event for event in events if event.kind == "staging"), protocol)
     windows = [event for event in staging if event.behavior == "trial"]
     if len(windows) > MAX_TRIALS:
@@ -45,7 +45,7 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
 
 
 def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
-    """Each trial's outcome. What was not seen never becomes `no_response`."""
+    """Score each trial of `coding` by the rules of `protocol`. What was not seen never becomes `no_response`."""
     coding = coding.model_copy(update={"events": joined(coding.events, protocol)})
     windows = trial_windows(coding.events, protocol)
     off_clock = other_clock(coding.events, windows, protocol)
@@ -76,7 +76,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
 
 
 def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCount]:
-    """How often each paradigm's social act was shown, among the trials where that could be judged."""
+    """Count how often each social act of `protocol` was shown, among the `trials` where that could be judged."""
     # By paradigm, since labs give one instruction in another's place: the paper's doctor calls the name twice.
     planned = Counter(instruction.paradigm for instruction in protocol.instructions.values())
     counts = []

@@ -1,4 +1,4 @@
-"""Two codings of one visit, side by side."""
+"""Compares two codings of one visit."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -71,7 +71,7 @@ def _sharing(visit: Visit, other: Visit) -> Visit:
 
 
 def _staged(own: Coding, other: Coding) -> Coding:
-    """The coding, with the other's trials if it has none, and then the other's prompts if it has none."""
+    """Return `own`, with the trials of `other` if it has none, and then its prompts if it has none."""
     if has_trials(own.events) or not has_trials(other.events):
         return own
     missing = {*STAGING} - {event.behavior for event in own.events}

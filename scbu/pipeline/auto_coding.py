@@ -1,4 +1,4 @@
-"""A case's machine coding: from its videos or its log to events."""
+"""A visit's machine coding: from its videos or its log to events."""
 
 from dataclasses import replace
 from functools import cached_property, partial
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _BEFORE, _AFTER_THE_DOOR = 1.0, 6.0
 """Seconds watched around a trial: for a look already under way, and for someone's leaving."""
 _WORTH_SKIPPING = 30.0
+"""Seconds between two trials, below which the video between them is watched too."""
 
 
 def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
@@ -50,7 +51,7 @@ def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
 
 
 class Machine:
-    """Codes what a person has not."""
+    """Codes from a log or videos whatever a person has not coded in the visit `loaded`."""
 
     def __init__(self, loaded: LoadedVisit) -> None:
         self.loaded = loaded
@@ -65,7 +66,7 @@ class Machine:
         return Cameras(self.loaded.visit, self.loaded.file, self.loaded.origin)
 
     def proposals(self) -> list[Event]:
-        """The trials that the speech suggests, before any picture is looked at."""
+        """Return the trials that the speech suggests, before any picture is looked at."""
         if self.loaded.log is None and not self.loaded.visit.videos:
             return []
         from scbu.paradigms.speech import utterances
@@ -74,7 +75,7 @@ class Machine:
         return cues.propose(utterances(speech), self.loaded.visit.child.name, self.loaded.protocol)
 
     def advice(self) -> list[str]:
-        """Why the speech may have suggested no trial."""
+        """Return the reasons why the speech may have suggested no trial."""
         if self.loaded.log is not None or not self.loaded.visit.videos:
             return []
         if self.cameras.deaf:
@@ -84,9 +85,11 @@ class Machine:
         return [] if self.loaded.visit.child.name else ["To find name calls in speech, give 'child: {name: ...}' there"]
 
     def log(self, staging: list[Event], brief: bool = False) -> "Log":
-        """The visit's log. Of its videos, long stretches without a trial are skipped.
+        """Return the visit's behaviour log, running perception if it has none.
 
-        A brief one has only what events are made from.
+        Args:
+            staging: Events that include the trials. Long stretches of video without a trial are skipped.
+            brief: Measure only what events are made from.
         """
         import polars as pl
 
@@ -109,7 +112,12 @@ class Machine:
         return log
 
     def complete(self, human: Coding, only_trials: bool = False) -> Coding:
-        """A person's coding first, and the rest from the log or videos. Trials are proposed if none is listed."""
+        """Return a person's coding with the rest coded from the log or videos. Trials are proposed if none is listed.
+
+        Args:
+            human: The person's coding, which outranks the machine's.
+            only_trials: Where trials are proposed, watch only the video around them.
+        """
         loaded, visit = self.loaded, self.loaded.visit
         if loaded.log is None and not visit.videos:
             return human

@@ -13,7 +13,17 @@ _VISITS = ("typical", "few-responses", "lab-coding", "table")
 
 
 def copy_examples(folder: AnyPath = "examples") -> list[Path]:
-    """Copy the fictional visits into a folder, and return those copied. Whatever has a visit's name is left alone."""
+    """Copy the fictional example visits into a folder.
+
+    Args:
+        folder: Where each visit gets a folder of its own. Whatever already has a visit's name is left alone.
+
+    Returns:
+        The folders of the visits that were copied.
+
+    Raises:
+        InputError: If nothing can be written in `folder`.
+    """
     shipped = installed if (installed := _ROOT / "scbu_examples").is_dir() else _ROOT / "examples"
     check_output([Path(folder, _VISITS[0])], [])
     copied = []

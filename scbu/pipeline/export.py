@@ -46,12 +46,24 @@ def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> C
 
 
 def events_as_csv(events: Sequence[Event]) -> str:
-    """Events in the form of `events.csv`."""
+    """Return `events` as the text of an `events.csv`."""
     return events_csv.write(events)
 
 
 def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[Settings]) -> str:
-    """A code map with an empty entry for each code of these inputs that cannot be placed yet."""
+    """Draft a code map, with an empty entry for each code that cannot be placed yet.
+
+    Args:
+        *paths: Visits, or coding files.
+        out: A file to write the map to. A different file of that name is kept, with `.bak` added.
+        **settings: Keys of `visit.yaml`, which outrank the file's. The entries of a map given as `codes` are kept.
+
+    Returns:
+        The map, as YAML.
+
+    Raises:
+        InputError: If an input cannot be read, none holds coded events, or `out` is one of their own files.
+    """
     visits = [LoadedVisit.open(path, settings) for path in paths]
     if not (documents := [document for loaded in visits for document in loaded.documents]):
         raise InputError(f"{', '.join(map(str, paths))}: holds no coded events")

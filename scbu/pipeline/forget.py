@@ -23,9 +23,20 @@ from scbu.util.files import cache_folder, file_digest
 def forget(
     *paths: AnyPath, everything: bool = False, observation: str | None = None, dry_run: bool = False
 ) -> Forgotten:
-    """Remove from the cache all that was made from these visits, or from every visit under these folders.
+    """Remove from the cache all that was made from some visits.
 
-    A path may be one that no longer exists. `observation` picks one child in a file of several.
+    Args:
+        *paths: Visits, or folders of them. A path may be one that no longer exists.
+        everything: Forget every visit, in place of `paths`.
+        observation: Picks one child in a file of several.
+        dry_run: Remove nothing, and only tell what would go.
+
+    Returns:
+        What was removed, and what was left.
+
+    Raises:
+        InputError: If both or neither of `paths` and `everything` are given, or a path is neither there nor known to
+            the cache.
     """
     if everything == bool(paths) or (everything and observation):
         raise InputError("name the visits to forget, or give --all alone")
@@ -64,7 +75,7 @@ def forget(
 
 
 def _states_of(path: Path, observation: str | None, known: list[inventory.State]) -> set[inventory.State]:
-    """Those that were at that path or under it, or had the content that is there now."""
+    """Return the cached states of visits that were at or under `path`, or had the content that is there now."""
     marks = set(map(mark, spellings(path)))
     with suppress(InputError):
         marks.update(map(mark, spellings(visit_file(owning_visit(path, {"observation": observation})))))

@@ -87,13 +87,13 @@ class CodedFiles:
         return events
 
     def _past_the_recording(self, events: list[Event]) -> list[Event]:
-        """Another file may list trials that were run after the coded recording had ended."""
+        """Return a `hidden` event for trials that another file lists after the coded recording had ended."""
         end = max((event.end for event in events if event.behavior == "trial"), default=0)
         recorded = [document.recorded for document in self.documents.values() if document.recorded]
         return [Event(max(recorded), end, "room", "hidden")] if recorded and max(recorded) < end else []
 
     def _check_clocks(self, translated: Mapping[Path, list[Event]], events: list[Event]) -> None:
-        """One file on another clock would be lost among the others' events."""
+        """Refuse a file that is on another clock, since it would be lost among the others' events."""
         windows = [e for e in events if e.behavior == "trial" and e.target in self.protocol.instructions]
         for file, own in translated.items():
             with naming(file):
@@ -122,13 +122,13 @@ class CodedFiles:
 
 
 def has_trials(events: Sequence[Event]) -> bool:
-    """Whether any event is a trial."""
+    """Return whether any of `events` is a trial."""
     return any(event.behavior == "trial" for event in events)
 
 
 @contextmanager
 def naming(path: Path | None) -> Iterator[None]:
-    """Add the file to the errors of stages that do not know it."""
+    """Add `path` to the errors of stages that do not know which file they are reading."""
     try:
         yield
     except InputError as error:

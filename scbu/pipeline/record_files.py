@@ -1,4 +1,4 @@
-"""Records to files, and back."""
+"""Saves records to files, and loads them again."""
 
 import json
 from dataclasses import replace
@@ -22,9 +22,15 @@ _MAX_BYTES = 200_000_000
 
 
 def save(record: "Record | Log", file: AnyPath) -> None:
-    """Write a log as `.parquet`, and any other record as `.json`.
+    """Write a record to a file, from which `load` reads it.
 
-    A different `.json` of that name is kept beside it, with `.bak` added.
+    Args:
+        record: A log, or any other record.
+        file: A `.parquet` for a log, and otherwise a `.json`. A different `.json` of that name is kept, with `.bak`
+            added.
+
+    Raises:
+        InputError: If `file` has the wrong suffix, or cannot be placed.
     """
     target = Path(file)
     check_output([target], [])
@@ -52,7 +58,18 @@ def load(file: AnyPath) -> Assessment: ...
 @overload
 def load(file: AnyPath, kind: type[_Saved]) -> _Saved: ...
 def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
-    """What `save` or a command wrote: by default a `result.json`, and otherwise a record of the `kind` given."""
+    """Read what `save` or a command wrote.
+
+    Args:
+        file: A `.json`, or a log's `.parquet`.
+        kind: The record's class. By default, that of `result.json`.
+
+    Returns:
+        The record.
+
+    Raises:
+        InputError: If the file cannot be read, holds another kind of record, or is of a later format.
+    """
     source = Path(file)
     if not issubclass(kind, Record):
         from scbu.formats import log_parquet
@@ -70,7 +87,7 @@ def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
 
 
 def as_if_saved(log: "Log") -> "Log":
-    """A log that Python may have changed, with the checks and the standard columns that a file's would get."""
+    """Return `log`, which Python may have changed, with the checks and standard columns that a file's would get."""
     from scbu.formats import log_parquet
 
     with scratch(cache_folder("perception")) as folder:

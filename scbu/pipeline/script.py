@@ -66,7 +66,7 @@ def _redacted(script: Script) -> Script:
 
 
 def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script:
-    """The script of an input that is open. Without its uncorrected `coding`, this is where perception runs."""
+    """Return the script of the visit `loaded`. Without its uncorrected `coding`, this is where perception runs."""
     visit, name = loaded.visit, loaded.visit.child.name
     if visit.templates:
         templating.check_folder(visit.templates)
@@ -88,7 +88,7 @@ def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script
 
 
 def uncorrected_coding(loaded: LoadedVisit) -> Coding:
-    """A person's coding and the machine's, of the time around the trials."""
+    """Return a person's coding of the visit `loaded`, and the machine's of the time around the trials."""
     human, machine = loaded.human_coding(), Machine(loaded)
     if not (has_trials(human.events) or machine.proposals()):
         advice = coverage.unplaced_note(human.events, loaded.protocol) or (
@@ -100,7 +100,7 @@ def uncorrected_coding(loaded: LoadedVisit) -> Coding:
 
 
 def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
-    """The script of events that come from no file."""
+    """Return the script of a `visit` whose `coding` comes from no file, scored by `protocol`."""
     return _script(visit, coding, protocol, score_trials(coding, protocol))
 
 
@@ -111,7 +111,7 @@ def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial
 
 
 def _marked(coding: Coding) -> Coding:
-    """A simulated visit's log says so in its notes, and its events in the first one's."""
+    """Label a coding as simulated if its log's notes, or the note of any event, say that it is."""
     if SIMULATED.code not in coding.note_codes and not any(event.note == SIMULATED for event in coding.events):
         return coding
     notes = [SIMULATED, *(note for note in coding.notes if note.code != SIMULATED.code)]

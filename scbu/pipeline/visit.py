@@ -1,4 +1,4 @@
-"""One input, opened: its visit, protocol and code map, and from those its events."""
+"""Opens one input: its visit, protocol, code map, files and review."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -31,7 +31,19 @@ __all__ = ["LoadedVisit", "has_trials", "naming"]
 
 @dataclass(frozen=True)
 class LoadedVisit:
-    """An input with its files read, and no slow work done yet."""
+    """An input with its files read, and no slow work done yet.
+
+    Attributes:
+        path: The input, as it was named.
+        visit: Its `visit.yaml`, with the settings and with what the files say of the child.
+        protocol: The protocol that it follows.
+        code_map: Its code map, which is empty if it names none.
+        translator: Puts its codes into the protocol's words.
+        documents: The content of each file in `visit.events`.
+        log: The behaviour log that it names, if any.
+        corrections: The review's corrections that are in force and still fit.
+        misfits: Those that no longer fit.
+    """
 
     path: Path
     visit: Visit
@@ -52,7 +64,7 @@ class LoadedVisit:
 
     @classmethod
     def open(cls, path: AnyPath, settings: Settings) -> Self:
-        """Read any input, with the corrections from its review."""
+        """Read the input at `path` under `settings`, with the corrections from its review."""
         loaded = cls.of(Path(path), open_visit(Path(path), settings))
         loaded = loaded.reviewed(review_folder(loaded.path, settings).review().corrections)
         loaded.check_fit()
@@ -60,11 +72,14 @@ class LoadedVisit:
 
     @classmethod
     def open_whole(cls, path: AnyPath, settings: Settings) -> Self:
-        """Read the visit at `path` or, if that is one of a visit's files, the whole of that visit."""
+        """Read the visit at `path` under `settings` or, if that is one of a visit's files, the whole of that visit."""
         return cls.open(owning_visit(path, settings), settings)
 
     def reviewed(self, corrections: Sequence[Correction]) -> Self:
-        """With corrections. One that was made on other trials or another recording would land on the wrong moment."""
+        """Return a copy with those `corrections` that fit, and the others as its misfits.
+
+        One that was made on other trials or another recording would land on the wrong moment.
+        """
         if not corrections:
             return self
         trials, videos = self.listed_trials(), self.visit.videos
@@ -77,7 +92,7 @@ class LoadedVisit:
         return replace(self, corrections=fitting, misfits=misfits)
 
     def check_fit(self) -> None:
-        """Refuse to go on without corrections that no longer fit."""
+        """Refuse to go on if any correction no longer fits."""
         if self.misfits:
             raise InputError(
                 f"{self.path}: {len(self.misfits)} correction(s) were made for another child's id, on another "
@@ -86,12 +101,15 @@ class LoadedVisit:
             )
 
     def listed_trials(self) -> set[Event]:
-        """The time and instruction of each trial in the visit's own files."""
+        """Return the time and instruction of each trial in the visit's own files."""
         return {Event(e.start, e.end, "room", "trial", e.target) for e in self.written if e.behavior == "trial"}
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
-        """Read a visit's files. What they hold decides which is the log, whichever key names them."""
+        """Read the files of the `visit` at `path`.
+
+        What they hold decides which is the log, whichever key names them.
+        """
         protocol = load_protocol(visit.protocol)
         code_map = read_yaml(visit.codes, CodeMap) if visit.codes else CodeMap()
         with naming(visit.codes):
@@ -130,11 +148,11 @@ class LoadedVisit:
         return self._coded_files.coding(self.visit, self.code_map, self.corrections, has_log=self.log is not None)
 
     def with_correction(self, correction: Correction) -> Self:
-        """As it would be after one more."""
+        """Return the visit as it would be after one more `correction`."""
         return replace(self, corrections=[*self.corrections, correction])
 
     def corrected(self, coding: Coding) -> Coding:
-        """The whole coding, the machine's included, as its review has it."""
+        """Return the whole `coding`, the machine's part included, with the review's corrections made."""
         if not self.corrections:
             return coding
         coding = Corrections(self.corrections, self.written).applied(coding, self.protocol)
@@ -142,12 +160,12 @@ class LoadedVisit:
         return coding.model_copy(update={"sources": [*coding.sources, source]})
 
     def trials(self, coding: Coding) -> list[Trial]:
-        """The coding's trials, scored."""
+        """Return the trials of `coding`, scored."""
         with naming(self.events_file):
             return score_trials(coding, self.protocol)
 
     def check_output(self, *files: Path) -> None:
-        """Refuse output that would replace one of the visit's own files or cannot be placed, before any slow work."""
+        """Refuse output `files` that would replace the visit's own or cannot be placed, before any slow work."""
         visit = self.visit
         check_output(
             files,
@@ -165,7 +183,7 @@ class LoadedVisit:
 
     @property
     def file(self) -> Path:
-        """Its `visit.yaml`, or the lone file that it is."""
+        """The visit's `visit.yaml`, or the lone file that stands for one."""
         return visit_file(self.path)
 
     @cached_property

@@ -11,7 +11,7 @@ class TrialAgreement(Record):
     trials: int
     agreed: int
     kappa: float | None
-    """Cohen's. Null without trials, or if both gave one and the same answer throughout."""
+    """Cohen's kappa. Null without trials, or if both gave one and the same answer throughout."""
 
 
 class EventAgreement(Record):
@@ -48,23 +48,34 @@ class Disagreement(Record):
 
 
 class Agreement(Record):
-    """What `scbu agree --json` prints."""
+    """How far two codings of one visit agree. It is what `scbu agree --json` prints.
+
+    Attributes:
+        format: The version of this record.
+        tolerance: The seconds by which two onsets could differ and still match.
+        kappa: Cohen's kappa of `outcomes`.
+        f1: The F1 score of `events`.
+        outcomes: Agreement on each trial's outcome.
+        acts: Agreement on whether the social act was shown, in the trials that both could judge.
+        events: Agreement on all events together.
+        by_kind: Agreement on the events of each actor and behaviour.
+        not_compared: How many events the other coding could not have had: uncoded there, or out of its sight.
+        latency: Agreement on the first response's latency.
+        disagreements: Each place to look at in the recording, in time order.
+        notes: What the user should know about how the two were read.
+    """
 
     shown_by = "scbu.report.notebook:agreement_overview"
 
     format: Format = 1
     tolerance: float
     kappa: float | None
-    """That of `outcomes`."""
     f1: float | None
-    """That of `events`."""
     outcomes: TrialAgreement
     acts: TrialAgreement
-    """On whether the social act was shown, in the trials that both could judge."""
     events: EventAgreement
     by_kind: list[EventAgreement]
     not_compared: int
-    """Events that the other coding could not have had: uncoded there, or out of its sight."""
     latency: LatencyAgreement
     disagreements: list[Disagreement]
     notes: list[str]

@@ -22,7 +22,7 @@ class Sign(Record):
     status: Literal["shown", "unclear", "absent", "not observed"]
     finding: str
     trials: list[int]
-    """Those that could be judged."""
+    """The numbers of the trials that could be judged."""
     reason: str
     """Why the domain matters, with its source."""
 
@@ -47,7 +47,10 @@ class RubricReading(Record):
         return "\n".join([*(sign.finding for sign in self.signs), self.reason])
 
     def claims(self, counts: Sequence[DomainCount]) -> list[Claim]:
-        """The findings as claims. They are written from the trials, so they need no check."""
+        """Return the findings as claims about the domains in `counts`.
+
+        They are written from the trials, so they need no check.
+        """
         counted = (count for count in counts if count.criterion)
         return [
             Claim(
@@ -112,7 +115,44 @@ class Stability(Record):
 
 
 class Assessment(Findings, Verdict):
-    """The content of `result.json`."""
+    """A panel's result for one visit, with its evidence. It is the content of `result.json`.
+
+    Attributes:
+        result: `ASD`, `TD` or `inconclusive`.
+        leaning: The forced two-way answer. None if nothing could be judged, or no member gave an answer.
+        consensus: Whether the members ended unanimous.
+        rationale: The reasons for the result, in words.
+        claims: The claims about the child that the rationale makes. All are supported.
+        worded_by: Whether code or a model wrote the rationale and the claims.
+        dissent: The members whose last vote was against the leaning.
+        causes: Why the result is inconclusive. `cause_codes` has the code of each.
+        next_step: What is advised next.
+        context: The visit's free text, without the child's name.
+        trials: Each trial, scored.
+        counts: How often each domain's social act was shown.
+        emotion: The stretches in which the child's expression changed quickly.
+        measures: Mean latencies and durations, valence, arousal and gaze.
+        sources: What the events were read or made from.
+        timeline: When the child could not be judged, and the valence over time.
+        corrections: What people changed in the review.
+        notes: What the user should know about how the input was read. `note_codes` has the code of each.
+        format: The version of this record.
+        notice: The statement that this is not a diagnosis.
+        source: What the visit is called: the child's `id`, or a number.
+        child: What is known about the child, less the name.
+        protocol: The protocol's name.
+        criteria: The DSM-5 criteria that the protocol probes.
+        rubric: What the rubric makes of the visit, whether or not it was on the panel.
+        strategy: How the panel worked.
+        rounds: Each member's opinion in each round. The first round's are independent.
+        decision: The decider's summing-up, if there was one.
+        changes: Each member's changes of mind.
+        stability: What came of each repeat, if the panel was run more than once.
+        usage: The calls, tokens and cost of this run.
+        script: The text that the models read.
+        version: The version of SCBU that made it.
+        audit: Every prompt and reply, and the hashes of what went into them.
+    """
 
     shown_by = "scbu.report.notebook:assessment_overview"
 
@@ -122,12 +162,10 @@ class Assessment(Findings, Verdict):
     child: Child
     protocol: str
     criteria: list[str]
-    """The DSM-5 criteria that the protocol probes."""
     rubric: RubricReading
     strategy: Strategy
     rounds: list[list[Opinion]]
     decision: Opinion | None
-    """The decider's summing-up."""
     changes: list[Change]
     stability: Stability | None
     usage: Usage

@@ -38,7 +38,7 @@ class Completion(Record):
     """The model, as the server names it."""
     input_tokens: int = 0
     cached_tokens: int = 0
-    """Those of the input that the provider read from its own cache."""
+    """The input tokens that the provider read from its own cache."""
     cache_write_tokens: int = 0
     output_tokens: int = 0
     rejected: list[str] = Field(default_factory=list)
@@ -81,7 +81,7 @@ class Usage(Record):
 
     @classmethod
     def of(cls, exchanges: Sequence[Exchange]) -> Self:
-        """The sum of some calls."""
+        """Return the sum of the calls, tokens and cost of `exchanges`."""
         replies = [exchange.reply for exchange in exchanges if exchange.reply]
         costs = [exchange.cost for exchange in exchanges]
         return cls(

@@ -54,14 +54,17 @@ Values = Annotated[list[_Item], BeforeValidator(_values), Field(max_length=50)]
 
 
 class Record(BaseModel):
-    """Immutable, and strict about keys, so that a misspelt one is an error and not a default."""
+    """The base of all records.
+
+    It is immutable, and strict about keys, so that a misspelt one is an error and not a default.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     shown_by: ClassVar[str] = ""
     """The function that gives the record's `Overview`, as `module:name`. Without one, it shows all of its fields."""
 
     def replace(self, **changes: object) -> Self:
-        """A checked copy with some fields changed. pydantic's `model_copy` would let a misspelt one pass."""
+        """Return a checked copy with `changes` to its fields. pydantic's `model_copy` would let a misspelt one pass."""
         check_keywords(changes, type(self).model_fields)
         return self.model_validate({key: getattr(self, key) for key in self.model_fields_set} | changes)
 

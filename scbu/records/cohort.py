@@ -18,7 +18,7 @@ SIMULATED = Note(
     "SIMULATED: made up by `scbu simulate`. These are not real children, and no figure is clinical accuracy.",
 )
 FORMAT = 1
-"""Of the tables, plots and pages that studies and simulators write."""
+"""The version of the tables, plots and pages that studies and simulators write."""
 
 
 class CohortRow(Record):
@@ -53,7 +53,11 @@ class CohortRow(Record):
 
 
 def units_of(marks: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """A common name for children who share a mark, such as a recording, and must stay on one side of a split."""
+    """Return a common name for children who must stay on one side of a split.
+
+    Args:
+        marks: Pairs of a child and something that ties children together, such as a recording.
+    """
     alike, merged = defaultdict(list), dict[str, str]()
     for child, mark in marks:
         alike[mark].append(child)

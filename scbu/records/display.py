@@ -17,7 +17,7 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
 
     def html(self) -> str:
-        """A long one is cut short."""
+        """Return the table as HTML, cut short if it is long."""
         more = f" (the first {_MOST_ROWS} of {len(self.rows):,})" if len(self.rows) > _MOST_ROWS else ""
         rows = _row("th", self.headings) + "".join(_row("td", row) for row in self.rows[:_MOST_ROWS])
         return f'<p><em>{escape(self.caption)}{more}</em></p><table style="margin-left:0">{rows}</table>'
@@ -33,7 +33,7 @@ class Overview(NamedTuple):
     """Paragraphs and tables. Empty ones are left out."""
 
     def html(self) -> str:
-        """For a notebook."""
+        """Return the overview as HTML for a notebook."""
         parts = (
             f"<p>{escape(part)}</p>" if isinstance(part, str) else part.html()
             for part in self.parts

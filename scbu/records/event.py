@@ -13,11 +13,11 @@ from scbu.util import intervals
 ADULTS = ("doctor", "parent")
 ACTORS = ("child", *ADULTS, "room")
 CHILD_BEHAVIORS = ("look", "point", "smile", "speak", "cry", "chase")
-"""Those of the standard protocol. Another may add to them."""
+"""The behaviours of the standard protocol. Another may add to them."""
 STAGING = ("trial", "prompt")
-"""These say what the child was asked, so they need no actor."""
+"""The codes of the rows that say what the child was asked, and so need no actor."""
 COVERAGE = ("unmeasured", "coded")
-"""These take a behaviour as their target."""
+"""The codes of the rows that take a behaviour as their target."""
 TRANSLATED = "translated"
 """Marks a saved coding as being in SCBU's words already."""
 MUTUAL_GAZE = "mutual_gaze"
@@ -39,6 +39,7 @@ VALENCES = ("valence_before", "valence_peak", "valence_after")
 BLANK = "(blank)"
 """Stands for a code that a lab's file leaves empty, so that a code map can name it."""
 LONGEST_TRIAL = 1800
+"""Seconds. A longer trial is a sign of times in another unit."""
 ALWAYS = (0.0, float(MAX_SECONDS))
 Coverage = dict[str, list[intervals.Span]]
 """When each of the child's behaviours was watched for."""
@@ -50,7 +51,10 @@ def kind_of(behavior: str) -> Kind:
 
 
 def folded(code: str) -> str:
-    """A code however it is typed. Short ones keep their letter case, since `s` and `S` often differ."""
+    """Return `code` in one spelling, however it was typed.
+
+    Short ones keep their letter case, since `s` and `S` often differ.
+    """
     plain = " ".join(unicodedata.normalize("NFKC", code).split())
     return plain.casefold() if len(plain) > 2 else plain
 
@@ -58,7 +62,23 @@ def folded(code: str) -> str:
 # Not a Record: a file can hold 100,000 of these, and this is several times faster to build and to hash.
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One thing that happened, in seconds on the visit's clock. docs/formats.md lists the codes."""
+    """One thing that happened. docs/formats.md lists the codes.
+
+    Attributes:
+        start: When it began, in seconds on the visit's clock.
+        end: When it ended. A single moment ends as it starts.
+        actor: Who did it: `child`, `doctor`, `parent` or `room`.
+        behavior: What was done, such as `look`, or a bookkeeping code such as `trial` or `hidden`.
+        target: Who or what it was aimed at. A trial's is its instruction.
+        detail: A qualifier: `rough`, `sustained`, or `held` for something whose onset was not seen.
+        note: Free text. It reaches the report, and never a model.
+        valence_before: For an `emotion`, the face's valence as it begins, from -1 to 1.
+        valence_peak: The valence that lies furthest from that.
+        valence_after: The valence as it ends.
+
+    Raises:
+        ValueError: If it ends before it starts, or lies outside 0 to 24 hours.
+    """
 
     start: float
     end: float
@@ -66,9 +86,7 @@ class Event:
     behavior: str
     target: str = ""
     detail: str = ""
-    """A qualifier: `rough`, `sustained`, or `held` for something whose onset was not seen."""
     note: str = ""
-    """Free text. It reaches the report, and never a model."""
     valence_before: float | None = None
     valence_peak: float | None = None
     valence_after: float | None = None
@@ -84,7 +102,7 @@ class Event:
 
     @property
     def span(self) -> tuple[float, float]:
-        """Start and end."""
+        """The event's start and end."""
         return self.start, self.end
 
     @property
@@ -127,18 +145,26 @@ class Curve(Record):
 
 
 class Coding(Noted):
-    """A visit's events in time order, and what they cover."""
+    """A visit's events, and what they cover.
+
+    Attributes:
+        events: The events, in time order.
+        coded: The child's behaviours that were watched for. Only for these does no event mean no behaviour.
+        coded_during: When each was watched for, of those that were not watched for throughout.
+        valence: The child's lowest and highest valence, where a behaviour log has them.
+        arousal: The lowest and highest arousal, likewise.
+        valence_curve: The valence over time, with a curve for each stretch that was tracked.
+        sources: What the events were read or made from.
+        notes: What the user should know about how the input was read. `note_codes` has the code of each.
+    """
 
     shown_by = "scbu.report.notebook:coding_overview"
 
     events: list[Event] = Field(default_factory=list)
     coded: frozenset[str] = frozenset()
-    """The child's behaviours that were watched for. Only for these does no event mean no behaviour."""
     coded_during: Coverage = Field(default_factory=dict)
-    """When, for those of them that were not watched for throughout."""
     valence: tuple[float, float] | None = None
     arousal: tuple[float, float] | None = None
-    """The child's lowest and highest, where a behaviour log has them."""
     valence_curve: list[Curve] = Field(default_factory=list)
     sources: list[str] = Field(default_factory=list)
 

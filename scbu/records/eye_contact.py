@@ -63,7 +63,7 @@ class Recipe(Typed):
 
     @property
     def streams(self) -> dict[str, StreamRecipe]:
-        """Each by its name."""
+        """Each stream's recipe, by its name."""
         return {"rgb": self.rgb, "flow": self.flow}
 
 
@@ -73,7 +73,7 @@ class Finding(Typed):
     window: int = Field(ge=1)
     """How many scored frames are averaged."""
     thresholds: list[float] = Field(min_length=1)
-    """For one view, two views, and so on."""
+    """The score at which eye contact is found, for one view, two views, and so on."""
 
     @model_validator(mode="after")
     def _is_centred(self) -> Self:

@@ -31,7 +31,7 @@ class FaceSettings(Typed):
     """The shares of attention heads and of hidden channels that pruning leaves in each layer."""
     fine_tuning: Schedule
     calibration_images: int = Field(default=256, ge=1, le=2048)
-    """Of the training faces, for pruning and for quantising."""
+    """How many of the training faces are used for pruning and for quantising."""
 
 
 class Shape(Record):
@@ -48,7 +48,10 @@ class Shape(Record):
 
 
 class FaceCard(Card):
-    """The input is a batch of RGB faces from 0 to 1, channels first, at the largest scale."""
+    """What a saved face model says of itself.
+
+    Its input is a batch of RGB faces from 0 to 1, channels first, at the largest scale.
+    """
 
     method: Literal["face"] = "face"
     shape: Shape

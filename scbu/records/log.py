@@ -42,18 +42,33 @@ SCHEMA = pl.Schema(
 
 @dataclass(frozen=True, repr=False)
 class Log:
-    """A row per sampled time, view and person. Unmeasured values are null. See docs/formats.md."""
+    """A behaviour log: what was measured of each person, frame by frame. docs/formats.md lists the columns.
+
+    Attributes:
+        table: A row per sampled time, view and person. Unmeasured values are null.
+        notes: What the user should know about how it was measured.
+        program: The other program that measured one video, whose clock the times are on. SCBU's own logs have none, and
+            are on the visit's clock.
+        cameras: Each view's direction and elevation, in a log that SCBU made.
+    """
 
     table: pl.DataFrame
     notes: list[Note] = field(default_factory=list)
     program: str | None = None
-    """The other program that measured one video, whose clock the times are on. SCBU's own are on the visit's."""
     cameras: dict[str, tuple[float | None, float]] = field(default_factory=dict)
-    """Each view's direction and elevation, in a log that SCBU made."""
 
     @classmethod
     def of(cls, table: pl.DataFrame, notes: Sequence[str] | None = None, program: str | None = None) -> Self:
-        """A log from a table that may lack some of the standard columns, or have more."""
+        """Make a log from a table that may lack some of the standard columns, or have more.
+
+        Args:
+            table: The rows, in any order.
+            notes: What the user should know about how it was measured.
+            program: The other program that measured it, if any.
+
+        Returns:
+            The log, in time order and with every standard column.
+        """
         missing = [pl.lit(None, kind).alias(name) for name, kind in SCHEMA.items() if name not in table.columns]
         typed = table.with_columns(missing).cast({name: kind for name, kind in SCHEMA.items() if name != "person"})
         tidy = typed.fill_nan(None).with_columns(pl.col("view").fill_null("1"), pl.col("role").str.to_lowercase())
@@ -64,7 +79,7 @@ class Log:
         return f"Log(rows={self.table.height}, columns={self.table.width}, notes={len(self.notes)})"
 
     def _repr_html_(self) -> str:
-        """Counts only: a transcript holds the child's name, and so may a note."""
+        """Show only counts in a notebook, since a transcript holds the child's name, and so may a note."""
         role, times = pl.col("role"), self.table["time"]
         measures = ("yaw", "gaze_yaw", "smile", "valence", "pointing", "speaking")
         people = Log.of(self.table).table.group_by(pl.when(role.is_in(ACTORS)).then(role).otherwise(pl.lit("unknown")))

@@ -57,5 +57,5 @@ _FORMAT_1 = {
 
 
 def code_of_sentence(sentence: str) -> str:
-    """Return the code that a sentence of format 1 stood for, or `other` if it was not SCBU's own."""
+    """Return the code that a `sentence` of format 1 stood for, or `other` if it was not SCBU's own."""
     return next((code for wording, code in _FORMAT_1.items() if fnmatchcase(sentence, wording)), "other")

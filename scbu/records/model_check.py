@@ -6,7 +6,10 @@ from scbu.records.base import Format, Record
 
 
 class Standing(Record):
-    """One member's first opinions. Each control is three cases: as written, sex swapped, and trials reordered."""
+    """How one member's first opinions did in the model check.
+
+    Each control is three cases: as written, sex swapped, and trials reordered.
+    """
 
     format: Format = 1
     member: str
@@ -28,11 +31,11 @@ class Standing(Record):
     contradicted: int
     """Cases in which the trials contradict one of its claims."""
     seconds: float
-    """The median per call."""
+    """The median time per call."""
     cost: float | None
     checked: date
     version: str
-    """SCBU's."""
+    """The version of SCBU that checked it."""
 
 
 class PanelScore(Record):
@@ -44,7 +47,18 @@ class PanelScore(Record):
 
 
 class Check(Record):
-    """What `scbu models check` found."""
+    """What `scbu models check` found.
+
+    Attributes:
+        notice: The statement that these figures are not clinical accuracy.
+        controls: How many fictional children were judged.
+        members: How each language model did alone.
+        panel: How the whole panel did.
+        rubric: How the rubric did alone.
+        seconds: How long the check took.
+        calls: How many calls to models it made.
+        cost: US dollars for this run, or None if a price is not known. Replies from the cache cost nothing.
+    """
 
     shown_by = "scbu.report.notebook:check_overview"
 
@@ -56,4 +70,3 @@ class Check(Record):
     seconds: float
     calls: int
     cost: float | None
-    """Of this run; replies from the cache cost nothing."""

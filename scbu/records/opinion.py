@@ -72,9 +72,9 @@ class Opinion(Record):
 
     @property
     def by_rubric(self) -> bool:
-        """Whether the rubric gave it, and no language model."""
+        """Whether this opinion is the rubric's, and no language model's."""
         return self.model == RUBRIC
 
     def dissents(self, leaning: Vote | None) -> bool:
-        """Whether this is a counted vote against the panel's leaning. An abstention is not."""
+        """Return whether this is a counted vote against the panel's `leaning`. An abstention is not."""
         return self.counted and self.vote not in (None, leaning)

@@ -23,7 +23,7 @@ class Price(Typed):
 
 
 class Member(Typed):
-    """One judge. A plain string is read as its `model`."""
+    """One member of a panel. A plain string is read as its `model`."""
 
     model: str
     """`rubric`, or `provider:model[@base_url]`."""
@@ -101,7 +101,7 @@ class Member(Typed):
 
     @property
     def is_limited(self) -> bool:
-        """Whether its calls must be counted in one place."""
+        """Whether this member has a rate limit, so that its calls must be counted in one place."""
         return bool(self.requests_per_minute or self.tokens_per_minute or self.concurrency)
 
     @property
@@ -132,7 +132,7 @@ class Panel(Typed):
     @model_validator(mode="before")
     @classmethod
     def _apply_defaults(cls, given: object) -> object:
-        """A file's `defaults` lie under each member's own keys."""
+        """Fill each member's missing keys from the file's `defaults`."""
         if not isinstance(given, dict):
             return given
         given = tidy_keys(given)

@@ -20,14 +20,21 @@ class PlannedCall(Record):
     cached: bool
     """Its reply is in the cache, so it would not be sent."""
     input_tokens: int
-    """An estimate."""
+    """An estimate of the prompt's length."""
     max_output_tokens: int
     max_cost: float | None
     """US dollars, if the reply is as long as allowed; null if the price is not known."""
 
 
 class Plan(Record):
-    """What a run would send where."""
+    """What a run would send where.
+
+    Attributes:
+        calls: Each member's first request, and the decider's.
+        context_sent: Whether the visit's free text would be in a prompt.
+        max_calls: The most calls that the run could make, with every round and repeat. Repairs are extra.
+        max_cost: US dollars for those calls, with each reply as long as allowed. None if a price is not known.
+    """
 
     shown_by = "scbu.report.notebook:plan_overview"
 
@@ -35,4 +42,3 @@ class Plan(Record):
     context_sent: bool
     max_calls: int
     max_cost: float | None
-    """With every round and repeat, and each reply as long as allowed. Repairs are extra."""

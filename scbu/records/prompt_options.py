@@ -17,7 +17,7 @@ class Example(Record):
 
     @classmethod
     def of(cls, script: Script, label: Vote) -> Self:
-        """The parts of a script that a model reads."""
+        """Make an example of the parts of `script` that a model reads, with the child's `label`."""
         return cls(text=script.text, counts=script.counted, label=label)
 
 
@@ -32,7 +32,7 @@ class PromptOptions(Record):
 
     @property
     def confidential(self) -> str:
-        """What it holds that only a private model may be sent, if anything."""
+        """The name of what these options hold that only a private model may be sent, if anything."""
         return "Labelled examples" if self.examples else "Video captions" if self.captions else ""
 
 

@@ -120,11 +120,11 @@ class Protocol(Typed):
         return event.actor == "child" and event.behavior in self.behaviors
 
     def excludes(self, age_months: float | None) -> bool:
-        """Whether a child is known to be too young or too old for it."""
+        """Return whether a child of `age_months` is known to be too young or too old for this protocol."""
         return age_months is not None and not self.ages_months[0] <= age_months < self.ages_months[1] + 1
 
     def window_of(self, instruction: Instruction) -> float | None:
-        """An instruction's response window. Without one, a response may begin until the trial ends."""
+        """Return the response window of `instruction`. Without one, a response may begin until the trial ends."""
         return instruction.window or self.paradigms[instruction.paradigm].window or self.window
 
     @model_validator(mode="after")
@@ -146,7 +146,7 @@ class Protocol(Typed):
         return self
 
     def _references(self) -> Iterator[tuple[str, set[str], set[str]]]:
-        """Each place that names codes, the codes that it names, and those that it may."""
+        """Yield each place that names codes, the codes that it names, and those that it may."""
         targets = set(self.targets)
         yield "targets must keep the adults and 'other'", {*ADULTS, "other"}, targets
         yield "room", set(self.room), targets

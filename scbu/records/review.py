@@ -36,7 +36,7 @@ class Correction(Entry):
 
 
 class Undo(Entry):
-    """Withdraws corrections."""
+    """An entry that withdraws corrections."""
 
     kind: Literal["undo"] = "undo"
     of: list[int]
@@ -59,7 +59,7 @@ class Run(Entry):
     inputs: str
     """A digest of the visit's files, less its videos."""
     videos: list[str]
-    """Identifies each. They are kept apart, since one may be archived."""
+    """A digest of each video. They are kept apart, since one may be archived."""
     settings: str
     corrections: str
     stamps: dict[str, tuple[int, int]]
@@ -87,12 +87,12 @@ class Review(Record):
 
     @property
     def corrections(self) -> list[Correction]:
-        """Those in force, oldest first."""
+        """The corrections in force, oldest first."""
         return list(self.in_force.values())
 
     @property
     def in_force(self) -> dict[int, Correction]:
-        """The same, by their places among the entries."""
+        """The corrections in force, by their places among the entries."""
         withdrawn = {place for entry in self.entries if isinstance(entry, Undo) for place in entry.of}
         return {n: each for n, each in enumerate(self.entries) if isinstance(each, Correction) and n not in withdrawn}
 
@@ -103,11 +103,11 @@ class Review(Record):
 
     @property
     def last_signature(self) -> Signature | None:
-        """The latest, whether or not it is void."""
+        """The latest signature, whether or not it is void."""
         return next((entry for entry in reversed(self.entries) if isinstance(entry, Signature)), None)
 
     def status(self, current: bool) -> Status:
-        """Where the review stands, given whether the last run still describes the visit."""
+        """Return where the review stands. `current` is whether the last run still describes the visit."""
         if not self.runs:
             return "not assessed"
         if signature := self.last_signature:

@@ -29,7 +29,25 @@ class Findings(Noted):
 
 
 class Script(Findings):
-    """The scored visit, and its text. The text is built from codes and numbers only."""
+    """A scored visit, with the text that models read.
+
+    Attributes:
+        text: The visit in words. It is built from codes and numbers only.
+        protocol: The protocol by which it was scored.
+        child: What is known about the child.
+        templates: The user's folder of templates, which the prompts use too.
+        origin: In a script that Python holds, hashes of its visit, so that replies to it can be forgotten with that
+            visit.
+        context: The visit's free text, without the child's name.
+        trials: Each trial, scored.
+        counts: How often each domain's social act was shown.
+        emotion: The stretches in which the child's expression changed quickly.
+        measures: Mean latencies and durations, valence, arousal and gaze.
+        sources: What the events were read or made from.
+        timeline: When the child could not be judged, and the valence over time.
+        corrections: What people changed in the review.
+        notes: What the user should know about how the input was read. `note_codes` has the code of each.
+    """
 
     shown_by = "scbu.report.notebook:script_overview"
 
@@ -37,9 +55,7 @@ class Script(Findings):
     protocol: Protocol
     child: Child
     templates: Path | None = None
-    """The user's folder of templates, which the prompts use too."""
     origin: Annotated[Origin, AfterValidator(Origin.checked)] | None = None
-    """In a script that Python holds, hashes of its visit, so that replies to it can be forgotten with that visit."""
 
     @property
     def can_be_judged(self) -> bool:

@@ -44,7 +44,10 @@ class Schedule(Typed):
 
 
 class Card(Record):
-    """Each method's own card adds what its model is built from, and narrows `method` to its name."""
+    """What a saved model says of itself.
+
+    Each method's own card adds what its model is built from, and narrows `method` to its name.
+    """
 
     format: Format = 1
     method: str
@@ -54,7 +57,7 @@ _Card = TypeVar("_Card", bound=Card)
 
 
 def read_card(metadata: Mapping[str, str], kind: type[_Card], file: Path) -> _Card:
-    """The card among a file's metadata."""
+    """Return the card of class `kind` from the `metadata` of the model in `file`."""
     if CARD_KEY not in metadata:
         raise InputError(f"{file}: not a model that SCBU saved")
     try:

@@ -10,6 +10,7 @@ from scbu.records.notes import Note, with_codes
 from scbu.records.opinion import Criterion
 
 _LITTLE_UNKNOWN = 0.05
+"""The share of the watched time that may lack a known look before the share toward adults is given as a range."""
 
 
 class Response(Record):
@@ -27,7 +28,27 @@ class Response(Record):
 
 
 class Trial(Record):
-    """One instruction, and what followed."""
+    """One instruction, and what followed. Times are seconds on the visit's clock.
+
+    Attributes:
+        number: Its place among the visit's trials, from 1.
+        instruction: The instruction's code, such as `P2`.
+        paradigm: The code of the paradigm that the instruction belongs to.
+        description: The instruction, in words.
+        start: When the trial began.
+        end: When it ended.
+        outcome: Whether the child responded at all, did not, or could not be observed.
+        level: `full` if the social act was shown, `partial` for any lesser response, and otherwise None.
+        act: Whether the paradigm's social act was shown, or None if that could not be judged.
+        doubt: Why it could not be judged. `doubt_code` has its code.
+        proposed: Whether the trial was made out from speech, and nobody has checked it.
+        cue: When the first prompt began, or the trial if it has none.
+        prompts_given: How many prompts the trial holds.
+        prompts_needed: How many the first response took, if there was one.
+        latency: The seconds from the cue to the first response.
+        responses: What the child did that the paradigm counts, in time order.
+        other_events: Prompts, and everything else in the trial that is not a response.
+    """
 
     number: int
     instruction: str
@@ -38,20 +59,14 @@ class Trial(Record):
     outcome: Literal["responded", "no_response", "not_observed"]
     level: Literal["full", "partial"] | None
     act: bool | None
-    """Whether the paradigm's social act was shown; null when that could not be judged."""
     doubt: Note | None
-    """Why it could not be judged."""
     proposed: bool
-    """It was made out from speech, and nobody has checked it."""
     cue: float
-    """When the first prompt began, or the trial if it has none."""
     prompts_given: int
     prompts_needed: int | None
     latency: float | None
-    """The first response's."""
     responses: list[Response]
     other_events: list[Event]
-    """Prompts, and everything else in the window that is not a response."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -125,7 +140,7 @@ class Shift(Record):
     """How often the gaze went straight from one of two targets to the other, either way."""
 
     between: tuple[str, str]
-    """In the protocol's words."""
+    """The two targets, in the protocol's words."""
     count: int
     adult_and_thing: bool
 
@@ -141,7 +156,7 @@ class Gaze(Record):
     share: float
     """`toward_adults` over `marked`."""
     shifts: list[Shift]
-    """The commonest first."""
+    """The shifts between each pair of targets, commonest first."""
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -151,12 +166,12 @@ class Gaze(Record):
 
     @property
     def shift_count(self) -> int:
-        """All shifts."""
+        """The number of gaze shifts."""
         return sum(shift.count for shift in self.shifts)
 
     @property
     def social_shifts(self) -> int:
-        """Those between an adult and a thing."""
+        """The number of gaze shifts between an adult and a thing."""
         return sum(shift.count for shift in self.shifts if shift.adult_and_thing)
 
 

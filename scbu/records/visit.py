@@ -173,7 +173,7 @@ class Visit(Typed):
 
     @model_validator(mode="after")
     def _check_free_text(self) -> Self:
-        """A slip of punctuation or indentation makes a key part of the text before it."""
+        """Refuse `hearing:` or `vision:` inside free text, where a slip of punctuation or indentation puts it."""
         texts = {key: getattr(self.child, key) for key in ("id", "name", "languages", "delay")}
         for key, text in (texts | {"context": self.context}).items():
             for sense in _SENSE_KEY.findall(unicodedata.normalize("NFKC", text).lower()):
@@ -185,7 +185,7 @@ class Visit(Typed):
         return self
 
     def room_over(self, usual: Mapping[str, float | None]) -> dict[str, float | None]:
-        """A protocol's directions, with this visit's in their place."""
+        """Return the protocol's `usual` directions, with this visit's own in their place."""
         return {**usual, **{key.lower(): direction for key, direction in self.room.items()}}
 
     @property

@@ -18,7 +18,7 @@ _ABSENT = "none"
 
 
 class Side:
-    """One of the two codings, with its trials."""
+    """One of the two codings: its `coding`, sorted by actor and behaviour, and its scored `trials`."""
 
     def __init__(self, coding: Coding, trials: list[Trial]) -> None:
         self.coded, self.trials = coding.coded, trials
@@ -33,13 +33,16 @@ class Side:
         self._blind = {behavior: intervals.merge([*always, *spans]) for behavior, spans in unseen.items()}
 
     def could_see(self, kind: _Kind, events: list[Event]) -> list[Event]:
-        """Those of the other side's events that began while this side could have seen them."""
+        """Return those of the other side's `events`, all of one `kind`, that began while this side could see them."""
         blind = self._blind.get(kind[1], self._blind[""]) if kind[0] == "child" else []
         latest = ((event, bisect_right(blind, event.start, key=lambda span: span[0])) for event in events)
         return [event for event, at in latest if not at or blind[at - 1][1] <= event.start]
 
     def covers(self, kind: _Kind, protocol: Protocol) -> bool:
-        """Whether having no event of this kind means that there was none. A lab's own codes are always compared."""
+        """Return whether having no event of this `kind` means that there was none.
+
+        A lab's own codes, which `protocol` does not know, are always compared.
+        """
         actor, behavior = kind
         if actor == "child" and behavior in protocol.behaviors:
             return behavior in self.coded or kind in self.events
@@ -49,7 +52,16 @@ class Side:
 
 
 def compare(a: Side, b: Side, protocol: Protocol, tolerance: float, prompts: bool, notes: list[str]) -> Agreement:
-    """The agreement of two codings. Without `prompts`, one has borrowed the other's, and they are not compared."""
+    """Return the agreement of two codings.
+
+    Args:
+        a: One coding.
+        b: The other.
+        protocol: The protocol that both follow.
+        tolerance: The seconds by which two onsets may differ and still match.
+        prompts: Whether prompts are compared. They are not if one side has borrowed the other's.
+        notes: What the user should know about how the two were read.
+    """
     pairs = list(matching.paired_trials(a.trials, b.trials))
     found = [*_lone_trials(a, b, pairs), *_trial_disagreements(pairs, tolerance)]
     by_kind, not_compared = [], 0

@@ -9,9 +9,10 @@ from scbu.records import Event, Trial
 
 
 def unmatched(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[list[Event], list[Event]]:
-    """The events of one actor and behaviour that have no partner with the same target and a near onset.
+    """Return the events of `a`, and of `b`, that have no partner with the same target and an onset within `tolerance`.
 
-    A machine seldom knows a smile's or a point's target, so those left over may pair with an event that has none.
+    All are of one actor and behaviour. A machine seldom knows a smile's or a point's target, so those left over may
+    pair with an event that has none.
     """
     by_target: defaultdict[str, tuple[list[Event], list[Event]]] = defaultdict(lambda: ([], []))
     for side, events in enumerate((a, b)):
@@ -25,7 +26,10 @@ def unmatched(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple
 
 
 def _sweep(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[list[Event], list[Event]]:
-    """On a line, pairing the earliest two that are near enough finds the most pairs."""
+    """Return each side's unpaired events.
+
+    On a line, pairing the earliest two that are near enough finds the most pairs.
+    """
     first, second = (sorted(events, key=attrgetter("start"), reverse=True) for events in (a, b))
     only_a, only_b = [], []
     while first and second:
@@ -40,7 +44,7 @@ def _sweep(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[li
 
 
 def paired_trials(a: Sequence[Trial], b: Sequence[Trial]) -> Iterator[tuple[Trial, Trial]]:
-    """Trials of one instruction that overlap, the longest overlaps first."""
+    """Yield pairs of a trial from `a` and one from `b` that overlap and have one instruction, longest overlap first."""
     overlaps = []
     for first in a:
         for second in b[bisect_right(b, first.start, key=attrgetter("end")) :]:

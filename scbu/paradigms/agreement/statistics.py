@@ -6,7 +6,7 @@ from statistics import fmean, stdev, variance
 
 
 def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
-    """Cohen's kappa, or None where chance alone would agree fully."""
+    """Return Cohen's kappa of two raters' `pairs` of labels, or None where chance alone would agree fully."""
     first, second = Counter(a for a, _ in pairs), Counter(b for _, b in pairs)
     whole, chance = len(pairs) ** 2, sum(first[label] * second[label] for label in first)
     observed = len(pairs) * sum(a == b for a, b in pairs)
@@ -14,7 +14,7 @@ def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
 
 
 def icc(pairs: Sequence[tuple[float, float]]) -> float | None:
-    """ICC(2,1), from the mean squares of a two-way table with two columns."""
+    """Return ICC(2,1) of two raters' `pairs` of values, from the mean squares of a two-way table."""
     if len(pairs) < 2:
         return None
     differences = [b - a for a, b in pairs]
@@ -25,7 +25,7 @@ def icc(pairs: Sequence[tuple[float, float]]) -> float | None:
 
 
 def limits(differences: Sequence[float]) -> tuple[float, float] | None:
-    """The range that holds 95% of the differences, if they are normal."""
+    """Return the range that holds 95% of `differences`, if they are normally distributed."""
     if len(differences) < 2:
         return None
     mean, spread = fmean(differences), 1.96 * stdev(differences)
