@@ -43,6 +43,7 @@ def modifiers(event: Event) -> dict[str, str]:
     plain = re.fullmatch(r"\w[\w -]*", event.target) and event.target.lower() not in NO_VALUE
     found = {"target": event.target if plain else NONE, "detail": event.detail if event.detail in DETAILS else NONE}
     for name in ("target", "detail", *VALENCES):
-        if (value := getattr(event, name)) not in ("", None, found.get(name)) or value == NONE:
+        value = getattr(event, name)
+        if value not in ("", None, found.get(name)) or value == NONE:
             found[f"{name}="] = f"{name}={quote(str(value), safe='')}"
     return found

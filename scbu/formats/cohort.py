@@ -53,19 +53,22 @@ def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) 
         raise InputError(f"{path}: a cohort is one table with {wanted}, and {found}")
     entries: dict[object, CohortRow] = {}
     labels: dict[str, Vote] = {}
-    with (table := tables[0]).reading():
+    table = tables[0]
+    with table.reading():
         columns = _columns(table.header) | ({} if ages else {"age": None})
         for cells in table.rows(*columns.values(), essential=2):
             raw = dict(zip(columns, cells, strict=True))
             entry = _entry(table.row, path.parent, raw, labelled=columns["label"] is not None)
-            if (earlier := entries.setdefault(visit_key(entry.path, entry.observation), entry)) is not entry:
+            earlier = entries.setdefault(visit_key(entry.path, entry.observation), entry)
+            if earlier is not entry:
                 raise ValueError(f"this visit is in row {earlier.row} too")
             if labels.setdefault(entry.child, entry.label) != entry.label:
                 raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
             if len(entries) > MAX_VISITS:
                 raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
     # In a spreadsheet, an empty cell often means the child above.
-    if (blank := [entry.row for entry in entries.values() if not entry.identified]) and len(blank) < len(entries):
+    blank = [entry.row for entry in entries.values() if not entry.identified]
+    if blank and len(blank) < len(entries):
         raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
@@ -131,7 +134,9 @@ def draw_examples(
 
 
 def _header(source: Source, needs_labels: bool) -> Header | None:
-    if (found := find_header(source, _HEADINGS["path"], *[_HEADINGS["label"]] * needs_labels)) or needs_labels:
+    if needs_labels:
+        return find_header(source, _HEADINGS["path"], _HEADINGS["label"])
+    if found := find_header(source, _HEADINGS["path"]):
         return found
     # A table of one column has no separator to be found by.
     lines = (line.strip().strip('"').lower() for line in source.text.splitlines())
@@ -149,9 +154,11 @@ def _entry(row: int, folder: Path, raw: dict[str, str], labelled: bool) -> Cohor
     cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
     if not cells["path"]:
         raise ValueError("'path' is empty")
-    if (label := _LABELS.get(cells["label"].lower() if labelled else "td")) is None:
+    label = _LABELS.get(cells["label"].lower() if labelled else "td")
+    if label is None:
         raise ValueError(f"the label is '{raw['label'][:40]}'; write ASD or TD")
-    if (split := cells["split"].lower()) not in ("", "train", "test"):
+    split = cells["split"].lower()
+    if split not in ("", "train", "test"):
         raise ValueError(f"the split is '{cells['split'][:40]}'; write train or test")
     visit, captions = (Path(from_cell(raw[key]).replace("\\", "/")) for key in ("path", "captions"))
     name = ", ".join(filter(None, [visit.as_posix(), cells["observation"]]))

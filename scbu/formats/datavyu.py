@@ -30,7 +30,8 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Document:
     """Make an event of each cell in `source`, with its column as the actor."""
     if _is_project(source):
-        source.check_count(len(lines := source.lines()), MAX_EVENTS, "lines")
+        lines = source.lines()
+        source.check_count(len(lines), MAX_EVENTS, "lines")
         return Document("a Datavyu project", list(_project_cells("".join(lines), source.name)))
     long = _long_header(source)
     header = long or _wide_header(source)

@@ -55,7 +55,8 @@ def united(parts: Sequence[Document]) -> Document:
 
 def collected(events: Iterable[Event]) -> list[Event]:
     """Return a file's `events` as a list, or raise a `ValueError` if there are more than the limit."""
-    if len(found := list(islice(events, MAX_EVENTS + 1))) > MAX_EVENTS:
+    found = list(islice(events, MAX_EVENTS + 1))
+    if len(found) > MAX_EVENTS:
         raise ValueError(f"more than the limit of {MAX_EVENTS:,} events")
     return found
 
@@ -88,7 +89,8 @@ def coded_event(start: float, end: float, actor: str, codes: Sequence[str], name
 def valence(text: str) -> float:
     """Read `text` as a valence from -1 to 1."""
     try:
-        if -1 <= (value := float(text.replace(",", "."))) <= 1:
+        value = float(text.replace(",", "."))
+        if -1 <= value <= 1:
             return value
     except ValueError:
         pass

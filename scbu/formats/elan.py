@@ -22,6 +22,8 @@ EXACT = "length"
 FORMAT = ("scbu.format", "1")
 
 _FIELD_NAME = re.compile(rf"(?:^|.*[ _@.:-])({'|'.join((*FIELDS, EXACT))})$|({'|'.join(FIELDS)})[@:].*", re.DOTALL)
+_DEEPEST_TIER = 100
+"""Parents that are followed from a tier, since a damaged file's may run in a circle."""
 
 
 @dataclass(slots=True)
@@ -96,7 +98,7 @@ class _Slots:
 
 def _depth(tier: ElementTree.Element, tiers: dict[str | None, ElementTree.Element]) -> int:
     depth = 0
-    while (parent := tiers.get(tier.get("PARENT_REF", ""))) is not None and depth < 100:
+    while (parent := tiers.get(tier.get("PARENT_REF", ""))) is not None and depth < _DEEPEST_TIER:
         tier, depth = parent, depth + 1
     return depth
 

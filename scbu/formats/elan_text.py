@@ -23,6 +23,8 @@ _TIMECODE = re.compile(r"\d\d:\d\d:\d\d[:;]\d\d")
 _SAMPLE = 200
 _FEWEST_MILLISECONDS = 300
 """The median length of annotations, below which whole numbers may as well be seconds or frames."""
+_SAME_TIME = 0.0015
+"""Seconds by which one time may differ between two formats, since each is rounded to the millisecond."""
 
 
 class _Annotation(NamedTuple):
@@ -180,7 +182,7 @@ def _places(rows: list[list[str]], begin: int) -> tuple[int, int]:
 def _same_time(cell: str, time: float) -> bool:
     if _TIMECODE.fullmatch(cell):
         return True
-    return is_time(cell) and any(abs(parse_time(cell) / scale - time) < 0.0015 for scale in (1, 1000))
+    return is_time(cell) and any(abs(parse_time(cell) / scale - time) < _SAME_TIME for scale in (1, 1000))
 
 
 def _in_seconds(annotations: list[_Annotation]) -> list[_Annotation]:

@@ -108,9 +108,9 @@ def _tier_lines(tiers: _Tiers) -> Iterator[str]:
     taken: set[str] = set()
     for ((actor, behavior), lane), tier in tiers.items():
         base = f"{actor} {behavior}".strip() or "codes"
-        taken.add(
-            name := next(name for n in count(lane + 1) if (name := f"{base} #{n}" if n > 1 else base) not in taken)
-        )
+        names = (f"{base} #{number}" if number > 1 else base for number in count(lane + 1))
+        name = next(name for name in names if name not in taken)
+        taken.add(name)
         kind = BEHAVIOR_TIER if behavior else ACTOR_TIER
         yield from (_tag("TIER", ">", TIER_ID=name, LINGUISTIC_TYPE_REF=kind, PARTICIPANT=actor), *tier.annotations)
         yield "</TIER>"

@@ -22,6 +22,14 @@ _FAR = 0.75
 """Face widths from the child's usual place past which a face that is found anew may be an adult's, as on a lap."""
 _STILL_DEGREES, _STILL_SECONDS = 3, 120
 """No toddler's head stays within so few degrees for so long, and a tracker's jitter on a picture does."""
+_LONGEST_STEP = 0.5
+"""Seconds between rows, beyond which a look could fall between two of them."""
+_LOST_STEPS = 1.5
+"""Usual steps between two rows, beyond which the tracker had lost the face."""
+_LEAST_KEPT, _LEAST_KEPT_WITH_SWAPS = 1 / 2, 2 / 3
+"""The share of rows that must be at one place for that to be the child's. It is higher if a second face is proven."""
+_RARELY = 10
+"""If the first face that was found is far from that place in over one row of this many, it may be the child."""
 
 
 def read_columns(source: Source, header: Header, numbers: list[str], texts: tuple[str, ...] = ()) -> pl.DataFrame:
@@ -70,7 +78,8 @@ def read_columns(source: Source, header: Header, numbers: list[str], texts: tupl
     for name in numbers:
         text = table[name].str.to_lowercase().replace({"true": "1", "false": "0"}).str.replace(",", ".", literal=True)
         values = text.cast(pl.Float64, strict=False)
-        if (bad := table.filter(~text.is_in(NO_VALUE) & ~values.is_finite().fill_null(False))).height:
+        bad = table.filter(~text.is_in(NO_VALUE) & ~values.is_finite().fill_null(False))
+        if bad.height:
             raise InputError(f"{source.name}, row {bad['row'][0]}: '{bad[name][0][:40]}' is not a number")
         table = table.with_columns(values.fill_nan(None))
     if table.is_empty():
@@ -99,7 +108,8 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
         face: The number of the child's face, which is needed if there are several.
         program: The program that measured it.
     """
-    if (bad := rows.filter(~pl.col("time").is_between(0, MAX_SECONDS).fill_null(False))).height:
+    bad = rows.filter(~pl.col("time").is_between(0, MAX_SECONDS).fill_null(False))
+    if bad.height:
         raise InputError(f"{name}, row {bad['row'][0]}: the time is missing, or not seconds within 24 hours")
     measures = [column for column in rows.columns if column not in ("row", "time", "person", "seen", "across", "down")]
     rows = rows.sort("time", maintain_order=True)
@@ -107,14 +117,15 @@ def childs_log(rows: pl.DataFrame, name: str, face: int | None, program: str) ->
     step = times.select(pl.col("time").diff().median()).item() or 0
     if times.height == 1 < rows.height:
         raise InputError(f"{name}: every row has the same time, as from separate pictures; a log needs a video's times")
-    if step > 0.5 + 1e-6:
+    if step > _LONGEST_STEP + 1e-6:
         raise InputError(
             f"{name}, row {rows['row'][1]}: the rows are {step:g} s apart, and a look needs two a second. "
             "Times are in seconds, not milliseconds"
         )
     person = _choose(rows.filter("seen"), step, face, name)
     own = rows.filter("seen", pl.col("person") == person).unique(pl.exclude("row"), keep="first", maintain_order=True)
-    if (twice := own.filter(~pl.col("time").is_first_distinct())).height:
+    twice = own.filter(~pl.col("time").is_first_distinct())
+    if twice.height:
         raise InputError(f"{name}, row {twice['row'][0]}: a second row for one face and time; keep one video in a file")
     kept = _in_their_seat(own, step, name)
     _check_moves(kept, step, name)
@@ -157,7 +168,7 @@ def _in_their_seat(own: pl.DataFrame, step: float, name: str) -> pl.DataFrame:
     A tracker that has lost the child takes up the next face that it finds, under the same number.
     """
     across, down = pl.col("across"), pl.col("down")
-    lost, jumped = pl.col("time").diff() > 1.5 * step, (across.diff() ** 2 + down.diff() ** 2).sqrt() > _JUMP
+    lost, jumped = pl.col("time").diff() > _LOST_STEPS * step, (across.diff() ** 2 + down.diff() ** 2).sqrt() > _JUMP
     runs = own.with_columns(run=(lost | jumped).fill_null(False).cum_sum(), jumped=(jumped & ~lost).fill_null(False))
     away = (across.median().over("run") - across.median()) ** 2 + (down.median().over("run") - down.median()) ** 2
     # A jump proves that there are two faces, and shows how near the other can be.
@@ -167,7 +178,8 @@ def _in_their_seat(own: pl.DataFrame, step: float, name: str) -> pl.DataFrame:
     first = runs.filter(run=0).select(across.median(), down.median()).row(0)
     by_first = ((across - first[0]) ** 2 + (down - first[1]) ** 2).sqrt()
     elsewhere = runs.filter(by_first < _JUMP / 2, away.sqrt() > _JUMP)
-    if kept.height < (2 / 3 if swaps else 1 / 2) * own.height or elsewhere.height > own.height / 10:
+    least_kept = _LEAST_KEPT_WITH_SWAPS if swaps else _LEAST_KEPT
+    if kept.height < least_kept * own.height or elsewhere.height > own.height / _RARELY:
         row = runs.filter(pl.col("run") > 0)["row"][0]
         raise InputError(
             f"{name}, row {row}: one face's number jumps between people, and it is not clear which is the child. "

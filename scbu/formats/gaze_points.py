@@ -51,7 +51,8 @@ def read_table(path: Path) -> pl.DataFrame | None:
     """
     found = [(source, header) for source in _sources(path) if (header := find_header(source, *_REQUIRED.values()))]
     # py-feat gives a head's position as X and Y, and a log saved as text gives the place on the floor.
-    if not (found := [pair for pair in found if pair[1].find("facescore", "yaw") is None]):
+    found = [pair for pair in found if pair[1].find("facescore", "yaw") is None]
+    if not found:
         return None
     check_size(path.stat().st_size, MAX_BYTES, path)
     if len(found) > 1:
@@ -63,7 +64,8 @@ def read_table(path: Path) -> pl.DataFrame | None:
     added = {f"column {at}": at for at, name in enumerate(header.columns) if decides_rows(name)}
     added = {key: at for key, at in added.items() if at not in columns.values()}
     columns |= added
-    with (table := Table(source, header)).reading():
+    table = Table(source, header)
+    with table.reading():
         cells = [(table.row, *row) for row in table.rows(*columns.values(), essential=3)]
     if not cells:
         raise InputError(f"{path}: there are no rows under the header")
@@ -139,6 +141,7 @@ def _per_second(header: Header, column: int | None) -> int:
 def _numbers(rows: pl.DataFrame, name: str, file: object) -> pl.Series:
     text = rows[name].str.to_lowercase().str.replace_many([",", "\u2212"], [".", "-"])
     values = (text.replace(_FLAGS) if name == "valid" else text).cast(pl.Float64, strict=False)
-    if (bad := rows.filter(~text.is_in(_LOST) & ~values.is_finite().fill_null(False))).height:
+    bad = rows.filter(~text.is_in(_LOST) & ~values.is_finite().fill_null(False))
+    if bad.height:
         raise InputError(f"{file}, row {bad['row'][0]}: {name} is '{bad[name][0][:40]}', which is not a number")
     return values.fill_nan(None)

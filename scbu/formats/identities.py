@@ -16,6 +16,8 @@ from scbu.util.errors import InputError
 _CODER = re.compile(r"(coder|rater|observer|annotator) ?(id|name|initials)?|coded by")
 _AGE = re.compile(r"(child )?age[ (]*(in )?(months?|mos?|m)\)?")
 _SENSE = re.compile(r"(hearing|vision)( status)?")
+_AGE_TOLERANCE = 1
+"""Months by which two ages may differ, since one may be in completed months."""
 
 
 def check_child(document: Document, child: Child) -> None:
@@ -52,8 +54,7 @@ def _conflict(column: Constant, child: Child) -> str | None:
             return f"the visit's child.id is '{child.id}'. {advice}, or name this child's file"
     elif _AGE.fullmatch(column.heading):
         age = re.match(r"\d+(\.\d+)?", column.value.replace(",", "."))
-        # One of the two may be in completed months.
-        if age and child.age_months is not None and abs(float(age[0]) - child.age_months) > 1:
+        if age and child.age_months is not None and abs(float(age[0]) - child.age_months) > _AGE_TOLERANCE:
             return f"the visit's age is {child.age_months:g} months. {advice}"
     elif match := _SENSE.fullmatch(column.heading):
         key, said = match[1], sense_of(column.value)

@@ -17,6 +17,10 @@ _FACE_WIDTH = 150
 """Millimetres, as OpenFace gives a head's position."""
 _POSE = ("pose rx", "pose ry", "pose tx", "pose ty", "pose tz")
 _UNITS = ("au12 r", "au12 c", "au04 r", "au15 r")
+_FROWN_INTENSITY = 1.5
+"""The intensity of AU04, the brow lowerer, from which pulled lip corners count less and less as a smile."""
+_STRONGEST = 5
+"""The top of OpenFace's scale for an action unit's intensity."""
 
 
 def read(source: Source, header: Header, visit: Visit) -> Log:
@@ -31,7 +35,7 @@ def read(source: Source, header: Header, visit: Visit) -> Log:
     rx, ry, tx, ty, tz = map(pl.col, _POSE)
     smiling, present, frowning, drooping = map(pl.col, _UNITS)
     # Crying pulls the lip corners too, but with the brows drawn down.
-    distress = (frowning.fill_null(0) - 1.5).clip(0, 1)
+    distress = (frowning.fill_null(0) - _FROWN_INTENSITY).clip(0, 1)
     measured = rows.select(
         "row",
         time="timestamp",
@@ -43,6 +47,6 @@ def read(source: Source, header: Header, visit: Visit) -> Log:
         yaw=(pl.arctan2(tx, tz).fill_null(0) - ry).degrees(),
         pitch=-(pl.arctan2(ty, tz).fill_null(0) + rx).degrees(),
         smile=pl.coalesce(smiling / (2 * SMILE_INTENSITY), present).clip(0, 1) * (1 - distress),
-        valence=((smiling * (1 - distress) - pl.max_horizontal(frowning, drooping)) / 5).clip(-1, 1),
+        valence=((smiling * (1 - distress) - pl.max_horizontal(frowning, drooping)) / _STRONGEST).clip(-1, 1),
     )
     return faces.childs_log(measured, source.name, visit.face, "OpenFace")

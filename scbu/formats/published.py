@@ -55,7 +55,8 @@ def read(source: Source) -> Document:
     entries: list[_Entry] = []
     for start, end, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         own, *damaged = _DAMAGED_STAMP.split(words.strip(), maxsplit=1)
-        entries.append(entry := _entry(start, end, own.strip(), entries[-1].start if entries else 0))
+        entry = _entry(start, end, own.strip(), entries[-1].start if entries else 0)
+        entries.append(entry)
         entries += [_untimed(line, entry.start) for line in damaged]
     if not entries or not (closing or _ends_whole(entries)):
         raise InputError(f"{source.name}: the script stops before a trial is complete; the file looks cut off")

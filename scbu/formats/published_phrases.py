@@ -42,6 +42,12 @@ _NOT_THE_CHILDS_ACT = re.compile(
 _CAPTION = re.compile(r"(based on|from) the child.{0,80}(eye contact|emotion)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"\u201d]))\s*(?=[A-Z])")
 _QUOTE = re.compile(r"[\"\u201c\u201d][^\"\u201c\u201d]{0,200}[\"\u201c\u201d]")
+_SHORTEST_CORRECTED, _LONGEST_CORRECTED = 4, 20
+"""Letters. One slip makes another word of a shorter one, and no known word is near a longer one."""
+_ALIKE = 0.82
+"""How alike a word must be to a known one, from 0 to 1, to be taken for a slip."""
+_LONGEST_SENTENCE = 1000
+"""Characters. A longer sentence is none of the authors', and is left unread."""
 
 
 @dataclass(frozen=True)
@@ -146,10 +152,10 @@ def _words_by_shortening() -> dict[str, set[str]]:
 @lru_cache(maxsize=4096)
 def _correct(word: str) -> str:
     """Return the known word that is one slip away. Two would make "correct" of "incorrect"."""
-    if word in _WORDS or not 4 <= len(word) <= 20:
+    if word in _WORDS or not _SHORTEST_CORRECTED <= len(word) <= _LONGEST_CORRECTED:
         return word
     near = {known for short in _shortened(word) for known in _words_by_shortening().get(short, ())}
-    return next(iter(difflib.get_close_matches(word, near, n=1, cutoff=0.82)), word)
+    return next(iter(difflib.get_close_matches(word, near, n=1, cutoff=_ALIKE)), word)
 
 
 def _tidy(sentence: str) -> str:
@@ -160,7 +166,7 @@ def _tidy(sentence: str) -> str:
 
 def _interpret_sentence(sentence: str) -> list[Meaning]:
     unread = [Meaning("unread", sentence)]
-    words = _tidy(sentence) if len(sentence) < 1000 else "?"
+    words = _tidy(sentence) if len(sentence) < _LONGEST_SENTENCE else "?"
     if not words or _ELABORATION.search(words):
         return []
     known = set(words.split()) <= _WORDS

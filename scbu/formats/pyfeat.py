@@ -22,6 +22,10 @@ _CLEAR_TURN = 0.15
 _CLEAR_ANGLE = 0.25
 """Radians by which the head must move under Roll before it matters which column holds the turn."""
 _USUAL_RATES = (10, 12, 15, 20, 24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60, 100, 120)
+_CLEAR_CORRELATION = 0.5
+"""How closely an angle must follow the nose's movement to be taken for its measure."""
+_MOST_DRIFT = 0.1
+"""Seconds by which the possible frame rates may differ on the last frame's time, for any of them to do."""
 
 
 def read(source: Source, header: Header, visit: Visit) -> Log:
@@ -68,7 +72,7 @@ def _frame_rate(rows: pl.DataFrame, name: str) -> float:
     if above and at_most and above <= at_most:
         usual = [rate for rate in _USUAL_RATES if above < rate <= at_most + 1e-9]
         fastest, slowest = (max(usual), min(usual)) if usual else (at_most, above)
-        if last / slowest - last / fastest < 0.1:
+        if last / slowest - last / fastest < _MOST_DRIFT:
             return float(fastest)
     raise InputError(
         f"{name}: has frame numbers and no usable time column. "
@@ -93,7 +97,7 @@ def _turn_is_under_roll(rows: pl.DataFrame, header: Header, name: str) -> bool:
         .fill_null(0)
         .row(0)
     )
-    if moved > _CLEAR_TURN and max(with_roll, with_yaw) > 0.5:
+    if moved > _CLEAR_TURN and max(with_roll, with_yaw) > _CLEAR_CORRELATION:
         return bool(with_roll > with_yaw)
     # Later releases always have columns for the eyes.
     if header.starting("gaze"):
@@ -110,7 +114,7 @@ def _pitch_sign(rows: pl.DataFrame, usual: int) -> int:
     _, nose_y, left_x, left_y, right_x, right_y = map(pl.col, _NOSE_AND_CHEEKS)
     raised = ((left_y + right_y) / 2 - nose_y) / (right_x - left_x)
     agreement = rows.select(pl.corr(raised, "pitch").fill_nan(0)).item() or 0
-    return int(np.sign(agreement)) if abs(agreement) > 0.5 else usual
+    return int(np.sign(agreement)) if abs(agreement) > _CLEAR_CORRELATION else usual
 
 
 def _numbered(rows: pl.DataFrame) -> pl.DataFrame:

@@ -58,7 +58,8 @@ class ReviewFolder:
     def save_result(self, assessment: Assessment) -> str:
         """Keep `assessment` beside all earlier ones, and return its hash."""
         content = assessment.model_dump_json(indent=2).encode()
-        write_private(self._result_file(name := hashlib.sha256(content).hexdigest()), content, durable=True)
+        name = hashlib.sha256(content).hexdigest()
+        write_private(self._result_file(name), content, durable=True)
         return name
 
     def _result_file(self, name: str) -> Path:

@@ -58,14 +58,17 @@ class Source:
             return next(iter(observations))
         wanted = (self.observation or "").casefold()
         matches = [name for name in observations if name == self.observation]
-        if wanted and len(matches := matches or [name for name in observations if name.casefold() == wanted]) == 1:
+        matches = matches or [name for name in observations if name.casefold() == wanted]
+        if wanted and len(matches) == 1:
             return matches[0]
         listed = ", ".join(f"'{name}'" for name in list(observations)[:_MOST_NAMED])
         missing = f"has no '{self.observation}', and " if wanted else ""
         parts = ". If they are parts of one coding, delete that column" if told_by else ""
+        more = " and more" if len(observations) > _MOST_NAMED else ""
+        going_by = f", going by {told_by}" if told_by else ""
         raise InputError(
             f"{self.name}: {missing}holds {len(observations)} observation(s) or sheet(s): {listed}"
-            f"{' and more' * (len(observations) > _MOST_NAMED)}{f', going by {told_by}' * bool(told_by)}. "
+            f"{more}{going_by}. "
             f"Name this visit's with --observation, or 'observation:' in visit.yaml{parts}"
         )
 

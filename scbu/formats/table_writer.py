@@ -19,7 +19,8 @@ _ALL_SIMULATED = re.compile(rf".*,scbu_format,simulated\n(.*,{FORMAT},true\n)*")
 
 def as_csv(rows: Sequence[_Row], simulated: bool) -> str:
     """Return `rows` as CSV in which text stays text. Each gives the format's version, and whether it is `simulated`."""
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
     writer.writerow([*rows[0], "scbu_format", "simulated"])
     for row in rows:
         cells = (as_cell(cell) if isinstance(cell, str) else cell for cell in row.values())

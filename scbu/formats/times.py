@@ -26,7 +26,8 @@ def parse_time(text: str) -> float:
 
     Times are kept to the millisecond, as ELAN and BORIS keep them, so that every format gives the same trials.
     """
-    if (number := text.replace(",", ".")).replace(".", "", 1).isdecimal():
+    number = text.replace(",", ".")
+    if number.replace(".", "", 1).isdecimal():
         return round(float(number), 3)
     if not text:
         raise ValueError("a time is missing")
@@ -70,7 +71,8 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
     if any(event.start % 1 or event.end % 1 for event in events):
         return None
     spans = [event.span for event in events if kind_of(event.behavior.lower()) not in ("unseen", "coverage")]
-    if not (lengths := sorted(end - start for start, end in spans if end > start)):
+    lengths = sorted(end - start for start, end in spans if end > start)
+    if not lengths:
         return None
     usual = lengths[len(lengths) // 2]
     whole_minutes = len(spans) > 2 and all(start % 60 == end % 60 == 0 for start, end in spans)

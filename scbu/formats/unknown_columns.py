@@ -43,6 +43,8 @@ _LONGEST_MARK = 80
 _FEW = 5
 _MANY = 8
 """Fewer values than this may rise with time just because one child followed another."""
+_SAME_TIMES = 0.99
+"""The correlation above which a column restates a time. It is under 1 to allow for rounding."""
 
 
 class Cell(NamedTuple):
@@ -217,7 +219,7 @@ def _follows_times(cells: Sequence[Cell]) -> bool:
         return False
     lengths = [round(end - start, 3) for start, end in zip(starts, ends, strict=True)]
     return any(
-        len(set(values)) >= min(len(set(times)), _MANY) > 1 and statistics.correlation(values, times) > 0.99
+        len(set(values)) >= min(len(set(times)), _MANY) > 1 and statistics.correlation(values, times) > _SAME_TIMES
         for times in (starts, ends, lengths)
     )
 

@@ -33,16 +33,19 @@ def changed(file: Path | None, changes: Mapping[tuple[str | int, ...], object]) 
         raise InputError(f"{file}: it cannot be changed from here; edit it as text") from error
     for path, value in changes.items():
         if isinstance(value, list):
-            (value := CommentedSeq(value)).fa.set_flow_style()
+            value = CommentedSeq(value)
+            value.fa.set_flow_style()
         _set(content, path, value)
-    yaml.dump(content, text := io.StringIO())
+    text = io.StringIO()
+    yaml.dump(content, text)
     return text.getvalue()
 
 
 def _set(node: Any, path: tuple[str | int, ...], value: object) -> None:
     key, *rest = path
     if isinstance(node, list):
-        node += [{}] * (key == len(node))
+        if key == len(node):
+            node.append({})
     else:
         key = next((own for own in node if tidy_keys({str(own): 0}) == tidy_keys({str(key): 0})), key)
         node.setdefault(key, None)

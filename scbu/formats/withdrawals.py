@@ -16,6 +16,8 @@ _BRIEF = ("look", "point", "smile")
 """Crying and chasing may well last a whole trial."""
 _MOST_OF_A_TRIAL = 0.8
 """The share of its trial from which an empty annotation is taken to fill it."""
+_LONGEST_VERDICT = 60
+"""Characters. A longer note is a description, and no verdict on its row."""
 
 
 def check(events: Sequence[Event], meanings: Meanings) -> None:
@@ -39,7 +41,7 @@ def _can_be_denied(event: Event) -> bool:
 
 def _check_notes(events: Sequence[Event], meanings: Meanings) -> None:
     notes = {event.note for event in events}
-    suspect = {note for note in notes if len(note) < 60 and negations.may_rule_out(note)}
+    suspect = {note for note in notes if len(note) < _LONGEST_VERDICT and negations.may_rule_out(note)}
     for event in meanings.events([event for event in events if event.note in suspect]):
         if negations.withdraws(event.note):
             is_ruled_out = _can_be_denied(event) or event.behavior == "trial"

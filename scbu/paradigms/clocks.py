@@ -18,6 +18,8 @@ _FEW, _SEVERAL = 3, 6
 """Fewer events than these fall outside the trials by chance too easily."""
 _PLAY = ("toy", "other")
 _AT_REST = ("toy", "doctor")
+_FAR_PAST_TRIALS, _LATEST_FIRST_EVENT = 20, 1000
+"""A first event past so many times the trials' end, and past so many seconds, is too late for a mere offset."""
 
 
 class _Sighting(NamedTuple):
@@ -50,7 +52,7 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     done = [event for event in events if protocol.is_act(event)]
     if not (done and windows):
         return None
-    if done[0].start > max(20 * windows[-1].end, 1000):
+    if done[0].start > max(_FAR_PAST_TRIALS * windows[-1].end, _LATEST_FIRST_EVENT):
         raise InputError(
             f"the child's first event is at {done[0].start:g} s, and the trials end at {windows[-1].end:g} s; "
             "its times look like milliseconds"

@@ -92,7 +92,8 @@ def _hint(key: str, uses: int) -> str:
     """Return the comment beside an empty entry. A guess stays in a comment, since a wrong one would be scored."""
     guess = _guess(key.rpartition(" / ")[2])
     free = ", free text" if key.endswith(f" / {ANY}") else ""
-    return f"{uses} event{'s' * (uses > 1)}{free}" + (f"; perhaps: {guess}" if guess else "")
+    events = "events" if uses > 1 else "event"
+    return f"{uses} {events}{free}" + (f"; perhaps: {guess}" if guess else "")
 
 
 def _guess(code: str) -> str:

@@ -13,6 +13,8 @@ from scbu.util import intervals
 _MOST_NAMED = 12
 _MOST_SILENT = 4
 """Trials at the end of a visit, or a quarter of a longer one, in which a child may do nothing that is coded."""
+_LONGEST_QUOTED = 80
+"""Characters of an unknown code that a note quotes, since it may be free text."""
 
 
 def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
@@ -53,7 +55,7 @@ def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protoco
     seen = evident(events, protocol)
     if not seen:
         return {}
-    (_, stops), *_ = next(iter(seen.values()))
+    stops = max(end for spans in seen.values() for _, end in spans)
     starts = [event.start for event in events if event.behavior == "trial"]
     silent = sum(start >= stops for start in starts)
     if "look" in seen and silent > max(_MOST_SILENT, len(starts) / 4):
@@ -108,7 +110,8 @@ def unplaced_note(events: Sequence[Event], protocol: Protocol) -> Note | None:
     kinds = Counter((e.actor, e.behavior, e.target, e.detail) for e in events if e.behavior != "unread")
     for kind, uses in kinds.items():
         if code := unplaced(Codes(*kind), protocol):
-            unknown[" ".join((code if len(code) < 80 else f"{code[:80]}...'").split())] += uses
+            quoted = code if len(code) < _LONGEST_QUOTED else f"{code[:_LONGEST_QUOTED]}...'"
+            unknown[" ".join(quoted.split())] += uses
     if not unknown:
         return None
     more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""

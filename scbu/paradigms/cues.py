@@ -54,7 +54,8 @@ def propose(utterances: Sequence[Event], name: str, protocol: Protocol) -> list[
             series.append([cue])
     events, given, free_from = [], list[str](), 0.0
     for own, later in zip(series, [*series[1:], None], strict=False):
-        given.append(label := _label(own, given, protocol))
+        label = _label(own, given, protocol)
+        given.append(label)
         wait = max(_WAIT, protocol.window_of(protocol.instructions[label]) or 0)
         start, end = max(own[0].said.start - _LEAD_IN, free_from), own[-1].said.start + wait
         if later:
@@ -108,7 +109,8 @@ def _label(series: list[_Cue], given: list[str], protocol: Protocol) -> str:
 
 
 def _cue(said: Event, name: list[str], protocol: Protocol) -> _Cue | None:
-    if not (words := _words(said.note)) or len(words) > _MOST_WORDS:
+    words = _words(said.note)
+    if not words or len(words) > _MOST_WORDS:
         return None
     marked = _marked(words, name)
     name_only = NAME in marked and {*marked} <= {NAME, "hey"}

@@ -40,7 +40,8 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
     watched = [part for span in watched for part in intervals.within(coding.watched("look"), span)]
     looks = [event for event in coding.events if (event.actor, event.behavior) == ("child", "look")]
     dwells = list(_dwells(looks, watched, protocol))
-    if not (marked := round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target), 3)):
+    marked = round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target), 3)
+    if not marked:
         return None
     pairs = Counter(
         (min(one.target, other.target), max(one.target, other.target))

@@ -90,7 +90,8 @@ def _without_returns_to_rest(found: list[_Found], directions: Mapping[str, float
     away = min((span[0] for span, target, _ in found if target == stimulus), default=None)
     if away is None or stimulus in ADULTS:
         return found
-    if not (earlier := [look for look in found if look[0][0] < away]):
+    earlier = [look for look in found if look[0][0] < away]
+    if not earlier:
         return found
     # The longest pose before the turn is the resting one; a head on its way up from the toy is level only briefly.
     _, rest, _ = max(earlier, key=lambda look: look[0][1] - look[0][0])

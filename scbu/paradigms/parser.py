@@ -26,6 +26,8 @@ _BLINK = 0.5
 
 _Found = tuple[list[Event], list[intervals.Span]]
 """One behaviour's events, and when it could be measured."""
+_AROUND_PROMPT = 0.5
+"""Seconds either side of a marked prompt in which speech is taken for that prompt, since marks are rough."""
 
 
 def parse_log(log: Log, windows: Sequence[Event], visit: Visit, protocol: Protocol, human: Coding) -> Coding:
@@ -81,7 +83,11 @@ class _Parser:
         self.whole = (0.0, max([self.recorded, *self.child.ends[-1:].tolist(), *(window.end for window in windows)]))
         self.doors = [window for window in windows if protocol.instructions[window.target].target == "door"]
         self.notes = list(log.notes)
-        prompts = [(event.start - 0.5, event.end + 0.5) for event in human.events if event.behavior == "prompt"]
+        prompts = [
+            (event.start - _AROUND_PROMPT, event.end + _AROUND_PROMPT)
+            for event in human.events
+            if event.behavior == "prompt"
+        ]
 
         def is_an_adults(said: Event) -> bool:
             """Return whether `said` is a prompt, which is an adult's whoever's mouth moved with it."""
@@ -155,7 +161,9 @@ class _Parser:
         spans, blind = [], []
         for window in self.doors:
             goal = self._directions(window)["door"]
-            if goal is None and (goal := movement.exit_of(self.others["parent"], window.span)) is None:
+            if goal is None:
+                goal = movement.exit_of(self.others["parent"], window.span)
+            if goal is None:
                 blind.append(window.span)
             else:
                 spans += movement.chases(self.child, window.span, goal)

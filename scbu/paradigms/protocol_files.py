@@ -12,6 +12,8 @@ from scbu.util.files import checked, load_yaml, typed_path
 _SHIPPED = Path(__file__).parent / "protocols"
 _DEEPEST = 8
 _TABLES = ("behaviors", "targets", "paradigms", "instructions")
+_MERGED_DEPTH = 3
+"""Levels of mappings that are merged key by key: a table, one of its entries, and that entry's room."""
 
 
 def load_protocol(name: Path | None = None) -> Protocol:
@@ -34,7 +36,8 @@ def protocol_files(name: Path | None) -> list[Path]:
     """Return the user's protocol file `name`, and those of theirs that it extends."""
     files: list[Path] = []
     while name and not is_shipped(name) and len(files) <= _DEEPEST:
-        files.append(file := typed_path(files[-1].parent, name) if files else name)
+        file = typed_path(files[-1].parent, name) if files else name
+        files.append(file)
         loaded = load_yaml(file) if file.is_file() else None
         base = _merged({}, loaded, file).get("extends") if isinstance(loaded, dict) else None
         name = Path(str(base)) if base else None
@@ -77,7 +80,8 @@ def _content(file: Path, depth: int) -> dict[str, Any]:
     _check_removals(inherited, own, file)
     content = _merged(inherited, own, file)
     for key in _TABLES:
-        if isinstance(table := content.get(key), dict):
+        table = content.get(key)
+        if isinstance(table, dict):
             content[key] = {code: entry for code, entry in table.items() if entry is not None}
     return _narrowed(content, only, file)
 
@@ -99,7 +103,7 @@ def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: in
     if len(lowered) < len(changes):
         raise InputError(f"{file}: a key is given twice")
     for key, value in lowered.items():
-        if isinstance(value, dict) and depth < 3:
+        if isinstance(value, dict) and depth < _MERGED_DEPTH:
             value = _merged(merged[key] if isinstance(merged.get(key), dict) else {}, value, file, depth + 1)
         merged[key] = value
     return merged

@@ -23,6 +23,8 @@ DROPOUT = 0.13
 """A break of up to one 8 Hz sample does not end a behaviour."""
 _LONGEST_STEP = 0.5
 """The most seconds for which one sample may stand."""
+_UNEVEN_STEP = 1.5
+"""Usual steps between two samples, beyond which a frame is missing and not merely late."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Track:
         usual = min(float(np.median(steps)), _LONGEST_STEP) if len(times) > 2 else 1 / RATE
         values = {name: rows[name].cast(pl.Float64).to_numpy() for name in multi_view.COLUMNS}
         # Phones change their frame rate, and no step within the paper's own is a gap.
-        return cls(times, times + np.where(steps <= max(1.5 * usual, 1 / RATE + 1e-6), steps, usual), values)
+        return cls(times, times + np.where(steps <= max(_UNEVEN_STEP * usual, 1 / RATE + 1e-6), steps, usual), values)
 
     def between(self, start: float, end: float) -> "Track":
         """Return the samples that stand for any of the time from `start` to `end`."""

@@ -43,7 +43,7 @@ def agree(
     if visits[0].protocol != visits[1].protocol:
         raise InputError(f"{a} and {b} follow different protocols")
     humans = [loaded.human_coding() for loaded in visits]
-    staged = [_staged(own, other) for own, other in (humans, humans[::-1])]
+    staged = [_staged(humans[0], humans[1]), _staged(humans[1], humans[0])]
     codings = [Machine(loaded).complete(human) for loaded, human in zip(visits, staged, strict=True)]
     notes = [
         f"{side}: {note}"

@@ -98,9 +98,10 @@ class Machine:
             with naming(self.loaded.events_file):
                 windows = trial_windows(staging, self.loaded.protocol)
             doors = {label for label, step in self.loaded.protocol.instructions.items() if step.target == "door"}
-            near = [
-                (w.start - _BEFORE, w.end + _AFTER_THE_DOOR * (w.target in doors)) for w in windows if not visit.dense
-            ]
+            near = []
+            for window in [] if visit.dense else windows:
+                after = _AFTER_THE_DOOR if window.target in doors else 0.0
+                near.append((window.start - _BEFORE, window.end + after))
             clock = (-MAX_SECONDS, MAX_SECONDS)
             spans = intervals.merge([(0, 0), *near], _WORTH_SKIPPING) if near else [clock]
             room = visit.room_over(self.loaded.protocol.room)
@@ -151,11 +152,13 @@ class Machine:
         cameras, notes = cameras_of(log, self.loaded.visit), []
         if model:
             # A model answers for any picture, even of an empty room, so it is heard only while both faces are seen.
-            seen = mutual_gaze.faces_seen(log, cameras, adult := model.card.adult)
+            adult = model.card.adult
+            seen = mutual_gaze.faces_seen(log, cameras, adult)
             found: dict[str, list[intervals.Span]] = {adult: intervals.shared(model.episodes(seen), seen)}
             seconds = intervals.length(seen)
+            synthetic = " (synthetic)" if model.card.synthetic else ""
             text = (
-                f"Eye contact with the {adult} is a trained model's estimate{' (synthetic)' * model.card.synthetic}, "
+                f"Eye contact with the {adult} is a trained model's estimate{synthetic}, "
                 f"for the {seconds:.0f} s in which both faces were seen. It is not observed at other times."
             )
             notes.append(Note("eye_contact_estimated", text))

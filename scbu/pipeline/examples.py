@@ -24,11 +24,13 @@ def copy_examples(folder: AnyPath = "examples") -> list[Path]:
     Raises:
         InputError: If nothing can be written in `folder`.
     """
-    shipped = installed if (installed := _ROOT / "scbu_examples").is_dir() else _ROOT / "examples"
+    installed = _ROOT / "scbu_examples"
+    shipped = installed if installed.is_dir() else _ROOT / "examples"
     check_output([Path(folder, _VISITS[0])], [])
     copied = []
     for name in _VISITS:
-        if os.path.lexists(target := Path(folder, name)):
+        target = Path(folder, name)
+        if os.path.lexists(target):
             progress.log.warning("%s is there already, and is left as it is.", target)
             continue
         with scratch(Path(folder)) as temporary:

@@ -28,10 +28,12 @@ def read_events(loaded: LoadedVisit, log: "Log | None") -> Coding:
 
 def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> Coding:
     """Write the events of `loaded`, or `coding` in their place, to `target` in the format of its suffix."""
-    if (suffix := target.suffix.lower()) not in (*_DELIMITERS, ".eaf", ".boris"):
+    suffix = target.suffix.lower()
+    if suffix not in (*_DELIMITERS, ".eaf", ".boris"):
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     loaded.check_output(target)
-    coding, notes = _coding(machine := Machine(loaded), coding), list[Note]()
+    machine = Machine(loaded)
+    coding, notes = _coding(machine, coding), list[Note]()
     recordings = machine.cameras.recordings if loaded.visit.videos and suffix not in _DELIMITERS else []
     if suffix == ".eaf":
         from scbu.formats import elan_writer
@@ -65,7 +67,8 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
         InputError: If an input cannot be read, none holds coded events, or `out` is one of their own files.
     """
     visits = [LoadedVisit.open(path, settings) for path in paths]
-    if not (documents := [document for loaded in visits for document in loaded.documents]):
+    documents = [document for loaded in visits for document in loaded.documents]
+    if not documents:
         raise InputError(f"{', '.join(map(str, paths))}: holds no coded events")
     events = (event for document in documents for event in document.events)
     references = {tier for document in documents for tier in document.references}
@@ -81,7 +84,8 @@ def _coding(machine: Machine, given: Coding | None = None) -> Coding:
     loaded = machine.loaded
     coding = given or loaded.corrected(machine.complete(loaded.human_coding()))
     coding = coverage.self_describing(coding, loaded.protocol, mapped=loaded.visit.codes is not None)
-    if loaded.translator.rewords and (mark := Event(0.0, 0.0, "room", TRANSLATED)) not in coding.events:
+    mark = Event(0.0, 0.0, "room", TRANSLATED)
+    if loaded.translator.rewords and mark not in coding.events:
         coding = coding.model_copy(update={"events": [mark, *coding.events]})
     unknown = coverage.unplaced_note(coding.events, loaded.protocol)
     return coding.model_copy(update={"notes": [*coding.notes, unknown]}) if unknown else coding

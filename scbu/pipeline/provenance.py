@@ -110,7 +110,8 @@ def _hash(file: Path, sampled: bool) -> str:
     """Hash a file, or if `sampled` its size, start, middle and end, since reading a whole video can take a minute."""
     if not file.is_file():
         return "missing"
-    if not sampled or (size := file.stat().st_size) <= 3 * _SAMPLE:
+    size = file.stat().st_size
+    if not sampled or size <= 3 * _SAMPLE:
         return file_digest(file)
     found = hashlib.sha256(str(size).encode())
     with file.open("rb") as content:

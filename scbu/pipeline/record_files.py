@@ -75,7 +75,8 @@ def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
         from scbu.formats import log_parquet
 
         return log_parquet.read(source)
-    check_size(len(data := read_bytes(source, _MAX_BYTES + 1)), _MAX_BYTES, source)
+    data = read_bytes(source, _MAX_BYTES + 1)
+    check_size(len(data), _MAX_BYTES, source)
     try:
         content: Any = json.loads(data)
         if not isinstance(content, dict) or content.pop("format", None) not in (1, _FORMAT):
@@ -91,7 +92,8 @@ def as_if_saved(log: "Log") -> "Log":
     from scbu.formats import log_parquet
 
     with scratch(cache_folder("perception")) as folder:
-        write_private(file := Path(folder, "log"), log_parquet.write(log))
+        file = Path(folder, "log")
+        write_private(file, log_parquet.write(log))
         try:
             return replace(log_parquet.read(file), program=log.program)
         except InputError as error:

@@ -75,7 +75,8 @@ def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script
             loaded = replace(loaded, protocol=anonymous(loaded.protocol, name))
     coding = loaded.corrected(_marked(coding or uncorrected_coding(loaded)))
     coding = coding.model_copy(update={"events": joined(coding.events, loaded.protocol)})
-    if not (trials := loaded.trials(coding)):
+    trials = loaded.trials(coding)
+    if not trials:
         raise InputError(f"{loaded.path}: no trial could be placed. Mark the trials in `scbu review`")
     notes = [*coding.notes, *coverage.notes(visit, coding, trials, loaded.protocol)]
     if trials[0].doubt_code == OTHER_CLOCK.code:

@@ -47,7 +47,8 @@ class CohortRow(Record):
     @field_validator("groups")
     @classmethod
     def _known_format(cls, columns: dict[str, str]) -> dict[str, str]:
-        if (version := columns.pop("scbu format", "")) not in ("", str(FORMAT)):
+        version = columns.pop("scbu format", "")
+        if version not in ("", str(FORMAT)):
             raise InputError(f"the cohort's scbu_format is {version[:40]}; this release reads format {FORMAT} only")
         return columns
 

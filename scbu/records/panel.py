@@ -136,7 +136,8 @@ class Panel(Typed):
         if not isinstance(given, dict):
             return given
         given = tidy_keys(given)
-        if not isinstance(defaults := given.pop("defaults", {}), dict):
+        defaults = given.pop("defaults", {})
+        if not isinstance(defaults, dict):
             raise ValueError("defaults: expected 'key: value' lines")
 
         def filled(member: object) -> object:

@@ -30,9 +30,9 @@ def test_each_sample_gives_its_facts_and_survives_each_writer(data, name, states
     found = events(data, name)
     assert (sum(e.end > e.start for e in found), sum(e.end == e.start for e in found)) == (states, points)
     assert next(event.span for event in found if event.actor == actor) == first
-    for written in ("out.csv", "out.eaf", "out.boris"):
-        scbu.export_events(data / "coding" / name, written)
-        assert set(scbu.read_events(written).events) == set(found)
+    for exported in ("out.csv", "out.eaf", "out.boris"):
+        scbu.export_events(data / "coding" / name, exported)
+        assert set(scbu.read_events(exported).events) == set(found)
 
 
 @pytest.mark.parametrize(("name", "tiers"), [("poio_example.eaf", 11), ("childproject_solis.eaf", 14)])

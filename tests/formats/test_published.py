@@ -72,9 +72,9 @@ def test_prompt_with_every_change_of_expression_described_is_under_a_sixth_of_th
 
 
 def test_captions_are_kept_and_reach_no_model(data):
-    written = scbu.script(data / "published" / "asd-26mo-with-emotion.txt")
-    assert len(written.emotion) == written.text.count("expression changed") > 70
-    assert any("dog" in segment.caption for segment in written.emotion) and "dog" not in written.text
+    scored = scbu.script(data / "published" / "asd-26mo-with-emotion.txt")
+    assert len(scored.emotion) == scored.text.count("expression changed") > 70
+    assert any("dog" in segment.caption for segment in scored.emotion) and "dog" not in scored.text
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -121,10 +121,10 @@ GREETING = """00:10-00:30: The doctor conduct the Social Smile paradigm during t
     ],
 )
 def test_an_unknown_sentence_is_kept_reported_and_not_guessed(sentence):
-    written = script_of(GREETING.format(sentence))
-    assert written.trials[0].outcome == "not_observed"
-    assert f"Not understood, at 0:12.0: {sentence}" in written.notes
-    assert sentence in run("events", "script.txt").stdout and sentence not in written.text
+    scored = script_of(GREETING.format(sentence))
+    assert scored.trials[0].outcome == "not_observed"
+    assert f"Not understood, at 0:12.0: {sentence}" in scored.notes
+    assert sentence in run("events", "script.txt").stdout and sentence not in scored.text
 
 
 @pytest.mark.parametrize(
@@ -141,9 +141,9 @@ def test_denied_parts_of_a_sentence_are_not_events(sentence, acts):
 
 
 def test_a_line_with_impossible_times_is_kept_and_reported(asd):
-    written = script_of(asd.read_text().replace("11:05.125-11:06.125", "11:05.125-11:04.125"))
-    assert any("11:05.125-11:04.125: The child precisely points" in note for note in written.notes)
-    assert (len(written.trials), written.trials[7].outcome, written.trials[7].act) == (16, "responded", None)
+    scored = script_of(asd.read_text().replace("11:05.125-11:06.125", "11:05.125-11:04.125"))
+    assert any("11:05.125-11:04.125: The child precisely points" in note for note in scored.notes)
+    assert (len(scored.trials), scored.trials[7].outcome, scored.trials[7].act) == (16, "responded", None)
 
 
 def test_a_script_cut_anywhere_is_refused_or_gives_no_false_miss(asd):

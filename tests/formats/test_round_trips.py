@@ -38,21 +38,21 @@ codings = st.lists(events, min_size=1, max_size=10)
 
 
 @given(codings, st.sampled_from(",\t"))
-def test_a_table_reads_back_whole(written, delimiter):
-    assert events_csv.read(Source(events_csv.write(written, delimiter), "x")).events == written
+def test_a_table_reads_back_whole(original, delimiter):
+    assert events_csv.read(Source(events_csv.write(original, delimiter), "x")).events == original
 
 
 @given(codings)
-def test_elan_reads_back_whole(written):
-    assert Counter(elan.read(Source(elan_writer.write(written, load_protocol(), [])[0], "x")).events) == Counter(
-        written
+def test_elan_reads_back_whole(original):
+    assert Counter(elan.read(Source(elan_writer.write(original, load_protocol(), [])[0], "x")).events) == Counter(
+        original
     )
 
 
 @given(codings)
-def test_a_boris_project_reads_back_whole_and_so_does_its_export(written):
-    project = boris_writer.write(written, load_protocol(), [])
-    assert Counter(boris_project.read(Source(project, "x")).events) == Counter(written)
+def test_a_boris_project_reads_back_whole_and_so_does_its_export(original):
+    project = boris_writer.write(original, load_protocol(), [])
+    assert Counter(boris_project.read(Source(project, "x")).events) == Counter(original)
 
     project = json.loads(project)
     points = {entry["code"] for entry in project["behaviors_conf"].values() if entry["type"] == "Point event"}
@@ -65,15 +65,15 @@ def test_a_boris_project_reads_back_whole_and_so_does_its_export(written):
         seen[subject, code, modifiers] += 1
         status = "POINT" if code in points else "START" if seen[subject, code, modifiers] % 2 else "STOP"
         rows.append([time, subject, code, comment, status, *modifiers.split("|")])
-    assert Counter(boris.read(Source(labs.table("x", rows).read_text(), "x")).events) == Counter(written)
+    assert Counter(boris.read(Source(labs.table("x", rows).read_text(), "x")).events) == Counter(original)
 
 
 @given(codings)
-def test_pympi_opens_our_elan_file_and_no_tier_overlaps_itself(written):
-    Path("x.eaf").write_text(elan_writer.write(written, load_protocol(), [])[0])
+def test_pympi_opens_our_elan_file_and_no_tier_overlaps_itself(original):
+    Path("x.eaf").write_text(elan_writer.write(original, load_protocol(), [])[0])
     eaf = pympi.Eaf("x.eaf")
     tiers = [sorted(eaf.get_annotation_data_for_tier(name)) for name, tier in eaf.tiers.items() if tier[0]]
-    assert sum(map(len, tiers)) == len(written)
+    assert sum(map(len, tiers)) == len(original)
     assert all(start < end for tier in tiers for start, end, _ in tier)
     assert all(earlier[1] <= later[0] for tier in tiers for earlier, later in pairwise(tier))
     assert list(eaf.timeslots.values()) == sorted(eaf.timeslots.values())
@@ -114,12 +114,12 @@ def test_a_correction_in_elan_counts():
 
 
 def test_videos_are_linked_in_step_with_the_visits_clock():
-    written, videos = [Event(5, 6, "child", "smile")], [Video(path="a.mp4", offset=-2), Video(path="b.mp4", offset=1)]
-    text, notes = elan_writer.write(written, load_protocol(), videos)
+    original, videos = [Event(5, 6, "child", "smile")], [Video(path="a.mp4", offset=-2), Video(path="b.mp4", offset=1)]
+    text, notes = elan_writer.write(original, load_protocol(), videos)
     assert 'a.mp4" MIME_TYPE="video/mp4" TIME_ORIGIN="2000"' in text and "b.mp4 is not linked" in notes[0]
-    assert elan.read(Source(text, "x")).events == written
+    assert elan.read(Source(text, "x")).events == original
     recordings = [Recording(video=video, seconds=9, fps=25, has_sound=False) for video in videos]
-    observation = json.loads(boris_writer.write(written, load_protocol(), recordings))["observations"]["visit"]
+    observation = json.loads(boris_writer.write(original, load_protocol(), recordings))["observations"]["visit"]
     assert (observation["time offset"], observation["media_info"]["offset"]) == (-2, {"1": 0, "2": 3})
 
 

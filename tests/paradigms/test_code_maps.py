@@ -124,9 +124,9 @@ def test_any_code_can_be_mapped_through_its_draft(codes):
     "row", ["14,15,child,Orients,", "10.5,11,doctor,Calls,", "14,15,Kid,look,doctor", "14,15,child,look,toy,then mum"]
 )
 def test_a_code_that_cannot_be_placed_is_named_and_is_no_miss(row):
-    written = scbu.script(write_visit(["10,30,doctor,trial,P2", "12,13,doctor,prompt,", row], "coded: [look]"))
-    assert written.trials[0].outcome == "not_observed"
-    assert any(f"'{code}'" in written.notes[0] for code in row.split(",")[2:])
+    scored = scbu.script(write_visit(["10,30,doctor,trial,P2", "12,13,doctor,prompt,", row], "coded: [look]"))
+    assert scored.trials[0].outcome == "not_observed"
+    assert any(f"'{code}'" in scored.notes[0] for code in row.split(",")[2:])
 
 
 def test_a_result_that_hangs_on_unknown_codes_is_inconclusive():
@@ -150,8 +150,8 @@ def test_a_scheme_covers_only_what_it_has_codes_for():
         "actors: {Baby: child, Mum: parent}\ncodes: {gaze: look, grin: smile, Mum / talk: speak}"
     )
     trials = ["10,30,doctor,trial,P3", "40,50,doctor,trial,P7"]
-    written = scbu.script(write_visit([*trials, "1,2,Baby,gaze,toy"]), codes="map.yaml")
-    assert [trial.outcome for trial in written.trials] == ["no_response", "not_observed"]
+    scored = scbu.script(write_visit([*trials, "1,2,Baby,gaze,toy"]), codes="map.yaml")
+    assert [trial.outcome for trial in scored.trials] == ["no_response", "not_observed"]
     Path("map.yaml").write_text("codes: {gaze: look}\ncoded: [look, smile]")
     assert scbu.script(write_visit(trials), codes="map.yaml").trials[0].outcome == "not_observed"
 

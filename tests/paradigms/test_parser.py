@@ -58,10 +58,10 @@ def test_log_to_trial(instruction, changes, yaml, outcome, said, rate):
 def test_a_persons_rows_replace_the_machines_only_for_their_own_behaviour_and_trial():
     log = table([("yaw", 4, 6, 45), ("yaw", 14, 16, 45), ("smile", 14, 16, 1), ("yaw", 33, 35, 45)])
     others = ["2,8,doctor,trial,P2", "3,3,doctor,prompt,", "31,38,doctor,trial,P2", "32,32,doctor,prompt,"]
-    written = script("P2", log, rows=[*others, "20,21,child,look,toy"])
-    assert [trial.act for trial in written.trials] == [True, False, True]
-    assert [e.behavior for e in written.trials[1].other_events if e.behavior in ("look", "smile")] == ["smile", "look"]
-    assert "coded: [look]" in written.notes[written.note_codes.index("coded_in_part")]
+    scored = script("P2", log, rows=[*others, "20,21,child,look,toy"])
+    assert [trial.act for trial in scored.trials] == [True, False, True]
+    assert [e.behavior for e in scored.trials[1].other_events if e.behavior in ("look", "smile")] == ["smile", "look"]
+    assert "coded: [look]" in scored.notes[scored.note_codes.index("coded_in_part")]
 
 
 def test_a_persons_row_says_nothing_of_what_the_machine_could_not_see_elsewhere():
@@ -173,21 +173,21 @@ def test_dynamics_are_the_papers_algorithm(valence):
 
 
 def test_a_change_of_emotion_is_described_from_its_numbers():
-    written = script("P3", table([("valence", 14, 14.5, 0.6), ("valence", 25, 40, -0.4)]))
-    assert [(segment.trial, segment.description) for segment in written.emotion] == [
+    scored = script("P3", table([("valence", 14, 14.5, 0.6), ("valence", 25, 40, -0.4)]))
+    assert [(segment.trial, segment.description) for segment in scored.emotion] == [
         (1, "expression brightened: valence 0.00 to 0.60, then back to 0.00"),
         (1, "expression dimmed: valence 0.00 to -0.40"),
     ]
-    assert "0:13.5 expression brightened" in written.text
+    assert "0:13.5 expression brightened" in scored.text
 
 
 @pytest.mark.parametrize("rate", [8, 10, 15, 24, 25, 30000 / 1001, 50, 60, 120])
 def test_a_moving_face_gives_the_same_segments_and_measures_at_any_rate(rate):
     knots = {0: 0, 14.5: 0, 14.75: 0.7, 18: 0.7, 24: -0.3, 26: -0.3, 26.25: 0.4, 40: 0.4}
     log = table([("arousal", 20, 21, -0.2)], rate=rate)
-    written = script("P3", log.with_columns(valence=np.interp(log["time"], list(knots), list(knots.values()))))
-    assert [(segment.start, segment.end) for segment in written.emotion] == [(14.125, 15.25), (25.625, 26.75)]
-    assert written.measures.model_dump(exclude={"responses", "gaze"}) == {
+    scored = script("P3", log.with_columns(valence=np.interp(log["time"], list(knots), list(knots.values()))))
+    assert [(segment.start, segment.end) for segment in scored.emotion] == [(14.125, 15.25), (25.625, 26.75)]
+    assert scored.measures.model_dump(exclude={"responses", "gaze"}) == {
         "valence_min": -0.3,
         "valence_max": 0.7,
         "arousal_min": -0.2,

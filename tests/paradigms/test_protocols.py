@@ -61,11 +61,11 @@ def test_the_short_protocol_can_also_say_asd_and_a_part_of_it_says_nothing():
 def test_a_new_paradigm_with_a_new_behaviour_reaches_script_rubric_prompts_and_report():
     rows = (TYPICAL / "events.csv").read_text() + "1000,1010,doctor,trial,bye-1\n1002,1003,child,WAVE,"
     visit = under(WAVING, rows, "child: {name: Sam}")
-    written, result = scbu.script(visit), scbu.assess(visit, "rubric", out="out")
-    assert "waved back for 1 s, latency 2 s" in written.text and "Doctor waves to [child] on [date]" in written.text
+    scored, result = scbu.script(visit), scbu.assess(visit, "rubric", out="out")
+    assert "waved back for 1 s, latency 2 s" in scored.text and "Doctor waves to [child] on [date]" in scored.text
     assert (result.rubric.signs[-1].status, result.protocol) == ("shown", "With a goodbye")
     assert "probes A1 and A2 and A3. B" in run("script", visit, "--prompt").stdout
-    assert "waving (1 of 1)" in conversation.opening(written, Member(model="local:small"), False)[-1].content
+    assert "waving (1 of 1)" in conversation.opening(scored, Member(model="local:small"), False)[-1].content
     assert Path("out/report.html").read_text().count("Not assessed by this protocol") == 1
 
 
@@ -92,9 +92,9 @@ def test_a_protocol_extends_another_file_and_sets_the_room():
 
     Path("lab.yaml").write_text("extends: standard\nroom: {parent: -90, flower: 40}")
     Path("site.yaml").write_text("extends: lab.yaml\ntargets: {flower: the daisy}\ninstructions: {P8: null}")
-    written = script("P7", table([("yaw", 14, 16, 40)]), "protocol: ../site.yaml")
-    assert written.trials[0].responses[0].description == "looked at the daisy"
-    assert "P8" not in written.protocol.instructions and written.protocol.name.endswith("changed")
+    scored = script("P7", table([("yaw", 14, 16, 40)]), "protocol: ../site.yaml")
+    assert scored.trials[0].responses[0].description == "looked at the daisy"
+    assert "P8" not in scored.protocol.instructions and scored.protocol.name.endswith("changed")
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,12 @@ def test_latency_duration_and_prompts_needed():
 
 
 def test_what_was_not_coded_is_not_observed_and_the_note_says_how_to_declare_it():
-    written = scbu.script(write_visit(["10,30,doctor,trial,P2", "40,50,doctor,trial,P3", "41,42,child,smile,"]))
-    assert [(trial.outcome, trial.act) for trial in written.trials] == [("not_observed", None), ("responded", None)]
-    assert any("coded: [look, smile]" in note for note in written.notes)
+    result_script = scbu.script(write_visit(["10,30,doctor,trial,P2", "40,50,doctor,trial,P3", "41,42,child,smile,"]))
+    assert [(trial.outcome, trial.act) for trial in result_script.trials] == [
+        ("not_observed", None),
+        ("responded", None),
+    ]
+    assert any("coded: [look, smile]" in note for note in result_script.notes)
     assert trial("P2", yaml="coded: [look]").outcome == "no_response"
     assert trial("P7", "2,3,child,look,toy", yaml="coded: [look]").outcome == "not_observed"
     assert trial("P7", "2,3,child,look,toy", yaml="").outcome == "not_observed"

@@ -150,8 +150,8 @@ def test_what_the_child_does_between_trials_is_not_another_clock():
 
 def test_a_lone_file_of_a_visit_gets_that_visits_history_and_review(server):
     visit = like(FEW_RESPONSES, "child: {age_months: 24, hearing: loss}")
-    desk = VisitReview(visit, {})
-    desk.correct(desk.revision, "A reviewer", [], [Event(33, 34, "child", "look", "parent")])
+    review = VisitReview(visit, {})
+    review.correct(review.revision, "A reviewer", [], [Event(33, 34, "child", "look", "parent")])
     result = assess(visit / "events.csv", "--model", server.member("a", lambda _: says("ASD")))
     assert (result["cause_codes"], result["trials"][0]["act"]) == (["hearing_loss"], True)
     assert scbu.forget(visit / "events.csv").files["replies"] == 1
@@ -163,8 +163,8 @@ def test_a_lone_file_of_a_visit_gets_that_visits_history_and_review(server):
 def test_a_correction_is_not_applied_again_to_an_export_that_holds_it(false_look):
     visit = write_visit((TYPICAL / "events.csv").read_text() + false_look, AGE)
     start, end, *codes = false_look.split(",")
-    desk = VisitReview(visit, {})
-    desk.correct(desk.revision, "A reviewer", [Event(float(start), float(end), *codes)], [])
+    review = VisitReview(visit, {})
+    review.correct(review.revision, "A reviewer", [Event(float(start), float(end), *codes)], [])
     before = scbu.script(visit).trials
     scbu.export_events(visit, visit / "corrected.csv")
     (visit / "visit.yaml").write_text(f"{AGE}\nevents: corrected.csv")
@@ -329,8 +329,8 @@ def test_a_scheme_without_stimuli_cannot_show_that_a_child_never_looked_back():
 
 def test_a_review_does_not_outlive_the_coding_or_the_child_that_it_was_made_for():
     visit = rewritten(TYPICAL, lambda event: None, "child: {id: K01}")
-    desk, first = VisitReview(visit, {}), Event(30, 50, "parent", "trial", "P1")
-    desk.correct(desk.revision, "A reviewer", [first], [replace(first, detail="watched")])
+    review, first = VisitReview(visit, {}), Event(30, 50, "parent", "trial", "P1")
+    review.correct(review.revision, "A reviewer", [first], [replace(first, detail="watched")])
     assert scbu.script(visit).trials[0].act is False
     assert scbu.script(like(TYPICAL, "child: {id: K01}")).trials[0].act is True
     with pytest.raises(scbu.InputError, match="another child's id"):

@@ -56,9 +56,9 @@ def test_no_shift_is_counted_across_time_unseen():
 
 @pytest.mark.parametrize("look", ["", "Sam's mum", "doctor,rough"])
 def test_a_look_whose_target_is_not_known_counts_neither_way(look):
-    written = scbu.script(write_visit([TRIAL, "10,15,child,look,parent", f"15,30,child,look,{look}"]))
-    assert (written.measures.gaze.share, written.measures.gaze.bounds) == (1, (0.25, 1))
-    assert "mum" not in written.text + written.measures.model_dump_json()
+    scored = scbu.script(write_visit([TRIAL, "10,15,child,look,parent", f"15,30,child,look,{look}"]))
+    assert (scored.measures.gaze.share, scored.measures.gaze.bounds) == (1, (0.25, 1))
+    assert "mum" not in scored.text + scored.measures.model_dump_json()
 
 
 @pytest.mark.parametrize(
@@ -78,9 +78,12 @@ def test_nothing_is_said_without_looks_to_rest_on(rows, yaml):
 def test_a_reviewers_corrections_carry_over():
     assert gaze([*WHOLE, "50,60,doctor,trial,P4", "50,60,child,look,doctor"]).share == 0.5
     look, trial = Event(19, 28, "child", "look", "toy"), Event(50, 60, "doctor", "trial", "P4")
-    desk = VisitReview(Path("visit"), {})
-    desk.correct(
-        desk.revision, "A reviewer", [look, trial], [replace(look, target="parent"), replace(trial, detail=UNOBSERVED)]
+    review = VisitReview(Path("visit"), {})
+    review.correct(
+        review.revision,
+        "A reviewer",
+        [look, trial],
+        [replace(look, target="parent"), replace(trial, detail=UNOBSERVED)],
     )
     found = scbu.script("visit").measures.gaze
     assert (found.watched, found.share) == (20, 0.7)

@@ -9,8 +9,9 @@ import pytest
 
 import scbu
 from scbu.evals import evaluate
-from scbu.pipeline.forget import forget, render_forgotten
+from scbu.pipeline.forget import forget
 from scbu.records import Event
+from scbu.report.forgotten import render_forgotten
 from scbu.review.visit_review import VisitReview, connect_panel
 from scbu.util.errors import InputError, ScbuError
 from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_panel, write_visit

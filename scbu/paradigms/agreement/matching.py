@@ -35,7 +35,8 @@ def _sweep(a: Sequence[Event], b: Sequence[Event], tolerance: float) -> tuple[li
     while first and second:
         lead = round(first[-1].start - second[-1].start, 3)
         if abs(lead) <= tolerance:
-            first.pop(), second.pop()
+            first.pop()
+            second.pop()
         elif lead < 0:
             only_a.append(first.pop())
         else:

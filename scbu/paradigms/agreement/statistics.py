@@ -4,6 +4,9 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from statistics import fmean, stdev, variance
 
+_Z_95 = 1.96
+"""Standard deviations either side of the mean that hold 95% of a normal distribution."""
+
 
 def kappa(pairs: Sequence[tuple[Hashable, Hashable]]) -> float | None:
     """Return Cohen's kappa of two raters' `pairs` of labels, or None where chance alone would agree fully."""
@@ -28,5 +31,5 @@ def limits(differences: Sequence[float]) -> tuple[float, float] | None:
     """Return the range that holds 95% of `differences`, if they are normally distributed."""
     if len(differences) < 2:
         return None
-    mean, spread = fmean(differences), 1.96 * stdev(differences)
+    mean, spread = fmean(differences), _Z_95 * stdev(differences)
     return round(mean - spread, 3), round(mean + spread, 3)
