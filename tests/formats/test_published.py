@@ -9,7 +9,7 @@ import pytest
 
 import scbu
 from benchmarks.debate import with_valence
-from scbu.pipeline import first_prompt
+from scbu.pipeline.assess import first_prompt
 from scbu.records import clock
 from scbu.util.errors import InputError
 from tests.conftest import assess, run
