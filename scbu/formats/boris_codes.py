@@ -20,7 +20,7 @@ _NAMED = re.compile(rf"(target|detail|overlap|{'|'.join(VALENCES)})=(.*)")
 
 
 def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float, float, str], Event]:
-    """What makes an event with these codes, given its start, end and comment."""
+    """Return a function that makes an event of `behavior`, `subject` and `modifiers` from a start, end and comment."""
     if not behavior:
         raise ValueError("the behaviour is empty")
     behavior, subject = from_cell(behavior), from_cell(subject)
@@ -32,17 +32,18 @@ def event_maker(behavior: str, subject: str, *modifiers: str) -> Callable[[float
     if subject in ("", NO_SUBJECT):
         subject = "" if behavior in (*STAGING, "unread") else NO_SUBJECT
     like = coded_event(0, 0, subject, [behavior, *codes], named)
-    felt = [getattr(like, name) for name in VALENCES]
+    valence_values = [getattr(like, name) for name in VALENCES]
     return lambda start, end, note: Event(
-        start, end, subject, behavior, like.target, like.detail, from_cell(note), *felt
+        start, end, subject, behavior, like.target, like.detail, from_cell(note), *valence_values
     )
 
 
 def modifiers(event: Event) -> dict[str, str]:
-    """An event's modifiers, by the name of their set."""
+    """Return the modifiers of `event`, by the name of their set."""
     plain = re.fullmatch(r"\w[\w -]*", event.target) and event.target.lower() not in NO_VALUE
     found = {"target": event.target if plain else NONE, "detail": event.detail if event.detail in DETAILS else NONE}
     for name in ("target", "detail", *VALENCES):
-        if (value := getattr(event, name)) not in ("", None, found.get(name)) or value == NONE:
+        value = getattr(event, name)
+        if value not in ("", None, found.get(name)) or value == NONE:
             found[f"{name}="] = f"{name}={quote(str(value), safe='')}"
     return found

@@ -31,11 +31,18 @@ _HEADINGS = {
 }
 _LABELS = {"asd": "ASD", "autism": "ASD", "td": "TD", "typical": "TD"}
 _YOUNGEST = 8
+"""Months. A lower age was probably given in years."""
 _MOST_NAMED = 20
 
 
 def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[CohortRow]:
-    """A cohort's rows. No visit is opened. A study that has no use for ages takes them in any unit."""
+    """Read a cohort's rows, without opening any visit.
+
+    Args:
+        file: The cohort's table.
+        ages: Whether ages are read. A study that has no use for them takes them in any unit.
+        needs_labels: Whether the table must have a column of labels.
+    """
     path = Path(file)
     sources = [Source(text, str(path)) for text in unpack(path).values()]
     headers = [(source, _header(source, needs_labels)) for source in sources]
@@ -46,19 +53,22 @@ def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) 
         raise InputError(f"{path}: a cohort is one table with {wanted}, and {found}")
     entries: dict[object, CohortRow] = {}
     labels: dict[str, Vote] = {}
-    with (table := tables[0]).reading():
+    table = tables[0]
+    with table.reading():
         columns = _columns(table.header) | ({} if ages else {"age": None})
         for cells in table.rows(*columns.values(), essential=2):
             raw = dict(zip(columns, cells, strict=True))
             entry = _entry(table.row, path.parent, raw, labelled=columns["label"] is not None)
-            if (earlier := entries.setdefault(visit_key(entry.path, entry.observation), entry)) is not entry:
+            earlier = entries.setdefault(visit_key(entry.path, entry.observation), entry)
+            if earlier is not entry:
                 raise ValueError(f"this visit is in row {earlier.row} too")
             if labels.setdefault(entry.child, entry.label) != entry.label:
                 raise ValueError(f"child '{entry.child}' is labelled both ASD and TD")
             if len(entries) > MAX_VISITS:
                 raise ValueError(f"more than the limit of {MAX_VISITS:,} visits")
     # In a spreadsheet, an empty cell often means the child above.
-    if (blank := [entry.row for entry in entries.values() if not entry.identified]) and len(blank) < len(entries):
+    blank = [entry.row for entry in entries.values() if not entry.identified]
+    if blank and len(blank) < len(entries):
         raise InputError(f"{path}, row {blank[0]}: names no child, and other rows do; name the child in each")
     if not entries:
         raise InputError(f"{path}: lists no visit")
@@ -82,7 +92,10 @@ def unreadable_rows(faults: Mapping[int, str], total: int) -> InputError:
 
 
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
-    """The same for a folder and its `visit.yaml`, and through a link."""
+    """Return a key for the visit at `path` with that `observation`.
+
+    It is the same for a folder and its `visit.yaml`, and through a link.
+    """
     full = path.resolve()
     return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
 
@@ -90,7 +103,14 @@ def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
 def draw_examples(
     entries: Sequence[CohortRow], usable: Callable[[CohortRow], bool], number: int, seed: int
 ) -> list[CohortRow]:
-    """One visit each of that many children. Any even number from the start is balanced, whatever the rows' order."""
+    """Draw one visit each of some children. Any even number from the start is balanced, whatever the rows' order.
+
+    Args:
+        entries: The rows to draw from.
+        usable: Tells whether a row can be an example. It is asked only until there are enough.
+        number: How many to draw, half of each label.
+        seed: Decides the draw.
+    """
     if number < 0 or number % 2:
         raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
     shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))
@@ -114,7 +134,9 @@ def draw_examples(
 
 
 def _header(source: Source, needs_labels: bool) -> Header | None:
-    if (found := find_header(source, _HEADINGS["path"], *[_HEADINGS["label"]] * needs_labels)) or needs_labels:
+    if needs_labels:
+        return find_header(source, _HEADINGS["path"], _HEADINGS["label"])
+    if found := find_header(source, _HEADINGS["path"]):
         return found
     # A table of one column has no separator to be found by.
     lines = (line.strip().strip('"').lower() for line in source.text.splitlines())
@@ -132,9 +154,11 @@ def _entry(row: int, folder: Path, raw: dict[str, str], labelled: bool) -> Cohor
     cells = {key: "" if cell.lower() in NO_VALUE else _plain(cell) for key, cell in raw.items()}
     if not cells["path"]:
         raise ValueError("'path' is empty")
-    if (label := _LABELS.get(cells["label"].lower() if labelled else "td")) is None:
+    label = _LABELS.get(cells["label"].lower() if labelled else "td")
+    if label is None:
         raise ValueError(f"the label is '{raw['label'][:40]}'; write ASD or TD")
-    if (split := cells["split"].lower()) not in ("", "train", "test"):
+    split = cells["split"].lower()
+    if split not in ("", "train", "test"):
         raise ValueError(f"the split is '{cells['split'][:40]}'; write train or test")
     visit, captions = (Path(from_cell(raw[key]).replace("\\", "/")) for key in ("path", "captions"))
     name = ", ".join(filter(None, [visit.as_posix(), cells["observation"]]))

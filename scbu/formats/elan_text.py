@@ -14,7 +14,7 @@ from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import Document, coded_event, collected
 from scbu.formats.source import Source
 from scbu.formats.table import TOP, Header, Table, headers, spaced
-from scbu.formats.time_columns import Clock, start_and_end
+from scbu.formats.time_columns import TimeReader, start_and_end
 from scbu.formats.times import is_time, parse_time
 from scbu.records import Event
 
@@ -23,6 +23,8 @@ _TIMECODE = re.compile(r"\d\d:\d\d:\d\d[:;]\d\d")
 _SAMPLE = 200
 _FEWEST_MILLISECONDS = 300
 """The median length of annotations, below which whole numbers may as well be seconds or frames."""
+_SAME_TIME = 0.0015
+"""Seconds by which one time may differ between two formats, since each is rounded to the millisecond."""
 
 
 class _Annotation(NamedTuple):
@@ -62,7 +64,7 @@ def _tiers_header(source: Source) -> Header | None:
 def _read_columns(table: Table) -> Document:
     header = table.header
     with table.reading():
-        clock = Clock(table)
+        clock = TimeReader(table)
         files = [header.find("file"), header.find("file path")]
         times = [column.at for column in clock.columns]
         tiers = [at for at, name in enumerate(header.columns) if name and at not in (*times, *files)]
@@ -81,7 +83,7 @@ def _read_columns(table: Table) -> Document:
 
 
 def _without_repeats(annotations: list[_Annotation]) -> list[_Annotation]:
-    """ELAN can repeat a value in the rows that it spans. Annotations of one tier never overlap, so those show."""
+    """Drop the copies of a value that ELAN repeats in the rows it spans. They show, since a tier's never overlap."""
     kept, last = [], dict[str, _Annotation]()
     for each in sorted(annotations, key=lambda each: (each.start, -each.end)):
         outer = last.get(each.tier)
@@ -111,7 +113,9 @@ def _check_whole(annotations: list[_Annotation]) -> None:
 
 
 def _first_rows(source: Source) -> tuple[str, int, list[list[str]]] | None:
-    """The delimiter, the place of the first time and the top rows, if those begin with a tier and go on with times."""
+    """Return the delimiter, the place of the first time and the top rows, if those begin with a tier and go on with
+    times.
+    """
     lines = io.StringIO(source.text[:TOP], newline=None).readlines()
     lines = [line[: csv.field_size_limit()] for line in lines[:_SAMPLE] if not line.lstrip('"').startswith("#")]
     for delimiter in "\t,;":
@@ -151,7 +155,10 @@ def _read_rows(source: Source) -> Document:
 
 
 def _places(rows: list[list[str]], begin: int) -> tuple[int, int]:
-    """The columns of the end and the value. Each time is given in up to four formats, and a duration may follow."""
+    """Return the columns of the end and the value.
+
+    Each time is given in up to four formats, and a duration may follow.
+    """
     rows = [row for row in rows if is_time(row[begin])]
 
     def restates(column: int, times: list[float]) -> bool:
@@ -175,7 +182,7 @@ def _places(rows: list[list[str]], begin: int) -> tuple[int, int]:
 def _same_time(cell: str, time: float) -> bool:
     if _TIMECODE.fullmatch(cell):
         return True
-    return is_time(cell) and any(abs(parse_time(cell) / scale - time) < 0.0015 for scale in (1, 1000))
+    return is_time(cell) and any(abs(parse_time(cell) / scale - time) < _SAME_TIME for scale in (1, 1000))
 
 
 def _in_seconds(annotations: list[_Annotation]) -> list[_Annotation]:
@@ -185,7 +192,10 @@ def _in_seconds(annotations: list[_Annotation]) -> list[_Annotation]:
 
 
 def _events(annotations: list[_Annotation], source: Source) -> Iterator[Event]:
-    """An export does not say what a reference annotation refers to, but gives it the same times."""
+    """Yield the annotations' events.
+
+    An export does not say what a reference annotation refers to, but gives it the same times.
+    """
     joined = {name.casefold() for name in source.joined}
     together = defaultdict(list)
     for each in dict.fromkeys(annotations):

@@ -13,10 +13,10 @@ from scbu.formats.codings import Layout, one_coding
 from scbu.formats.document import MAX_EVENTS, Document, valence
 from scbu.formats.source import Source
 from scbu.formats.table import TOP, Header, Table, headers
-from scbu.formats.time_columns import Clock, start_and_end
+from scbu.formats.time_columns import TimeReader, start_and_end
 from scbu.formats.times import WHOLE_MINUTES, wrong_unit
 from scbu.records import CHILD_BEHAVIORS, Event
-from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES
+from scbu.records.event import BLANK, LONGEST_TRIAL, VALENCES, kind_of
 
 ACTOR = ("actor", "subject", "tier", "person", "who", "participant")
 BEHAVIOR = ("behavior", "code", "annotation", "event", "action")
@@ -36,26 +36,26 @@ _SPREADSHEET_HOURS = re.compile(r"\d+:\d\d:00")
 
 
 def recognises(source: Source) -> bool:
-    """Whether there is a header with times and a behaviour near the top."""
+    """Return whether a header with times and a behaviour is near the top of `source`."""
     return _header(source) is not None
 
 
 def above_header(source: Source) -> Source:
-    """What is taken for the table's title."""
+    """Return the lines of `source` above its header, which are taken for the table's title."""
     header = _header(source)
     assert header
     return replace(source, text="".join(io.StringIO(source.text[:TOP], newline=None).readlines()[: header.line - 1]))
 
 
 def read(source: Source) -> Document:
-    """The table's events, with their codes as they are."""
+    """Read the events of the table in `source`, with their codes as they are."""
     header = _header(source)
     assert header
     table, columns = Table(source, header), [header.find(*headings) for headings in _HEADINGS.values()]
     nobody = BLANK if columns[0] is None else ""
     codes, events, first = cache(_codes), [], 0
     with table.reading():
-        clock = Clock(table)
+        clock = TimeReader(table)
         rows = one_coding(table, _layout(header, clock, columns), essential=5)
         for start, end, actor, behavior, target, detail, note, *valences in rows:
             actor, behavior, target, detail, kind = codes(actor or nobody, behavior, target, detail)
@@ -63,14 +63,16 @@ def read(source: Source) -> Document:
                 raise ValueError("'start' is empty")
             has_end = end.lower() not in NO_VALUE
             begins, ends = clock.span(start, end if has_end else "")
-            if not has_end and kind in ("trial", "hidden", "unmeasured"):
+            if not has_end and (kind == "trial" or kind_of(kind) == "unseen"):
                 raise ValueError(f"a '{kind}' row needs an end")
             if kind == "trial" and ends - begins > LONGEST_TRIAL and not clock.states_unit:
                 raise ValueError("a trial of over 30 minutes; times are in seconds, not milliseconds")
             if ends - begins >= 60 and kind in CHILD_BEHAVIORS and all(map(_SPREADSHEET_HOURS.fullmatch, (start, end))):
                 raise ValueError(WHOLE_MINUTES)
-            felt = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
-            events.append(Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *felt))
+            valence_values = [None if v.lower() in NO_VALUE else valence(v) for v in valences] if any(valences) else []
+            events.append(
+                Event(begins, ends, actor, behavior, target, detail, note and from_cell(note), *valence_values)
+            )
             first = first or table.row
             source.check_count(len(events), MAX_EVENTS, "events")
         if not clock.states_unit and (doubt := wrong_unit(events)):
@@ -81,7 +83,7 @@ def read(source: Source) -> Document:
     return Document("a table of coded events", events, unit_assumed=clock.unit_assumed, constants=table.constants)
 
 
-def _layout(header: Header, clock: Clock, columns: list[int | None]) -> Layout:
+def _layout(header: Header, clock: TimeReader, columns: list[int | None]) -> Layout:
     for column in columns:
         if column is not None and header.columns.count(header.columns[column]) > 1:
             raise ValueError(f"the column '{header.columns[column]}' appears twice")
@@ -94,7 +96,7 @@ def _layout(header: Header, clock: Clock, columns: list[int | None]) -> Layout:
 
 
 def write(events: Sequence[Event], delimiter: str = ",") -> str:
-    """Events as a table: the five standard columns, and any other that is in use."""
+    """Return `events` as a table parted by `delimiter`: the five standard columns, and any other that is in use."""
     columns = {}
     for index, name in enumerate(field.name for field in fields(Event)):
         cells = list(map(attrgetter(name), events))
@@ -117,7 +119,7 @@ def _header(source: Source) -> Header | None:
 
 
 def _codes(actor: str, behavior: str, target: str, detail: str) -> tuple[str, str, str, str, str]:
-    """A row's codes, then its behaviour in lower case."""
+    """Return A row's codes, then its behaviour in lower case."""
     actor, behavior, target, detail = (
         "" if cell.lower() in NO_VALUE else from_cell(cell) for cell in (actor, behavior, target, detail)
     )

@@ -18,7 +18,7 @@ _MICROSECONDS = re.compile(r".*[ (\[][μu]s[)\]]?")
 
 
 def _axis(name: str) -> tuple[str, ...]:
-    """Its headings: plain, Tobii's, and EyeLink's for both eyes together."""
+    """Return an axis's headings: plain, Tobii's, and EyeLink's for both eyes together."""
     tobii = (f"gaze point {name}{unit}" for unit in ("", " [dacs px]", " [px]", " [mcs norm]"))
     return name, f"gaze {name}", *tobii, f"gazepoint{name} (adcspx)", f"gazepoint{name}", f"average gaze {name}"
 
@@ -45,10 +45,14 @@ _OPENFACE = ("timestamp", "success", "face id", "gaze 0 x", "gaze 1 x", "gaze 0 
 
 
 def read_table(path: Path) -> pl.DataFrame | None:
-    """`time`, `x`, `y` and the optional columns, null where there is no value. None if the file is no such table."""
+    """Read `time`, `x`, `y` and the optional columns from `path`, or return None if it is no table of gaze points.
+
+    A cell without a value is null.
+    """
     found = [(source, header) for source in _sources(path) if (header := find_header(source, *_REQUIRED.values()))]
     # py-feat gives a head's position as X and Y, and a log saved as text gives the place on the floor.
-    if not (found := [pair for pair in found if pair[1].find("facescore", "yaw") is None]):
+    found = [pair for pair in found if pair[1].find("facescore", "yaw") is None]
+    if not found:
         return None
     check_size(path.stat().st_size, MAX_BYTES, path)
     if len(found) > 1:
@@ -60,7 +64,8 @@ def read_table(path: Path) -> pl.DataFrame | None:
     added = {f"column {at}": at for at, name in enumerate(header.columns) if decides_rows(name)}
     added = {key: at for key, at in added.items() if at not in columns.values()}
     columns |= added
-    with (table := Table(source, header)).reading():
+    table = Table(source, header)
+    with table.reading():
         cells = [(table.row, *row) for row in table.rows(*columns.values(), essential=3)]
     if not cells:
         raise InputError(f"{path}: there are no rows under the header")
@@ -83,12 +88,15 @@ def read_table(path: Path) -> pl.DataFrame | None:
 
 
 def openface_eyes(path: Path) -> pl.DataFrame:
-    """Each face's `gaze_yaw` and `gaze_pitch` as a log has them, by `time` and `person`, and the number of `faces`."""
+    """Read each face's gaze from OpenFace's output at `path`.
+
+    The columns are `time`, `person`, `gaze_yaw` and `gaze_pitch` as a log has them, and the number of `faces`.
+    """
     source, header = next((s, header) for s in _sources(path) if (header := find_header(s, ("timestamp",))))
     rows = faces.read_columns(source, header, [*_OPENFACE, "pose tx", "pose ty", "pose tz"]).filter(success=1)
 
     def angle(axis: str) -> pl.Expr:
-        """OpenFace measures from the camera's axis, and a log from the line between the face and the camera."""
+        """Return the gaze along `axis` from the line to the camera. OpenFace measures from the camera's axis."""
         both_eyes = (pl.col(f"gaze 0 {axis}") + pl.col(f"gaze 1 {axis}")) / 2
         return (both_eyes.clip(-1, 1).arcsin() + pl.arctan2(f"pose t{axis}", "pose tz").fill_null(0)).degrees()
 
@@ -133,6 +141,7 @@ def _per_second(header: Header, column: int | None) -> int:
 def _numbers(rows: pl.DataFrame, name: str, file: object) -> pl.Series:
     text = rows[name].str.to_lowercase().str.replace_many([",", "\u2212"], [".", "-"])
     values = (text.replace(_FLAGS) if name == "valid" else text).cast(pl.Float64, strict=False)
-    if (bad := rows.filter(~text.is_in(_LOST) & ~values.is_finite().fill_null(False))).height:
+    bad = rows.filter(~text.is_in(_LOST) & ~values.is_finite().fill_null(False))
+    if bad.height:
         raise InputError(f"{file}, row {bad['row'][0]}: {name} is '{bad[name][0][:40]}', which is not a number")
     return values.fill_nan(None)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scbu.formats.cells import CHILD_HEADINGS
 from scbu.formats.document import Constant, Document
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.records import Child
 from scbu.records.event import ACTORS, folded
 from scbu.records.visit import sense_of
@@ -16,6 +16,8 @@ from scbu.util.errors import InputError
 _CODER = re.compile(r"(coder|rater|observer|annotator) ?(id|name|initials)?|coded by")
 _AGE = re.compile(r"(child )?age[ (]*(in )?(months?|mos?|m)\)?")
 _SENSE = re.compile(r"(hearing|vision)( status)?")
+_AGE_TOLERANCE = 1
+"""Months by which two ages may differ, since one may be in completed months."""
 
 
 def check_child(document: Document, child: Child) -> None:
@@ -52,8 +54,7 @@ def _conflict(column: Constant, child: Child) -> str | None:
             return f"the visit's child.id is '{child.id}'. {advice}, or name this child's file"
     elif _AGE.fullmatch(column.heading):
         age = re.match(r"\d+(\.\d+)?", column.value.replace(",", "."))
-        # One of the two may be in completed months.
-        if age and child.age_months is not None and abs(float(age[0]) - child.age_months) > 1:
+        if age and child.age_months is not None and abs(float(age[0]) - child.age_months) > _AGE_TOLERANCE:
             return f"the visit's age is {child.age_months:g} months. {advice}"
     elif match := _SENSE.fullmatch(column.heading):
         key, said = match[1], sense_of(column.value)
@@ -70,7 +71,7 @@ def _names_child(column: Constant) -> bool:
 
 
 def _is_code(column: Constant) -> bool:
-    """A child's name cannot be compared with the lab's code for the child."""
+    """Return whether a column holds the lab's code for the child, with which a name cannot be compared."""
     return column.heading.endswith("id") or any(map(str.isdigit, column.value))
 
 
@@ -79,9 +80,9 @@ def _children(document: Document) -> set[str]:
 
 
 def _key(name: str) -> str:
-    """Spreadsheets drop leading zeros, and people vary the punctuation."""
+    """Return a name without leading zeros, which spreadsheets drop, or punctuation, which people vary."""
     return "".join(part.lstrip("0") for part in re.findall(r"\d+|[^\W\d_]+", folded(name).casefold()))
 
 
 def _behaviors(document: Document, meanings: Meanings) -> Iterator[str]:
-    return (event.behavior for event in meanings.events(document.events) if is_act(event))
+    return (event.behavior for event in meanings.events(document.events) if may_be_response(event))

@@ -35,13 +35,19 @@ _MANNERS = frozenset(
     normally persistently precisely proactively promptly quickly repeatedly simultaneously slowly suddenly warmly
     """.split()  # noqa: SIM905
 )
-_NOT_THE_CHILDS_DEED = re.compile(
+_NOT_THE_CHILDS_ACT = re.compile(
     r"\b(will|called to|paradigm"
     r"|(doctor|parents?|mom) (is |then )?(look|smil|point|say|turn|chas|seek|ma[dk]e|play|keep))"
 )
 _CAPTION = re.compile(r"(based on|from) the child.{0,80}(eye contact|emotion)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"\u201d]))\s*(?=[A-Z])")
 _QUOTE = re.compile(r"[\"\u201c\u201d][^\"\u201c\u201d]{0,200}[\"\u201c\u201d]")
+_SHORTEST_CORRECTED, _LONGEST_CORRECTED = 4, 20
+"""Letters. One slip makes another word of a shorter one, and no known word is near a longer one."""
+_ALIKE = 0.82
+"""How alike a word must be to a known one, from 0 to 1, to be taken for a slip."""
+_LONGEST_SENTENCE = 1000
+"""Characters. A longer sentence is none of the authors', and is left unread."""
 
 
 @dataclass(frozen=True)
@@ -119,12 +125,12 @@ _ACT_WORD = re.compile(
 
 
 def interpret(text: str) -> list[Meaning]:
-    """The meaning of each sentence of one entry."""
+    """Return the meaning of each sentence in one entry's `text`."""
     if _CAPTION.match(text):
         return [Meaning("caption", text, (Act("child", "emotion"),))]
     sentences = _SENTENCE_END.split(_QUOTE.sub(lambda quote: quote[0].lower(), text))
     if _tidy(text[:40]).startswith("preparatory"):
-        # The set-up is stock text, but a line without a timestamp may have run into it.
+        # The set-up is boilerplate, but a line without a timestamp may have run into it.
         stray = [sentence for sentence in sentences[1:] if re.match(r"the child\b", _tidy(sentence))]
         return [Meaning("setting", text), *(Meaning("unread", sentence) for sentence in stray)]
     return [meaning for sentence in sentences for meaning in _interpret_sentence(sentence)]
@@ -145,22 +151,22 @@ def _words_by_shortening() -> dict[str, set[str]]:
 
 @lru_cache(maxsize=4096)
 def _correct(word: str) -> str:
-    """The known word that is one slip away. Two would make "correct" of "incorrect"."""
-    if word in _WORDS or not 4 <= len(word) <= 20:
+    """Return the known word that is one slip away. Two would make "correct" of "incorrect"."""
+    if word in _WORDS or not _SHORTEST_CORRECTED <= len(word) <= _LONGEST_CORRECTED:
         return word
     near = {known for short in _shortened(word) for known in _words_by_shortening().get(short, ())}
-    return next(iter(difflib.get_close_matches(word, near, n=1, cutoff=0.82)), word)
+    return next(iter(difflib.get_close_matches(word, near, n=1, cutoff=_ALIKE)), word)
 
 
 def _tidy(sentence: str) -> str:
-    """Lower-case words, with typos corrected and without possessives or the authors' stock adverbs."""
+    """Return lower-case words, with typos corrected and without possessives or the authors' usual adverbs."""
     words = re.findall(r"[^\W_]+", re.sub(r"['\u2019]s\b|\u015b", "", sentence.lower()))
     return " ".join(word for word in map(_correct, words) if word not in _MANNERS)
 
 
 def _interpret_sentence(sentence: str) -> list[Meaning]:
     unread = [Meaning("unread", sentence)]
-    words = _tidy(sentence) if len(sentence) < 1000 else "?"
+    words = _tidy(sentence) if len(sentence) < _LONGEST_SENTENCE else "?"
     if not words or _ELABORATION.search(words):
         return []
     known = set(words.split()) <= _WORDS
@@ -168,14 +174,14 @@ def _interpret_sentence(sentence: str) -> list[Meaning]:
     if re.search(r"\b(not|without|no|never)\b", plain):
         return unread
     if re.match(r"(then )?the (child|kid)\b", words):
-        stated = known and "?" not in sentence and not _NOT_THE_CHILDS_DEED.search(words)
+        stated = known and "?" not in sentence and not _NOT_THE_CHILDS_ACT.search(words)
         return _child_meanings(sentence, plain) if stated else unread
     meaning = _room_meaning(sentence, words)
     return [meaning, *([] if known else unread)] if meaning else unread
 
 
 def _child_meanings(sentence: str, words: str) -> list[Meaning]:
-    """What was understood, and the sentence again as unread if that is not all of it."""
+    """Return what was understood, and the sentence again as unread if that is not all of it."""
     afterwards = words.startswith("then")
     acts: dict[tuple[str, str], Act] = {}
     read: set[int] = set()

@@ -1,13 +1,16 @@
 """Logs that mark a behaviour's start and stop on separate rows, as BORIS and Observer XT do."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from scbu.formats.times import parse_time
 from scbu.records.event import folded
+from scbu.util import intervals
 
+_LAST_STRETCH = 60
+"""Seconds before the last mark within which a state may begin and be left running."""
 _EARLIEST = -0.5
 """Seconds. A mark a few frames before the clock starts was meant for its start."""
 
@@ -24,7 +27,7 @@ class Mark(NamedTuple):
 
 
 class UnpairedError(ValueError):
-    """A start without a stop, or a stop without a start."""
+    """A `mark` that is a start or a stop, as `kind` says, and whose partner is `missing`."""
 
     def __init__(self, mark: Mark, kind: str, missing: str) -> None:
         super().__init__(f"the {kind} of '{mark.codes[0][:40]}' at {mark.time:g} s has no {missing}")
@@ -46,10 +49,13 @@ def from_zero(start: float, end: float) -> tuple[float, float]:
 def paired(
     starts: list[Mark], stops: list[Mark], telling: int | None = None, running: list[Mark] | None = None
 ) -> Iterator[tuple[Mark, Mark]]:
-    """Each start with the stop that follows it before the same state starts again. Rows may come in any order.
+    """Pair each start with the stop that follows it before the same state starts again.
 
-    A state is told by all its codes, or by the first `telling`. A state's last start is added to `running`, if that
-    is given, where it has no stop.
+    Args:
+        starts: The starts, in any order.
+        stops: The stops, in any order.
+        telling: How many of a mark's codes tell its state. By default, all do.
+        running: If given, a state's last start is added to this where it has no stop, and is no error.
     """
     state_of = cache(lambda codes: tuple(map(folded, codes[:telling])))
     states: defaultdict[tuple[str, ...], tuple[list[Mark], list[Mark]]] = defaultdict(lambda: ([], []))
@@ -71,6 +77,38 @@ def paired(
             raise UnpairedError(ended[-1], "STOP", "START")
 
 
+def closed_at_end(
+    running: Iterable[Mark],
+    pairs: Sequence[tuple[Mark, Mark]],
+    end: float | None,
+    excludes: Callable[[str], frozenset[str]] = lambda _: frozenset(),
+) -> list[tuple[Mark, Mark]]:
+    """Pair each of the `running` starts with the `end` of the recording, if that is known.
+
+    BORIS's marks simply alternate, so a mark that was forgotten earlier also leaves a state running. That is refused
+    wherever the finished `pairs`, or the behaviours that the ethogram says a behaviour `excludes`, hint at it.
+    A mark's codes are its behaviour, subject and modifiers.
+    """
+    running = sorted(running)
+    if not running:
+        return []
+    last = max(mark.time for mark in (*running, *(stop for _, stop in pairs)))
+    closed = [(start, start._replace(time=max(end or 0, start.time))) for start in running]
+    for start in running:
+        behavior, subject = start.codes[:2]
+        is_last = last - start.time <= _LAST_STRETCH or bool(excludes(behavior))
+        rivals = {behavior, *excludes(behavior)}
+        own, others = list[tuple[float, float]](), list[tuple[float, float]]()
+        for first, second in (*pairs, *closed):
+            if first.codes == start.codes:
+                own.append((first.time, second.time))
+            elif first.codes[1] == subject and first.codes[0] in rivals:
+                others.append((first.time, second.time))
+        if end is None or not is_last or intervals.shared(own, others):
+            raise UnpairedError(start, "START", "STOP, or an earlier one has none")
+    return closed
+
+
 def joined(first: str, second: str) -> str:
-    """A start's comment and its stop's."""
+    """Return one comment from a start's, which is `first`, and its stop's, which is `second`."""
     return f"{first} / {second}" if first and second and first != second else first or second

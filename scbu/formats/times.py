@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from statistics import median
 
-from scbu.records.event import COVERAGE, Event
+from scbu.records.event import Event, kind_of
 
 _CLOCK = re.compile(r"(?:(?:(\d{1,2}):)?(\d{1,4}):)?(\d+(?:[.,]\d*)?(?:e[+-]?\d{1,2})?|[.,]\d+) ?(?:s|sec)?")
 _WITH_MILLISECONDS = re.compile(r"(\d\d:\d\d:\d\d):(\d{3})")
@@ -22,11 +22,12 @@ WHOLE_MINUTES = "the times are whole minutes, as when a spreadsheet takes mm:ss 
 
 
 def parse_time(text: str) -> float:
-    """Seconds from `62.5`, `62,5`, `1:02.5`, `0:01:02.5` or `00:01:02:500`.
+    """Read `text` such as `62.5`, `62,5`, `1:02.5`, `0:01:02.5` or `00:01:02:500` as seconds.
 
     Times are kept to the millisecond, as ELAN and BORIS keep them, so that every format gives the same trials.
     """
-    if (number := text.replace(",", ".")).replace(".", "", 1).isdecimal():
+    number = text.replace(",", ".")
+    if number.replace(".", "", 1).isdecimal():
         return round(float(number), 3)
     if not text:
         raise ValueError("a time is missing")
@@ -42,12 +43,15 @@ def parse_time(text: str) -> float:
 
 
 def is_time(text: str) -> bool:
-    """Whether it is written as one."""
+    """Return whether `text` is written as a time."""
     return bool(_CLOCK.fullmatch(text) or _WITH_MILLISECONDS.fullmatch(text) or _GROUPED.fullmatch(text))
 
 
 def parse_milliseconds(text: str, decimal_point: bool = False) -> float:
-    """Seconds from a number of milliseconds. A clock time is what it says."""
+    """Return the seconds in `text`, which is a number of milliseconds or a clock time.
+
+    With `decimal_point`, a point is known not to be a thousands separator.
+    """
     if _GROUPED.fullmatch(text) and not (decimal_point and text.replace(".", "", 1).isdecimal()):
         raise ValueError(f"'{text[:40]}' may have a thousands separator; write whole milliseconds with digits alone")
     return parse_time(text) if ":" in text else round(parse_time(text) / 1000, 3)
@@ -66,8 +70,9 @@ def wrong_unit(events: Sequence[Event]) -> str | None:
         )
     if any(event.start % 1 or event.end % 1 for event in events):
         return None
-    spans = [event.span for event in events if event.behavior.lower() not in ("hidden", *COVERAGE)]
-    if not (lengths := sorted(end - start for start, end in spans if end > start)):
+    spans = [event.span for event in events if kind_of(event.behavior.lower()) not in ("unseen", "coverage")]
+    lengths = sorted(end - start for start, end in spans if end > start)
+    if not lengths:
         return None
     usual = lengths[len(lengths) // 2]
     whole_minutes = len(spans) > 2 and all(start % 60 == end % 60 == 0 for start, end in spans)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from scbu.formats import unknown_columns
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.formats.table import spaced
 from scbu.records import Event
 from scbu.records.event import ACTORS, BLANK
@@ -15,6 +15,9 @@ from scbu.util import negations
 _BRIEF = ("look", "point", "smile")
 """Crying and chasing may well last a whole trial."""
 _MOST_OF_A_TRIAL = 0.8
+"""The share of its trial from which an empty annotation is taken to fill it."""
+_LONGEST_VERDICT = 60
+"""Characters. A longer note is a description, and no verdict on its row."""
 
 
 def check(events: Sequence[Event], meanings: Meanings) -> None:
@@ -32,13 +35,13 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _can_be_denied(event: Event) -> bool:
-    """The note of speech is often what was said, and toddlers say no."""
-    return is_act(event) and event.behavior != "speak"
+    """Return whether an event's note may withdraw it. That of speech is often what was said, and toddlers say no."""
+    return may_be_response(event) and event.behavior != "speak"
 
 
 def _check_notes(events: Sequence[Event], meanings: Meanings) -> None:
     notes = {event.note for event in events}
-    suspect = {note for note in notes if len(note) < 60 and negations.may_rule_out(note)}
+    suspect = {note for note in notes if len(note) < _LONGEST_VERDICT and negations.may_rule_out(note)}
     for event in meanings.events([event for event in events if event.note in suspect]):
         if negations.withdraws(event.note):
             is_ruled_out = _can_be_denied(event) or event.behavior == "trial"
@@ -52,7 +55,10 @@ def _check_notes(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _check_verdicts(tier: str, codes: set[str], events: Sequence[Event], meanings: Meanings) -> None:
-    """A reference annotation has its parent's times, also in an export that no longer says what it refers to."""
+    """Refuse a tier whose values may withdraw acts.
+
+    A reference annotation has its parent's times, also in an export that no longer says what it refers to.
+    """
     names = re.findall(r"[^\W_]+", spaced(tier))
     verdicts = {code for code in codes - {BLANK} if _is_verdict(names, code)}
     if not verdicts:
@@ -77,7 +83,7 @@ def _is_verdict(names: list[str], code: str) -> bool:
 
 def _check_blanks(tier: str, own: list[Event], events: Sequence[Event], meanings: Meanings) -> None:
     empty = meanings.events([event for event in own if event.behavior == BLANK and not event.target])
-    blanks = [event for event in empty if is_act(event) and event.behavior in _BRIEF]
+    blanks = [event for event in empty if may_be_response(event) and event.behavior in _BRIEF]
     if not blanks:
         return
     behavior = blanks[0].behavior

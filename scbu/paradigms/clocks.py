@@ -13,10 +13,13 @@ from scbu.util.errors import InputError
 _MOST_TRIED = 200
 """Events in an even sample, which is enough to tell a clock."""
 _HARDLY_ANY, _NEARLY_ALL = 0.1, 0.8
+"""Shares of the events: those that fit their trials as they are, and those that one shift would make fit."""
 _FEW, _SEVERAL = 3, 6
 """Fewer events than these fall outside the trials by chance too easily."""
 _PLAY = ("toy", "other")
 _AT_REST = ("toy", "doctor")
+_FAR_PAST_TRIALS, _LATEST_FIRST_EVENT = 20, 1000
+"""A first event past so many times the trials' end, and past so many seconds, is too late for a mere offset."""
 
 
 class _Sighting(NamedTuple):
@@ -46,10 +49,10 @@ def other_clock(events: Sequence[Event], windows: Sequence[Event], protocol: Pro
     Raises:
         InputError: If the child's times look like milliseconds.
     """
-    done = [event for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    done = [event for event in events if protocol.is_act(event)]
     if not (done and windows):
         return None
-    if done[0].start > max(20 * windows[-1].end, 1000):
+    if done[0].start > max(_FAR_PAST_TRIALS * windows[-1].end, _LATEST_FIRST_EVENT):
         raise InputError(
             f"the child's first event is at {done[0].start:g} s, and the trials end at {windows[-1].end:g} s; "
             "its times look like milliseconds"

@@ -34,15 +34,22 @@ _MINUS = re.compile(r"^-|-$|=0$")
 
 
 def draft(events: Iterable[Event], references: Collection[str], translator: Translator, given: CodeMap) -> str:
-    """A code map with the given entries, and an empty one for each code that cannot be placed yet."""
+    """Return a code map as YAML, with an empty entry for each code that cannot be placed yet.
+
+    Args:
+        events: The events of a lab's files, in their own codes.
+        references: The ELAN reference tiers among their actors.
+        translator: Tells which codes can be placed already.
+        given: The map so far, whose entries are kept.
+    """
     actors: Counter[str] = Counter()
-    strangers: Counter[str] = Counter()
+    unknown_actors: Counter[str] = Counter()
     codes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for kind, uses in Counter((e.actor, e.behavior, e.target, e.detail) for e in events).items():
         meanings = translator.translate(*kind)
         if any(unplaced(meaning, translator.protocol) for meaning in meanings):
             if not translator.knows(kind[0]) or any(meaning.actor == BLANK for meaning in meanings):
-                strangers[kind[0]] += uses
+                unknown_actors[kind[0]] += uses
             actors[kind[0]] += uses
             codes[kind[0]].update(dict.fromkeys(filter(None, (*kind[1:3], *kind[3].split("|"))), uses))
     wanted: Counter[str] = Counter()
@@ -53,7 +60,7 @@ def draft(events: Iterable[Event], references: Collection[str], translator: Tran
             unknown = (code for code in own if not translator.knows(actor, code))
             wanted.update({f"{actor} / {code}" if actor else code: own[code] for code in unknown})
     lines = [*_guide(translator), "format: 1"]
-    for key, entries, found in (("actors", given.actors, strangers), ("codes", given.codes, wanted)):
+    for key, entries, found in (("actors", given.actors, unknown_actors), ("codes", given.codes, wanted)):
         lines += ["", f"{key}:", *(f"  {_text(code)}: {_text(words)}" for code, words in entries.items() if words)]
         lines += [f"  {_text(code)}:  # {_hint(code, uses)}" for code, uses in found.items() if not entries.get(code)]
     if references or given.join:
@@ -82,10 +89,11 @@ def _guide(translator: Translator) -> Iterator[str]:
 
 
 def _hint(key: str, uses: int) -> str:
-    """A guess stays in a comment, since a wrong one would be scored."""
+    """Return the comment beside an empty entry. A guess stays in a comment, since a wrong one would be scored."""
     guess = _guess(key.rpartition(" / ")[2])
     free = ", free text" if key.endswith(f" / {ANY}") else ""
-    return f"{uses} event{'s' * (uses > 1)}{free}" + (f"; perhaps: {guess}" if guess else "")
+    events = "events" if uses > 1 else "event"
+    return f"{uses} {events}{free}" + (f"; perhaps: {guess}" if guess else "")
 
 
 def _guess(code: str) -> str:

@@ -13,11 +13,8 @@ from scbu.util import intervals
 _MOST_NAMED = 12
 _MOST_SILENT = 4
 """Trials at the end of a visit, or a quarter of a longer one, in which a child may do nothing that is coded."""
-
-
-def is_act(event: Event, protocol: Protocol) -> bool:
-    """Return whether `event` is the child showing one of the behaviours of `protocol`."""
-    return event.actor == "child" and event.behavior in protocol.behaviors
+_LONGEST_QUOTED = 80
+"""Characters of an unknown code that a note quotes, since it may be free text."""
 
 
 def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
@@ -34,7 +31,7 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
             if row.end == 0 or row.end < first or (row.start <= first and last <= row.end):
                 spans[row.target].append(ALWAYS)
             elif row.start == row.end:
-                spans[row.target] += [trial.span for trial in trials if intervals.touches(row.span, [trial.span])]
+                spans[row.target] += [trial.span for trial in trials if row.touches(trial)]
             else:
                 spans[row.target].append(row.span)
     return {behavior: intervals.merge(own) for behavior, own in spans.items()}
@@ -42,7 +39,7 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
 
 def evident(events: Sequence[Event], protocol: Protocol) -> Coverage:
     """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row."""
-    done = [event for event in events if is_act(event, protocol)]
+    done = [event for event in events if protocol.is_act(event)]
     stops = max((event.end for event in done), default=0.0)
     return {behavior: [(0.0, stops)] for behavior in {event.behavior for event in done}}
 
@@ -58,7 +55,7 @@ def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protoco
     seen = evident(events, protocol)
     if not seen:
         return {}
-    (_, stops), *_ = next(iter(seen.values()))
+    stops = max(end for spans in seen.values() for _, end in spans)
     starts = [event.start for event in events if event.behavior == "trial"]
     silent = sum(start >= stops for start in starts)
     if "look" in seen and silent > max(_MOST_SILENT, len(starts) / 4):
@@ -91,7 +88,7 @@ def self_describing(coding: Coding, protocol: Protocol, mapped: bool) -> Coding:
             rows.append(Event(0.0, end, "child", "unmeasured", behavior))
         elif has_trials and watched and watched != implied.get(behavior):
             rows += [Event(*span, "child", "coded", behavior) for span in intervals.within(watched, (0, end))]
-    held = {event for event in events if event.behavior in ("coded", "unmeasured")}
+    held = {event for event in events if event.kind in ("coverage", "unseen")}
     return coding.model_copy(update={"events": [*(row for row in rows if row not in held), *events]})
 
 
@@ -99,7 +96,7 @@ def outside(event: Event, spans: Sequence[intervals.Span]) -> list[Event]:
     """Return the parts of `event` outside `spans`. A later part is `held`, since it did not begin where it starts."""
     if event.start == event.end:
         return [] if intervals.touches(event.span, spans) else [event]
-    later = event.detail if event.behavior in ("hidden", "unmeasured") else "held"
+    later = event.detail if event.kind == "unseen" else "held"
     return [
         replace(event, start=start, end=end, detail=event.detail if start == event.start else later)
         for start, end in intervals.gaps(spans, event.span)
@@ -113,7 +110,8 @@ def unplaced_note(events: Sequence[Event], protocol: Protocol) -> Note | None:
     kinds = Counter((e.actor, e.behavior, e.target, e.detail) for e in events if e.behavior != "unread")
     for kind, uses in kinds.items():
         if code := unplaced(Codes(*kind), protocol):
-            unknown[" ".join((code if len(code) < 80 else f"{code[:80]}...'").split())] += uses
+            quoted = code if len(code) < _LONGEST_QUOTED else f"{code[:_LONGEST_QUOTED]}...'"
+            unknown[" ".join(quoted.split())] += uses
     if not unknown:
         return None
     more = f" and {len(unknown) - _MOST_NAMED} more" if len(unknown) > _MOST_NAMED else ""

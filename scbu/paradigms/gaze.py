@@ -8,7 +8,6 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from scbu.records import ADULTS, Coding, Event, Protocol, Trial
-from scbu.records.event import OUT_OF_SIGHT
 from scbu.records.trial import Gaze, Shift
 from scbu.util import intervals
 
@@ -26,7 +25,13 @@ class _Dwell(NamedTuple):
 
 
 def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze | None:
-    """None unless some look in a counted trial has a length and a known target."""
+    """Return where the child looked, or None unless some look in a counted trial has a length and a known target.
+
+    Args:
+        coding: The visit's events, and what they cover.
+        trials: Its trials, scored.
+        protocol: Says which trials count, and names the targets.
+    """
     if "look" not in coding.coded:
         return None
     # In a trial that is only described, such as the separation, an adult may not be there to look at.
@@ -35,7 +40,8 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
     watched = [part for span in watched for part in intervals.within(coding.watched("look"), span)]
     looks = [event for event in coding.events if (event.actor, event.behavior) == ("child", "look")]
     dwells = list(_dwells(looks, watched, protocol))
-    if not (marked := round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target), 3)):
+    marked = round(sum(dwell.end - dwell.start for dwell in dwells if dwell.target), 3)
+    if not marked:
         return None
     pairs = Counter(
         (min(one.target, other.target), max(one.target, other.target))
@@ -61,17 +67,17 @@ def gaze_of(coding: Coding, trials: Sequence[Trial], protocol: Protocol) -> Gaze
 
 
 def _watched(trial: Trial) -> list[intervals.Span]:
-    """The parts of a trial in which a look could have been seen."""
+    """Return the parts of a trial in which a look could have been seen."""
     blind = (
         event.span
         for event in trial.other_events
-        if (event.actor, event.behavior) in OUT_OF_SIGHT or (event.behavior, event.target) == ("unmeasured", "look")
+        if event.hides_child or (event.behavior, event.target) == ("unmeasured", "look")
     )
     return intervals.gaps(blind, (trial.start, trial.end))
 
 
 def _dwells(looks: Sequence[Event], watched: Sequence[intervals.Span], protocol: Protocol) -> Iterator[_Dwell]:
-    """The looks within the watched time, one at a time. Of two that overlap, the later interrupts the earlier."""
+    """Yield the looks within the watched time, one at a time. Of two that overlap, the later interrupts the earlier."""
     waiting = sorted(looks, key=lambda look: (-look.start, look.end, look.target, look.detail))
     under_way: list[Event] = []
     edges = sorted({edge for span in (*watched, *map(attrgetter("span"), looks)) for edge in span})

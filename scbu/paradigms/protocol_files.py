@@ -12,29 +12,32 @@ from scbu.util.files import checked, load_yaml, typed_path
 _SHIPPED = Path(__file__).parent / "protocols"
 _DEEPEST = 8
 _TABLES = ("behaviors", "targets", "paradigms", "instructions")
+_MERGED_DEPTH = 3
+"""Levels of mappings that are merged key by key: a table, one of its entries, and that entry's room."""
 
 
 def load_protocol(name: Path | None = None) -> Protocol:
-    """The protocol in a file, or the shipped one of that name. By default, the paper's."""
+    """Return the protocol in the file `name`, or the shipped one of that name. By default, the paper's."""
     file = _locate(name or Path("standard"))
     return _shipped(file) if is_shipped(name) else _read(file)
 
 
 def is_shipped(name: Path | None) -> bool:
-    """Whether the name is a shipped protocol's, whose words are ours."""
+    """Return whether `name` stands for a shipped protocol, whose words are SCBU's own."""
     return name is None or not name.suffix
 
 
 def shipped_protocols() -> dict[str, Path]:
-    """Their names and files."""
+    """Return the file of each shipped protocol, by its name."""
     return {file.stem: file for file in sorted(_SHIPPED.iterdir())}
 
 
 def protocol_files(name: Path | None) -> list[Path]:
-    """The user's protocol file, and those of theirs that it extends."""
+    """Return the user's protocol file `name`, and those of theirs that it extends."""
     files: list[Path] = []
     while name and not is_shipped(name) and len(files) <= _DEEPEST:
-        files.append(file := typed_path(files[-1].parent, name) if files else name)
+        file = typed_path(files[-1].parent, name) if files else name
+        files.append(file)
         loaded = load_yaml(file) if file.is_file() else None
         base = _merged({}, loaded, file).get("extends") if isinstance(loaded, dict) else None
         name = Path(str(base)) if base else None
@@ -77,13 +80,14 @@ def _content(file: Path, depth: int) -> dict[str, Any]:
     _check_removals(inherited, own, file)
     content = _merged(inherited, own, file)
     for key in _TABLES:
-        if isinstance(table := content.get(key), dict):
+        table = content.get(key)
+        if isinstance(table, dict):
             content[key] = {code: entry for code, entry in table.items() if entry is not None}
     return _narrowed(content, only, file)
 
 
 def _check_removals(inherited: dict[str, Any], own: dict[str, Any], file: Path) -> None:
-    """A mistyped name would leave in the entry that was meant to go."""
+    """Refuse a `null` that removes nothing, since a mistyped name would leave in the entry that was meant to go."""
     for key in _TABLES:
         entries, existing = own.get(key), inherited.get(key)
         for code, entry in entries.items() if isinstance(entries, dict) else ():
@@ -93,20 +97,20 @@ def _check_removals(inherited: dict[str, Any], own: dict[str, Any], file: Path) 
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any], file: Path, depth: int = 0) -> dict[str, Any]:
-    """Mappings merge key by key, in any letter case, down to an instruction's room. Anything else is replaced."""
+    """Merge mappings key by key, in any letter case, down to an instruction's room. Anything else is replaced."""
     merged = dict(base)
     lowered = {key.lower(): value for key, value in changes.items()}
     if len(lowered) < len(changes):
         raise InputError(f"{file}: a key is given twice")
     for key, value in lowered.items():
-        if isinstance(value, dict) and depth < 3:
+        if isinstance(value, dict) and depth < _MERGED_DEPTH:
             value = _merged(merged[key] if isinstance(merged.get(key), dict) else {}, value, file, depth + 1)
         merged[key] = value
     return merged
 
 
 def _narrowed(content: dict[str, Any], only: object, file: Path) -> dict[str, Any]:
-    """The instructions that `only` lists, and the paradigms that they use."""
+    """Keep the instructions that `only` lists, and the paradigms that they use."""
     instructions, paradigms = content.get("instructions"), content.get("paradigms")
     if not (only and "behaviors" in content and isinstance(instructions, dict) and isinstance(paradigms, dict)):
         return content

@@ -7,7 +7,6 @@ from dataclasses import replace
 from operator import attrgetter
 
 from scbu.records import Event, Protocol
-from scbu.records.event import OUT_OF_SIGHT
 
 UNBROKEN = 0.1
 """Seconds between two rows of one behaviour. Tools leave a frame there, and nobody looks away and back so fast."""
@@ -25,7 +24,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
         events: A coding's events, in any order.
         protocol: Names the behaviours. Rows with other codes are left as they are.
     """
-    lasting = {*protocol.behaviors, "hidden", "unmeasured", "leave"}
+    lasting = {*protocol.behaviors, "leave"}
     trials, prompts, others = [], [], []
     alike: defaultdict[tuple[str, str, str], list[Event]] = defaultdict(list)
     for event in _lasting(sorted(events, key=in_order), protocol):
@@ -33,7 +32,7 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
             trials.append(event)
         elif event.behavior == "prompt":
             prompts.append(event)
-        elif event.behavior in lasting:
+        elif event.kind == "unseen" or event.behavior in lasting:
             alike[event.actor, event.behavior, event.target].append(event)
         else:
             others.append(event)
@@ -43,11 +42,11 @@ def joined(events: Iterable[Event], protocol: Protocol) -> list[Event]:
 
 
 def _lasting(events: list[Event], protocol: Protocol) -> list[Event]:
-    """A moment of being out of sight says when that began. It lasts until the child is next seen to do something."""
-    moments = [event for event in events if event.start == event.end and (event.actor, event.behavior) in OUT_OF_SIGHT]
+    """Lengthen each moment of being out of sight until the child is next seen to do something."""
+    moments = [event for event in events if event.start == event.end and event.hides_child]
     if not moments:
         return events
-    seen = [event.start for event in events if event.actor == "child" and event.behavior in protocol.behaviors]
+    seen = [event.start for event in events if protocol.is_act(event)]
     seen.append(max(event.end for event in events))
     lasting = {e: replace(e, end=seen[min(bisect_right(seen, e.start), len(seen) - 1)]) for e in moments}
     return [lasting.get(event, event) for event in events]
@@ -75,7 +74,7 @@ def _meets(earlier: Event, later: Event) -> bool:
 
 
 def _prompts(rows: Sequence[Event]) -> list[Event]:
-    """Some labs code each call as lasting until the next, so rows that meet are one prompt only if they are brief."""
+    """Join prompt rows that meet, but only brief ones, since some labs code each call as lasting until the next."""
     found: list[Event] = []
     for row in rows:
         last = found[-1] if found else None
@@ -87,7 +86,7 @@ def _prompts(rows: Sequence[Event]) -> list[Event]:
 
 
 def _trials(rows: Sequence[Event], prompts: Sequence[Event]) -> list[Event]:
-    """Two rows of one instruction that meet are one trial if only one has a prompt, and otherwise a repeat."""
+    """Join two rows of one instruction that meet, if only one has a prompt. Otherwise the second is a repeat."""
     onsets = [prompt.start for prompt in prompts]
 
     def is_prompted(row: Event) -> bool:

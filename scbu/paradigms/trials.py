@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from scbu.paradigms.clocks import other_clock
+from scbu.paradigms.coding_errors import never_run
 from scbu.paradigms.observability import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
 from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import joined
-from scbu.paradigms.slips import never_run
 from scbu.records import Coding, DomainCount, Event, Protocol, Trial, clock
-from scbu.records.event import LONGEST_TRIAL, PROPOSED, STAGING, TRANSLATED
+from scbu.records.event import LONGEST_TRIAL, PROPOSED, TRANSLATED
 from scbu.records.notes import Note
 from scbu.util.errors import InputError
 
@@ -22,8 +22,8 @@ MAX_EVENTS_IN_TRIALS = 200_000
 
 
 def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
-    """The `trial` events in time order, checked against the protocol."""
-    staging = joined((event for event in events if event.behavior in STAGING), protocol)
+    """Return the trials among `events` in time order, checked against `protocol`."""
+    staging = joined((event for event in events if event.kind == "staging"), protocol)
     windows = [event for event in staging if event.behavior == "trial"]
     if len(windows) > MAX_TRIALS:
         raise InputError(f"more than the limit of {MAX_TRIALS} trials")
@@ -45,7 +45,7 @@ def trial_windows(events: Sequence[Event], protocol: Protocol) -> list[Event]:
 
 
 def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
-    """Each trial's outcome. What was not seen never becomes `no_response`."""
+    """Score each trial of `coding` by the rules of `protocol`. What was not seen never becomes `no_response`."""
     coding = coding.model_copy(update={"events": joined(coding.events, protocol)})
     windows = trial_windows(coding.events, protocol)
     off_clock = other_clock(coding.events, windows, protocol)
@@ -53,11 +53,11 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
     touching: list[list[Event]] = [[] for _ in windows]
     total = 0
     for event in coding.events:
-        if event.behavior in ("trial", "emotion", "coded", TRANSLATED):
+        if event.kind == "coverage" or event.behavior in ("trial", "emotion", TRANSLATED):
             continue
         first = max(bisect_right(starts, event.start) - 1, 0)
         for index in range(first, bisect_right(starts, event.end)):
-            if windows[index].start <= event.start < windows[index].end or event.start < starts[index] < event.end:
+            if event.touches(windows[index]):
                 touching[index].append(event)
                 total += 1
             if len(touching[index]) > MAX_EVENTS_PER_TRIAL:
@@ -65,18 +65,18 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
         if total > MAX_EVENTS_IN_TRIALS:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
-    scenes = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
-    doubts = without_stimuli(scenes) | dict.fromkeys(never_run(scenes), NEVER_RUN)
+    by_trial = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
+    doubts = without_stimuli(by_trial) | dict.fromkeys(never_run(by_trial), NEVER_RUN)
     if off_clock:
         doubts = dict.fromkeys(windows, OTHER_CLOCK)
     return [
-        _trial(number, scene, doubts.get(scene.window) or doubt_of(scene, coding, onsets))
-        for number, scene in enumerate(scenes, 1)
+        _trial(number, trial_events, doubts.get(trial_events.window) or doubt_of(trial_events, coding, onsets))
+        for number, trial_events in enumerate(by_trial, 1)
     ]
 
 
 def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCount]:
-    """How often each paradigm's social act was shown, among the trials where that could be judged."""
+    """Count how often each social act of `protocol` was shown, among the `trials` where that could be judged."""
     # By paradigm, since labs give one instruction in another's place: the paper's doctor calls the name twice.
     planned = Counter(instruction.paradigm for instruction in protocol.instructions.values())
     counts = []
@@ -99,11 +99,11 @@ def count_domains(trials: Sequence[Trial], protocol: Protocol) -> list[DomainCou
     return counts
 
 
-def _trial(number: int, scene: TrialEvents, doubt: Note | None) -> Trial:
-    window = scene.window
-    instruction = scene.protocol.instructions[window.target]
-    responses = list(scene.responses.values())
-    shown = scene.act is not None
+def _trial(number: int, trial_events: TrialEvents, doubt: Note | None) -> Trial:
+    window = trial_events.window
+    instruction = trial_events.protocol.instructions[window.target]
+    responses = list(trial_events.responses.values())
+    shown = trial_events.act is not None
     return Trial(
         number=number,
         instruction=window.target,
@@ -116,10 +116,10 @@ def _trial(number: int, scene: TrialEvents, doubt: Note | None) -> Trial:
         act=None if doubt else shown,
         doubt=doubt,
         proposed=window.detail == PROPOSED,
-        cue=scene.cue,
-        prompts_given=len(scene.prompts),
-        prompts_needed=scene.prompts_before(responses[0]) if responses else None,
+        cue=trial_events.cue,
+        prompts_given=len(trial_events.prompts),
+        prompts_needed=trial_events.prompts_before(responses[0]) if responses else None,
         latency=responses[0].latency if responses else None,
         responses=responses,
-        other_events=[event for event in scene.events if event not in scene.responses],
+        other_events=[event for event in trial_events.events if event not in trial_events.responses],
     )

@@ -13,16 +13,28 @@ _VISITS = ("typical", "few-responses", "lab-coding", "table")
 
 
 def copy_examples(folder: AnyPath = "examples") -> list[Path]:
-    """Copy the fictional visits into a folder, and return those copied. Whatever has a visit's name is left alone."""
-    shipped = installed if (installed := _ROOT / "scbu_examples").is_dir() else _ROOT / "examples"
+    """Copy the fictional example visits into a folder.
+
+    Args:
+        folder: Where each visit gets a folder of its own. Whatever already has a visit's name is left alone.
+
+    Returns:
+        The folders of the visits that were copied.
+
+    Raises:
+        InputError: If nothing can be written in `folder`.
+    """
+    installed = _ROOT / "scbu_examples"
+    shipped = installed if installed.is_dir() else _ROOT / "examples"
     check_output([Path(folder, _VISITS[0])], [])
     copied = []
     for name in _VISITS:
-        if os.path.lexists(target := Path(folder, name)):
+        target = Path(folder, name)
+        if os.path.lexists(target):
             progress.log.warning("%s is there already, and is left as it is.", target)
             continue
-        with scratch(Path(folder)) as drafts:
+        with scratch(Path(folder)) as temporary:
             for file in filter(Path.is_file, (shipped / name).iterdir()):
-                write_private(drafts / name / file.name, file.read_bytes())
-            copied.append((drafts / name).rename(target))
+                write_private(temporary / name / file.name, file.read_bytes())
+            copied.append((temporary / name).rename(target))
     return copied

@@ -30,43 +30,43 @@ def portable_script(loaded: LoadedVisit, coding: Coding | None) -> Script:
     """Return a script that Python may keep, change and assess later.
 
     Args:
-        case: The visit.
+        loaded: The visit.
         coding: Events to use in place of the visit's. They hold the review's corrections already.
     """
     if coding is None:
-        written = script_of_visit(loaded)
+        script = script_of_visit(loaded)
     else:
         events = sorted(dict.fromkeys(coding.events), key=attrgetter("start"))
         # The script notes unplaced codes afresh.
         notes = [note for note in coding.notes if Note.of(note).code != "unplaced"]
-        written = script_of_visit(replace(loaded, corrections=[]), coding.replace(events=events, notes=notes))
-        written = written.model_copy(update={"sources": [*written.sources, _FROM_PYTHON]})
-    return _redacted(written).model_copy(update={"origin": loaded.origin})
+        script = script_of_visit(replace(loaded, corrections=[]), coding.replace(events=events, notes=notes))
+        script = script.model_copy(update={"sources": [*script.sources, _FROM_PYTHON]})
+    return _redacted(script).model_copy(update={"origin": loaded.origin})
 
 
-def checked_script(written: Script) -> Script:
-    """Return the script `written`, which Python may have changed, if it can still be assessed."""
-    counts = count_domains(written.trials, written.protocol)
+def checked_script(script: Script) -> Script:
+    """Return `script`, which Python may have changed, if it can still be assessed."""
+    counts = count_domains(script.trials, script.protocol)
     # A script of format 1 does not say how many trials were not given.
-    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in written.counts]:
+    if [count.replace(not_given=0) for count in counts] != [count.replace(not_given=0) for count in script.counts]:
         raise InputError(
             "the script's trials and counts differ. Correct its events, and make it again: script(visit, coding=...)"
         )
-    if written.templates:
-        templating.check_folder(written.templates)
-    return _redacted(written.model_copy(update={"counts": counts}))
+    if script.templates:
+        templating.check_folder(script.templates)
+    return _redacted(script.model_copy(update={"counts": counts}))
 
 
-def _redacted(written: Script) -> Script:
+def _redacted(script: Script) -> Script:
     """Take the child's name out of the free text that Python may have added."""
-    hidden = partial(without_name, name=written.child.name)
-    notes = [Note.of(note).reworded(hidden) for note in written.notes]
-    sources = [hidden(source) for source in written.sources]
-    return written.model_copy(update={"context": hidden(written.context), "notes": notes, "sources": sources})
+    hidden = partial(without_name, name=script.child.name)
+    notes = [Note.of(note).reworded(hidden) for note in script.notes]
+    sources = [hidden(source) for source in script.sources]
+    return script.model_copy(update={"context": hidden(script.context), "notes": notes, "sources": sources})
 
 
 def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script:
-    """The script of an input that is open. Without its uncorrected `coding`, this is where perception runs."""
+    """Return the script of the visit `loaded`. Without its uncorrected `coding`, this is where perception runs."""
     visit, name = loaded.visit, loaded.visit.child.name
     if visit.templates:
         templating.check_folder(visit.templates)
@@ -75,20 +75,21 @@ def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script
             loaded = replace(loaded, protocol=anonymous(loaded.protocol, name))
     coding = loaded.corrected(_marked(coding or uncorrected_coding(loaded)))
     coding = coding.model_copy(update={"events": joined(coding.events, loaded.protocol)})
-    if not (trials := loaded.trials(coding)):
+    trials = loaded.trials(coding)
+    if not trials:
         raise InputError(f"{loaded.path}: no trial could be placed. Mark the trials in `scbu review`")
     notes = [*coding.notes, *coverage.notes(visit, coding, trials, loaded.protocol)]
     if trials[0].doubt_code == OTHER_CLOCK.code:
         notes += filter(
             None, [other_clock(coding.events, trial_windows(coding.events, loaded.protocol), loaded.protocol)]
         )
-    written = _script(visit, coding.model_copy(update={"notes": notes}), loaded.protocol, trials)
+    script = _script(visit, coding.model_copy(update={"notes": notes}), loaded.protocol, trials)
     entries = [Entry(by=each.by, at=each.at, words=without_name(each.words, name)) for each in loaded.corrections]
-    return written.model_copy(update={"corrections": entries})
+    return script.model_copy(update={"corrections": entries})
 
 
 def uncorrected_coding(loaded: LoadedVisit) -> Coding:
-    """A person's coding and the machine's, of the time around the trials."""
+    """Return a person's coding of the visit `loaded`, and the machine's of the time around the trials."""
     human, machine = loaded.human_coding(), Machine(loaded)
     if not (has_trials(human.events) or machine.proposals()):
         advice = coverage.unplaced_note(human.events, loaded.protocol) or (
@@ -100,18 +101,18 @@ def uncorrected_coding(loaded: LoadedVisit) -> Coding:
 
 
 def script_of(visit: Visit, coding: Coding, protocol: Protocol) -> Script:
-    """The script of events that come from no file."""
+    """Return the script of a `visit` whose `coding` comes from no file, scored by `protocol`."""
     return _script(visit, coding, protocol, score_trials(coding, protocol))
 
 
 def _script(visit: Visit, coding: Coding, protocol: Protocol, trials: list[Trial]) -> Script:
     counts, measures = count_domains(trials, protocol), measure(coding, trials, protocol)
-    written = write_script(visit, coding, trials, counts, measures, protocol)
-    return written.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
+    script = write_script(visit, coding, trials, counts, measures, protocol)
+    return script.model_copy(update={"timeline": timeline_of(coding, trials, protocol)})
 
 
 def _marked(coding: Coding) -> Coding:
-    """A simulated visit's log says so in its notes, and its events in the first one's."""
+    """Label a coding as simulated if its log's notes, or the note of any event, say that it is."""
     if SIMULATED.code not in coding.note_codes and not any(event.note == SIMULATED for event in coding.events):
         return coding
     notes = [SIMULATED, *(note for note in coding.notes if note.code != SIMULATED.code)]

@@ -18,7 +18,7 @@ SIMULATED = Note(
     "SIMULATED: made up by `scbu simulate`. These are not real children, and no figure is clinical accuracy.",
 )
 FORMAT = 1
-"""Of the tables, plots and pages that studies and simulators write."""
+"""The version of the tables, plots and pages that studies and simulators write."""
 
 
 class CohortRow(Record):
@@ -47,13 +47,18 @@ class CohortRow(Record):
     @field_validator("groups")
     @classmethod
     def _known_format(cls, columns: dict[str, str]) -> dict[str, str]:
-        if (version := columns.pop("scbu format", "")) not in ("", str(FORMAT)):
+        version = columns.pop("scbu format", "")
+        if version not in ("", str(FORMAT)):
             raise InputError(f"the cohort's scbu_format is {version[:40]}; this release reads format {FORMAT} only")
         return columns
 
 
 def units_of(marks: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """A common name for children who share a mark, such as a recording, and must stay on one side of a split."""
+    """Return a common name for children who must stay on one side of a split.
+
+    Args:
+        marks: Pairs of a child and something that ties children together, such as a recording.
+    """
     alike, merged = defaultdict(list), dict[str, str]()
     for child, mark in marks:
         alike[mark].append(child)

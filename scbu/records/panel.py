@@ -23,7 +23,7 @@ class Price(Typed):
 
 
 class Member(Typed):
-    """One judge. A plain string is read as its `model`."""
+    """One member of a panel. A plain string is read as its `model`."""
 
     model: str
     """`rubric`, or `provider:model[@base_url]`."""
@@ -101,7 +101,7 @@ class Member(Typed):
 
     @property
     def is_limited(self) -> bool:
-        """Whether its calls must be counted in one place."""
+        """Whether this member has a rate limit, so that its calls must be counted in one place."""
         return bool(self.requests_per_minute or self.tokens_per_minute or self.concurrency)
 
     @property
@@ -121,7 +121,7 @@ class Panel(Typed):
     rounds: int = Field(default=5, ge=0, le=20)
     """The most rounds of discussion after the independent opinions."""
     repeat: int = Field(default=1, ge=1, le=50)
-    """How many times the panel sits, each with fresh samples."""
+    """How many times the panel is run, each with fresh samples."""
     forced: bool = False
     """The decider's vote is the leaning, as in the paper. The rules for a result still hold."""
     budget: float | None = Field(default=None, ge=0)
@@ -132,11 +132,12 @@ class Panel(Typed):
     @model_validator(mode="before")
     @classmethod
     def _apply_defaults(cls, given: object) -> object:
-        """A file's `defaults` lie under each member's own keys."""
+        """Fill each member's missing keys from the file's `defaults`."""
         if not isinstance(given, dict):
             return given
         given = tidy_keys(given)
-        if not isinstance(defaults := given.pop("defaults", {}), dict):
+        defaults = given.pop("defaults", {})
+        if not isinstance(defaults, dict):
             raise ValueError("defaults: expected 'key: value' lines")
 
         def filled(member: object) -> object:

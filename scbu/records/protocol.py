@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from scbu.records.base import Format, Listed, Typed, Words
-from scbu.records.event import ACTORS, ADULTS, COMMON_BEHAVIORS, DETAILS, LONGEST_TRIAL
+from scbu.records.event import ACTORS, ADULTS, COMMON_BEHAVIORS, DETAILS, LONGEST_TRIAL, Event
 from scbu.records.visit import Direction
 
 Code = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$", to_lower=True)]
@@ -115,12 +115,16 @@ class Protocol(Typed):
         """The DSM-5 criteria that some paradigm bears on."""
         return sorted({paradigm.criterion for paradigm in self.paradigms.values() if paradigm.criterion})
 
+    def is_act(self, event: Event) -> bool:
+        """Return whether `event` is the child showing one of this protocol's behaviours."""
+        return event.actor == "child" and event.behavior in self.behaviors
+
     def excludes(self, age_months: float | None) -> bool:
-        """Whether a child is known to be too young or too old for it."""
+        """Return whether a child of `age_months` is known to be too young or too old for this protocol."""
         return age_months is not None and not self.ages_months[0] <= age_months < self.ages_months[1] + 1
 
     def window_of(self, instruction: Instruction) -> float | None:
-        """An instruction's response window. Without one, a response may begin until the trial ends."""
+        """Return the response window of `instruction`. Without one, a response may begin until the trial ends."""
         return instruction.window or self.paradigms[instruction.paradigm].window or self.window
 
     @model_validator(mode="after")
@@ -142,7 +146,7 @@ class Protocol(Typed):
         return self
 
     def _references(self) -> Iterator[tuple[str, set[str], set[str]]]:
-        """Each place that names codes, the codes that it names, and those that it may."""
+        """Yield each place that names codes, the codes that it names, and those that it may."""
         targets = set(self.targets)
         yield "targets must keep the adults and 'other'", {*ADULTS, "other"}, targets
         yield "room", set(self.room), targets

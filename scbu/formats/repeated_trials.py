@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from scbu.formats.meanings import Meanings, is_act
+from scbu.formats.meanings import Meanings, may_be_response
 from scbu.records import Event
 
 _identity = attrgetter("start", "end", "behavior", "target")
@@ -22,7 +22,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
     repeated = [trial for trial in trials if listings[_identity(trial)] > 1]
     if len(set(map(_identity, repeated))) < 2:
         return
-    acts = list(filter(is_act, translated))
+    acts = list(filter(may_be_response, translated))
     restarts = sum(after.start < before.start for before, after in pairwise(repeated))
     # More restarts than copies are those of a file in no order.
     is_stacked = 0 < restarts < max(listings.values()) and _starts_again(acts)
@@ -35,7 +35,7 @@ def check(events: Sequence[Event], meanings: Meanings) -> None:
 
 
 def _starts_again(acts: list[Event]) -> bool:
-    """One pass for looks and another for smiles are one coding, so times are followed for each behaviour."""
+    """Return whether any behaviour's times go back. One pass for looks and another for smiles are one coding."""
     starts = defaultdict(list)
     for act in acts:
         starts[act.behavior].append(act.start)
@@ -43,7 +43,7 @@ def _starts_again(acts: list[Event]) -> bool:
 
 
 def _has_two_labels(repeated: list[Event], acts: list[Event]) -> bool:
-    """Notes that name the child or coder still show two codings after the rows are sorted."""
+    """Return whether notes name two children or coders, which still shows after the rows are sorted."""
     labels = {trial.note for trial in repeated if _identity(trial) == _identity(repeated[0])}
     return len(labels & {act.note for act in acts} - {""}) > 1
 

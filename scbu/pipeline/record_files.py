@@ -1,4 +1,4 @@
-"""Records to files, and back."""
+"""Saves records to files, and loads them again."""
 
 import json
 from dataclasses import replace
@@ -22,24 +22,35 @@ _MAX_BYTES = 200_000_000
 
 
 def save(record: "Record | Log", file: AnyPath) -> None:
-    """Write a log as `.parquet`, and any other record as `.json`.
+    """Write a record to a file, from which `load` reads it.
 
-    A different `.json` of that name is kept beside it, with `.bak` added.
+    Args:
+        record: A log, or any other record.
+        file: A `.parquet` for a log, and otherwise a `.json`. A different `.json` of that name is kept, with `.bak`
+            added.
+
+    Raises:
+        InputError: If `file` has the wrong suffix, or cannot be placed.
     """
-    check_output([target := Path(file)], [])
-    suffix = target.suffix.lower()
-    if suffix != (fitting := ".json" if isinstance(record, Record) else ".parquet"):
-        other = ", or by export_events(visit, file, coding=...)" * isinstance(record, Coding)
-        raise InputError(f"{target}: a {type(record).__name__} is saved as {fitting}{other}")
+    target = Path(file)
+    check_output([target], [])
+    suffix = ".json" if isinstance(record, Record) else ".parquet"
+    if target.suffix.lower() != suffix:
+        other = ", or by export_events(visit, file, coding=...)" if isinstance(record, Coding) else ""
+        raise InputError(f"{target}: a {type(record).__name__} is saved as {suffix}{other}")
     if isinstance(record, Record):
-        text = json.dumps({"format": _FORMAT} | record.model_dump(mode="json"), indent=2) + "\n"
+        write_with_backup(target, json.dumps({"format": _FORMAT} | record.model_dump(mode="json"), indent=2) + "\n")
     else:
         from scbu.formats import log_parquet
 
-        return write_private(target, log_parquet.write(record))
-    if kept := set_aside(target, text):
-        progress.log.warning("The earlier %s is kept as %s.", target.name, kept.name)
-    return write_private(target, text)
+        write_private(target, log_parquet.write(record))
+
+
+def write_with_backup(file: Path, text: str) -> None:
+    """Write `text` to `file`. An earlier file with other content is kept beside it, with `.bak` added."""
+    if kept := set_aside(file, text):
+        progress.log.warning("The earlier %s is kept as %s.", file.name, kept.name)
+    write_private(file, text)
 
 
 @overload
@@ -47,13 +58,25 @@ def load(file: AnyPath) -> Assessment: ...
 @overload
 def load(file: AnyPath, kind: type[_Saved]) -> _Saved: ...
 def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
-    """What `save` or a command wrote: by default a `result.json`, and otherwise a record of the `kind` given."""
+    """Read what `save` or a command wrote.
+
+    Args:
+        file: A `.json`, or a log's `.parquet`.
+        kind: The record's class. By default, that of `result.json`.
+
+    Returns:
+        The record.
+
+    Raises:
+        InputError: If the file cannot be read, holds another kind of record, or is of a later format.
+    """
     source = Path(file)
     if not issubclass(kind, Record):
         from scbu.formats import log_parquet
 
         return log_parquet.read(source)
-    check_size(len(data := read_bytes(source, _MAX_BYTES + 1)), _MAX_BYTES, source)
+    data = read_bytes(source, _MAX_BYTES + 1)
+    check_size(len(data), _MAX_BYTES, source)
     try:
         content: Any = json.loads(data)
         if not isinstance(content, dict) or content.pop("format", None) not in (1, _FORMAT):
@@ -65,11 +88,12 @@ def load(file: AnyPath, kind: type[Any] = Assessment) -> Any:
 
 
 def as_if_saved(log: "Log") -> "Log":
-    """A log that Python may have changed, with the checks and the standard columns that a file's would get."""
+    """Return `log`, which Python may have changed, with the checks and standard columns that a file's would get."""
     from scbu.formats import log_parquet
 
     with scratch(cache_folder("perception")) as folder:
-        write_private(file := Path(folder, "log"), log_parquet.write(log))
+        file = Path(folder, "log")
+        write_private(file, log_parquet.write(log))
         try:
             return replace(log_parquet.read(file), program=log.program)
         except InputError as error:
