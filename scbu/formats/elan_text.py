@@ -17,6 +17,7 @@ from scbu.formats.table import TOP, Header, Table, headers, spaced
 from scbu.formats.time_columns import TimeReader, start_and_end
 from scbu.formats.times import is_time, parse_time
 from scbu.records import Event
+from scbu.util.errors import InputError
 
 _KIND = "an ELAN export"
 _TIMECODE = re.compile(r"\d\d:\d\d:\d\d[:;]\d\d")
@@ -45,6 +46,8 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Document:
     """Make an event of each annotation in the `source`, with its tier as the actor."""
+    if len(set(re.findall(r'^"?#(file:\S+)', source.text, re.MULTILINE))) > 1:
+        raise InputError(f"{source.name}: holds the exports of several ELAN files; keep one visit's in a file")
     header = _tiers_header(source)
     return _read_columns(Table(source, header)) if header else _read_rows(source)
 
@@ -72,6 +75,8 @@ def _read_columns(table: Table) -> Document:
         found = []
         for start, end, *values in one_coding(table, layout, essential=2):
             span = clock.span(start, end)
+            if not any(values):
+                raise ValueError("an empty annotation's tier is lost in a column per tier; name the .eaf file")
             named = zip((header.headings[at].strip() for at in tiers), values, strict=True)
             found += [_Annotation(*span, tier, value) for tier, value in named if value]
     with table.reading(whole=True):

@@ -90,7 +90,7 @@ def _misfit(sightings: Sequence[_Sighting], least: int | None) -> str:
     if 2 * fitting >= len(sample):
         return ""
     most, shift = _commonest([span for sighting in sample for span in sighting.shifts()])
-    if len(sample) >= _SEVERAL and most >= _NEARLY_ALL * len(sample):
+    if (len(sample) >= _SEVERAL and most >= _NEARLY_ALL * len(sample)) or _FEW < len(sample) == most:
         direction = "earlier" if shift < 0 else "later"
         return f"most lie outside their trials, and would fit about {abs(shift):.0f} s {direction}"
     if least and len(sample) >= least and fitting <= _HARDLY_ANY * len(sample):

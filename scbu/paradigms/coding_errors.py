@@ -38,7 +38,7 @@ def check_one_coding(looks: Mapping[str, Sequence[Event]], windows: Sequence[Eve
         windows: The trials.
     """
     for (first, ones), (second, others) in combinations(looks.items(), 2):
-        if {*ones} <= {*others} or {*others} <= {*ones}:
+        if {*ones} == {*others}:
             continue
         if not {look.target for look in ones} & {look.target for look in others}:
             continue
@@ -67,6 +67,12 @@ def never_run(trials: Sequence[TrialEvents]) -> set[Event]:
     if all(trial.prompts for trial in filled) and _counted_domains(filled) > 1 and _counted_domains(empty) > 1:
         return {trial.window for trial in empty}
     return set()
+
+
+def false_starts(trials: Sequence[TrialEvents]) -> set[Event]:
+    """Return those of `trials` that have no prompt and no act, though another of that instruction has a prompt."""
+    prompted = {trial.window.target for trial in trials if trial.prompts}
+    return {trial.window for trial in trials if trial.window.target in prompted and not (trial.prompts or trial.act)}
 
 
 def _counted_domains(trials: Sequence[TrialEvents]) -> int:

@@ -1,16 +1,21 @@
 """What a coding covers. It is declared, or evident in the file, and never assumed."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 from scbu.paradigms.codes import Codes, unplaced
+from scbu.paradigms.rows import joined
 from scbu.records import Coding, Event, Protocol, Trial, Visit
 from scbu.records.event import ALWAYS, Coverage
 from scbu.records.notes import Note
 from scbu.util import intervals
 
 _MOST_NAMED = 12
+_WHOLE_VISIT = 10
+"""Among fewer trials than this, most may go without a row by chance."""
 _MOST_SILENT = 4
 """Trials at the end of a visit, or a quarter of a longer one, in which a child may do nothing that is coded."""
 _LONGEST_QUOTED = 80
@@ -38,10 +43,35 @@ def declared_by_rows(events: Sequence[Event], protocol: Protocol) -> Coverage:
 
 
 def evident(events: Sequence[Event], protocol: Protocol) -> Coverage:
-    """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row."""
+    """Return what undeclared `events` cover: the behaviours of `protocol` that appear, up to the child's last row.
+
+    If most of a whole visit's trials have no row, the file may be a sample, and covers only those that do.
+    """
     done = [event for event in events if protocol.is_act(event)]
-    stops = max((event.end for event in done), default=0.0)
-    return {behavior: [(0.0, stops)] for behavior in {event.behavior for event in done}}
+    spans = [(0.0, _last_row(events, protocol))]
+    trials = [
+        event.span
+        for event in joined((e for e in events if e.kind == "staging"), protocol)
+        if event.behavior == "trial"
+    ]
+    with_rows = _holding(trials, intervals.merge(event.span for event in done))
+    if len(trials) >= _WHOLE_VISIT and 2 * len(with_rows) < max(len(trials), len(protocol.instructions)):
+        spans = intervals.within(with_rows, spans[0])
+    return dict.fromkeys({event.behavior for event in done}, spans)
+
+
+def _last_row(events: Sequence[Event], protocol: Protocol) -> float:
+    return max((event.end for event in events if protocol.is_act(event)), default=0.0)
+
+
+def _holding(trials: Sequence[intervals.Span], rows: Sequence[intervals.Span]) -> list[intervals.Span]:
+    """Return the trials that one of the rows touches. The rows are in order, and do not overlap."""
+    found = []
+    for trial in trials:
+        after = bisect_left(rows, trial[1], key=itemgetter(0))
+        if after and intervals.touches(rows[after - 1], [trial]):
+            found.append(trial)
+    return found
 
 
 def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protocol: Protocol) -> Coverage:
@@ -55,7 +85,7 @@ def declared_by_map(behaviors: Collection[str], events: Sequence[Event], protoco
     seen = evident(events, protocol)
     if not seen:
         return {}
-    stops = max(end for spans in seen.values() for _, end in spans)
+    stops = _last_row(events, protocol)
     starts = [event.start for event in events if event.behavior == "trial"]
     silent = sum(start >= stops for start in starts)
     if "look" in seen and silent > max(_MOST_SILENT, len(starts) / 4):

@@ -25,7 +25,7 @@ _SEVERAL_TRIALS = 3
 """In fewer trials than this, a child may well never look at the stimulus."""
 
 OTHER_CLOCK = Note("other_clock", "the child's events seem to be on another clock")
-NEVER_RUN = Note("no_prompt", "unlike the trials before, it holds no prompt or other row, so may not have been run")
+NEVER_RUN = Note("no_prompt", "unlike other trials it has no prompt, so it may not have been run")
 _UNPLACED = Note("unplaced", "an event could not be placed")
 _NO_LENGTH = Note("length_unknown", "the outcome depends on an event that is coded as a single moment")
 _HIDDEN = Note("hidden", "the child could not be seen")
@@ -79,7 +79,14 @@ def _doubt_of_act(trial: TrialEvents) -> Note | None:
     if trial.counts_calls:
         others = (event for event in trial.events if event.actor != "child" and event.start != trial.cue)
         suspects += [event for event in others if trial.window.start < event.start <= trial.act.start]
-    return _UNPLACED if any(unplaced(event, trial.protocol) for event in suspects) else None
+    if any(unplaced(event, trial.protocol) for event in suspects):
+        return _UNPLACED
+    calls = [event.span for event in trial.events if event.behavior == "prompt"]
+    for event in suspects:
+        is_speech = event.behavior == "speak" and event.actor in ADULTS and event.start > trial.cue
+        if is_speech and not any(start <= event.end and event.start <= end for start, end in calls):
+            return Note("no_prompt", "an adult spoke again before the turn, and that is not marked as a prompt")
+    return None
 
 
 def _doubt_of_miss(trial: TrialEvents, coding: Coding) -> Note | None:

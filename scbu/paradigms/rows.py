@@ -95,7 +95,8 @@ def _trials(rows: Sequence[Event], prompts: Sequence[Event]) -> list[Event]:
     def continues(last: Event, row: Event) -> bool:
         if (last.target, last.detail) != (row.target, row.detail):
             return False
-        return last.span == row.span or (last.end == row.start and is_prompted(last) != is_prompted(row))
+        meets = 0 <= row.start - last.end <= UNBROKEN
+        return last.span == row.span or (meets and is_prompted(last) != is_prompted(row))
 
     found: list[Event] = []
     for row in rows:

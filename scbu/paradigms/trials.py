@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from scbu.paradigms.clocks import other_clock
-from scbu.paradigms.coding_errors import never_run
+from scbu.paradigms.coding_errors import false_starts, never_run
 from scbu.paradigms.observability import NEVER_RUN, OTHER_CLOCK, doubt_of, earliest_onsets, without_stimuli
 from scbu.paradigms.responses import TrialEvents
 from scbu.paradigms.rows import joined
@@ -66,7 +66,7 @@ def score_trials(coding: Coding, protocol: Protocol) -> list[Trial]:
             raise InputError(f"more than the limit of {MAX_EVENTS_IN_TRIALS:,} events within trials")
     onsets = earliest_onsets(coding, protocol)
     by_trial = [TrialEvents(window, events, protocol) for window, events in zip(windows, touching, strict=True)]
-    doubts = without_stimuli(by_trial) | dict.fromkeys(never_run(by_trial), NEVER_RUN)
+    doubts = without_stimuli(by_trial) | dict.fromkeys(never_run(by_trial) | false_starts(by_trial), NEVER_RUN)
     if off_clock:
         doubts = dict.fromkeys(windows, OTHER_CLOCK)
     return [

@@ -374,3 +374,47 @@ def test_trials_after_the_end_of_the_coded_recording_are_not_observed():
         observation.update(file={"1": ["a.mp4"]}, media_info={"length": {"a.mp4": 200}})
     (visit / "b.csv").write_text(json.dumps(project))
     assert {trial.doubt_code for trial in scbu.script(visit).trials[3:15]} == {"hidden", "not_coded"}
+
+
+@pytest.mark.parametrize("kept", [(13, 14, 15, 16), (2, 4, 7, 11, 13)])
+def test_an_undeclared_file_that_samples_the_trials_covers_only_those(kept):
+    sample = rewritten(TYPICAL, lambda event: event if (event.start - 30) // 60 + 1 in kept else None)
+    result = scbu.assess(sample, "rubric")
+    assert result.result == "inconclusive" and {t.number for t in result.trials if t.act is not None} <= {*kept}
+
+
+def test_neither_a_frames_gap_nor_a_false_start_makes_a_missed_trial():
+    rows = ["5,5.2,doctor,trial,P7", "10,20,doctor,trial,P7", "20.04,30,doctor,trial,P7", "11,12,doctor,prompt,"]
+    trials = scbu.script(write_visit([*rows, "13,14,child,point,"], DECLARED)).trials
+    assert [(trial.end, trial.act) for trial in trials] == [(5.2, None), (30, True)]
+
+
+def test_a_turn_after_an_adult_spoke_again_is_not_one_at_the_first_call():
+    rows = ["10,30,parent,trial,P1", "12,13,parent,prompt,", "18,19,child,look,parent"]
+    assert scbu.script(write_visit([*rows, "12.1,13,parent,speak,"], DECLARED)).trials[0].act
+    assert scbu.script(write_visit([*rows, "16,17,parent,speak,"], DECLARED)).trials[0].doubt_code == "no_prompt"
+
+
+@pytest.mark.parametrize("shift", [-18, 25, 30, 55, 80])
+def test_another_clock_is_told_under_the_short_protocol_too(shift):
+    def moved(event):
+        return replace(event, start=event.start + shift, end=event.end + shift)
+
+    visit = rewritten(TYPICAL.with_name("table"), moved, f"{DECLARED}\nprotocol: table")
+    assert scbu.assess(visit, "rubric").cause_codes[0] == "other_clock"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "Begin Time - ss.msec\tEnd Time - ss.msec\tchild look\tchild hidden\n1.0\t2.0\ttoy\t\n3.0\t9.0\t\t\n",
+            "empty",
+        ),
+        ('"#file:///a.eaf -- x"\nlook\t\t1.0\t2.0\ttoy\n"#file:///b.eaf -- x"\nlook\t\t3.0\t4.0\ttoy\n', "several"),
+    ],
+)
+def test_an_elan_export_that_lost_a_tier_or_joins_two_files_is_refused(text, cause):
+    Path("export.txt").write_text(text)
+    with pytest.raises(scbu.InputError, match=cause):
+        scbu.read_events("export.txt")
