@@ -1,5 +1,6 @@
 """Panel members at work: each turns a prompt into an opinion, or abstains."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from pydantic import Field
@@ -26,6 +27,8 @@ _ABSTENTIONS: dict[AbstentionCode, str] = {
     "mixed_picture": "the rubric finds a mixed picture",
 }
 Connect = Callable[[Member], Backend]
+Prompt = Callable[[], list[Message]]
+"""Renders a prompt. Only an agent that reads one calls it."""
 
 
 def occasion_in(repeat: int, occasion: str) -> str:
@@ -40,46 +43,89 @@ class Answer(Record):
     exchanges: list[Exchange] = Field(default_factory=list)
 
 
-class Agent:
-    """A member, with its backend. The rubric has none."""
+class Agent(ABC):
+    """A panel's `member`, ready to give opinions under `name`."""
 
-    def __init__(self, member: Member, name: str, budget: Budget, connect: Connect = connect) -> None:
-        self.member, self.name, self._budget = member, name, budget
-        self.backend: Backend | None = None if member.is_rubric else connect(member)
-        self.standing: Standing | None = None
+    def __init__(self, member: Member, name: str) -> None:
+        self.member, self.name = member, name
 
     @property
     def counted(self) -> bool:
-        """A member that failed its check is not asked."""
-        return self.standing is None or self.standing.passed
+        """Whether this member is asked, and its vote counted."""
+        return True
+
+    @abstractmethod
+    def answer(
+        self, script: Script, prompt: Prompt, occasion: str, repeat: int = 0, origins: Sequence[Origin] = ()
+    ) -> Answer:
+        """Return this member's opinion of a visit, or its abstention.
+
+        Args:
+            script: The visit.
+            prompt: Renders the messages about it.
+            occasion: The round or decision, which names the call in the audit and the cache.
+            repeat: Which repeat of the panel this is, from 0.
+            origins: The visits that a cached reply tells of, so that it can be forgotten with any of them.
+        """
+
+    def _abstain(self, code: AbstentionCode, **fields: object) -> Opinion:
+        return self._opinion(**{"abstention_code": code, "abstention": _ABSTENTIONS[code], **fields})
+
+    def _opinion(self, **fields: object) -> Opinion:
+        return Opinion.model_validate({"member": self.name, "model": self.member.model, **fields})
+
+
+class RubricAgent(Agent):
+    """A member that votes by the rubric's rules, and calls no model."""
+
+    def answer(
+        self, script: Script, prompt: Prompt, occasion: str, repeat: int = 0, origins: Sequence[Origin] = ()
+    ) -> Answer:
+        """Return the rubric's reading of `script` as an opinion. The other arguments are not used."""
+        reading = read_by_rubric(script)
+        grounds = {"reasons": reading.explanation, "claims": reading.claims(script.counts)}
+        if reading.result == "inconclusive":
+            return Answer(opinion=self._abstain("mixed_picture", **grounds))
+        return Answer(opinion=self._opinion(vote=reading.result, **grounds))
+
+
+class ModelAgent(Agent):
+    """A `member` that is a language model, called through `backend` under `name` and within `budget`."""
+
+    def __init__(self, member: Member, name: str, backend: Backend, budget: Budget) -> None:
+        super().__init__(member, name)
+        self.backend, self._budget = backend, budget
+        self.model_check: Standing | None = None
+
+    @property
+    def counted(self) -> bool:
+        """Whether this member is asked. One that failed its model check is not."""
+        return self.model_check is None or self.model_check.passed
 
     @property
     def private(self) -> bool:
-        """Whether free text may go to it."""
-        return self.backend is None or is_private(self.backend)
+        """Whether free text may be sent to this member."""
+        return is_private(self.backend)
 
-    def request(self, backend: Backend, script: Script, messages: list[Message], repeat: int = 0) -> Request:
-        """What the backend is asked. Small models keep to their worked examples better than to a schema."""
+    def request(self, script: Script, messages: list[Message], repeat: int = 0) -> Request:
+        """Return the request that sends `messages` about `script`, in that `repeat` of the panel."""
         member = self.member
+        # Small models keep to their worked examples better than to a schema.
+        uses_schema = member.structured and not member.reads_counts
         return Request(
             messages=messages,
-            max_tokens=member.max_tokens or backend.max_tokens,
-            reply_schema=reply_schema(script.protocol) if member.structured and not member.reads_counts else None,
+            max_tokens=member.max_tokens or self.backend.max_tokens,
+            reply_schema=reply_schema(script.protocol) if uses_schema else None,
             repeat=repeat,
         )
 
     def answer(
-        self, script: Script, messages: list[Message], occasion: str, repeat: int = 0, origins: Sequence[Origin] = ()
+        self, script: Script, prompt: Prompt, occasion: str, repeat: int = 0, origins: Sequence[Origin] = ()
     ) -> Answer:
-        """Ask the member for its opinion, and once more if the reply cannot be counted.
-
-        `messages` is the prompt about `script`. `occasion` and `repeat` name the call in the audit and the cache.
-        """
+        """Ask the model, and once more if its reply cannot be counted. The arguments are those of `Agent.answer`."""
         if not self.counted:
             return Answer(opinion=self._abstain("failed_check", counted=False))
-        if self.backend is None:
-            return Answer(opinion=self._by_rubric(script))
-        request = self.request(self.backend, script, messages, repeat)
+        request = self.request(script, prompt(), repeat)
         label = occasion_in(repeat, occasion)
         first = call(self.name, self.backend, request, label, self._budget, origins)
         opinion = self._read(first, script)
@@ -111,15 +157,9 @@ class Agent:
         claims = [check_claim(claim, script) for claim in reading.claims]
         return self._opinion(reply=text, vote=reading.vote, reasons=reading.reasons, claims=claims)
 
-    def _by_rubric(self, script: Script) -> Opinion:
-        reading = read_by_rubric(script)
-        grounds = {"reasons": reading.explanation, "claims": reading.claims(script.counts)}
-        if reading.result == "inconclusive":
-            return self._abstain("mixed_picture", **grounds)
-        return self._opinion(vote=reading.result, **grounds)
 
-    def _abstain(self, code: AbstentionCode, **fields: object) -> Opinion:
-        return self._opinion(**{"abstention_code": code, "abstention": _ABSTENTIONS[code], **fields})
-
-    def _opinion(self, **fields: object) -> Opinion:
-        return Opinion.model_validate({"member": self.name, "model": self.member.model, **fields})
+def make_agent(member: Member, name: str, budget: Budget, connect: Connect = connect) -> Agent:
+    """Return the agent for `member`, called `name`. A model is connected with `connect`, and spends from `budget`."""
+    if member.is_rubric:
+        return RubricAgent(member, name)
+    return ModelAgent(member, name, connect(member), budget)

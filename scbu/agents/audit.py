@@ -18,24 +18,26 @@ _LIBRARIES = ("scbu", "langgraph", "openai", "anthropic", "transformers", "torch
 
 def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) -> Audit:
     """The settings, models, hashes and calls of one assessment."""
-    seats = {
+    models = {
         (agent.name, agent.member.model): Seat(
             member=agent.name,
             model=agent.member.model,
-            address=backend.address,
+            address=agent.backend.address,
             private=agent.private,
             versions=sorted({e.reply.version for e in exchanges if e.member == agent.name and e.reply} - {""}),
-            standing=agent.standing,
+            standing=agent.model_check,
         )
-        for agent, backend in runtime.models.items()
+        for agent in runtime.models
     }
+    hashes = _hashes(script)
+    if runtime.prompt_options != PLAIN:
+        hashes["briefing"] = digest(runtime.prompt_options.model_dump())
     return Audit(
         panel=runtime.panel,
-        seats=list(seats.values()),
+        seats=list(models.values()),
         context_sent=bool(exchanges) and sends_context(script, runtime),
         examples=len(runtime.prompt_options.examples),
-        hashes=_hashes(script)
-        | ({} if runtime.prompt_options == PLAIN else {"briefing": digest(runtime.prompt_options.model_dump())}),
+        hashes=hashes,
         libraries=libraries(),
         exchanges=list(exchanges),
     )
@@ -43,7 +45,9 @@ def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) 
 
 def sends_context(script: Script, runtime: PanelRuntime) -> bool:
     """Whether any member is given the visit's free text."""
-    return bool(script.context) and runtime.share_context and any(not j.member.reads_counts for j in runtime.asked)
+    return (
+        bool(script.context) and runtime.share_context and any(not each.member.reads_counts for each in runtime.asked)
+    )
 
 
 def _hashes(script: Script) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scbu.agents.backends import Backend
 from scbu.records import Completion, Exchange, Usage
+from scbu.util import progress
 from scbu.util.errors import ScbuError
 
 GREETING = "greeting"
@@ -74,6 +75,8 @@ class Budget:
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
         self.paid: list[Exchange] = []
+        self.check_interrupt = progress.stop_check()
+        """Raises, in any thread, once the run that made this budget has been interrupted."""
         self._spent = 0.0
         self._held: list[float] = []
         self._change = threading.Condition()

@@ -12,6 +12,7 @@ from scbu.agents.limits import within_limits
 from scbu.records import Completion, Exchange, Usage
 from scbu.util import progress
 from scbu.util.cache import Cached, Origin
+from scbu.util.errors import ScbuError
 from scbu.util.files import digest
 
 # Tokenizers split text about here before they begin, so a prompt has more tokens than such pieces, or little fewer.
@@ -55,7 +56,7 @@ def check_fit(name: str, backend: Backend, request: Request) -> None:
 
 
 def ask(name: str, backend: Backend, request: Request, occasion: str, budget: Budget) -> Exchange:
-    """Send the member `name`'s `request` to `backend`, with retries, and book each attempt in `ledger`.
+    """Send the member `name`'s `request` to `backend`, with retries, and book each attempt in `budget`.
 
     The cache is not used. The exchange is labelled with `occasion`, and has the cost of all the attempts.
     """
@@ -80,10 +81,11 @@ def _attempt(
     size = estimate_tokens(request.messages)
     most = 0 if budget.limit is None else highest_cost(backend, size, request.max_tokens) or 0
     with budget.holding(most), within_limits(backend, size + request.max_tokens):
+        budget.check_interrupt()
         at, start = datetime.now(UTC), time.perf_counter()
         reply, failure = None, None
         try:
-            reply = encodable_reply(backend.complete(request))
+            reply = encodable_reply(_complete(backend, request))
         except BackendError as error:
             failure = error
         except ContextError as error:
@@ -104,6 +106,20 @@ def _attempt(
     if failure and charge.unmetered and charge.cost:
         progress.log.warning("%s: a failed call may have been billed, and counts as $%.4f.", name, charge.cost)
     return exchange, failure
+
+
+def _complete(backend: Backend, request: Request) -> Completion:
+    """Return the backend's reply. A fault in the backend's own code becomes an error that names it."""
+    who = f"the backend '{backend.member.provider}'"
+    try:
+        reply = backend.complete(request)
+    except ScbuError:
+        raise
+    except Exception as error:
+        raise ScbuError(f"{who} failed: {type(error).__name__}: {error}") from error
+    if not isinstance(reply, Completion):
+        raise ScbuError(f"{who} returned a {type(reply).__name__}, and not a Completion")
+    return reply
 
 
 def pieces_in(request: Request) -> int:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, NamedTuple, TypedDict
 
 from scbu.agents.agent import Answer
@@ -100,12 +101,18 @@ class DebateRun:
         agent, share = self.runtime.agents[seat], self.runtime.share_context
         if last:
             others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
-            messages = conversation.discussion(
-                self.script, agent.member, share, last[seat], others, self.runtime.prompt_options
+            prompt = partial(
+                conversation.discussion,
+                self.script,
+                agent.member,
+                share,
+                last[seat],
+                others,
+                self.runtime.prompt_options,
             )
         else:
-            messages = self.runtime.opening(self.script, agent)
-        return {"answers": [agent.answer(self.script, messages, f"round {state['round']}", self.repeat, self.origins)]}
+            prompt = partial(self.runtime.opening, self.script, agent)
+        return {"answers": [agent.answer(self.script, prompt, f"round {state['round']}", self.repeat, self.origins)]}
 
     def close_round(self, state: State) -> None:
         """Stop if nobody replied."""
@@ -120,16 +127,21 @@ class DebateRun:
     def decide(self, state: State) -> dict[str, Answer | None]:
         """Ask the decider, if anyone needs its answer."""
         last = self.rounds(state["answers"])[-1]
-        chair = self.runtime.chair(last)
+        chair = self.runtime.choose_decider(last)
         opinions = [opinion for opinion in last if opinion.counted]
         votes = [opinion.vote for opinion in opinions]
         sets_the_leaning = self.runtime.panel.forced or votes.count("ASD") == votes.count("TD")
         if chair is None or (self.result_only and not sets_the_leaning):
             return {"decision": None}
-        messages = conversation.summing_up(
-            self.script, chair.member, self.runtime.share_context, opinions, self.runtime.prompt_options
+        prompt = partial(
+            conversation.summing_up,
+            self.script,
+            chair.member,
+            self.runtime.share_context,
+            opinions,
+            self.runtime.prompt_options,
         )
-        return {"decision": chair.answer(self.script, messages, "decision", self.repeat, self.origins)}
+        return {"decision": chair.answer(self.script, prompt, "decision", self.repeat, self.origins)}
 
 
 def _is_settled(rounds: list[list[Opinion]]) -> bool:

@@ -1,8 +1,8 @@
 """A dry run: the requests that a panel would send, and the most that they could cost."""
 
-from scbu.agents.agent import Agent, occasion_in
+from scbu.agents.agent import ModelAgent, occasion_in
 from scbu.agents.audit import sends_context
-from scbu.agents.backends import Backend, estimate_tokens
+from scbu.agents.backends import estimate_tokens
 from scbu.agents.budget import highest_cost
 from scbu.agents.client import cache_entry, check_fit
 from scbu.agents.runtime import PanelRuntime
@@ -15,26 +15,27 @@ def plan(script: Script, runtime: PanelRuntime, repeat: int = 0) -> Plan:
     """No prompt is sent, nothing is loaded, and no key is needed."""
     if not script.can_be_judged:
         return Plan(calls=[], context_sent=False, max_calls=0, max_cost=0)
-    share, members = runtime.share_context, {j: backend for j, backend in runtime.asked.items() if j in runtime.agents}
-    calls = [
-        _planned(script, agent, backend, runtime.opening(script, agent), "round 0", repeat)
-        for agent, backend in members.items()
-    ]
+    members = runtime.asked_members
+    calls = [_planned(script, agent, runtime.opening(script, agent), "round 0", repeat) for agent in members]
     # A later prompt is the first, with everyone's last reply added.
     replies = sum(call.max_output_tokens for call in calls)
     costs = [0 if call.cached and runtime.panel.repeat == 1 else call.max_cost for call in calls]
-    for backend, call in zip(members.values(), calls, strict=True):
-        costs += [highest_cost(backend, call.input_tokens + replies, call.max_output_tokens)] * runtime.discussions
+    for agent, call in zip(members, calls, strict=True):
+        costs += [
+            highest_cost(agent.backend, call.input_tokens + replies, call.max_output_tokens)
+        ] * runtime.discussions
     stand_ins = [
         Opinion(member=agent.name, model=agent.member.model, reasons="[its reasons]").model_copy(
             update={"vote": "[its verdict]" if agent.counted else None}
         )
         for agent in runtime.agents
     ]
-    if (chair := runtime.chair(stand_ins)) and chair.backend:
+    chair = runtime.choose_decider(stand_ins)
+    if isinstance(chair, ModelAgent):
         voters = [each for each in stand_ins if each.vote]
-        messages = conversation.summing_up(script, chair.member, share, voters, runtime.prompt_options)
-        calls.append(call := _planned(script, chair, chair.backend, messages, "decision", repeat))
+        messages = conversation.summing_up(script, chair.member, runtime.share_context, voters, runtime.prompt_options)
+        call = _planned(script, chair, messages, "decision", repeat)
+        calls.append(call)
         costs.append(highest_cost(chair.backend, call.input_tokens + replies, call.max_output_tokens))
     return Plan(
         calls=calls,
@@ -44,10 +45,9 @@ def plan(script: Script, runtime: PanelRuntime, repeat: int = 0) -> Plan:
     )
 
 
-def _planned(
-    script: Script, agent: Agent, backend: Backend, messages: list[Message], occasion: str, repeat: int
-) -> PlannedCall:
-    request, size = agent.request(backend, script, messages, repeat), estimate_tokens(messages)
+def _planned(script: Script, agent: ModelAgent, messages: list[Message], occasion: str, repeat: int) -> PlannedCall:
+    backend = agent.backend
+    request, size = agent.request(script, messages, repeat), estimate_tokens(messages)
     check_fit(agent.name, backend, request)
     entry = cache_entry(agent.name, backend, request, occasion_in(repeat, occasion))
     return PlannedCall(

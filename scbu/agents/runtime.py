@@ -1,9 +1,9 @@
-"""A panel, seated: its judges and decider, connected once for any number of visits."""
+"""A panel at run time: its agents and decider, connected once for any number of visits."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
-from scbu.agents.agent import Agent, Connect
+from scbu.agents.agent import Agent, Connect, ModelAgent, make_agent
 from scbu.agents.backends import Backend, Request, connect
 from scbu.agents.budget import GREETING, Budget, highest_cost
 from scbu.agents.client import ask
@@ -13,9 +13,33 @@ from scbu.records import Completion, Message, Opinion, Panel, Script
 from scbu.records.prompt_options import PLAIN, PromptOptions
 from scbu.util.errors import InputError
 
+# Enough for an evaluation's forecast and its tasks under way, without holding a whole cohort's prompts.
+_OPENINGS_KEPT = 256
+
+
+class _ScriptKey:
+    """A script as a cache key. It goes by identity, since a script cannot be hashed."""
+
+    def __init__(self, script: Script) -> None:
+        self.script = script
+
+    def __hash__(self) -> int:
+        return id(self.script)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ScriptKey) and other.script is self.script
+
 
 class PanelRuntime:
-    """With `fresh`, members sit whatever their earlier checks found."""
+    """A panel whose members are connected. Once prepared, it may judge many visits from many threads.
+
+    Args:
+        panel: The members, the decider and the strategy.
+        fresh: Ask every member, whatever its earlier model check found.
+        budget: What its calls are charged to. By default, a new one with the panel's limit.
+        prompt_options: The parts of the prompt that an experiment changes.
+        connect: Returns a member's backend.
+    """
 
     def __init__(
         self,
@@ -26,34 +50,36 @@ class PanelRuntime:
         connect: Connect = connect,
     ) -> None:
         self.panel, self.budget = panel, budget or Budget(panel.budget)
-        seats = zip(panel.members, panel.names, strict=True)
-        self.agents = [Agent(member, name, self.budget, connect) for member, name in seats]
-        chair = panel.decider
-        self.decider = chair and Agent(chair, chair.name or chair.model, self.budget, connect)
-        self.models = {agent: agent.backend for agent in (*self.agents, self.decider) if agent and agent.backend}
+        members = zip(panel.members, panel.names, strict=True)
+        self.agents = [make_agent(member, name, self.budget, connect) for member, name in members]
+        self.decider: Agent | None = None
+        if panel.decider:
+            self.decider = make_agent(panel.decider, panel.decider.name or panel.decider.model, self.budget, connect)
+        self.models = [agent for agent in (*self.agents, self.decider) if isinstance(agent, ModelAgent)]
+        """The language models, with the decider last."""
         self.prompt_options, self._fresh = prompt_options, fresh
-        self._seat()
+        self._opening = lru_cache(_OPENINGS_KEPT)(partial(_render_opening, prompt_options))
+        self._select_members()
 
-    def _seat(self) -> None:
+    def _select_members(self) -> None:
         """Settle who is asked, and what they may be sent."""
-        for agent, backend in self.models.items():
-            agent.standing = None if self._fresh else standing_of(backend)
-        self.asked = {agent: backend for agent, backend in self.models.items() if agent.counted}
+        for agent in self.models:
+            agent.model_check = None if self._fresh else standing_of(agent.backend)
+        self.asked = [agent for agent in self.models if agent.counted]
+        self.asked_members = [agent for agent in self.asked if agent is not self.decider]
         # A member could quote the context to the others, so one remote member keeps it from all.
         self.share_context = self.panel.share_context or all(agent.private for agent in self.asked)
-        counted = [agent for agent in self.agents if agent.counted]
-        can_discuss = self.panel.method == "debate" and any(agent.backend for agent in counted)
-        self.discussions = self.panel.rounds if can_discuss else 0
+        self.discussions = self.panel.rounds if self.panel.method == "debate" and self.asked_members else 0
         self.check_private(self.prompt_options.confidential)
 
     def check_private(self, confidential: str) -> None:
         """Refuse what only private models may read. One remote member is enough, since another could quote it."""
-        for agent, backend in self.asked.items():
+        for agent in self.asked:
             if confidential and not agent.private:
                 why = "is neither"
-                if backend.relayed:
+                if agent.backend.relayed:
                     why = "is passed on by its server to another"
-                elif backend.on_this_machine and not backend.confirmed:
+                elif agent.backend.on_this_machine and not agent.backend.confirmed:
                     why = "is on a server that did not answer, or does not list it"
                 raise InputError(
                     f"{confidential} go only to models on this machine or marked 'private: true', "
@@ -62,8 +88,7 @@ class PanelRuntime:
 
     def opening(self, script: Script, agent: Agent) -> list[Message]:
         """A member's prompt for an independent opinion."""
-        share_context = self.share_context and agent.backend is not None  # The rubric reads no text.
-        return conversation.opening(script, agent.member, share_context, self.prompt_options)
+        return list(self._opening(_ScriptKey(script), agent, self.share_context))
 
     def prepare(self) -> None:
         """Refuse a panel that lacks a key or a price before any member is paid, and confirm who the members are."""
@@ -73,25 +98,31 @@ class PanelRuntime:
 
     def confirm(self) -> None:
         """Find out which model is behind each name, where only a reply can tell."""
-        for agent, backend in self.models.items():
-            backend.confirm(partial(self._greet, agent.name, backend))
-        # A model that was swapped has another standing, and may now be asked.
-        self._seat()
+        for agent in self.models:
+            agent.backend.confirm(partial(self._greet, agent.name, agent.backend))
+        # A model that was swapped has another model check, and may now be asked.
+        self._select_members()
 
     def _greet(self, name: str, backend: Backend, request: Request) -> Completion | None:
         return ask(name, backend, request, GREETING, self.budget).reply
 
     def _check_ready(self) -> None:
-        for agent, backend in self.asked.items():
-            backend.prepare()
-            if self.panel.budget is not None and highest_cost(backend, 1, 1) is None:
+        for agent in self.asked:
+            agent.backend.prepare()
+            if self.panel.budget is not None and highest_cost(agent.backend, 1, 1) is None:
                 raise InputError(f"{agent.name}: its price is not known, so a budget needs its 'price' in a panel file")
 
-    def chair(self, opinions: Sequence[Opinion]) -> Agent | None:
+    def choose_decider(self, opinions: Sequence[Opinion]) -> Agent | None:
         """Who sums up: the panel's decider or, in a debate, the first language model that voted."""
         if not any(opinion.vote for opinion in opinions):
             return None
         if self.decider and self.decider.counted:
             return self.decider
-        voters = (agent for agent, opinion in zip(self.agents, opinions, strict=True) if agent.backend and opinion.vote)
-        return next(voters, None) if self.panel.method == "debate" else None
+        if self.panel.method != "debate":
+            return None
+        votes = zip(self.agents, opinions, strict=True)
+        return next((agent for agent, opinion in votes if opinion.vote and agent in self.models), None)
+
+
+def _render_opening(prompt_options: PromptOptions, key: _ScriptKey, agent: Agent, share_context: bool) -> list[Message]:
+    return conversation.opening(key.script, agent.member, share_context, prompt_options)

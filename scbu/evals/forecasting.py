@@ -7,6 +7,7 @@ from math import ceil
 
 from scbu.agents.backends import ContextError
 from scbu.agents.dry_run import plan
+from scbu.agents.runtime import PanelRuntime
 from scbu.evals.judging import Judging
 from scbu.evals.records.evaluation import Demand, Forecast
 from scbu.evals.task import EvalTask
@@ -20,9 +21,9 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     """Without `sample`, every sitting is planned."""
     firsts: defaultdict[str, list[tuple[float, PlannedCall]]] = defaultdict(list)
     seen, calls, costs = set[str](), 0.0, []
-    for weight, sitting in _sampled(judging, sample):
+    for weight, runtime, sitting in _sampled(judging, sample):
         with suppress(ContextError):  # It will fail without a call.
-            planned = plan(sitting.script, sitting.seating.runtime(), sitting.repeat)
+            planned = plan(sitting.script, runtime, sitting.repeat)
             openings = [call for call in planned.calls if call.occasion == "round 0"]
             shared = [call for call in openings if call.key in seen and not call.cached]
             fresh = [call for call in openings if call.key not in seen and not call.cached]
@@ -54,14 +55,16 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     )
 
 
-def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, EvalTask]]:
+def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, PanelRuntime, EvalTask]]:
     """Sittings, each with the number that it stands for."""
     groups = defaultdict(list)
     for slot, (_, sitting) in judging.pending.items():
-        groups[slot[:2]].append(sitting)
-    for sittings in groups.values():
-        chosen = sittings[:: ceil(len(sittings) / sample) if sample else 1]
-        yield from ((len(sittings) / len(chosen), sitting) for sitting in chosen)
+        groups[slot.configuration, slot.repeat].append(sitting)
+    for (configuration, _), sittings in groups.items():
+        step = ceil(len(sittings) / sample) if sample else 1
+        chosen = sittings[::step]
+        for sitting in chosen:
+            yield len(sittings) / len(chosen), judging.runtimes[configuration], sitting
 
 
 def _total(costs: Iterable[tuple[float, float | None]]) -> float | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scbu.agents.agent import occasion_in
 from scbu.agents.budget import Budget
+from scbu.agents.runtime import PanelRuntime
 from scbu.evals import store
 from scbu.evals.grid import Configuration
 from scbu.evals.records.evaluation import Outcome
@@ -25,6 +26,7 @@ from scbu.util.files import digest
 
 _HOPELESS = 24
 """Sittings that fail in a row, with no reply ever, before a run gives up."""
+_MOST_THREADS = 512  # Twice the highest concurrency that a sweep may set.
 _LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
 
 
@@ -47,14 +49,20 @@ class Judging:
         self.on_workers = clustered and study.budget is None and not any(member.is_limited for member in members)
         self.done: dict[Slot, TaskResult] = {}
         self.pending: dict[Slot, tuple[Cached, EvalTask]] = {}
+        self.runtimes: dict[str, PanelRuntime] = {}
+        """By configuration. They are made once the examples are known."""
+        self._preflight: list[PanelRuntime] = []
         for each in grid:
-            confidential = "Labelled examples" if each.shots else "Video captions" * (each.wording.input == "captions")
-            self._seating(each, PromptOptions()).runtime().check_private(confidential)
+            runtime = self._seating(each, PromptOptions()).runtime()
+            if each.shots:
+                runtime.check_private("Labelled examples")
+            elif each.wording.input == "captions":
+                runtime.check_private("Video captions")
+            self._preflight.append(runtime)
 
     def prepare(self) -> None:
         """Confirm the models, whose cached outcomes are about to be read. Workers check their own keys and prices."""
-        for each in self._grid:
-            runtime = self._seating(each, PromptOptions()).runtime()
+        for runtime in self._preflight:
             if self.on_workers:
                 runtime.confirm()
             else:
@@ -72,7 +80,8 @@ class Judging:
                 captions=each.wording.input == "captions",
             )
             seating = self._seating(each, prompt_options)
-            seated = _identity(seating)
+            self.runtimes[each.name] = seating.runtime(self.budget)
+            seated = _identity(self.runtimes[each.name])
             for repeat in range(self._study.repeats if each.settings else 1):
                 for entry in split.test:
                     slot, written = Slot(each.name, repeat, entry.row), scripts[entry.row][each.wording]
@@ -92,42 +101,35 @@ class Judging:
         """Get the first opinions through the providers' batch interfaces."""
         from scbu.agents.batches import fill_cache
 
-        runtimes = (
-            (sitting, sitting.seating.runtime()) for _, sitting in self.pending.values() if sitting.script.can_be_judged
-        )
-        fill_cache(
-            (
-                (
-                    agent.name,
-                    backend,
-                    agent.request(backend, s.script, runtime.opening(s.script, agent), s.repeat),
-                    occasion_in(s.repeat, "round 0"),
-                    s.origins,
-                )
-                for s, runtime in runtimes
-                for agent in runtime.agents
-                if (backend := agent.backend)
-            ),
-            self.budget,
-        )
+        calls = []
+        for slot, (_, task) in self.pending.items():
+            if not task.script.can_be_judged:
+                continue
+            runtime, occasion = self.runtimes[slot.configuration], occasion_in(task.repeat, "round 0")
+            for agent in runtime.asked_members:
+                request = agent.request(task.script, runtime.opening(task.script, agent), task.repeat)
+                calls.append((agent.name, agent.backend, request, occasion, task.origins))
+        fill_cache(calls, self.budget)
 
     def run(self, cluster: Executor | None) -> None:
         """Hold the sittings that are left. Each outcome is saved as it arrives."""
         cluster, calls = cluster if self.on_workers else None, self._study.sweep.concurrency
         widest = max([calls, *(member.concurrency or 0 for member in self._study.panel.members)])
         # Here, spare threads have the next prompt ready when a call ends. Workers' limits do not add up, so none there.
-        at_once = calls if cluster else min(2 * widest, 512)
-        jobs = ((slot, sitting if cluster else partial(sitting, self.budget)) for slot, sitting in self._in_order())
+        at_once = calls if cluster else min(2 * widest, _MOST_THREADS)
+        jobs = (
+            (slot, sitting if cluster else partial(sitting, self.runtimes[slot.configuration]))
+            for slot, sitting in self._in_order()
+        )
         answered, failures = any(sat.outcome.usage.calls for sat in self.done.values()), []
         with progress.bar("Judging", len(self.pending), "visit") as bar:
             for slot, sat in run_jobs(jobs, cluster, at_once):
-                self.done[slot] = sat = sat or TaskResult(
-                    outcome=Outcome(failure="each worker that took this visit died")
-                )
+                sat = sat or TaskResult(outcome=Outcome(failure="each worker that took this visit died"))
+                self.done[slot] = sat
                 if sat.final:
                     self.pending[slot][0].write(sat.model_dump_json())
-                else:
-                    failures += [sat.outcome.failure] if sat.outcome.failure else []
+                elif sat.outcome.failure:
+                    failures.append(sat.outcome.failure)
                 for exchange in sat.paid:
                     self.budget.record(exchange, exchange.cost or 0)
                 answered = answered or bool(sat.outcome.usage.calls)
@@ -156,8 +158,8 @@ class Judging:
         return PanelSpec(self._run, store.code_digest(), panel, prompt_options)
 
 
-def _identity(seating: PanelSpec) -> str:
+def _identity(runtime: PanelRuntime) -> str:
     """All that bears on an outcome. Limits and the budget do not."""
-    panel = seating.panel.model_dump(exclude={"budget": True, "members": {"__all__": _LIMITS}, "decider": _LIMITS})
-    places = [(backend.address, backend.identity) for backend in seating.runtime().models.values()]
-    return digest(panel, places, seating.prompt_options.model_dump())
+    panel = runtime.panel.model_dump(exclude={"budget": True, "members": {"__all__": _LIMITS}, "decider": _LIMITS})
+    places = [(agent.backend.address, agent.backend.identity) for agent in runtime.models]
+    return digest(panel, places, runtime.prompt_options.model_dump())

@@ -65,11 +65,15 @@ class EvalTask:
     origins: list[Origin]
     """The visit, and those that are its examples."""
 
-    def __call__(self, budget: Budget | None = None) -> TaskResult:
-        """Sit. Only what would stop every other sitting too is raised."""
+    def __call__(self, shared: PanelRuntime | None = None) -> TaskResult:
+        """Judge the visit. Only an error that would stop every other task too is raised.
+
+        In this process, a configuration's tasks use one `shared` runtime. On a worker there is none, so the task makes
+        its own, and returns what that paid for.
+        """
         store.check_code(self.seating.code)
-        runtime = self.seating.runtime(budget)
-        if budget is None:
+        runtime = shared or self.seating.runtime()
+        if shared is None:
             runtime.prepare()
         try:
             sat = self._sit(runtime)
@@ -77,7 +81,7 @@ class EvalTask:
             raise
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
             sat = TaskResult(outcome=Outcome(failure=one_line(error)))
-        return sat if budget else sat.model_copy(update={"paid": runtime.budget.paid})
+        return sat if shared else sat.model_copy(update={"paid": runtime.budget.paid})
 
     def _sit(self, runtime: PanelRuntime) -> TaskResult:
         from scbu.agents.debate import run_debate
@@ -99,9 +103,8 @@ class EvalTask:
         )
         report = None
         if self.repeat == 0 and verdict.leaning != self.label:
-            assessment = assessment_of(
-                script, runtime, f"{'SIMULATED · ' * self.simulated}{self.source}", [held], usage
-            )
+            source = f"SIMULATED · {self.source}" if self.simulated else self.source
+            assessment = assessment_of(script, runtime, source, [held], usage)
             marked = assessment.model_copy(update={"notice": SIMULATED} if self.simulated else {})
             with _reporting:
                 report = render_report(marked, script.templates)

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
-from functools import partial
-from itertools import islice
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
 from scbu.util import progress
 from scbu.util.errors import InputError, ScbuError, needs_extra
+from scbu.util.jobs import finished_jobs
 
 _Tag = TypeVar("_Tag")
 _Done = TypeVar("_Done")
 _CONNECT_SECONDS = 10
+_LONGEST_CAUSE = 400  # Characters. A cause has to fit in a table's cell.
 
 
 @contextmanager
@@ -60,22 +59,8 @@ def run_jobs(
     jobs: Iterable[tuple[_Tag, Callable[[], _Done]]], cluster: Executor | None, at_once: int
 ) -> Iterator[tuple[_Tag, _Done | None]]:
     """Each job's tag and result, as they finish. A lost worker's jobs run again; one that kills each gives None."""
-    finished: SimpleQueue[tuple[_Tag, Future[_Done]]] = SimpleQueue()
-    waiting, running = iter(jobs), 0
-
-    def report(tag: _Tag, future: Future[_Done]) -> None:
-        finished.put((tag, future))
-
-    with ThreadPoolExecutor(at_once) as threads:
-        while True:
-            for tag, job in islice(waiting, at_once - running):
-                (cluster or threads).submit(job).add_done_callback(partial(report, tag))
-                running += 1
-            if not running:
-                return
-            tag, future = finished.get()
-            running -= 1
-            yield tag, _result(future) if cluster else future.result()
+    for tag, future in finished_jobs(jobs, at_once, cluster):
+        yield tag, _result(future) if cluster else future.result()
 
 
 def _result(future: Future[_Done]) -> _Done | None:
@@ -91,4 +76,5 @@ def _result(future: Future[_Done]) -> _Done | None:
 
 def one_line(error: Exception) -> str:
     """An error, as the cause of a failed case."""
-    return " ".join(f"{'' if isinstance(error, ScbuError) else f'{type(error).__name__}: '}{error}".split())[:400]
+    kind = "" if isinstance(error, ScbuError) else f"{type(error).__name__}: "
+    return " ".join(f"{kind}{error}".split())[:_LONGEST_CAUSE]

@@ -1,11 +1,10 @@
 """Tries a panel's models on the fictional controls."""
 
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from operator import attrgetter
-from typing import TypeVar
 
 from scbu.agents.agent import Agent, Answer
 from scbu.agents.controls import VARIANTS, Control, Variant, controls
@@ -20,11 +19,9 @@ from scbu.prompts import conversation
 from scbu.records import AnyPath, Coding, Protocol, Script, Visit
 from scbu.records.model_check import Check
 from scbu.records.opinion import Result
-from scbu.util import progress
 from scbu.util.errors import ScbuError
+from scbu.util.jobs import map_jobs
 
-_Job = TypeVar("_Job")
-_Done = TypeVar("_Done")
 _CALLS_AT_ONCE = 12
 
 
@@ -43,32 +40,31 @@ def check_models(
 
     def first_opinion(job: tuple[Script, Agent]) -> Answer:
         script, agent = job
-        answer = agent.answer(script, conversation.opening(script, agent.member, False), "round 0")
+        answer = agent.answer(script, partial(conversation.opening, script, agent.member, False), "round 0")
         if problem := next((exchange.error for exchange in answer.exchanges if exchange.error), None):
             raise ScbuError(f"{agent.name} could not be checked: {problem}")  # An outage is no verdict on a model.
         return answer
 
-    agents = list(candidates.models)
-    answers = {
-        variant: _each(first_opinion, list(product(scripts[variant], agents)), _CALLS_AT_ONCE, f"Controls, {variant}")
-        for variant in VARIANTS
-    }
-    standings = []
-    for seat, backend in enumerate(candidates.models.values()):
-        standings.append(standing := score_member(labels, {v: answers[v][seat :: len(agents)] for v in VARIANTS}))
-        save_standing(backend, standing)
-
+    agents, answers = candidates.models, {}
+    for variant in VARIANTS:
+        jobs = list(product(scripts[variant], agents))
+        answers[variant] = map_jobs(first_opinion, jobs, _CALLS_AT_ONCE, f"Controls, {variant}", "case")
+    checks = []
+    for index, agent in enumerate(agents):
+        check = score_member(labels, {variant: answers[variant][index :: len(agents)] for variant in VARIANTS})
+        save_standing(agent.backend, check)
+        checks.append(check)
     runtime = PanelRuntime(chosen, budget=candidates.budget)
 
     def result(script: Script) -> Result:
-        sitting = run_debate(script, runtime, result_only=True)
-        return conclude(script, chosen, read_by_rubric(script), sitting.last, sitting.decision).result
+        debate = run_debate(script, runtime, result_only=True)
+        return conclude(script, chosen, read_by_rubric(script), debate.last, debate.decision).result
 
     visits = scripts["as written"]
-    results = _each(result, visits, max(_CALLS_AT_ONCE // len(runtime.agents), 1), "The whole panel")
+    results = map_jobs(result, visits, max(_CALLS_AT_ONCE // len(runtime.agents), 1), "The whole panel", "case")
     return Check(
         controls=len(children),
-        members=standings,
+        members=checks,
         panel=score_results(labels, results),
         rubric=score_results(labels, [read_by_rubric(script).result for script in visits]),
         seconds=round(time.perf_counter() - start, 1),
@@ -82,9 +78,3 @@ def control_script(control: Control, variant: Variant, protocol: Protocol) -> Sc
     events = sorted(control.events(variant, protocol), key=attrgetter("start"))
     coding = Coding(events=events, coded=frozenset(protocol.behaviors))
     return script_of(Visit(child=control.child(variant)), coding, protocol)
-
-
-def _each(work: Callable[[_Job], _Done], jobs: Sequence[_Job], at_once: int, description: str) -> list[_Done]:
-    """After a failure, the jobs that have not begun are dropped."""
-    with ThreadPoolExecutor(at_once) as pool, progress.bar(description, len(jobs), "case") as bar:
-        return [(done, bar.update())[0] for done in pool.map(work, jobs)]

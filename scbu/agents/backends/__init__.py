@@ -136,24 +136,4 @@ def connect(member: Member) -> Backend:
         raise InputError(f"'{provider}' is registered twice, as {entry.value} and {others[0].value}; uninstall one")
     backend = load_plugin(entry, Backend)(member)  # type: ignore[type-abstract]
     backend.identify()
-    return _guarded(backend)
-
-
-def _guarded(backend: Backend) -> Backend:
-    """Once its run is interrupted, it starts no call. A fault in its own code names it."""
-    complete, check, who = backend.complete, progress.stop_check(), f"the backend '{backend.member.provider}'"
-
-    def guarded(request: Request) -> Completion:
-        check()
-        try:
-            reply = complete(request)
-        except ScbuError:
-            raise
-        except Exception as error:
-            raise ScbuError(f"{who} failed: {type(error).__name__}: {error}") from error
-        if not isinstance(reply, Completion):
-            raise ScbuError(f"{who} returned a {type(reply).__name__}, and not a Completion")
-        return reply
-
-    backend.complete = guarded  # type: ignore[method-assign]
     return backend
