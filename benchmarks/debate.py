@@ -26,11 +26,13 @@ def main() -> None:
         with ScriptedServer() as server, tempfile.TemporaryDirectory() as out:
             members = [
                 server.member(
-                    f"m{seat}",
-                    lambda _, seat=seat, wait=latency: time.sleep(wait) or claims(["ASD", "TD"][seat % 2], *CLAIMS * 8),
-                    provider=["openai", "anthropic"][seat % 2],
+                    f"m{index}",
+                    lambda _, index=index, wait=latency: (
+                        time.sleep(wait) or claims(["ASD", "TD"][index % 2], *CLAIMS * 8)
+                    ),
+                    provider=["openai", "anthropic"][index % 2],
                 )
-                for seat in range(5)
+                for index in range(5)
             ]
             path = (_ROUNDS + 2) * latency  # First opinions, each round, and the decider.
             timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=0))

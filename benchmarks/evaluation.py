@@ -86,7 +86,7 @@ def _cached(folder: Path) -> None:
     cohort = simulate(folder / "cohort")
     row("Sweep, 95 children, five models", "Calls", "First run", "Again (median of 3)", header=True)
     with serving(0) as url:
-        line = [*_SCBU, cohort, "--sweep=leave-one-out", *(f"--model=openai:m{seat}@{url}" for seat in range(5))]
+        line = [*_SCBU, cohort, "--sweep=leave-one-out", *(f"--model=openai:m{index}@{url}" for index in range(5))]
         first, calls = _run(folder, *line)[0], tally(url)["calls"]
         again = statistics.median(_run(folder, *line, f"--out=again-{n}", "--prevalence=0.05")[0] for n in range(3))
         assert tally(url)["calls"] == calls

@@ -38,7 +38,7 @@ def with_openpyxl(file: Path) -> object:
     return list(openpyxl.load_workbook(file, read_only=True).worksheets[-1].values)
 
 
-def written(events: list[Event], name: str) -> Path:
+def exported(events: list[Event], name: str) -> Path:
     """The events as SCBU writes them."""
     Path(name).unlink(missing_ok=True)
     scbu.export_events(labs.WAYS["TSV"](events), name)
@@ -56,12 +56,12 @@ def openface(minutes: int) -> Path:
 
 
 FILES: dict[str, tuple[Callable[[list[Event]], Path], str, Callable[[Path], object] | None]] = {
-    "CSV": (lambda events: written(events, "v.csv"), "pandas", pd.read_csv),
+    "CSV": (lambda events: exported(events, "v.csv"), "pandas", pd.read_csv),
     "xlsx": (labs.WAYS["xlsx"], "openpyxl", with_openpyxl),
-    "ELAN": (lambda events: written(events, "v.eaf"), "pympi", with_pympi),
+    "ELAN": (lambda events: exported(events, "v.eaf"), "pympi", with_pympi),
     "BORIS, tabular": (labs.WAYS["new BORIS"], "", None),
     "BORIS, aggregated": (labs.WAYS["aggregated BORIS"], "", None),
-    "BORIS project": (lambda events: written(events, "v.boris"), "", None),
+    "BORIS project": (lambda events: exported(events, "v.boris"), "", None),
     "Observer XT, text": (labs.WAYS["Observer XT, text"], "", None),
     "Datavyu": (labs.WAYS["Datavyu"], "", None),
 }
@@ -84,7 +84,7 @@ def main() -> None:
             name = f"read {minutes} minutes of OpenFace, {file.stat().st_size / 1e6:.0f} MB"
             theirs = f"pandas: {timed(lambda f=file: pd.read_csv(f), 3):.2f} s"
             row(name, command("events", file, repeats=3), timed(lambda f=file: scbu.read_events(f), 3), theirs)
-        file = written(large, "v.csv")
+        file = exported(large, "v.csv")
         for out in ("out.eaf", "out.boris"):
             python = timed(lambda out=out: scbu.export_events(file, out))
             row(f"convert 100,000 events to `{out[3:]}`", command("events", file, "-o", out), python, "")

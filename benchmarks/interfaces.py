@@ -64,7 +64,7 @@ def coded(size: int, rng: random.Random) -> Iterator[Job]:
         lambda out: scbu.assess(visit, "rubric", out=out),
     )
     with serving(0) as url:
-        models = [f"openai:m{seat}@{url}" for seat in range(5)]
+        models = [f"openai:m{index}@{url}" for index in range(5)]
         flags = [f"--model={model}" for model in models]
         yield Job("assess --dry-run", lambda _: [visit, *flags, "--dry-run"], lambda _: scbu.dry_run(visit, models))
         yield Job(
@@ -72,7 +72,7 @@ def coded(size: int, rng: random.Random) -> Iterator[Job]:
             lambda out: [visit, *flags, "--strategy=vote", "--out", out],
             lambda out: scbu.assess(visit, models, strategy="vote", out=out),
         )
-        checked = [f"openai:m{seat}@{url}" for seat in range(size)]
+        checked = [f"openai:m{index}@{url}" for index in range(size)]
         yield Job(
             "models check", lambda _: [f"--model={model}" for model in checked], lambda _: scbu.check_models(checked), 1
         )

@@ -28,7 +28,7 @@ class Debate(NamedTuple):
         return self.rounds[-1] if self.rounds else []
 
 
-class State(TypedDict):
+class DebateState(TypedDict):
     """What the graph holds between its steps."""
 
     answers: Annotated[list[Answer], operator.add]
@@ -39,7 +39,7 @@ class State(TypedDict):
 class Turn(TypedDict):
     """One member's part in one round."""
 
-    seat: int
+    index: int
     round: int
     last: list[Opinion]
 
@@ -76,37 +76,37 @@ class DebateRun:
         self.origins = origins
         self.script, self.runtime, self.repeat, self.result_only = script, runtime, repeat, result_only
 
-    def alone(self) -> State:
+    def alone(self) -> DebateState:
         """A lone member's path has no branch, and importing LangGraph takes longer than the rubric does."""
-        state = State(answers=self.ask_member(Turn(seat=0, round=0, last=[]))["answers"], decision=None)
+        state = DebateState(answers=self.ask_member(Turn(index=0, round=0, last=[]))["answers"], decision=None)
         self.close_round(state)
-        return State(answers=state["answers"], decision=self.decide(state)["decision"])
+        return DebateState(answers=state["answers"], decision=self.decide(state)["decision"])
 
     def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
         """The opinions, round by round."""
         size = len(self.runtime.agents)
         return [[answer.opinion for answer in answers[at : at + size]] for at in range(0, len(answers), size)]
 
-    def next_turns(self, state: State) -> list[Turn]:
+    def next_turns(self, state: DebateState) -> list[Turn]:
         """The next round's, if there is one."""
         rounds = self.rounds(state["answers"])
         if rounds and (len(rounds) > self.runtime.discussions or _is_settled(rounds)):
             return []
         last = rounds[-1] if rounds else []
-        return [Turn(seat=seat, round=len(rounds), last=last) for seat in range(len(self.runtime.agents))]
+        return [Turn(index=index, round=len(rounds), last=last) for index in range(len(self.runtime.agents))]
 
     def ask_member(self, state: Turn) -> dict[str, list[Answer]]:
         """Ask one member."""
-        seat, last = state["seat"], state["last"]
-        agent, share = self.runtime.agents[seat], self.runtime.share_context
+        index, last = state["index"], state["last"]
+        agent, share = self.runtime.agents[index], self.runtime.share_context
         if last:
-            others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
+            others = [opinion for other, opinion in enumerate(last) if other != index and opinion.counted]
             prompt = partial(
                 conversation.discussion,
                 self.script,
                 agent.member,
                 share,
-                last[seat],
+                last[index],
                 others,
                 self.runtime.prompt_options,
             )
@@ -114,7 +114,7 @@ class DebateRun:
             prompt = partial(self.runtime.opening, self.script, agent)
         return {"answers": [agent.answer(self.script, prompt, f"round {state['round']}", self.repeat, self.origins)]}
 
-    def close_round(self, state: State) -> None:
+    def close_round(self, state: DebateState) -> None:
         """Stop if nobody replied."""
         *earlier, opinions = self.rounds(state["answers"])
         asked = [opinion for opinion in opinions if opinion.counted]
@@ -124,24 +124,24 @@ class DebateRun:
             stage = f"Round {len(earlier)}" if earlier else "First opinions"
             progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in asked))
 
-    def decide(self, state: State) -> dict[str, Answer | None]:
+    def decide(self, state: DebateState) -> dict[str, Answer | None]:
         """Ask the decider, if anyone needs its answer."""
         last = self.rounds(state["answers"])[-1]
-        chair = self.runtime.choose_decider(last)
+        decider = self.runtime.choose_decider(last)
         opinions = [opinion for opinion in last if opinion.counted]
         votes = [opinion.vote for opinion in opinions]
         sets_the_leaning = self.runtime.panel.forced or votes.count("ASD") == votes.count("TD")
-        if chair is None or (self.result_only and not sets_the_leaning):
+        if decider is None or (self.result_only and not sets_the_leaning):
             return {"decision": None}
         prompt = partial(
-            conversation.summing_up,
+            conversation.decision,
             self.script,
-            chair.member,
+            decider.member,
             self.runtime.share_context,
             opinions,
             self.runtime.prompt_options,
         )
-        return {"decision": chair.answer(self.script, prompt, "decision", self.repeat, self.origins)}
+        return {"decision": decider.answer(self.script, prompt, "decision", self.repeat, self.origins)}
 
 
 def _is_settled(rounds: list[list[Opinion]]) -> bool:

@@ -30,13 +30,13 @@ def plan(script: Script, runtime: PanelRuntime, repeat: int = 0) -> Plan:
         )
         for agent in runtime.agents
     ]
-    chair = runtime.choose_decider(stand_ins)
-    if isinstance(chair, ModelAgent):
+    decider = runtime.choose_decider(stand_ins)
+    if isinstance(decider, ModelAgent):
         voters = [each for each in stand_ins if each.vote]
-        messages = conversation.summing_up(script, chair.member, runtime.share_context, voters, runtime.prompt_options)
-        call = _planned(script, chair, messages, "decision", repeat)
+        messages = conversation.decision(script, decider.member, runtime.share_context, voters, runtime.prompt_options)
+        call = _planned(script, decider, messages, "decision", repeat)
         calls.append(call)
-        costs.append(highest_cost(chair.backend, call.input_tokens + replies, call.max_output_tokens))
+        costs.append(highest_cost(decider.backend, call.input_tokens + replies, call.max_output_tokens))
     return Plan(
         calls=calls,
         context_sent=sends_context(script, runtime),

@@ -10,17 +10,17 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from scbu.agents.debate import DebateRun, State, Turn
+from scbu.agents.debate import DebateRun, DebateState, Turn
 
 
-def run_graph(run: DebateRun) -> State:
+def run_graph(run: DebateRun) -> DebateState:
     """The state in which a sitting ends."""
 
-    def next_step(state: State) -> list[Send] | str:
+    def next_step(state: DebateState) -> list[Send] | str:
         return [Send("ask_member", turn) for turn in run.next_turns(state)] or "decide"
 
     runtime = run.runtime
-    graph = StateGraph(State)
+    graph = StateGraph(DebateState)
     graph.add_node("ask_member", run.ask_member, input_schema=Turn)
     graph.add_node("close_round", run.close_round)
     graph.add_node("decide", run.decide)
@@ -31,4 +31,4 @@ def run_graph(run: DebateRun) -> State:
     config = RunnableConfig(max_concurrency=len(runtime.agents), recursion_limit=2 * runtime.discussions + 10)
     # LANGSMITH_TRACING in the user's environment would otherwise upload the state.
     with langsmith.tracing_context(enabled=False):
-        return cast(State, graph.compile().invoke(State(answers=[], decision=None), config))
+        return cast(DebateState, graph.compile().invoke(DebateState(answers=[], decision=None), config))

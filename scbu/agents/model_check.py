@@ -68,19 +68,20 @@ def score_results(labels: Sequence[Vote], results: Sequence[Result]) -> PanelSco
     return PanelScore(right=right, wrong=len(labels) - right - inconclusive, inconclusive=inconclusive)
 
 
-def save_standing(backend: Backend, standing: Standing) -> None:
+def save_check(backend: Backend, check: Standing) -> None:
     """Keep a member's standing, in place of any earlier one."""
-    _entry(backend, backend.member).write(standing.model_dump_json(indent=2))
+    _entry(backend, backend.member).write(check.model_dump_json(indent=2))
 
 
-def standing_of(backend: Backend) -> Standing | None:
+def saved_check(backend: Backend) -> Standing | None:
     """The check of this very member or, failing that, of its model with no settings or perspective."""
     member = backend.member
     bare = Member(model=member.model, reads="counts" if member.reads_counts else "script")
     for entry in (_entry(backend, member), _entry(backend, bare)):
-        # Passing over a damaged one could seat a member that failed.
-        if standing := entry.vital_record(Standing, "standing", "run 'scbu models check' again, or delete it"):
-            return standing
+        # Passing over a damaged one could admit a member that failed.
+        check = entry.vital_record(Standing, "standing", "run 'scbu models check' again, or delete it")
+        if check:
+            return check
     return None
 
 

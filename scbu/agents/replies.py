@@ -37,7 +37,7 @@ _OTHER_VERDICT = {
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-class Reading(NamedTuple):
+class ParsedReply(NamedTuple):
     """What a reply says. Nothing in it has been checked yet."""
 
     vote: Vote | None
@@ -46,9 +46,9 @@ class Reading(NamedTuple):
 
 
 class _Line(NamedTuple):
-    """A line as it was written, then without markup in lower case, and that split at its first colon."""
+    """A line as it was raw, then without markup in lower case, and that split at its first colon."""
 
-    written: str
+    raw: str
     plain: str
     label: str
     value: str
@@ -85,21 +85,21 @@ def reply_schema(protocol: Protocol) -> dict[str, Any]:
     )
 
 
-def read_reply(text: str) -> Reading:
+def read_reply(text: str) -> ParsedReply:
     """Return the vote, reasons and claims in the reply `text`, which may still hold the model's thoughts."""
     text = without_thoughts(text)
     if len(text) > MAX_CHARACTERS:
-        return Reading(None)
+        return ParsedReply(None)
     start = _JSON_START.search(text)
     if not start:
         return _read_lines(_lines(text))
     lead_in = " ".join(line.plain for line in _lines(text[: start.start()]))
     if lead_in and not _LEAD_IN.fullmatch(lead_in):
-        return Reading(None)
+        return ParsedReply(None)
     return _read_json(_STRING_OR_TRAILING_COMMA.sub(r"\1", text[start.end() :]))
 
 
-def _read_json(text: str) -> Reading:
+def _read_json(text: str) -> ParsedReply:
     verdicts: set[str] = set()
 
     def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -112,13 +112,13 @@ def _read_json(text: str) -> Reading:
     try:
         fields = json.loads(text.removesuffix("```"), object_pairs_hook=record, strict=False)
     except (ValueError, RecursionError):
-        return Reading(None)
+        return ParsedReply(None)
     vote = _VOTES.get(_bare(fields.get("verdict")))
     if vote is None or len(verdicts) > 1 or not all(_is_harmless(vote, *field) for field in fields.items()):
-        return Reading(None)
+        return ParsedReply(None)
     reasons = " ".join(part for part in _listed(fields.get("reasons")) if isinstance(part, str))
     claims = [_read_claim(claim) for claim in _listed(fields.get("claims"))[:_CLAIMS_READ]]
-    return Reading(vote, _printable(reasons), claims)
+    return ParsedReply(vote, _printable(reasons), claims)
 
 
 def _is_harmless(vote: Vote, key: str, value: object) -> bool:
@@ -155,21 +155,21 @@ def _read_claim(given: object) -> Claim:
     return Claim(text="", quote=quote, trials=fields.trials, criterion=criterion, did=fields.did, times=fields.times)
 
 
-def _read_lines(lines: list[_Line]) -> Reading:
+def _read_lines(lines: list[_Line]) -> ParsedReply:
     if len(lines) == 1 and _bare(lines[0].plain) in _VOTES:
-        return Reading(_VOTES[_bare(lines[0].plain)])
+        return ParsedReply(_VOTES[_bare(lines[0].plain)])
     verdicts = [_VOTES.get(_bare(line.value)) for line in lines if line.label == "verdict"]
     vote = verdicts[0] if len(set(verdicts)) == 1 else None
     if vote is None or any(_contradicts(vote, line) for line in lines):
-        return Reading(None)
+        return ParsedReply(None)
     at = [line.label for line in lines].index("verdict")
     if at and lines[at - 1].plain.endswith(":") and not _SECTION_LABEL.fullmatch(lines[at - 1].plain[:-1]):
-        return Reading(None)  # What follows a colon may be a quotation or an example.
+        return ParsedReply(None)  # What follows a colon may be a quotation or an example.
     for line, following in pairwise(lines[at:]):
         is_labelled = following.label in _EXACT or _SECTION_LABEL.fullmatch(following.label)
         if line.label in _EXACT and not is_labelled and _may_qualify(vote, following):
-            return Reading(None)
-    return Reading(vote, _reasons([line for line in lines if line.label != "verdict"]))
+            return ParsedReply(None)
+    return ParsedReply(vote, _reasons([line for line in lines if line.label != "verdict"]))
 
 
 def _may_qualify(vote: Vote, line: _Line) -> bool:
@@ -190,15 +190,15 @@ def _contradicts(vote: Vote, line: _Line) -> bool:
 def _lines(text: str) -> list[_Line]:
     """Split a text into its lines. A verdict under its own heading becomes that heading's value."""
     lines: list[_Line] = []
-    for written in text.splitlines():
-        plain = " ".join(re.sub(r"[*#`_]", "", written).lower().replace("\uff1a", ":").split())
-        if not plain or (_FENCE_OR_RULE.fullmatch(written.strip()) and plain not in _VOTES):
+    for raw in text.splitlines():
+        plain = " ".join(re.sub(r"[*#`_]", "", raw).lower().replace("\uff1a", ":").split())
+        if not plain or (_FENCE_OR_RULE.fullmatch(raw.strip()) and plain not in _VOTES):
             continue
         label, _, value = _LIST_MARK.sub("", plain).partition(":")
         if lines and not lines[-1].value and _VERDICT_LABEL.fullmatch(lines[-1].label):
             heading = lines.pop()
             label, value = heading.label, value if label == heading.label else plain
-        lines.append(_Line(written, plain, label.strip(), value.strip()))
+        lines.append(_Line(raw, plain, label.strip(), value.strip()))
     return [_relabelled(line) for line in lines]
 
 
@@ -222,8 +222,8 @@ def _reasons(lines: list[_Line]) -> str:
     for line in lines:
         if line.label == "persuasion":
             break  # The paper's format ends with words to the other members.
-        written = line.written.replace("**", "")
-        kept.append(written.partition(":")[2] if _SECTION_LABEL.fullmatch(line.label) else written)
+        raw = line.raw.replace("**", "")
+        kept.append(raw.partition(":")[2] if _SECTION_LABEL.fullmatch(line.label) else raw)
     return _printable("\n".join(kept))
 
 

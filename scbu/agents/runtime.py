@@ -7,7 +7,7 @@ from scbu.agents.agent import Agent, Connect, ModelAgent, make_agent
 from scbu.agents.backends import Backend, Request, connect
 from scbu.agents.budget import GREETING, Budget, highest_cost
 from scbu.agents.client import ask
-from scbu.agents.model_check import standing_of
+from scbu.agents.model_check import saved_check
 from scbu.prompts import conversation
 from scbu.records import Completion, Message, Opinion, Panel, Script
 from scbu.records.prompt_options import PLAIN, PromptOptions
@@ -64,7 +64,7 @@ class PanelRuntime:
     def _select_members(self) -> None:
         """Settle who is asked, and what they may be sent."""
         for agent in self.models:
-            agent.model_check = None if self._fresh else standing_of(agent.backend)
+            agent.model_check = None if self._fresh else saved_check(agent.backend)
         self.asked = [agent for agent in self.models if agent.counted]
         self.asked_members = [agent for agent in self.asked if agent is not self.decider]
         # A member could quote the context to the others, so one remote member keeps it from all.

@@ -25,11 +25,11 @@ def changes_of_mind(rounds: Sequence[Sequence[Opinion]]) -> list[Change]:
     """Each vote that differs from that member's last. Abstaining is not a change."""
     changes, last = [], dict[int, Vote]()
     for number, opinions in enumerate(rounds):
-        for seat, opinion in enumerate(opinions):
+        for index, opinion in enumerate(opinions):
             if opinion.vote:
-                if (before := last.get(seat, opinion.vote)) != opinion.vote:
+                if (before := last.get(index, opinion.vote)) != opinion.vote:
                     changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
-                last[seat] = opinion.vote
+                last[index] = opinion.vote
     return changes
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scbu.evals.captions import captions_of
-from scbu.evals.records.sweep import Wording
+from scbu.evals.records.sweep import ScriptVariant
 from scbu.pipeline.auto_coding import Machine
 from scbu.pipeline.script import script_of_visit, uncorrected_coding
 from scbu.pipeline.visit import LoadedVisit
@@ -18,24 +18,24 @@ if TYPE_CHECKING:
     from scbu.paradigms.track import Track
 
 
-class Wordings:
+class ScriptVariants:
     """One visit's scripts. The trials are the same in all."""
 
     def __init__(self, loaded: LoadedVisit, captions: Path | None = None) -> None:
         self._loaded, self._captions, self._coding = loaded, captions, uncorrected_coding(loaded)
         self._usual = script_of_visit(loaded, self._coding)
 
-    def script(self, wording: Wording) -> Script:
-        """The script in that wording."""
-        if wording.input == "captions":
+    def script(self, variant: ScriptVariant) -> Script:
+        """The script in that variant."""
+        if variant.input == "captions":
             return self._captioned()
-        if not wording.emotion:
+        if not variant.emotion:
             return self._without_emotion() if self._usual.emotion else self._usual
-        if wording.threshold is None or self._child is None:
+        if variant.threshold is None or self._child is None:
             return self._usual
         from scbu.paradigms.dynamics import find_dynamics
 
-        return self._with_emotion(self._loaded, find_dynamics(self._child, wording.threshold))
+        return self._with_emotion(self._loaded, find_dynamics(self._child, variant.threshold))
 
     @cached_property
     def _child(self) -> "Track | None":
@@ -43,18 +43,20 @@ class Wordings:
         from scbu.paradigms.track import Track
 
         machine, human = Machine(self._loaded), self._loaded.human_coding()
-        if self._coding.valence and _unfelt(human.events) == human.events:
+        if self._coding.valence and _without_emotion_events(human.events) == human.events:
             machine.complete(human, only_trials=True)
         # Where the cameras stand bears on directions only.
         return Track.of(machine.coded_from, "child", {}) if machine.coded_from else None
 
     def _without_emotion(self) -> Script:
         """A reviewer's changes of expression go too."""
-        kept = [each.model_copy(update={"added": _unfelt(each.added)}) for each in self._loaded.corrections]
+        kept = [
+            each.model_copy(update={"added": _without_emotion_events(each.added)}) for each in self._loaded.corrections
+        ]
         return self._with_emotion(replace(self._loaded, corrections=kept), [])
 
     def _with_emotion(self, loaded: LoadedVisit, changes: list[Event]) -> Script:
-        events = [*_unfelt(self._coding.events), *changes]
+        events = [*_without_emotion_events(self._coding.events), *changes]
         return script_of_visit(loaded, self._coding.model_copy(update={"events": events}))
 
     def _captioned(self) -> Script:
@@ -66,5 +68,5 @@ class Wordings:
         return usual.model_copy(update={"text": text + "\n"})
 
 
-def _unfelt(events: list[Event]) -> list[Event]:
+def _without_emotion_events(events: list[Event]) -> list[Event]:
     return [event for event in events if (event.actor, event.behavior) != ("child", "emotion")]

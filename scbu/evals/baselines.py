@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from scbu.evals import store
+from scbu.evals import code_version
 from scbu.evals.records.evaluation import Outcome
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
@@ -68,7 +68,7 @@ def _cached_predictions(table: dict[int, _Features], split: Split, origins: list
     trained = {entry.row for entry in split.train}
     training = [row in trained for row in rows] if trained else None
     features = [table[row] for row in rows]
-    key = digest(store.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
+    key = digest(code_version.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
     cached = Cached("baselines", f"{key}.json", origins)
     if (found := cached.record(_Predictions)) is None:
         predicted = held_out_predictions(features, labels, units, training)

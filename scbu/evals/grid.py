@@ -6,12 +6,12 @@ from itertools import product
 from math import prod
 
 from scbu.evals.records.evaluation import Setting
-from scbu.evals.records.sweep import Wording
+from scbu.evals.records.sweep import ScriptVariant
 from scbu.evals.study import Study
 from scbu.records import Member, Panel
 from scbu.util.errors import InputError
 
-MAX_CONFIGURATIONS, MAX_SITTINGS = 200, 500_000
+MAX_CONFIGURATIONS, MAX_TASKS = 200, 500_000
 FACTORS = ("input", "knowledge", "experience", "emotion", "threshold", "shots")
 _ORDER = ("single", "vote", "debate")
 
@@ -24,13 +24,13 @@ class Configuration:
     settings: dict[str, Setting]
     """`judge`, and each factor."""
     panel: Panel
-    wording: Wording
+    variant: ScriptVariant
     knowledge: bool = True
     experience: bool = True
     shots: int = 0
 
 
-RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), Wording())
+RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), ScriptVariant())
 
 
 def configurations(study: Study) -> list[Configuration]:
@@ -38,26 +38,28 @@ def configurations(study: Study) -> list[Configuration]:
     sweep = study.sweep
     values = [list(dict.fromkeys(getattr(sweep, factor))) or [None] for factor in FACTORS]
     varied = [factor for factor, each in zip(FACTORS, values, strict=True) if len(each) > 1]
-    agents = list(_judges(study))
-    if (size := len(agents) * prod(map(len, values))) > MAX_CONFIGURATIONS:
+    judges = list(_judges(study))
+    size = len(judges) * prod(map(len, values))
+    if size > MAX_CONFIGURATIONS:
         raise InputError(f"the sweep has {size:,} configurations, and the limit is {MAX_CONFIGURATIONS}")
-    if (sittings := size * study.repeats * len(study.entries)) > MAX_SITTINGS:
-        raise InputError(f"the sweep judges {sittings:,} times over, and the limit is {MAX_SITTINGS:,}")
+    tasks = size * study.repeats * len(study.entries)
+    if tasks > MAX_TASKS:
+        raise InputError(f"the sweep judges {tasks:,} times over, and the limit is {MAX_TASKS:,}")
     found = {}
-    for (agent, panel), combination in product(agents, product(*values) if agents else ()):
+    for (judge, panel), combination in product(judges, product(*values) if judges else ()):
         chosen = dict(zip(FACTORS, combination, strict=True))
         if chosen["input"] == "captions":
             chosen["emotion"], panel = None, _for_captions(panel)
         if not chosen["emotion"]:
             chosen["threshold"] = None
         name = ", ".join(
-            [agent, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
+            [judge, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
         )
         found[name] = Configuration(
             name,
-            {"judge": agent, **chosen},
+            {"judge": judge, **chosen},
             panel,
-            Wording(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
+            ScriptVariant(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
             chosen["knowledge"],
             chosen["experience"],
             chosen["shots"],
@@ -94,15 +96,15 @@ def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
             for label, member in zip(_labels(panel), members, strict=True):
                 yield label, plain.model_copy(update={"members": [member], "strategy": "single"})
         else:
-            sitting = plain if strategy == "vote" else whole
-            yield strategy.capitalize(), sitting.model_copy(update={"strategy": strategy})
+            base = plain if strategy == "vote" else whole
+            yield strategy.capitalize(), base.model_copy(update={"strategy": strategy})
 
 
 def _labels(panel: Panel) -> list[str]:
     """Short names for the tables, distinct from each other and from the panels'."""
     short = [member.name or member.model.partition("@")[0] for member in panel.members]
     taken = [*short, "Vote", "Debate", RUBRIC.name]
-    return [name if taken.count(name) == 1 else f"{name} #{seat}" for seat, name in enumerate(short, 1)]
+    return [name if taken.count(name) == 1 else f"{name} #{index}" for index, name in enumerate(short, 1)]
 
 
 def _for_captions(panel: Panel) -> Panel:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from scbu.agents.audit import libraries
-from scbu.evals import store
+from scbu.evals import code_version
 from scbu.evals.records.evaluation import Evaluation
-from scbu.evals.records.manifest import Listing, Manifest
-from scbu.evals.scoring import Answers
+from scbu.evals.records.manifest import Manifest, ManifestVisit
+from scbu.evals.scoring import MethodOutcomes
 from scbu.evals.scripts import Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
@@ -17,22 +17,27 @@ from scbu.util.files import digest
 
 
 def manifest_of(
-    study: Study, scripts: Scripts, split: Split, answers: Sequence[Answers], found: Evaluation, started: datetime
+    study: Study,
+    scripts: Scripts,
+    split: Split,
+    answers: Sequence[MethodOutcomes],
+    found: Evaluation,
+    started: datetime,
 ) -> Manifest:
     """The record of a finished run."""
     tested = {entry.row for entry in split.test}
     visits = [
-        Listing(
+        ManifestVisit(
             row=entry.row,
             visit=entry.name,
             child=entry.child,
             label=entry.label,
             role="test" if entry.row in tested else "train",
-            script=digest(sorted(written.script.text for written in scripts[entry.row].values())),
+            script=digest(sorted(each.script.text for each in scripts[entry.row].values())),
         )
         for entry in study.entries
     ]
-    outcomes = [outcome for each in answers for sitting in each.repeats for outcome in sitting]
+    outcomes = [outcome for each in answers for run in each.repeats for outcome in run]
     versions = defaultdict(list)
     for member, version in sorted({pair for outcome in outcomes for pair in outcome.versions}):
         versions[member].append(version)
@@ -48,7 +53,7 @@ def manifest_of(
         versions=versions,
         libraries=libraries("scikit-learn", "scipy", "numpy", "distributed"),
         hashes={
-            "code": store.code_digest(),
+            "code": code_version.code_digest(),
             "visits": digest([visit.model_dump() for visit in visits]),
             "answers": digest([(outcome.leaning, outcome.result) for outcome in outcomes]),
         },

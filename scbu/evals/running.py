@@ -7,21 +7,21 @@ from pathlib import Path
 from typing import Unpack
 
 from scbu.evals.baselines import baseline_outcomes
+from scbu.evals.cluster import cluster_at
 from scbu.evals.differences import differences
-from scbu.evals.forecasting import SAMPLE, forecast_of
+from scbu.evals.dry_run import SAMPLE, forecast_of
 from scbu.evals.grid import RUBRIC, Configuration, configurations
-from scbu.evals.judging import Judging, Slot
 from scbu.evals.manifest import changes, manifest_of
 from scbu.evals.notes import NOTICE, design, notes
 from scbu.evals.output.files import check_folder, write_evaluation
 from scbu.evals.output.summary import render_forecast
 from scbu.evals.records.evaluation import Evaluation, Forecast
-from scbu.evals.scoring import Answers, compare, has_learned, score, total
+from scbu.evals.runner import Slot, TaskRunner
+from scbu.evals.scoring import MethodOutcomes, compare, has_learned, score, total
 from scbu.evals.scripts import USUAL, write_scripts
 from scbu.evals.splits import split_cohort
 from scbu.evals.study import Study, SweepOptions, open_study
 from scbu.evals.subgroups import subgroups_of
-from scbu.evals.workers import cluster_at
 from scbu.records import AnyPath
 from scbu.records.cohort import SIMULATED
 from scbu.util import progress
@@ -44,14 +44,14 @@ def evaluate(
     started, run = datetime.now(UTC), _Run(open_study(Path(path), models, options), bool(scheduler), batch)
     if out is not None:
         check_folder(Path(out), run.study.sweep.cohort)
-    run.judging.prepare()
+    run.runner.prepare()
     with cluster_at(scheduler) as cluster:
         run.read(cluster)
         if (ahead := run.forecast(SAMPLE)).max_calls:
             progress.log.info("%s", render_forecast(ahead))
         if batch:
-            run.judging.send_batches()
-        run.judging.run(cluster)
+            run.runner.send_batches()
+        run.runner.run(cluster)
     found, answers = run.results()
     manifest = manifest_of(run.study, run.scripts, run.split, answers, found, started)
     if run.study.earlier:
@@ -78,13 +78,13 @@ class _Run:
     def __init__(self, study: Study, clustered: bool, batch: bool) -> None:
         self.study, self.grid = study, configurations(study)
         # Batches' replies are in this machine's cache.
-        self.judging = Judging(study, [*self.grid, RUBRIC], clustered and not batch)
+        self.runner = TaskRunner(study, [*self.grid, RUBRIC], clustered and not batch)
         self.reports: dict[str, str] = {}
 
     def read(self, cluster: Executor | None) -> None:
         study = self.study
         self.scripts = write_scripts(
-            study, list(dict.fromkeys([USUAL, *(each.wording for each in self.grid)])), cluster
+            study, list(dict.fromkeys([USUAL, *(each.variant for each in self.grid)])), cluster
         )
         read = [own[USUAL].script for own in self.scripts.values()]
         if study.sweep.threshold and all(script.measures.valence_max is None for script in read):
@@ -92,15 +92,17 @@ class _Run:
         marked = any(SIMULATED.code in script.note_codes for script in read)
         self.simulated = marked or any(entry.simulated for entry in study.entries)
         self.split = split_cohort(study, self.scripts)
-        self.judging.take_stock(self.scripts, self.split, self.simulated)
+        self.runner.load_cached(self.scripts, self.split, self.simulated)
 
     def forecast(self, sample: int | None) -> Forecast:
-        return forecast_of(self.judging, self.study.sweep.title, self.simulated, [c.name for c in self.grid], sample)
+        return forecast_of(self.runner, self.study.sweep.title, self.simulated, [c.name for c in self.grid], sample)
 
-    def results(self) -> tuple[Evaluation, list[Answers]]:
+    def results(self) -> tuple[Evaluation, list[MethodOutcomes]]:
         sweep, test = self.study.sweep, self.split.test
         judged = [self._answers(each, number, self.study.repeats) for number, each in enumerate(self.grid, 1)]
-        always, *fitted = (Answers(name, [own]) for name, own in baseline_outcomes(self.scripts, self.split).items())
+        always, *fitted = (
+            MethodOutcomes(name, [own]) for name, own in baseline_outcomes(self.scripts, self.split).items()
+        )
         baselines = [always, self._answers(RUBRIC, 0, 1), *fitted]
         idle = [each for each in fitted if not has_learned(each, test)]
         untested = [
@@ -110,7 +112,7 @@ class _Run:
         ]
         subgroups, too_fine = subgroups_of(test, self.scripts)
         scores = [score(each, test, subgroups, sweep.prevalence) for each in judged]
-        paid = self.judging.budget.usage
+        paid = self.runner.budget.usage
         return Evaluation(
             title=sweep.title,
             notice=SIMULATED if self.simulated else NOTICE,
@@ -125,10 +127,10 @@ class _Run:
             usage=paid.model_copy(update={"cached": max(total([row.usage for row in scores]).calls - paid.calls, 0)}),
         ), [*judged, *baselines]
 
-    def _answers(self, each: Configuration, number: int, repeats: int) -> Answers:
-        rows, done = [entry.row for entry in self.split.test], self.judging.done
-        written = {row: report for row in rows if (report := done[Slot(each.name, 0, row)].report)}
-        files = {row: f"reports/{number}-row-{row}.html" for row in written}
-        self.reports |= {files[row]: report for row, report in written.items()}
+    def _answers(self, each: Configuration, number: int, repeats: int) -> MethodOutcomes:
+        rows, done = [entry.row for entry in self.split.test], self.runner.done
+        pages = {row: report for row in rows if (report := done[Slot(each.name, 0, row)].report)}
+        files = {row: f"reports/{number}-row-{row}.html" for row in pages}
+        self.reports |= {files[row]: report for row, report in pages.items()}
         outcomes = [[done[Slot(each.name, repeat, row)].outcome for row in rows] for repeat in range(repeats)]
-        return Answers(each.name, outcomes, each.settings, files)
+        return MethodOutcomes(each.name, outcomes, each.settings, files)

@@ -15,7 +15,7 @@ HEADLINE = ("accuracy", "f1", "sensitivity", "specificity")
 
 
 @dataclass(frozen=True)
-class Answers:
+class MethodOutcomes:
     """A configuration's or a baseline's outcomes: for each repeat, in the order of the test visits."""
 
     name: str
@@ -25,19 +25,19 @@ class Answers:
     """Where the report of a row is."""
 
     def scored(self, entries: Sequence[CohortRow], repeat: int = 0) -> list[Scored]:
-        """One sitting's outcomes, beside the labels."""
+        """One run's outcomes, beside the labels."""
         return [Scored(e.child, e.label, outcome) for e, outcome in zip(entries, self.repeats[repeat], strict=True)]
 
 
-def score(answers: Answers, entries: Sequence[CohortRow], subgroups: Subgroups, prevalence: float) -> Score:
+def score(answers: MethodOutcomes, entries: Sequence[CohortRow], subgroups: Subgroups, prevalence: float) -> Score:
     """One row."""
     first, repeated = answers.scored(entries), len(answers.repeats) > 1
-    sittings = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
-    series = {name: [getattr(sitting, name) for sitting in sittings] for name in HEADLINE if repeated}
+    per_repeat = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
+    series = {name: [getattr(run, name) for run in per_repeat] for name in HEADLINE if repeated}
     changed = [len({outcome.leaning for outcome in visit}) > 1 for visit in zip(*answers.repeats, strict=True)]
-    outcomes = [outcome for sitting in answers.repeats for outcome in sitting]
+    outcomes = [outcome for run in answers.repeats for outcome in run]
     return Score(
-        **dict(sittings[0]),
+        **dict(per_repeat[0]),
         name=answers.name,
         settings=answers.settings,
         usage=total([outcome.usage for outcome in outcomes]),
@@ -69,7 +69,7 @@ def score(answers: Answers, entries: Sequence[CohortRow], subgroups: Subgroups, 
 
 
 def compare(
-    configurations: Sequence[Answers], baselines: Sequence[Answers], entries: Sequence[CohortRow]
+    configurations: Sequence[MethodOutcomes], baselines: Sequence[MethodOutcomes], entries: Sequence[CohortRow]
 ) -> list[Comparison]:
     """Configurations that differ in one setting, and each against each baseline. Holm's adjustment spans them all."""
     pairs = [
@@ -93,7 +93,7 @@ def compare(
     ]
 
 
-def has_learned(answers: Answers, entries: Sequence[CohortRow]) -> bool:
+def has_learned(answers: MethodOutcomes, entries: Sequence[CohortRow]) -> bool:
     """Whether a fitted baseline is above chance. Leaving a child out tilts a fit with nothing to learn against them."""
     found = figures(answers.scored(entries), 0.5)
     return (found.sensitivity or 0) + (found.specificity or 0) > 1
@@ -107,7 +107,7 @@ def total(usages: Sequence[Usage]) -> Usage:
     return Usage(**counts, cost=None if None in costs else sum(filter(None, costs)))
 
 
-def _neighbours(one: Answers, other: Answers) -> bool:
+def _neighbours(one: MethodOutcomes, other: MethodOutcomes) -> bool:
     """A setting that does not apply, such as the threshold without emotion, is no difference."""
     pairs = ((value, other.settings[key]) for key, value in one.settings.items())
     return sum(a != b for a, b in pairs if None not in (a, b)) == 1

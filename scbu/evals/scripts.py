@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from scbu.evals import store
-from scbu.evals.ablations import Wordings
-from scbu.evals.records.sweep import Wording
+from scbu.evals import code_version
+from scbu.evals.ablations import ScriptVariants
+from scbu.evals.cluster import one_line, run_jobs
+from scbu.evals.records.sweep import ScriptVariant
 from scbu.evals.study import Study
-from scbu.evals.workers import one_line, run_jobs
 from scbu.formats.cohort import unreadable_rows
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.protocol_files import load_protocol
@@ -25,11 +25,11 @@ from scbu.util.cache import Cached, Origin
 from scbu.util.errors import ScbuError
 from scbu.util.files import digest, read_bytes
 
-USUAL = Wording()
+USUAL = ScriptVariant()
 _ON_A_CLUSTER = 1000
 
 
-class Written(Record):
+class CohortScript(Record):
     """A script, and what tells it from others."""
 
     script: Script
@@ -43,18 +43,18 @@ class Written(Record):
     """Its visit."""
 
 
-Scripts = dict[int, dict[Wording, Written]]
+Scripts = dict[int, dict[ScriptVariant, CohortScript]]
 """By row of the cohort."""
 
 
-def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor | None) -> Scripts:
-    """Write every visit of the `study` in each of the `wordings`, on the `cluster` if there is one.
+def write_scripts(study: Study, variants: Sequence[ScriptVariant], cluster: Executor | None) -> Scripts:
+    """Write every visit of the `study` in each of the `variants`, on the `cluster` if there is one.
 
     A visit that cannot be read stops the run: scoring it as wrong, or leaving it out, would bias the figures.
     """
     faults: dict[int, str] = {}
     scripts: Scripts = {entry.row: {} for entry in study.entries}
-    jobs, sweep, code = [], study.sweep, store.code_digest()
+    jobs, sweep, code = [], study.sweep, code_version.code_digest()
     surroundings = cache(_surroundings)
     for entry in study.entries:
         settings = Settings(
@@ -68,15 +68,15 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
             faults[entry.row] = one_line(error)
             continue
         inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, files)
-        keys = {wording: digest(inputs, wording.model_dump()) for wording in wordings}
+        keys = {variant: digest(inputs, variant.model_dump()) for variant in variants}
         scripts[entry.row] = {w: found for w, key in keys.items() if (found := _cached(key, visit))}
-        if missing := [wording for wording in wordings if wording not in scripts[entry.row]]:
+        if missing := [variant for variant in variants if variant not in scripts[entry.row]]:
             try:
                 _check_files(entry, visit, settings)
             except (ScbuError, OSError) as error:
                 faults[entry.row] = one_line(error)
             job = partial(write_visit, entry.path, settings, entry.captions, missing, sweep.context, around, code)
-            jobs.append(((entry.row, {wording: keys[wording] for wording in missing}), job))
+            jobs.append(((entry.row, {variant: keys[variant] for variant in missing}), job))
     if faults:
         raise unreadable_rows(faults, len(study.entries))
     with progress.bar("Scripts", len(jobs), "visit") as bar:
@@ -84,25 +84,25 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
         for (row, keys), done in run_jobs(jobs, cluster, _ON_A_CLUSTER if cluster else 1):
             if isinstance(done, dict):
                 scripts[row] |= done
-                for wording, key in keys.items():
-                    Cached("scripts", f"{key}.json", done[wording].origins).write(done[wording].model_dump_json())
+                for variant, key in keys.items():
+                    Cached("scripts", f"{key}.json", done[variant].origins).write(done[variant].model_dump_json())
             else:
                 faults[row] = done or "each worker that read this visit died"
             bar.update()
     if faults:
         raise unreadable_rows(faults, len(study.entries))
     ages = {entry.row: entry.about.age_months for entry in study.entries}
-    return {row: {wording: _at_age(own[wording], ages[row]) for wording in own} for row, own in scripts.items()}
+    return {row: {variant: _at_age(own[variant], ages[row]) for variant in own} for row, own in scripts.items()}
 
 
-def _at_age(written: Written, age_months: float | None) -> Written:
+def _at_age(saved: CohortScript, age_months: float | None) -> CohortScript:
     """The cohort's age decides whether the protocol fits. The script's text, which models read, stays the visit's."""
     if age_months is None:
-        return written
-    child = written.script.child.model_copy(update={"age_months": age_months})
-    notes = [note for note in written.script.notes if note.code != "age_unknown"]
-    script = written.script.model_copy(update={"child": child, "notes": notes})
-    return written.model_copy(update={"script": script, "key": digest(written.key, age_months)})
+        return saved
+    child = saved.script.child.model_copy(update={"age_months": age_months})
+    notes = [note for note in saved.script.notes if note.code != "age_unknown"]
+    script = saved.script.model_copy(update={"child": child, "notes": notes})
+    return saved.model_copy(update={"script": script, "key": digest(saved.key, age_months)})
 
 
 def _check_files(entry: CohortRow, visit: Visit, settings: Settings) -> None:
@@ -116,30 +116,30 @@ def write_visit(
     path: Path,
     settings: Settings,
     captions: Path | None,
-    wordings: list[Wording],
+    variants: list[ScriptVariant],
     context: bool,
     around: str,
     code: str,
-) -> dict[Wording, Written] | str:
+) -> dict[ScriptVariant, CohortScript] | str:
     """Write one visit's scripts, or say why that failed. It is not told the label."""
-    store.check_code(code)
+    code_version.check_code(code)
     try:
         loaded = _opened(path, settings, context)
-        origins, source = [origin_of(path, loaded.visit)], Wordings(loaded, captions)
-        scripts = {wording: source.script(wording) for wording in wordings}
+        origins, source = [origin_of(path, loaded.visit)], ScriptVariants(loaded, captions)
+        scripts = {variant: source.script(variant) for variant in variants}
     except Exception as error:  # The other visits go on, so that one run names every fault and caches the rest.
         if is_out_of_space(error):
             raise
         return one_line(error)
     return {
-        wording: Written(
+        variant: CohortScript(
             script=script,
             key=digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name),
             likeness=digest(script.model_dump_json(include={"trials"})),
             recordings=_recordings(loaded.visit),
             origins=origins,
         )
-        for wording, script in scripts.items()
+        for variant, script in scripts.items()
     }
 
 
@@ -153,22 +153,22 @@ def _opened(path: Path, settings: Settings, context: bool) -> LoadedVisit:
     return loaded if context else replace(loaded, visit=loaded.visit.model_copy(update={"context": ""}))
 
 
-def _cached(key: str, visit: Visit) -> Written | None:
+def _cached(key: str, visit: Visit) -> CohortScript | None:
     """No file holds the child's name, and redaction needs it."""
     entry = Cached("scripts", f"{key}.json")
-    written = entry.record(Written)
-    if written is None:
+    saved = entry.record(CohortScript)
+    if saved is None:
         return None
-    script = written.script
-    entry.claim(written.origins)
+    script = saved.script
+    entry.claim(saved.origins)
     child = script.child.model_copy(update={"name": visit.child.name})
-    return written.model_copy(update={"script": script.model_copy(update={"child": child})})
+    return saved.model_copy(update={"script": script.model_copy(update={"child": child})})
 
 
 def _surroundings(protocol: Path | None, templates: Path | None) -> str:
     if templates:
         templating.check_folder(templates)
-    return digest(store.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
+    return digest(code_version.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
 
 
 def _inputs(entry: CohortRow, visit: Visit, settings: Settings) -> Iterator[object]:

@@ -32,7 +32,7 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
 
     def draw(among: list[CohortRow], number: int) -> list[CohortRow]:
         def usable(entry: CohortRow) -> bool:
-            return all(written.script.can_be_judged for written in scripts[entry.row].values())
+            return all(each.script.can_be_judged for each in scripts[entry.row].values())
 
         by_row = {entry.row: entry for entry in among}
         as_units = [entry.model_copy(update={"child": units[entry.row]}) for entry in among]
@@ -69,10 +69,10 @@ def _as_given(entries: list[CohortRow], units: dict[int, str]) -> tuple[list[Coh
 def _units(entries: list[CohortRow], scripts: Scripts) -> dict[int, str]:
     marks = []
     for entry in entries:
-        written = scripts[entry.row][USUAL]
-        if written.script.can_be_judged:
+        each = scripts[entry.row][USUAL]
+        if each.script.can_be_judged:
             # Without a `child` column, a name is all that tells of a second visit.
-            name = "" if entry.identified else folded(written.script.child.name)
-            marks += [(entry.child, mark) for mark in (written.likeness, *written.recordings, name) if mark]
+            name = "" if entry.identified else folded(each.script.child.name)
+            marks += [(entry.child, mark) for mark in (each.likeness, *each.recordings, name) if mark]
     units = units_of(marks)
     return {entry.row: units.get(entry.child, entry.child) for entry in entries}

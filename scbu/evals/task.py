@@ -12,9 +12,9 @@ from scbu.agents.budget import Budget, BudgetError
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.runtime import PanelRuntime
 from scbu.agents.verdict import conclude
-from scbu.evals import store
+from scbu.evals import code_version
+from scbu.evals.cluster import one_line
 from scbu.evals.records.evaluation import Outcome
-from scbu.evals.workers import one_line
 from scbu.pipeline.assess import assessment_of
 from scbu.records import Exchange, Panel, Record, Script, Usage, Vote
 from scbu.records.cohort import SIMULATED
@@ -28,12 +28,12 @@ _reporting = threading.Lock()
 
 
 class TaskResult(Record):
-    """What came of a sitting."""
+    """What came of a task."""
 
     outcome: Outcome
     report: str | None = None
     final: bool = False
-    """Every call was answered, so sitting again would give the same."""
+    """Every call was answered, so task again would give the same."""
     paid: list[Exchange] = Field(default_factory=list, exclude=True)
     """A worker's calls, for the command's ledger."""
 
@@ -54,9 +54,9 @@ class PanelSpec:
 
 @dataclass(frozen=True)
 class EvalTask:
-    """The label only decides, afterwards, whether a report is written."""
+    """The label only decides, afterwards, whether a report is visit."""
 
-    seating: PanelSpec
+    spec: PanelSpec
     script: Script
     repeat: int
     label: Vote
@@ -71,26 +71,26 @@ class EvalTask:
         In this process, a configuration's tasks use one `shared` runtime. On a worker there is none, so the task makes
         its own, and returns what that paid for.
         """
-        store.check_code(self.seating.code)
-        runtime = shared or self.seating.runtime()
+        code_version.check_code(self.spec.code)
+        runtime = shared or self.spec.runtime()
         if shared is None:
             runtime.prepare()
         try:
-            sat = self._sit(runtime)
+            result = self._judge(runtime)
         except (BudgetError, InputError, OSError):
             raise
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
-            sat = TaskResult(outcome=Outcome(failure=one_line(error)))
-        return sat if shared else sat.model_copy(update={"paid": runtime.budget.paid})
+            result = TaskResult(outcome=Outcome(failure=one_line(error)))
+        return result if shared else result.model_copy(update={"paid": runtime.budget.paid})
 
-    def _sit(self, runtime: PanelRuntime) -> TaskResult:
+    def _judge(self, runtime: PanelRuntime) -> TaskResult:
         from scbu.agents.debate import run_debate
 
         script = self.script
-        held = run_debate(script, runtime, self.origins, self.repeat, result_only=True)
-        verdict = conclude(script, runtime.panel, read_by_rubric(script), held.last, held.decision)
-        answered, usage = [exchange for exchange in held.exchanges if exchange.reply], Usage.of(held.exchanges)
-        abstentions = [opinion.abstention for opinion in held.last if opinion.abstention and not opinion.by_rubric]
+        debate = run_debate(script, runtime, self.origins, self.repeat, result_only=True)
+        verdict = conclude(script, runtime.panel, read_by_rubric(script), debate.last, debate.decision)
+        answered, usage = [exchange for exchange in debate.exchanges if exchange.reply], Usage.of(debate.exchanges)
+        abstentions = [opinion.abstention for opinion in debate.last if opinion.abstention and not opinion.by_rubric]
         times = sorted(exchange.at for exchange in answered)
         outcome = Outcome(
             leaning=verdict.leaning,
@@ -104,11 +104,11 @@ class EvalTask:
         report = None
         if self.repeat == 0 and verdict.leaning != self.label:
             source = f"SIMULATED · {self.source}" if self.simulated else self.source
-            assessment = assessment_of(script, runtime, source, [held], usage)
+            assessment = assessment_of(script, runtime, source, [debate], usage)
             marked = assessment.model_copy(update={"notice": SIMULATED} if self.simulated else {})
             with _reporting:
                 report = render_report(marked, script.templates)
-        return TaskResult(outcome=outcome, report=report, final=all(exchange.is_final for exchange in held.exchanges))
+        return TaskResult(outcome=outcome, report=report, final=all(exchange.is_final for exchange in debate.exchanges))
 
 
 @lru_cache(maxsize=4)

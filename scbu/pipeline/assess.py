@@ -46,9 +46,9 @@ class Options(Settings, _PanelOptions, total=False):
     shots: int | None
 
 
-def first_prompt(written: Script) -> str:
-    """Return the whole first prompt for the script `written`, as a remote model gets it."""
-    messages = conversation.opening(written, Member(model="rubric"), share_context=False)
+def first_prompt(script: Script) -> str:
+    """Return the whole first prompt for the script `script`, as a remote model gets it."""
+    messages = conversation.opening(script, Member(model="rubric"), share_context=False)
     return "\n\n".join(message.content for message in messages) + "\n"
 
 
@@ -63,10 +63,10 @@ def assess(
         check_output(result_files(out), [])
     runtime.prepare()
     label = opened.label if isinstance(opened, LoadedVisit) else "A script given from Python"
-    written, runtime, origins = _with_examples(opened, runtime, options)
-    assessment = run_panel(written, runtime, label, origins)
+    script, runtime, origins = _with_examples(opened, runtime, options)
+    assessment = run_panel(script, runtime, label, origins)
     if out is not None:
-        write_result(assessment, out, written.templates)
+        write_result(assessment, out, script.templates)
     return assessment
 
 
@@ -74,53 +74,53 @@ def dry_run(source: AnyPath | Script, models: str | Sequence[str], panel: AnyPat
     """Return what `assess` would send where for the same arguments. See `scbu.api.dry_run`."""
     from scbu.agents.dry_run import plan
 
-    written, runtime, _ = _with_examples(*_open(source, models, panel, options), options)
-    return plan(written, runtime)
+    script, runtime, _ = _with_examples(*_open(source, models, panel, options), options)
+    return plan(script, runtime)
 
 
-def run_panel(written: Script, runtime: "PanelRuntime", source: str, origins: Sequence[Origin]) -> Assessment:
+def run_panel(script: Script, runtime: "PanelRuntime", source: str, origins: Sequence[Origin]) -> Assessment:
     """Return a panel's assessment of a script.
 
     Args:
-        written: The script.
-        bench: The panel, connected and prepared.
+        script: The script.
+        runtime: The panel, connected and prepared.
         source: What the result calls the visit.
         origins: The visits that the cached replies tell of, so that they can be forgotten with any of them.
     """
     from scbu.agents.debate import run_debate
 
-    debates = [run_debate(written, runtime, origins, repeat) for repeat in range(runtime.panel.repeat)]
-    return assessment_of(written, runtime, source, debates, runtime.budget.usage)
+    debates = [run_debate(script, runtime, origins, repeat) for repeat in range(runtime.panel.repeat)]
+    return assessment_of(script, runtime, source, debates, runtime.budget.usage)
 
 
 def assessment_of(
-    written: Script, runtime: "PanelRuntime", source: str, debates: "Sequence[Debate]", usage: Usage
+    script: Script, runtime: "PanelRuntime", source: str, debates: "Sequence[Debate]", usage: Usage
 ) -> Assessment:
     """Return what a panel's debates come to.
 
     Args:
-        written: The script that was judged.
-        bench: The panel that judged it.
+        script: The script that was judged.
+        runtime: The panel that judged it.
         source: What the result calls the visit.
         debates: One for each repeat. The first is the one that is shown.
         usage: What this run paid for them.
     """
     from scbu.agents.audit import audit
 
-    chosen, rubric = runtime.panel, read_by_rubric(written)
+    chosen, rubric = runtime.panel, read_by_rubric(script)
     first, *others = debates
-    repeats = [conclude(written, chosen, rubric, debate.last, debate.decision) for debate in others]
-    verdict = conclude(written, chosen, rubric, first.last, first.decision, repeats)
+    repeats = [conclude(script, chosen, rubric, debate.last, debate.decision) for debate in others]
+    verdict = conclude(script, chosen, rubric, first.last, first.decision, repeats)
     exchanges = [exchange for debate in debates for exchange in debate.exchanges]
     # Each repeat is shown with its own result, which for the first may not be the one that they all come to.
-    alone = conclude(written, chosen, rubric, first.last, first.decision) if others else verdict
+    alone = conclude(script, chosen, rubric, first.last, first.decision) if others else verdict
     return Assessment(
         **dict(verdict),
-        **{key: getattr(written, key) for key in Findings.model_fields},
-        source=without_name(source, written.child.name),
-        child=written.child.model_copy(update={"name": ""}),
-        protocol=written.protocol.name,
-        criteria=written.protocol.criteria,
+        **{key: getattr(script, key) for key in Findings.model_fields},
+        source=without_name(source, script.child.name),
+        child=script.child.model_copy(update={"name": ""}),
+        protocol=script.protocol.name,
+        criteria=script.protocol.criteria,
         rubric=rubric,
         strategy=chosen.method,
         rounds=first.rounds,
@@ -128,9 +128,9 @@ def assessment_of(
         changes=changes_of_mind(first.rounds),
         stability=stability([alone, *repeats]) if others else None,
         usage=usage.model_copy(update={"cached": Usage.of(exchanges).calls - usage.calls}),
-        script=written.text,
+        script=script.text,
         version=version("scbu"),
-        audit=audit(written, runtime, exchanges),
+        audit=audit(script, runtime, exchanges),
     )
 
 
@@ -168,12 +168,12 @@ def _with_examples(
         return opened, runtime, [opened.origin] if opened.origin else []
     # Taken before the slow work, during which the files may change.
     origins = [opened.origin]
-    written, cohort, shots = script_of_visit(opened), options.get("examples"), options.get("shots")
+    script, cohort, shots = script_of_visit(opened), options.get("examples"), options.get("shots")
     if not cohort or shots == 0 or not runtime.asked:
-        return written, runtime, origins
+        return script, runtime, origins
     shared = Settings(codes=options.get("codes"), protocol=options.get("protocol"), templates=options.get("templates"))
-    examples, shown, note = examples_for(opened, written, cohort, shots or USUAL_SHOTS, shared)
-    noted = written.model_copy(update={"notes": [*written.notes, note]})
+    examples, shown, note = examples_for(opened, script, cohort, shots or USUAL_SHOTS, shared)
+    noted = script.model_copy(update={"notes": [*script.notes, note]})
     return noted, PanelRuntime(runtime.panel, prompt_options=PromptOptions(examples=examples)), [*origins, *shown]
 
 
@@ -186,6 +186,6 @@ def write_result(assessment: Assessment, folder: AnyPath, templates: Path | None
     """Write the files of `assessment` into `folder` in place of any earlier ones, with the user's `templates`."""
     progress.stop_check()()  # An interrupted run must not write over a later one's.
     contents = (assessment.script, render_report(assessment, templates), assessment.model_dump_json(indent=2) + "\n")
-    with drafted_together(Path(folder), last=result_files(folder)[-1].name) as draft:
-        for file, content in zip(result_files(draft), contents, strict=True):
+    with drafted_together(Path(folder), last=result_files(folder)[-1].name) as staged:
+        for file, content in zip(result_files(staged), contents, strict=True):
             write_private(file, content)

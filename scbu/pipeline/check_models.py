@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from scbu.agents.agent import Agent, Answer
 from scbu.agents.controls import VARIANTS, Control, Variant, controls
-from scbu.agents.model_check import save_standing, score_member, score_results
+from scbu.agents.model_check import save_check, score_member, score_results
 from scbu.agents.panels import choose_panel
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.runtime import PanelRuntime
@@ -52,7 +52,7 @@ def check_models(
     checks = []
     for index, agent in enumerate(agents):
         check = score_member(labels, {variant: answers[variant][index :: len(agents)] for variant in VARIANTS})
-        save_standing(agent.backend, check)
+        save_check(agent.backend, check)
         checks.append(check)
     runtime = PanelRuntime(chosen, budget=candidates.budget)
 

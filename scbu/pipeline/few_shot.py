@@ -20,7 +20,7 @@ USUAL_SHOTS = 4
 
 
 def examples_for(
-    loaded: LoadedVisit, written: Script, cohort: AnyPath, shots: int, shared: Settings
+    loaded: LoadedVisit, script: Script, cohort: AnyPath, shots: int, shared: Settings
 ) -> tuple[tuple[Example, ...], list[Origin], Note]:
     """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
     entries = {entry.row: entry for entry in read_cohort(cohort)}
@@ -36,7 +36,7 @@ def examples_for(
             return None
 
     @cache
-    def script(row: int) -> Script | None:
+    def script_in(row: int) -> Script | None:
         try:
             return script_of_visit(other) if (other := opened(row)) else None
         except InputError as error:
@@ -51,17 +51,17 @@ def examples_for(
         if _share_files(loaded.visit, other.visit) or (name and name == folded(other.visit.child.name)):
             return True
         # Watching a whole cohort's videos only to rule them out would take hours.
-        return not (other.visit.videos and other.log is None) and _same(script(row), written)
+        return not (other.visit.videos and other.log is None) and _same(script_in(row), script)
 
     same_child = {entry.child for row, entry in entries.items() if is_this_visit(row)}
     others = [entry for entry in entries.values() if entry.child not in same_child and entry.split != "test"]
 
     def usable(row: int) -> bool:
-        return (other := script(row)) is not None and other.can_be_judged and not _same(other, written)
+        return (other := script_in(row)) is not None and other.can_be_judged and not _same(other, script)
 
     with naming(Path(cohort)):
         drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)
-    scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
+    scripts = [(entry, other) for entry in drawn if (other := script_in(entry.row))]
     simulated = any(entry.simulated or SIMULATED.code in other.note_codes for entry, other in scripts)
     note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
     origins = [origin_of(shown.path, shown.visit) for entry in drawn if (shown := opened(entry.row))]

@@ -56,7 +56,7 @@ def discussion(
     ]
 
 
-def summing_up(
+def decision(
     script: Script,
     decider: Member,
     share_context: bool,

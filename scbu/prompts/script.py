@@ -39,11 +39,11 @@ def write_script(
         for event in coding.events
         if (event.actor, event.behavior) == ("child", "emotion")
     ]
-    deeds = {*protocol.behaviors, "leave", MUTUAL_GAZE}
+    behaviors = {*protocol.behaviors, "leave", MUTUAL_GAZE}
     between = Counter(
         event.behavior
         for event in coding.events
-        if event.actor == "child" and event.behavior in deeds and trial_at(event.start) is None
+        if event.actor == "child" and event.behavior in behaviors and trial_at(event.start) is None
     )
     text = render(
         "script",

@@ -141,8 +141,8 @@ def check_sentence(sentence, count, script):
         assert (int(outcome[2]), int(outcome[3])) == (sum(map(_WORDS[outcome[1]], trials)), len(trials))
         assert (outcome[4] == "judged") == (len(trials) == len(judged))
     elif first:
-        for deed in first.removeprefix("the child ").removesuffix(". In all, ").split("; "):
-            words, numbers = re.fullmatch(r"(.*) \(trials? ([\d, ]+)\)", deed).groups()
+        for behavior in first.removeprefix("the child ").removesuffix(". In all, ").split("; "):
+            words, numbers = re.fullmatch(r"(.*) \(trials? ([\d, ]+)\)", behavior).groups()
             assert all(words in [response.description for response in trial.responses] for trial in listed(numbers))
 
 

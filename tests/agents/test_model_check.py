@@ -41,8 +41,13 @@ def test_the_controls_are_balanced_imperfect_and_no_worked_example():
 def test_a_good_model_passes_and_its_standing_reaches_the_report(server):
     spec = server.member("a", knows)
     check = json.loads(run("models", "check", spec, "--json").stdout)
-    (standing,) = check["members"]
-    assert (standing["passed"], standing["accuracy"], standing["cases"], check["calls"]) == (True, 1, 72, 72)
+    (member_check,) = check["members"]
+    assert (member_check["passed"], member_check["accuracy"], member_check["cases"], check["calls"]) == (
+        True,
+        1,
+        72,
+        72,
+    )
     assert check["panel"] == {"right": 24, "wrong": 0, "inconclusive": 0}
     assert not re.search("|".join(re.escape(child.about) for child in controls()), str(server.requests))
     assert "not clinical accuracy" in run("models", "check", "--model", spec).stdout and len(server.requests) == 72
@@ -66,8 +71,8 @@ def test_a_good_model_passes_and_its_standing_reaches_the_report(server):
     ],
 )
 def test_a_bad_model_fails(server, model, found):
-    (standing,) = scbu.check_models(server.member("a", model)).members
-    assert not standing.passed and standing.model_dump(include=set(found)) == found
+    (member_check,) = scbu.check_models(server.member("a", model)).members
+    assert not member_check.passed and member_check.model_dump(include=set(found)) == found
 
 
 def test_a_member_that_failed_is_not_counted_until_it_passes(server):

@@ -30,7 +30,7 @@ def test_single_and_vote_make_one_call_per_member(server):
 
 def test_a_debate_runs_until_unanimous_and_then_the_decider_explains(server):
     members = [server.member("a", says("TD", "She points.")), server.member("b", says("ASD", "Slow."), ASD, TD)]
-    result = scbu.assess(TYPICAL, members, decider=server.member("chair", says("TD", "All told, typical.")))
+    result = scbu.assess(TYPICAL, members, decider=server.member("decider", says("TD", "All told, typical.")))
     assert votes(result) == [["TD", "ASD"], ["TD", "ASD"], ["TD", "TD"]]
     assert (result.result, result.consensus, result.decision.reasons, result.usage.calls) == (
         "TD",
@@ -46,14 +46,14 @@ def test_a_debate_runs_until_unanimous_and_then_the_decider_explains(server):
 @pytest.mark.parametrize(("rounds", "expected"), [(None, 6), (0, 1), (2, 3), (20, 21)])
 def test_a_split_ends_after_the_rounds_and_no_decider_makes_it_a_consensus(server, rounds, expected):
     members = [server.member("a", TD), server.member("b", ASD)]
-    result = scbu.assess(TYPICAL, members, rounds=rounds, decider=server.member("chair", ASD))
+    result = scbu.assess(TYPICAL, members, rounds=rounds, decider=server.member("decider", ASD))
     assert (len(result.rounds), len(server.asked("a"))) == (expected, expected)
     assert (result.result, result.leaning, result.consensus) == ("inconclusive", "ASD", False)
 
 
 def test_a_decider_cannot_overrule_the_panel(server):
     members = [server.member("a", says("TD", "She points.")), server.member("b", TD)]
-    result = scbu.assess(TYPICAL, members, decider=server.member("chair", says("ASD", "I differ.")))
+    result = scbu.assess(TYPICAL, members, decider=server.member("decider", says("ASD", "I differ.")))
     assert (len(result.rounds), result.result) == (1, "TD")
     assert 'Dissent   the decider (ASD), in its own unchecked words: "I differ."' in render_summary(result)
 
@@ -96,9 +96,9 @@ def test_changes_of_mind_and_dissent_are_recorded(server):
 
 
 def test_a_deciders_talk_of_consensus_is_no_finding(server):
-    chair = server.member("chair", says("TD", "The panel reached a consensus."))
+    decider = server.member("decider", says("TD", "The panel reached a consensus."))
     members = [server.member("a", TD)] * 4 + [server.member("b", ASD)]
-    result = scbu.assess(TYPICAL, members, decider=chair, rounds=0)
+    result = scbu.assess(TYPICAL, members, decider=decider, rounds=0)
     assert "consensus" not in result.rationale and "Not unanimous" in render_summary(result)
 
 
@@ -109,7 +109,7 @@ def test_a_dead_member_does_not_keep_an_agreed_panel_talking(server):
 
 def test_a_forced_answer_is_the_deciders_and_never_a_result_against_the_panel(server):
     members = [server.member("a", TD)] * 2 + [server.member("b", ASD)]
-    panel = write_panel(*members, decider=server.member("chair", ASD), forced=True, rounds=0)
+    panel = write_panel(*members, decider=server.member("decider", ASD), forced=True, rounds=0)
     result = scbu.assess(TYPICAL, panel=panel)
     assert (result.leaning, result.result, result.consensus) == ("ASD", "inconclusive", False)
     assert "ASD, if an answer is forced" in render_summary(result)

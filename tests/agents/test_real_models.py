@@ -61,7 +61,7 @@ def test_debate_through_every_kind_of_backend(llama, ollama):
     first, later = ([reply["input_tokens"] for reply in replies(result, f"round {n}")] for n in (0, 1))
     assert len(first) == 6 and len(set(first)) == 1 and min(later) > first[0] > 400
     assert all(opinion["vote"] and opinion["reply"].startswith("Reasons:") for opinion in result["rounds"][0][:5])
-    assert all(seat["versions"] for seat in result["audit"]["seats"]) and result["result"] != "ASD"
+    assert all(model["versions"] for model in result["audit"]["seats"]) and result["result"] != "ASD"
 
 
 def test_a_cut_off_reply_is_repaired_once_from_a_cached_prefix_and_abstains(llama):

@@ -154,7 +154,7 @@ def test_reasons_never_change_the_verdict(reasons, vote):
 
 
 @pytest.mark.parametrize(
-    ("probability", "standing"),
+    ("probability", "votes"),
     [
         *((low, [None, "TD"]) for low in (0, 0.05, 0.1, 0.49, 5, "5%", "0.9%", "1 %")),
         *((high, ["ASD", None]) for high in (0.51, 1, 1.0, 95, 100, "95%", ".9")),
@@ -162,10 +162,10 @@ def test_reasons_never_change_the_verdict(reasons, vote):
         *((unreadable, [None, None]) for unreadable in (-0.1, 101, "low", True, float("nan"), {"TD": 0.9})),
     ],
 )
-def test_a_probability_of_asd_must_not_be_on_the_other_side(probability, standing):
-    assert both(json.dumps({"verdict": "V", "probability": probability})) == standing
-    assert both(f"Verdict: V\nProbability of ASD: {probability}") == standing
-    assert both(f"Probability: {probability}\nVerdict: V") == standing
+def test_a_probability_of_asd_must_not_be_on_the_other_side(probability, votes):
+    assert both(json.dumps({"verdict": "V", "probability": probability})) == votes
+    assert both(f"Verdict: V\nProbability of ASD: {probability}") == votes
+    assert both(f"Probability: {probability}\nVerdict: V") == votes
 
 
 @pytest.mark.parametrize("end", ["<|im_end|>", "<|eot_id|>", "<end_of_turn>", "</s>", "<|end|>", "<|endoftext|>"])

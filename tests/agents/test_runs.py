@@ -158,7 +158,7 @@ def test_the_audit_holds_versions_hashes_settings_and_every_exchange(server):
     members = [server.member("a", Reply("?"), TD), server.member("b", Reply("down", status=404))]
     assess(TYPICAL, "--panel", write_panel(*members, defaults={"temperature": 0.5}, rounds=0))
     audit = Assessment.model_validate_json(Path("out/result.json").read_text()).audit
-    assert [(seat.versions, seat.address) for seat in audit.seats] == [(v, f"{server.url}/v1") for v in (["v1"], [])]
+    assert [(model.versions, model.address) for model in audit.seats] == [(v, f"{server.url}/v1") for v in (["v1"], [])]
     assert [(exchange.occasion, bool(exchange.error)) for exchange in audit.exchanges] == [
         ("round 0", False),
         ("round 0, repair", False),

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import scbu
 from scbu.evals import evaluate, forecast
-from scbu.evals.ablations import Wordings
-from scbu.evals.records.sweep import Wording
+from scbu.evals.ablations import ScriptVariants
+from scbu.evals.records.sweep import ScriptVariant
 from scbu.evals.simulation import simulate
 from scbu.evals.simulation.children import assumptions
 from scbu.formats.cohort import draw_examples, read_cohort
@@ -174,9 +174,9 @@ def test_the_simulated_groups_have_table_ivs_means_overlap_and_gaps():
 
 def test_a_wording_changes_the_emotion_and_nothing_else():
     visit = cohort().parent / "simulated-001"
-    wordings, usual = Wordings(LoadedVisit.open(visit, {})), scbu.script(visit).replace(origin=None)
-    assert wordings.script(Wording(threshold=0.175)) == usual
-    low, high = (wordings.script(Wording(threshold=threshold)) for threshold in (0.1, 0.25))
+    variants, usual = ScriptVariants(LoadedVisit.open(visit, {})), scbu.script(visit).replace(origin=None)
+    assert variants.script(ScriptVariant(threshold=0.175)) == usual
+    low, high = (variants.script(ScriptVariant(threshold=threshold)) for threshold in (0.1, 0.25))
     assert len(low.emotion) > len(usual.emotion) > len(high.emotion)
     plain = [line for line in usual.text.splitlines() if "valence" not in line.lower()]
-    assert wordings.script(Wording(emotion=False)).text.splitlines() == plain != usual.text.splitlines()
+    assert variants.script(ScriptVariant(emotion=False)).text.splitlines() == plain != usual.text.splitlines()

@@ -101,10 +101,10 @@ def test_context_reaches_a_private_model_only_when_the_sweep_says_so(server):
     assert server.asked("far") and not any("secret" in request.text for request in server.asked("far"))
 
 
-@pytest.mark.parametrize("seat", ["member", "decider"])
-def test_examples_and_captions_go_to_no_remote_model(server, seat):
+@pytest.mark.parametrize("place", ["member", "decider"])
+def test_examples_and_captions_go_to_no_remote_model(server, place):
     near, far = server.member("a", says("TD")), {"model": server.member("b", says("TD")), "private": False}
-    panel = write_panel(near, far, share_context=True) if seat == "member" else write_panel(near, decider=far)
+    panel = write_panel(near, far, share_context=True) if place == "member" else write_panel(near, decider=far)
     file = cohort()
     with pytest.raises(InputError, match="Labelled examples go only to"):
         scbu.assess("sim/simulated-001", panel=panel, examples=file)

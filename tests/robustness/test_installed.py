@@ -20,7 +20,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from scbu.evals.store import code_digest
+from scbu.evals.code_version import code_digest
 from tests.conftest import ROOT, TYPICAL, program, run
 from tests.support.installing import Environment, attempts, built, checkout, core_only, only_in_full, succeeds
 from tests.support.scripted import says
@@ -109,7 +109,7 @@ def test_the_packages_hold_all_of_the_product_and_none_of_a_clones_visits(base):
 def test_the_wheel_does_the_main_job_without_any_extra(base, server):
     main_job(installed := core_only(base), server)
     where, digest = succeeds(
-        installed.python, "-c", "import scbu.evals.store as s; print(s.__file__, s.code_digest())"
+        installed.python, "-c", "import scbu.evals.code_version as s; print(s.__file__, s.code_digest())"
     ).split()
     assert where.startswith(str(installed.folder)) and digest == code_digest()
     said = advice_of(installed, "assess", "examples/typical")

@@ -6,7 +6,7 @@ import anthropic
 
 from scbu.agents.backends import Completion, Request
 from scbu.agents.backends.http import HttpBackend, ending_of
-from scbu.agents.backends.serving import Get, Served, ask_server
+from scbu.agents.backends.model_lookup import Get, Served, ask_server
 from scbu.records import Member, Message
 
 _SAMPLING = ("temperature", "top_p")

@@ -25,7 +25,7 @@ from scbu.agents.backends import (
     is_private,
     ports,
 )
-from scbu.agents.backends.serving import Get, Served, ask_server
+from scbu.agents.backends.model_lookup import Get, Served, ask_server
 from scbu.agents.backends.versions import Versions
 from scbu.records import Member, Message
 from scbu.util.errors import InputError

@@ -7,7 +7,7 @@ import openai
 
 from scbu.agents.backends import Completion, ContextError, Request, estimate_tokens
 from scbu.agents.backends.http import HttpBackend, ending_of
-from scbu.agents.backends.serving import Get, Served, ask_ollama
+from scbu.agents.backends.model_lookup import Get, Served, ask_ollama
 from scbu.records import Member
 
 _USUAL_CONTEXT = 16384

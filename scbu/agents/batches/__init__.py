@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 
 from scbu.agents.backends import Backend, ContextError, Request
-from scbu.agents.batches.queue import Asks, Queue
+from scbu.agents.batches.queue import BatchQueue, Requests
 from scbu.agents.batches.services import pauses, service_of
 from scbu.agents.budget import Budget
 from scbu.agents.client import cache_entry, check_fit
@@ -15,7 +15,7 @@ from scbu.util.cache import Origin
 
 def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin]]], budget: Budget) -> None:
     """Send each member's uncached calls as batches, and wait. What brings no reply is left for an ordinary call."""
-    wanted: defaultdict[tuple[str, Backend], Asks] = defaultdict(dict)
+    wanted: defaultdict[tuple[str, Backend], Requests] = defaultdict(dict)
     for name, backend, request, occasion, origins in calls:
         with suppress(ContextError):
             check_fit(name, backend, request)
@@ -24,11 +24,11 @@ def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin
             wanted[name, backend][entry.key] = request, occasion
     with ExitStack() as locks:
         queues = []
-        for (name, backend), asks in sorted(wanted.items(), key=lambda pair: pair[0][0]):
+        for (name, backend), requests in sorted(wanted.items(), key=lambda pair: pair[0][0]):
             if service := service_of(backend):
-                queues.append(queue := Queue(name, service, asks, budget))
+                queues.append(queue := BatchQueue(name, service, requests, budget))
                 locks.enter_context(queue.held())
-                queue.take_stock()
+                queue.skip_cached_or_sent()
             else:
                 progress.log.warning("%s has no batch interface, and is called directly.", name)
         with budget.holding(sum(queue.highest_cost() for queue in queues)):
@@ -37,8 +37,8 @@ def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin
             _wait(queues)
 
 
-def _wait(queues: list[Queue]) -> None:
-    if waiting := sum(len(queue.tickets) for queue in queues):
+def _wait(queues: list[BatchQueue]) -> None:
+    if waiting := sum(len(queue.pending) for queue in queues):
         progress.log.info("Waiting for %d batch(es), up to 24 hours. The same command goes on after a kill.", waiting)
     for _ in pauses():
         if not (queues := [queue for queue in queues if queue.collect()]):

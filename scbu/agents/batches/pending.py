@@ -16,7 +16,7 @@ from scbu.util.files import cache_folder
 _NAME = re.compile(r"[0-9a-f]{64}/[0-9a-f]{32}\.json")
 
 
-class Size(NamedTuple):
+class RequestSize(NamedTuple):
     """How large a request is."""
 
     pieces: int = 0
@@ -35,7 +35,7 @@ class PendingBatch(Record):
     size: int
     occasions: dict[str, str]
     """Of the replies that are awaited, by their names in the cache."""
-    sizes: dict[str, Size] = Field(default_factory=dict)
+    sizes: dict[str, RequestSize] = Field(default_factory=dict)
     """Of their requests, since the run that collects a batch may not be the one that sent it."""
     rejected: frozenset[str]
     batch: str | None = None
@@ -54,7 +54,7 @@ class PendingBatch(Record):
         return Cached("batches", f"{self.queue}/{self.name}.json")
 
 
-def tickets_of(queue: str) -> list[PendingBatch]:
+def pending_batches(queue: str) -> list[PendingBatch]:
     """One member's."""
     return list(filter(None, map(_read, _entries(queue))))
 
@@ -63,18 +63,18 @@ def withdraw(keys: Set[str] | None, dry_run: bool) -> list[str]:
     """Stop awaiting those replies, or all, and name the batches that asked for them. Their other replies stay."""
     batches = []
     for entry in _entries("*"):
-        ticket = None
+        record = None
         with suppress(DamagedError):
-            ticket = _read(entry)
-        if ticket is None:
+            record = _read(entry)
+        if record is None:
             if keys is None and not dry_run and is_sealed(entry.path):
                 entry.path.unlink()
             continue
-        left = {key: occasion for key, occasion in ticket.occasions.items() if keys is not None and key not in keys}
-        if left != ticket.occasions:
-            batches.append(f"{ticket.batch or f'of {ticket.at:%Y-%m-%d %H:%M} UTC'} at {ticket.address}")
+        left = {key: occasion for key, occasion in record.occasions.items() if keys is not None and key not in keys}
+        if left != record.occasions:
+            batches.append(f"{record.batch or f'of {record.at:%Y-%m-%d %H:%M} UTC'} at {record.address}")
             if not dry_run:
-                (ticket.model_copy(update={"occasions": left}).save if left else ticket.remove)()
+                (record.model_copy(update={"occasions": left}).save if left else record.remove)()
     return batches
 
 

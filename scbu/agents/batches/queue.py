@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 import httpx2
 
 from scbu.agents.backends import BackendError, Request, estimate_tokens
-from scbu.agents.batches.pending import PendingBatch, Size, tickets_of
-from scbu.agents.batches.services import Bodies, Service
+from scbu.agents.batches.pending import PendingBatch, RequestSize, pending_batches
+from scbu.agents.batches.services import BatchService, Bodies
 from scbu.agents.budget import Budget, charge_for, highest_cost
 from scbu.agents.client import call, encodable_reply, keep, pieces_in, reply_entry, was_cut
 from scbu.records import Completion, Exchange
@@ -23,100 +23,102 @@ PRICE = 0.5
 """Of the list price, at both providers."""
 # Well inside both providers' limits.
 _MOST_REQUESTS, _MOST_BYTES = 10_000, 100_000_000
-Asks = dict[str, tuple[Request, str]]
+Requests = dict[str, tuple[Request, str]]
 """Each request and its occasion, by its name in the cache."""
 
 
-class Queue:
+class BatchQueue:
     """One member's batches."""
 
-    def __init__(self, name: str, service: Service, asks: Asks, budget: Budget) -> None:
+    def __init__(self, name: str, service: BatchService, requests: Requests, budget: Budget) -> None:
         self._name, self._service, self._backend, self._budget = name, service, service.backend, budget
-        self._asks, member = asks, service.backend.member
+        self._requests, member = requests, service.backend.member
         self._key = digest(name, member.model, member.sampling, service.backend.address)
-        self.tickets: dict[str, PendingBatch] = {}
+        self.pending: dict[str, PendingBatch] = {}
         """By the provider's id."""
 
     def held(self) -> AbstractContextManager[None]:
         """Another command with this member waits."""
         return Cached("batches", self._key).held()
 
-    def take_stock(self) -> None:
+    def skip_cached_or_sent(self) -> None:
         """Leave out what is cached or sent. One ordinary call then finds any parameter that the model refuses."""
-        for ticket in tickets_of(self._key):
-            if ticket.occasions.keys() & self._asks.keys():
-                self._resume(ticket)
-        sent = {key for ticket in self.tickets.values() for key in ticket.occasions}
-        self._asks = {key: ask for key, ask in self._asks.items() if not (key in sent or reply_entry(key).is_whole())}
-        if self._asks:
-            request, occasion = self._asks.pop(next(iter(self._asks)))
+        for record in pending_batches(self._key):
+            if record.occasions.keys() & self._requests.keys():
+                self._resume(record)
+        sent = {key for record in self.pending.values() for key in record.occasions}
+        self._requests = {
+            key: ask for key, ask in self._requests.items() if not (key in sent or reply_entry(key).is_whole())
+        }
+        if self._requests:
+            request, occasion = self._requests.pop(next(iter(self._requests)))
             if problem := call(self._name, self._backend, request, occasion, self._budget).error:
                 raise ScbuError(f"{self._name} is sent no batch, since a first call failed: {problem}")
 
     def highest_cost(self) -> float:
         """The most that what is left to send can cost, where there is a budget."""
-        sizes = ((estimate_tokens(r.messages), r.max_tokens) for r, _ in self._asks.values())
+        sizes = ((estimate_tokens(r.messages), r.max_tokens) for r, _ in self._requests.values())
         return 0 if self._budget.limit is None else PRICE * sum(highest_cost(self._backend, *s) or 0 for s in sizes)
 
     def submit(self) -> None:
         """Send what is left."""
         for bodies in self._parts():
-            ticket = PendingBatch(
+            record = PendingBatch(
                 queue=self._key,
                 name=uuid.uuid4().hex,
                 address=self._backend.address,
                 at=datetime.now(UTC),
                 size=len(bodies),
-                occasions={key: self._asks[key][1] for key in bodies},
-                sizes={key: _size_of(self._asks[key][0]) for key in bodies},
+                occasions={key: self._requests[key][1] for key in bodies},
+                sizes={key: _size_of(self._requests[key][0]) for key in bodies},
                 rejected=self._backend.rejected,
             )
-            ticket.save()
-            with self._asking():
-                self._await(self._service.submit(bodies, ticket.name), ticket)
+            record.save()
+            with self._provider_errors():
+                self._await(self._service.submit(bodies, record.name), record)
 
     def collect(self) -> bool:
         """Keep the replies of the batches that have ended. Returns whether any is left."""
-        for batch, ticket in list(self.tickets.items()):
-            with self._asking(ticket):
+        for batch, record in list(self.pending.items()):
+            with self._provider_errors(record):
                 if not self._service.has_ended(batch):
                     continue
                 try:
-                    self._keep(batch, ticket)
+                    self._keep(batch, record)
                 except BackendError:
                     self._close(batch)
                     raise
                 self._close(batch)
-        return bool(self.tickets)
+        return bool(self.pending)
 
-    def _resume(self, ticket: PendingBatch) -> None:
-        with self._asking():
-            batch = ticket.batch or self._service.find(ticket)
+    def _resume(self, record: PendingBatch) -> None:
+        with self._provider_errors():
+            batch = record.batch or self._service.find(record)
         if batch is None:
-            ticket.remove()
+            record.remove()
             return
-        self._await(batch, ticket)
-        if all(reply_entry(key).is_whole() for key in ticket.occasions):
+        self._await(batch, record)
+        if all(reply_entry(key).is_whole() for key in record.occasions):
             self._close(batch)
 
-    def _await(self, batch: str, ticket: PendingBatch) -> None:
-        self.tickets[batch] = ticket.model_copy(update={"batch": batch})
-        self.tickets[batch].save()
+    def _await(self, batch: str, record: PendingBatch) -> None:
+        self.pending[batch] = record.model_copy(update={"batch": batch})
+        self.pending[batch].save()
 
-    def _keep(self, batch: str, ticket: PendingBatch) -> None:
+    def _keep(self, batch: str, record: PendingBatch) -> None:
         # As it is now, since a visit may have been forgotten during the wait.
-        missing = next((dict(now.occasions) for now in tickets_of(self._key) if now.name == ticket.name), {})
+        missing = next((dict(now.occasions) for now in pending_batches(self._key) if now.name == record.name), {})
         unusable = 0
         for key, reply in self._service.replies(batch):
             if occasion := missing.pop(key, None):
-                exchange = self._book(reply, occasion, ticket.sizes.get(key, Size()), ticket.rejected)
+                exchange = self._book(reply, occasion, record.sizes.get(key, RequestSize()), record.rejected)
                 keep(exchange, reply_entry(key))
                 if not exchange.is_final:
                     unusable += 1
         if failed := len(missing) + unusable:
             progress.log.warning("%s: %d batched call(s) failed, and are made directly.", self._name, failed)
 
-    def _book(self, reply: Completion | None, occasion: str, size: Size, rejected: frozenset[str]) -> Exchange:
+    def _book(self, reply: Completion | None, occasion: str, size: RequestSize, rejected: frozenset[str]) -> Exchange:
         """Charge for one batched call. Its exchange has no reply if there was none, or if the prompt was cut."""
         if reply:
             reply = encodable_reply(self._backend.tidied(reply, rejected))
@@ -139,12 +141,12 @@ class Queue:
             self._service.discard(batch)
         except self._backend.sdk_error:
             progress.log.warning("%s did not delete batch %s; delete it there.", self._backend.address, batch)
-        self.tickets.pop(batch).remove()
+        self.pending.pop(batch).remove()
 
     def _parts(self) -> Iterator[Bodies]:
         part: Bodies = {}
         size = 0
-        for key, (request, _) in self._asks.items():
+        for key, (request, _) in self._requests.items():
             part[key] = self._backend.body_without(request, self._backend.rejected)
             size += len(json.dumps(part[key]))
             if len(part) >= _MOST_REQUESTS or size >= _MOST_BYTES:
@@ -154,17 +156,17 @@ class Queue:
             yield part
 
     @contextmanager
-    def _asking(self, ticket: PendingBatch | None = None) -> Iterator[None]:
+    def _provider_errors(self, record: PendingBatch | None = None) -> Iterator[None]:
         try:
             yield
         except (self._backend.sdk_error, httpx2.HTTPError, json.JSONDecodeError) as error:
             # The provider's words are left out, since they may quote the key.
             status = getattr(error, "status_code", None)
-            if ticket and status == 404:
-                ticket.remove()
+            if record and status == 404:
+                record.remove()
             problem = f"answered {status}" if status else "could not be reached"
             raise ScbuError(f"the batch interface of {self._backend.address} {problem}; run again to go on") from error
 
 
-def _size_of(request: Request) -> Size:
-    return Size(pieces_in(request), estimate_tokens(request.messages), request.max_tokens)
+def _size_of(request: Request) -> RequestSize:
+    return RequestSize(pieces_in(request), estimate_tokens(request.messages), request.max_tokens)

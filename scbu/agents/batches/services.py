@@ -33,7 +33,7 @@ def pauses() -> Iterator[None]:
         time.sleep(pause := min(2 * pause, _LONGEST_WAIT))
 
 
-class Service(ABC):
+class BatchService(ABC):
     """One member's batches. Creating one is never retried, since a lost answer would then be paid for twice."""
 
     backend: HttpBackend
@@ -43,7 +43,7 @@ class Service(ABC):
         """The new batch's id."""
 
     @abstractmethod
-    def find(self, ticket: PendingBatch) -> str | None:
+    def find(self, record: PendingBatch) -> str | None:
         """The id of a batch whose sending was cut short, if the provider took it."""
 
     @abstractmethod
@@ -62,7 +62,7 @@ class Service(ABC):
         """Have the provider delete the scripts and replies."""
 
 
-class _OpenAI(Service):
+class _OpenAI(BatchService):
     def __init__(self, backend: OpenAIBackend) -> None:
         self.backend, self._read = backend, backend.read
         self._client = backend.client.with_options(max_retries=backend.member.retries)
@@ -84,13 +84,13 @@ class _OpenAI(Service):
                 self._client.files.delete(file.id)
             raise
 
-    def find(self, ticket: PendingBatch) -> str | None:
-        since = (ticket.at - _SLACK).timestamp()
+    def find(self, record: PendingBatch) -> str | None:
+        since = (record.at - _SLACK).timestamp()
         for batch in takewhile(lambda batch: batch.created_at >= since, self._client.batches.list(limit=100)):
-            if (batch.metadata or {}).get("scbu") == ticket.name:
+            if (batch.metadata or {}).get("scbu") == record.name:
                 return batch.id
         for file in list(takewhile(lambda file: file.created_at >= since, self._client.files.list(purpose="batch"))):
-            if file.filename == f"{ticket.name}.jsonl":
+            if file.filename == f"{record.name}.jsonl":
                 self._client.files.delete(file.id)
         return None
 
@@ -124,7 +124,7 @@ class _OpenAI(Service):
             self._client.files.delete(file)
 
 
-class _Anthropic(Service):
+class _Anthropic(BatchService):
     def __init__(self, backend: AnthropicBackend) -> None:
         self.backend, self._read = backend, backend.read
         self._client = backend.client.with_options(max_retries=backend.member.retries)
@@ -133,14 +133,14 @@ class _Anthropic(Service):
         requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
         return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
 
-    def find(self, ticket: PendingBatch) -> str | None:
+    def find(self, record: PendingBatch) -> str | None:
         """A batch here has no label. One of the right time and size is known by its requests, once it has ended."""
-        recent = takewhile(lambda b: b.created_at >= ticket.at - _SLACK, self._client.messages.batches.list(limit=100))
-        for batch in sorted(recent, key=lambda batch: abs(batch.created_at - ticket.at)):
-            if batch.created_at <= ticket.at + _SLACK and sum(n for _, n in batch.request_counts) == ticket.size:
+        recent = takewhile(lambda b: b.created_at >= record.at - _SLACK, self._client.messages.batches.list(limit=100))
+        for batch in sorted(recent, key=lambda batch: abs(batch.created_at - record.at)):
+            if batch.created_at <= record.at + _SLACK and sum(n for _, n in batch.request_counts) == record.size:
                 progress.log.info("Waiting for batch %s, which may be the one that an earlier run sent.", batch.id)
                 next(None for _ in pauses() if self.has_ended(batch.id))
-                if ticket.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
+                if record.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
                     return batch.id
         return None
 
@@ -170,7 +170,7 @@ def _readable(read: Callable[[Any], Completion], reply: Any) -> Completion | Non
     return None
 
 
-def service_of(backend: Backend) -> Service | None:
+def service_of(backend: Backend) -> BatchService | None:
     """A backend's batch interface. Servers that only speak OpenAI's chat API have none."""
     if type(backend) is OpenAIBackend:
         return _OpenAI(backend)

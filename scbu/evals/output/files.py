@@ -55,12 +55,16 @@ def _mistakes(page: Page, found: Evaluation) -> None:
     )
     for row in rows:
         cases = (
-            {"Visit": Link(loaded.visit, loaded.report) if loaded.report else loaded.visit, "Row": str(loaded.row)}
-            | {"Label": loaded.label, "Leaning": loaded.leaning or "none", "Result": loaded.failure or loaded.result}
-            for loaded in row.mistakes
+            {"Visit": Link(mistake.visit, mistake.report) if mistake.report else mistake.visit, "Row": str(mistake.row)}
+            | {
+                "Label": mistake.label,
+                "Leaning": mistake.leaning or "none",
+                "Result": mistake.failure or mistake.result,
+            }
+            for mistake in row.mistakes
         )
         page.table(cases, f"{row.name}: {len(row.mistakes)} of {row.n}")
-    if every := [flat({"method": row.name, **dict(loaded)}) for row in rows for loaded in row.mistakes]:
+    if every := [flat({"method": row.name, **dict(mistake)}) for row in rows for mistake in row.mistakes]:
         page.files["tables/mistakes.csv"] = as_csv(every, found.simulated)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from scbu.evals.output.tables import Percent, Row, Table
+from scbu.evals.output.tables import Percent, ResultTable, Row
 from scbu.records.cohort import FORMAT
 from scbu.report.pages import shown
 
@@ -27,7 +27,7 @@ def flat(row: Row) -> dict[str, object]:
     return columns
 
 
-def as_latex(table: Table, notice: str) -> str:
+def as_latex(table: ResultTable, notice: str) -> str:
     """A `longtable`, with booktabs' rules."""
 
     def line(cells: Sequence[str]) -> str:

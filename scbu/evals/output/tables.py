@@ -27,7 +27,7 @@ Row = dict[str, Cell]
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """Rows with the same keys. `name` is the file's."""
 
     name: str
@@ -42,12 +42,12 @@ class Table:
         return f"{self.title}{' (SIMULATED)' * self.simulated}. {self.caption}"
 
 
-def tables_of(found: Evaluation) -> list[Table]:
+def tables_of(found: Evaluation) -> list[ResultTable]:
     """Those that have rows. Each table of results ends with the baselines."""
     rows = [*found.configurations, *found.baselines]
 
-    def table(name: str, title: str, caption: str, content: Iterable[Row]) -> Table:
-        return Table(name, title, caption, list(content), found.simulated)
+    def table(name: str, title: str, caption: str, content: Iterable[Row]) -> ResultTable:
+        return ResultTable(name, title, caption, list(content), found.simulated)
 
     tables = [
         table(

@@ -162,7 +162,7 @@ class Evaluation(Record):
         return ({key: rows[0][key] for key in Figures.model_fields} if len(rows) == 1 else {}) | fields
 
 
-class Demand(Record):
+class ModelDemand(Record):
     """What is left to ask of one model."""
 
     member: str
@@ -183,7 +183,7 @@ class Forecast(Record):
     simulated: bool
     visits: int
     configurations: list[str]
-    first_opinions: list[Demand]
+    first_opinions: list[ModelDemand]
     max_calls: int
     max_cost: float | None
     """At list prices, with every round and each reply as long as allowed. Repairs are extra."""

@@ -9,7 +9,7 @@ from scbu.records.opinion import Vote
 from scbu.records.panel import Panel
 
 
-class Listing(Record):
+class ManifestVisit(Record):
     """One visit's part in the run."""
 
     row: int
@@ -42,7 +42,7 @@ class Manifest(Record):
     seconds: float
     sweep: Sweep
     panel: Panel
-    visits: list[Listing]
+    visits: list[ManifestVisit]
     examples: list[int]
     """The rows that are shown as examples, in their order."""
     versions: dict[str, list[str]]

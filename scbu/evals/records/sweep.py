@@ -21,7 +21,7 @@ def _share(given: object) -> object:
     )
 
 
-class Wording(Record):
+class ScriptVariant(Record):
     """How a visit is put into words."""
 
     input: Input = "script"

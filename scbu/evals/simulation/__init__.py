@@ -6,9 +6,9 @@ from random import Random
 
 import yaml
 
-from scbu.evals.simulation.behaviour import draw_captions, draw_events
 from scbu.evals.simulation.children import draw_traits
-from scbu.evals.simulation.feeling import draw_log
+from scbu.evals.simulation.emotion import draw_log
+from scbu.evals.simulation.events import draw_captions, draw_events
 from scbu.formats import events_csv, log_parquet
 from scbu.formats.cohort import MAX_VISITS
 from scbu.formats.table_writer import as_csv, simulated_cohort

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from scbu.agents.agent import occasion_in
 from scbu.agents.budget import Budget
 from scbu.agents.runtime import PanelRuntime
-from scbu.evals import store
+from scbu.evals import code_version
+from scbu.evals.cluster import run_jobs
 from scbu.evals.grid import Configuration
 from scbu.evals.records.evaluation import Outcome
 from scbu.evals.scripts import Scripts
 from scbu.evals.splits import Split
 from scbu.evals.study import Study
 from scbu.evals.task import EvalTask, PanelSpec, TaskResult
-from scbu.evals.workers import run_jobs
 from scbu.records import Member, Panel
 from scbu.records.prompt_options import Example, PromptOptions
 from scbu.util import progress
@@ -25,21 +25,21 @@ from scbu.util.errors import ScbuError
 from scbu.util.files import digest
 
 _HOPELESS = 24
-"""Sittings that fail in a row, with no reply ever, before a run gives up."""
+"""Tasks that fail in a row, with no reply ever, before a run gives up."""
 _MOST_THREADS = 512  # Twice the highest concurrency that a sweep may set.
 _LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
 
 
 class Slot(NamedTuple):
-    """Where a sitting's outcome belongs."""
+    """Where a task's outcome belongs."""
 
     configuration: str
     repeat: int
     row: int
 
 
-class Judging:
-    """A run's sittings. Made before any slow work, so that a missing key or a remote model stops the run at once."""
+class TaskRunner:
+    """A run's tasks. Made before any slow work, so that a missing key or a remote model stops the run at once."""
 
     def __init__(self, study: Study, grid: Sequence[Configuration], clustered: bool) -> None:
         self._study, self._grid, self._run = study, grid, uuid.uuid4().hex
@@ -53,10 +53,10 @@ class Judging:
         """By configuration. They are made once the examples are known."""
         self._preflight: list[PanelRuntime] = []
         for each in grid:
-            runtime = self._seating(each, PromptOptions()).runtime()
+            runtime = self._spec(each, PromptOptions()).runtime()
             if each.shots:
                 runtime.check_private("Labelled examples")
-            elif each.wording.input == "captions":
+            elif each.variant.input == "captions":
                 runtime.check_private("Video captions")
             self._preflight.append(runtime)
 
@@ -68,25 +68,25 @@ class Judging:
             else:
                 runtime.prepare()
 
-    def take_stock(self, scripts: Scripts, split: Split, simulated: bool) -> None:
-        """Sort the sittings into those that are done and those that are not."""
+    def load_cached(self, scripts: Scripts, split: Split, simulated: bool) -> None:
+        """Sort the tasks into those that are done and those that are not."""
         for each in self._grid:
-            shown = [(scripts[entry.row][each.wording], entry.label) for entry in split.examples[: each.shots]]
-            teachers = [origin for written, _ in shown for origin in written.origins]
+            shown = [(scripts[entry.row][each.variant], entry.label) for entry in split.examples[: each.shots]]
+            example_origins = [origin for visit, _ in shown for origin in visit.origins]
             prompt_options = PromptOptions(
                 knowledge=each.knowledge,
                 experience=each.experience,
-                examples=tuple(Example.of(written.script, label) for written, label in shown),
-                captions=each.wording.input == "captions",
+                examples=tuple(Example.of(visit.script, label) for visit, label in shown),
+                captions=each.variant.input == "captions",
             )
-            seating = self._seating(each, prompt_options)
-            self.runtimes[each.name] = seating.runtime(self.budget)
-            seated = _identity(self.runtimes[each.name])
+            spec = self._spec(each, prompt_options)
+            self.runtimes[each.name] = spec.runtime(self.budget)
+            identity = _identity(self.runtimes[each.name])
             for repeat in range(self._study.repeats if each.settings else 1):
                 for entry in split.test:
-                    slot, written = Slot(each.name, repeat, entry.row), scripts[entry.row][each.wording]
-                    key = f"outcome-{digest(seated, written.key, repeat, entry.label, entry.name, simulated)}"
-                    origins = [*written.origins, *teachers]
+                    slot, visit = Slot(each.name, repeat, entry.row), scripts[entry.row][each.variant]
+                    key = f"outcome-{digest(identity, visit.key, repeat, entry.label, entry.name, simulated)}"
+                    origins = [*visit.origins, *example_origins]
                     # Whoever deletes the replies, to sample afresh, must lose the outcomes too.
                     outcome = Cached("replies", f"{key}.json", origins)
                     if cached := outcome.record(TaskResult):
@@ -94,7 +94,7 @@ class Judging:
                     else:
                         self.pending[slot] = (
                             outcome,
-                            EvalTask(seating, written.script, repeat, entry.label, entry.name, simulated, origins),
+                            EvalTask(spec, visit.script, repeat, entry.label, entry.name, simulated, origins),
                         )
 
     def send_batches(self) -> None:
@@ -112,27 +112,27 @@ class Judging:
         fill_cache(calls, self.budget)
 
     def run(self, cluster: Executor | None) -> None:
-        """Hold the sittings that are left. Each outcome is saved as it arrives."""
+        """Hold the tasks that are left. Each outcome is saved as it arrives."""
         cluster, calls = cluster if self.on_workers else None, self._study.sweep.concurrency
         widest = max([calls, *(member.concurrency or 0 for member in self._study.panel.members)])
         # Here, spare threads have the next prompt ready when a call ends. Workers' limits do not add up, so none there.
         at_once = calls if cluster else min(2 * widest, _MOST_THREADS)
         jobs = (
-            (slot, sitting if cluster else partial(sitting, self.runtimes[slot.configuration]))
-            for slot, sitting in self._in_order()
+            (slot, task if cluster else partial(task, self.runtimes[slot.configuration]))
+            for slot, task in self._in_order()
         )
-        answered, failures = any(sat.outcome.usage.calls for sat in self.done.values()), []
+        answered, failures = any(result.outcome.usage.calls for result in self.done.values()), []
         with progress.bar("Judging", len(self.pending), "visit") as bar:
-            for slot, sat in run_jobs(jobs, cluster, at_once):
-                sat = sat or TaskResult(outcome=Outcome(failure="each worker that took this visit died"))
-                self.done[slot] = sat
-                if sat.final:
-                    self.pending[slot][0].write(sat.model_dump_json())
-                elif sat.outcome.failure:
-                    failures.append(sat.outcome.failure)
-                for exchange in sat.paid:
+            for slot, result in run_jobs(jobs, cluster, at_once):
+                result = result or TaskResult(outcome=Outcome(failure="each worker that took this visit died"))
+                self.done[slot] = result
+                if result.final:
+                    self.pending[slot][0].write(result.model_dump_json())
+                elif result.outcome.failure:
+                    failures.append(result.outcome.failure)
+                for exchange in result.paid:
                     self.budget.record(exchange, exchange.cost or 0)
-                answered = answered or bool(sat.outcome.usage.calls)
+                answered = answered or bool(result.outcome.usage.calls)
                 if not answered and len(failures) >= _HOPELESS:
                     break
                 bar.update()
@@ -149,13 +149,13 @@ class Judging:
         for slot in sorted(self.pending, key=lambda slot: (stage[slot.configuration], slot.repeat, slot.row)):
             yield slot, self.pending[slot][1]
 
-    def _seating(self, each: Configuration, prompt_options: PromptOptions) -> PanelSpec:
+    def _spec(self, each: Configuration, prompt_options: PromptOptions) -> PanelSpec:
         def limited(member: Member) -> Member:
             return member.model_copy(update={"concurrency": member.concurrency or self._study.sweep.concurrency})
 
         members, decider = list(map(limited, each.panel.members)), each.panel.decider and limited(each.panel.decider)
         panel: Panel = each.panel.model_copy(update={"members": members, "decider": decider})
-        return PanelSpec(self._run, store.code_digest(), panel, prompt_options)
+        return PanelSpec(self._run, code_version.code_digest(), panel, prompt_options)
 
 
 def _identity(runtime: PanelRuntime) -> str:

@@ -1,4 +1,4 @@
-"""What the sittings that are left would take, from the dry run of each."""
+"""What the tasks that are left would take, from the dry run of each."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -8,8 +8,8 @@ from math import ceil
 from scbu.agents.backends import ContextError
 from scbu.agents.dry_run import plan
 from scbu.agents.runtime import PanelRuntime
-from scbu.evals.judging import Judging
-from scbu.evals.records.evaluation import Demand, Forecast
+from scbu.evals.records.evaluation import Forecast, ModelDemand
+from scbu.evals.runner import TaskRunner
 from scbu.evals.task import EvalTask
 from scbu.records.plan import PlannedCall
 
@@ -17,13 +17,13 @@ SAMPLE = 12
 """Visits per configuration from which a run's own forecast is scaled, so that the first call need not wait."""
 
 
-def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str], sample: int | None) -> Forecast:
-    """Without `sample`, every sitting is planned."""
+def forecast_of(runner: TaskRunner, title: str, simulated: bool, names: list[str], sample: int | None) -> Forecast:
+    """Without `sample`, every task is planned."""
     firsts: defaultdict[str, list[tuple[float, PlannedCall]]] = defaultdict(list)
     seen, calls, costs = set[str](), 0.0, []
-    for weight, runtime, sitting in _sampled(judging, sample):
+    for weight, runtime, task in _sampled(runner, sample):
         with suppress(ContextError):  # It will fail without a call.
-            planned = plan(sitting.script, runtime, sitting.repeat)
+            planned = plan(task.script, runtime, task.repeat)
             openings = [call for call in planned.calls if call.occasion == "round 0"]
             shared = [call for call in openings if call.key in seen and not call.cached]
             fresh = [call for call in openings if call.key not in seen and not call.cached]
@@ -36,10 +36,10 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     return Forecast(
         title=title,
         simulated=simulated,
-        visits=len({slot.row for slot in (*judging.done, *judging.pending)}),
+        visits=len({slot.row for slot in (*runner.done, *runner.pending)}),
         configurations=names,
         first_opinions=[
-            Demand(
+            ModelDemand(
                 member=member,
                 address=own[0][1].address,
                 private=own[0][1].private,
@@ -55,16 +55,16 @@ def forecast_of(judging: Judging, title: str, simulated: bool, names: list[str],
     )
 
 
-def _sampled(judging: Judging, sample: int | None) -> Iterator[tuple[float, PanelRuntime, EvalTask]]:
-    """Sittings, each with the number that it stands for."""
+def _sampled(runner: TaskRunner, sample: int | None) -> Iterator[tuple[float, PanelRuntime, EvalTask]]:
+    """Tasks, each with the number that it stands for."""
     groups = defaultdict(list)
-    for slot, (_, sitting) in judging.pending.items():
-        groups[slot.configuration, slot.repeat].append(sitting)
-    for (configuration, _), sittings in groups.items():
-        step = ceil(len(sittings) / sample) if sample else 1
-        chosen = sittings[::step]
-        for sitting in chosen:
-            yield len(sittings) / len(chosen), judging.runtimes[configuration], sitting
+    for slot, (_, task) in runner.pending.items():
+        groups[slot.configuration, slot.repeat].append(task)
+    for (configuration, _), tasks in groups.items():
+        step = ceil(len(tasks) / sample) if sample else 1
+        chosen = tasks[::step]
+        for task in chosen:
+            yield len(tasks) / len(chosen), runner.runtimes[configuration], task
 
 
 def _total(costs: Iterable[tuple[float, float | None]]) -> float | None:

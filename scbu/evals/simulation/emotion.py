@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu.evals.simulation.behaviour import CUE
 from scbu.evals.simulation.children import Traits, assumptions
+from scbu.evals.simulation.events import CUE
 from scbu.paradigms.dynamics import THRESHOLD
 from scbu.records import Event
 from scbu.records.cohort import SIMULATED

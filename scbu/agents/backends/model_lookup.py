@@ -1,4 +1,4 @@
-"""Asks a server which model is behind a name, and where that model runs. No prompt is sent."""
+"""Requests a server which model is behind a name, and where that model runs. No prompt is sent."""
 
 import re
 from collections.abc import Callable
