@@ -51,7 +51,7 @@ def main() -> None:
 
 
 def with_valence(file: Path) -> Script:
-    """A published script in which each change of expression has our longest description, from made-up valences."""
+    """Return the published script in `file` with our longest description of each change, from made-up valences."""
     valences = {"valence_before": -0.45, "valence_peak": -0.05, "valence_after": -0.35}
     events = [replace(e, **valences) if e.behavior == "emotion" else e for e in scbu.read_events(file).events]
     coding, protocol = Coding(events=events, coded=frozenset(CHILD_BEHAVIORS)), load_protocol()

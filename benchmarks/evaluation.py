@@ -34,7 +34,7 @@ def main(*parts: str) -> None:
 
 
 def _run(folder: Path, *line: object) -> tuple[float, float]:
-    """A command's seconds, on the clock and of CPU. Its cache and output are in the folder."""
+    """Return a command's seconds, on the clock and of CPU. Its cache and output are in the folder."""
     folder.mkdir(exist_ok=True)
     before, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
     environment = os.environ | {"SCBU_CACHE": str(folder / "cache"), "XDG_DATA_HOME": str(folder)}

@@ -21,7 +21,7 @@ FACING_EACH = [(2.2, 0.6, 1.3), (-2.2, -0.6, 1.3)]
 
 
 def with_errors(log: Log, degrees: float, rng: np.random.Generator) -> Log:
-    """Each gaze angle is off by an error that is drawn again each second."""
+    """Return `log` with each gaze angle off by an error of size `degrees`, drawn from `rng` again each second."""
     _, draw = np.unique(log.table.select(pl.col("time").floor(), "person").to_numpy(), axis=0, return_inverse=True)
     angles = (pl.col(name) + rng.normal(0, degrees, draw.max() + 1)[draw] for name in ("gaze_yaw", "gaze_pitch"))
     return replace(log, table=log.table.with_columns(angles))

@@ -10,7 +10,7 @@ from scbu.records.training import Estimate
 
 
 def main() -> None:
-    """Train it, and print the table."""
+    """Train the model, and print the table."""
     with tempfile.TemporaryDirectory() as folder, tarfile.open(ROOT.parent / "shared/data/faces/smiles.tar.gz") as tar:
         tar.extractall(Path(folder, "faces"), filter="data")
         results = train_face(Path(folder, "faces"), Path(folder, "out"))

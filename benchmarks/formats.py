@@ -18,7 +18,7 @@ from tests.support import labs
 
 
 def random_events(count: int) -> list[Event]:
-    """A simulated coding, with no meaning. Like events do not overlap, which BORIS's tables could not hold."""
+    """Return `count` simulated events with no meaning. Like events do not overlap, which BORIS could not hold."""
     rng, events = random.Random(0), []
     for index in range(count):
         start = round(index * 0.8 + rng.uniform(0, 0.3), 3)
@@ -28,25 +28,25 @@ def random_events(count: int) -> list[Event]:
 
 
 def with_pympi(file: Path) -> object:
-    """Every annotation with its times."""
+    """Read every annotation in `file`, with its times, using pympi."""
     eaf = pympi.Eaf(file)
     return [eaf.get_annotation_data_for_tier(tier) for tier in eaf.tiers]
 
 
 def with_openpyxl(file: Path) -> object:
-    """Every cell."""
+    """Read every cell in `file`, using openpyxl."""
     return list(openpyxl.load_workbook(file, read_only=True).worksheets[-1].values)
 
 
 def exported(events: list[Event], name: str) -> Path:
-    """The events as SCBU writes them."""
+    """Export `events` as SCBU does for `name`."""
     Path(name).unlink(missing_ok=True)
     scbu.export_events(labs.WAYS["TSV"](events), name)
     return Path(name)
 
 
 def openface(minutes: int) -> Path:
-    """A simulated face at 30 frames a second, with OpenFace 2's 714 columns."""
+    """Simulate `minutes` of a face at 30 frames a second, with OpenFace 2's 714 columns."""
     frame = pl.int_range(minutes * 1800)
     named = ["pose_Tx", "pose_Ty", "pose_Rx", "pose_Ry", "AU04_r", "AU12_r", "AU15_r"]
     waves = {name: (frame / (40 + n)).sin().abs().round(3) for n, name in enumerate([*named, *map(str, range(701))])}

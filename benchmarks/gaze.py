@@ -21,7 +21,7 @@ PERMUTATIONS = 100_000
 
 
 def measures() -> tuple[np.ndarray, np.ndarray]:
-    """Each child's areas and transitions, and who is in the ASD group."""
+    """Return each child's areas and transitions, and who is in the ASD group."""
     with tempfile.TemporaryDirectory() as folder:
         if DATA.is_dir():
             cohort, options = write_cohort(DATA, Path(folder)), GazeOptions(screen=SCREEN)
@@ -34,7 +34,7 @@ def measures() -> tuple[np.ndarray, np.ndarray]:
 
 
 def scipys(values: np.ndarray, asd: np.ndarray, permutations: int, batch: int) -> np.ndarray:
-    """All measures in one vectorised call."""
+    """Test all `values`, `asd` against the rest, in one SciPy call of `permutations`, `batch` at a time."""
 
     def difference(one: np.ndarray, other: np.ndarray, axis: int) -> np.ndarray:
         return one.mean(axis) - other.mean(axis)
@@ -46,7 +46,7 @@ def scipys(values: np.ndarray, asd: np.ndarray, permutations: int, batch: int) -
 
 
 def main() -> None:
-    """Both on one thread. SciPy gets the batch size at which it is fastest."""
+    """Time both on one thread, and print the table. SciPy gets the batch size at which it is fastest."""
     values, asd = measures()
     with threadpool_limits(1):
         batch = min((10, 30, 100, 300, 1000, 10_000), key=lambda n: timed(partial(scipys, values, asd, 10_000, n), 3))

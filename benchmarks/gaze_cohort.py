@@ -14,7 +14,10 @@ SCREEN = "1280x1024"
 
 
 def write_cohort(data: Path, folder: Path) -> Path:
-    """A table per child, of the right eye. The CARS score is left behind, since it gives the label away."""
+    """Write a table of the right eye for each child in `data` into `folder`.
+
+    The CARS score is left behind, since it gives the label away.
+    """
     children = pl.read_csv(data / "participants.csv").select(
         "label", "sex", child="participant", path=pl.format("{}.csv", "participant")
     )

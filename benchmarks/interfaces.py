@@ -33,7 +33,7 @@ class Job(NamedTuple):
 
 
 def random_visit(path: Path, trials: int, rng: random.Random) -> Path:
-    """A dense coding with no meaning, of 50 rows a trial."""
+    """Write at `path` a dense coding with no meaning, of `trials` with 50 rows each, drawn from `rng`."""
     rows = ["start,end,actor,behavior,target"]
     for index in range(trials):
         start = index * 40
@@ -47,7 +47,7 @@ def random_visit(path: Path, trials: int, rng: random.Random) -> Path:
 
 
 def coded(size: int, rng: random.Random) -> Iterator[Job]:
-    """A visit of 16 trials and 800 rows, or ten of them end to end."""
+    """Make the jobs for a visit of 16 trials and 800 rows, `size` times end to end, drawn from `rng`."""
     visit, other = (random_visit(Path(name), 16 * size, rng) for name in ("visit.csv", "other.csv"))
     yield Job("events", lambda _: [visit], lambda _: scbu.read_events(visit))
     yield Job(
@@ -79,7 +79,7 @@ def coded(size: int, rng: random.Random) -> Iterator[Job]:
 
 
 def cohorts(size: int, rng: random.Random) -> Iterator[Job]:
-    """95 simulated children, or 950; and for gaze 50, or 500."""
+    """Make the jobs for `size` times 95 simulated children, or 50 for gaze, drawn from `rng`."""
     asd, td, seed = 71 * size, 24 * size, rng.randrange(10**6)
     yield Job(
         "simulate",
@@ -99,7 +99,7 @@ def cohorts(size: int, rng: random.Random) -> Iterator[Job]:
 
 
 def filmed(size: int, rng: random.Random) -> Iterator[Job]:
-    """Half a minute of three adults in 720p, or five minutes."""
+    """Make the jobs for `size` times half a minute of three adults in 720p. `rng` is as for the other inputs."""
     from benchmarks.video import looped, three
 
     pace = rng.uniform(0.8, 1.2)
@@ -109,13 +109,13 @@ def filmed(size: int, rng: random.Random) -> Iterator[Job]:
 
 
 def costs(job: Job) -> tuple[Cost, float]:
-    """Of the command, and of the function once its libraries are loaded."""
+    """Measure `job` as a command, and as a function once its libraries are loaded."""
     words = takewhile(lambda word: not word.startswith("-"), job.name.split())
     return command(*words, *job.line(_new()), repeats=job.repeats), timed(lambda: job.call(_new()), job.repeats)
 
 
 def forgetting() -> tuple[Cost, float]:
-    """One child, from the cache of an evaluation of the cohort that `cohorts` wrote."""
+    """Measure forgetting one child, from the cache of an evaluation of the cohort that `cohorts` wrote."""
     with empty_cache():
         scbu.evaluate("cohort/cohort.csv", "rubric")
         whole, start = metered("forget", "cohort/simulated-001"), time.perf_counter()

@@ -20,7 +20,7 @@ _CLAIMS = [
 
 @contextmanager
 def serving(latency: float) -> Iterator[str]:
-    """The address of a new server."""
+    """Start a server that replies after `latency` seconds, and give its address."""
     command = [sys.executable, "-m", "benchmarks.loopback", str(latency)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT) as server:
         try:
@@ -30,7 +30,7 @@ def serving(latency: float) -> Iterator[str]:
 
 
 def tally(url: str) -> dict:
-    """Calls so far, the seconds from the first's arrival to the last's reply, the most at once, and a checksum."""
+    """Return the calls to `url` so far, the seconds from first to last, the most at once, and a checksum."""
     with urllib.request.urlopen(url) as reply:
         return json.load(reply)
 

@@ -19,7 +19,7 @@ from tests.support.scripted import ScriptedServer, claims
 
 
 def simulate(folder: Path, minutes: int) -> None:
-    """The fictional example's 16 trials for each half hour, and a restless valence throughout."""
+    """Write into `folder` a visit of `minutes`, with the example's 16 trials each half hour and a restless valence."""
     folder.mkdir(parents=True)
     events = pl.read_csv(EXAMPLE / "events.csv")
     shifts = (events.with_columns(pl.col("start", "end") + 850 + 1800 * n) for n in range(minutes // 30))
@@ -32,7 +32,7 @@ def simulate(folder: Path, minutes: int) -> None:
 
 
 def median(work: Callable[[], object]) -> float:
-    """Of five runs, in seconds."""
+    """Return the median seconds of five runs of `work`."""
     times = []
     for _ in range(5):
         start = time.perf_counter()
@@ -42,7 +42,7 @@ def median(work: Callable[[], object]) -> float:
 
 
 def opening(page: Page, address: str) -> float:
-    """Until the page has loaded and been painted."""
+    """Time the opening of `address` in `page`, until it has loaded and been painted."""
 
     def load() -> None:
         page.goto(address)
@@ -52,20 +52,20 @@ def opening(page: Page, address: str) -> float:
 
 
 def peak_of(app: App) -> str:
-    """The most memory that it has held."""
+    """Return the most memory that `app` has held."""
     status = Path(f"/proc/{app.process.pid}/status").read_text()
     return f"{int(status.split('VmHWM:')[1].split()[0]) * 1024 / 1e6:.0f} MB"
 
 
 def assessed(app: App) -> str:
-    """The path of the app's one visit, once it has a result."""
+    """Return the path of the one visit in `app`, once it has a result."""
     app.post(visit := app.visit(), "assess")
     assert app.finish(visit)["state"] == "done"
     return visit
 
 
 def visits(page: Page, folder: Path) -> None:
-    """The report, the visit's page and a correction, for a usual visit and a long one."""
+    """Time in `page` the report, the visit's page and a correction, for a usual and a long visit in `folder`."""
     row(
         "Visit",
         "Report",
@@ -95,7 +95,7 @@ def visits(page: Page, folder: Path) -> None:
 
 
 def lists(page: Page, folder: Path) -> None:
-    """Lists of signed visits."""
+    """Time in `page` the lists of signed visits, which are written into `folder`."""
     row(
         "Signed visits",
         "The list opens in",
@@ -120,7 +120,7 @@ def lists(page: Page, folder: Path) -> None:
 
 
 def videos(page: Page, folder: Path) -> None:
-    """From a jump to a new moment until its picture is shown."""
+    """Time in `page` a jump to a new moment until its picture is shown, for videos in `folder`."""
     row("Staged 1080p at 30 frames/s", "A new moment is shown in", header=True)
     actor = room.signer(ROOT.parent / "shared" / "data" / "clips", 1, (0.5, 1), room.back_and_forth(2))
     for name, codec in (("H.264, played as it is", "libx264"), ("HEVC, converted", "libx265")):

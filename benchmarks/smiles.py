@@ -13,13 +13,16 @@ from scbu.perception.portraits import people_in
 
 
 def expression_in(jpeg: bytes) -> Row:
-    """What is measured in a photograph, padded by half a side."""
+    """Return what is measured in the photograph `jpeg`, padded by half a side."""
     _, people = people_in(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
     return {"score": people[0].get("smile"), "strained": people[0].get("strained")}
 
 
 def scores(archive: Path, every: int = 1, held_out: bool = True) -> pl.DataFrame:
-    """A row per photograph. The cues were chosen on the first, third, fifth... by name, and the others are held out."""
+    """Return a row for one in `every` of the photographs in `archive`.
+
+    The cues were chosen on the first, third, fifth... by name, and the others are `held_out`.
+    """
     with tarfile.open(archive) as tar:
         images = sorted((member.name, tar.extractfile(member).read()) for member in tar if member.isfile())
     rows = [{"smiles": name.startswith("smile"), **expression_in(jpeg)} for name, jpeg in images[held_out :: 2 * every]]
@@ -27,7 +30,7 @@ def scores(archive: Path, every: int = 1, held_out: bool = True) -> pl.DataFrame
 
 
 def auc(table: pl.DataFrame) -> tuple[float, float]:
-    """The AUC over the faces that have a score, and their share."""
+    """Return the AUC over the faces in `table` that have a score, and their share."""
     ranks = table.drop_nulls("score").with_columns(pl.col("score").rank())
     smiling = ranks.filter("smiles")["score"]
     return (smiling.mean() - (len(smiling) + 1) / 2) / (ranks.height - len(smiling)), ranks.height / table.height

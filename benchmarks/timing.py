@@ -37,13 +37,13 @@ class Cost:
 
 @contextmanager
 def empty_cache() -> Iterator[None]:
-    """For this process and those that it starts."""
+    """Use an empty cache, in this process and those that it starts."""
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, SCBU_CACHE=cache):
         yield
 
 
 def timed(work: Callable[[], object], repeats: int = 1) -> float:
-    """The median seconds that the work takes, each time with an empty cache."""
+    """Return the median seconds of `repeats` runs of `work`, each with an empty cache."""
     times = []
     for _ in range(repeats):
         with empty_cache():
@@ -54,7 +54,7 @@ def timed(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def metered(*arguments: object) -> Cost:
-    """One run of the `scbu` command, start-up included, on the cache as it is."""
+    """Measure one run of the `scbu` command, start-up included, on the cache as it is."""
     line = [sys.executable, "-S", "-c", _METER, sys.executable, "-m", "scbu", *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -62,7 +62,7 @@ def metered(*arguments: object) -> Cost:
 
 
 def command(*arguments: object, repeats: int = 1) -> Cost:
-    """The median run, each with an empty cache."""
+    """Measure the median run of the `scbu` command, each with an empty cache."""
     costs = []
     for _ in range(repeats):
         with empty_cache():

@@ -18,18 +18,18 @@ SECONDS = 60
 
 
 def child(height: float, at: tuple[float, float]) -> room.Actor:
-    """Raises a finger every few seconds, and is never still."""
+    """Stage a child of that `height`, placed `at`, who raises a finger every few seconds and is never still."""
     return room.signer(CLIPS, height, at, room.back_and_forth(2.9))
 
 
 def three() -> list[room.Actor]:
-    """One points, one turns her head and one smiles, all the time."""
+    """Stage three people: one points, one turns her head and one smiles, all the time."""
     turns = room.woman(CLIPS, 0.6, (0.15, 0.65), room.back_and_forth(1.8))
     return [turns, room.man(CLIPS, 0.5, (0.84, 0.55), room.back_and_forth(2.2)), child(0.7, (0.5, 1))]
 
 
 def holistic(video: Path, rate: float) -> None:
-    """What MediaPipe's own examples do, on so many frames a second."""
+    """Do to `video` what MediaPipe's own examples do, on `rate` frames a second."""
     with Holistic(refine_face_landmarks=True) as model, av.open(str(video)) as container:
         container.streams.video[0].thread_type, tick = "AUTO", 0
         for frame in container.decode(video=0):
@@ -39,7 +39,7 @@ def holistic(video: Path, rate: float) -> None:
 
 
 def looped(video: Path, times: int, seconds: float = SECONDS) -> Path:
-    """A video many times over, without encoding it again."""
+    """Repeat `video`, which lasts `seconds`, that many `times` without encoding it again."""
     long = video.with_stem(f"{video.stem}-{times}")
     with av.open(str(long), "w") as output:
         with av.open(str(video)) as source:
@@ -56,7 +56,7 @@ def looped(video: Path, times: int, seconds: float = SECONDS) -> Path:
 
 
 def visit(video: Path, minutes: int) -> Path:
-    """A visit of that length, with 7 minutes of listed trials in every 25."""
+    """Make a visit of `minutes` from `video`, with 7 minutes of listed trials in every 25."""
     folder = video.parent / f"{video.stem}-visit-{minutes}"
     folder.mkdir()
     trials = (f"{30 + n * 93.75},{56.25 + n * 93.75},doctor,trial,P{n % 16 + 1}" for n in range(minutes * 16 // 25))
@@ -66,7 +66,7 @@ def visit(video: Path, minutes: int) -> Path:
 
 
 def speed(folder: Path) -> None:
-    """Print the table of speeds."""
+    """Print the table of speeds, working in `folder`."""
     one = room.film(folder / "one.mp4", SECONDS, [child(1, (0.5, 1))], **HD)
     sways = room.signer(CLIPS, 1, lambda t: (0.5 + 0.02 * math.sin(2 * t), 1), lambda t: min(t % 10, 2.9))
     calmer = room.film(folder / "calmer.mp4", SECONDS, [sways], **HD)
@@ -94,7 +94,7 @@ def speed(folder: Path) -> None:
 
 
 def length(folder: Path) -> None:
-    """Print the table of long visits."""
+    """Print the table of long visits, working in `folder`."""
     lines = [(time, "Look at that flower. Where is the flower?") for time in range(2, SECONDS - 5, 10)]
     sound = room.soundtrack(SECONDS, lines)
     moving = room.film(folder / "moving.mp4", SECONDS, three(), sound, **HD)
@@ -107,7 +107,7 @@ def length(folder: Path) -> None:
 
 
 def fidelity(folder: Path) -> None:
-    """Print how far the events agree with those of every model on every frame."""
+    """Print how far the events agree with those of every model on every frame, working in `folder`."""
     row("Video", "Events in both", "Only dense", "Only default", "F1 within 0.25 s", header=True)
     slow = lambda seconds: lambda time: room.back_and_forth(seconds)(time / 2)  # noqa: E731
     casts = {
@@ -121,7 +121,10 @@ def fidelity(folder: Path) -> None:
 
 
 def fresh_fidelity(folder: Path) -> None:
-    """The same on scenes that nothing was tuned on: other sizes, speeds and frame rates of the same clips."""
+    """Print that agreement for scenes that nothing was tuned on, working in `folder`.
+
+    They are other sizes, speeds and frame rates of the same clips.
+    """
     row("Video", "Events in both", "Only dense", "Only default", "F1 within 0.25 s", header=True)
     paced = lambda seconds, pace: lambda time: room.back_and_forth(seconds)(0.37 + pace * time)  # noqa: E731
     casts = {
@@ -140,7 +143,7 @@ def fresh_fidelity(folder: Path) -> None:
 
 
 def agreement(folder: Path, videos: dict[str, Path]) -> None:
-    """Print a row for each video, and one for them all."""
+    """Print a row of agreement for each of `videos`, and one for them all, working in `folder`."""
     totals = [0, 0, 0]
     for name, video in videos.items():
         (folder / "visit.yaml").write_text(f"videos: '{video}'\ndense: true")

@@ -1,4 +1,4 @@
-"""Panel members at work: each turns a prompt into an opinion, or abstains."""
+"""A panel's agents, the rubric and language models. Each gives an opinion of a script, or abstains."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -32,12 +32,12 @@ Prompt = Callable[[], list[Message]]
 
 
 def occasion_in(repeat: int, occasion: str) -> str:
-    """What tells one sitting's call from another's."""
+    """Return the label of the call for `occasion` in that `repeat`, which tells it from the other repeats' calls."""
     return f"repeat {repeat + 1}, {occasion}" if repeat else occasion
 
 
 class Answer(Record):
-    """An opinion, and the calls that it took."""
+    """An agent's `opinion`, and the `exchanges` with its model that it took."""
 
     opinion: Opinion
     exchanges: list[Exchange] = Field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The record of what went into a result."""
+"""Builds the record of what went into a result."""
 
 import hashlib
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _LIBRARIES = ("scbu", "langgraph", "openai", "anthropic", "transformers", "torch
 
 
 def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) -> Audit:
-    """The settings, models, hashes and calls of one assessment."""
+    """Return the settings, models, hashes and `exchanges` of the assessment of `script` by `runtime`."""
     models = {
         (agent.name, agent.member.model): Seat(
             member=agent.name,
@@ -44,7 +44,7 @@ def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) 
 
 
 def sends_context(script: Script, runtime: PanelRuntime) -> bool:
-    """Whether any member is given the visit's free text."""
+    """Return whether any member of `runtime` is given the free text of `script`."""
     return (
         bool(script.context) and runtime.share_context and any(not each.member.reads_counts for each in runtime.asked)
     )
@@ -58,7 +58,7 @@ def _hashes(script: Script) -> dict[str, str]:
 
 @cache
 def libraries(*more: str) -> dict[str, str]:
-    """The installed versions of what bears on a reply, and of any more."""
+    """Return the installed versions of the libraries that bear on a reply, and of any `more`."""
     found = {}
     for name in (*_LIBRARIES, *more):
         with suppress(PackageNotFoundError):

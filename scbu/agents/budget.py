@@ -19,7 +19,10 @@ class BudgetError(ScbuError):
 
 
 def cost_of(backend: Backend, tokens: Completion) -> float | None:
-    """US dollars, at the panel file's price or else the provider's list price. Null if neither is known."""
+    """Return the cost of `tokens` on `backend` in US dollars, or None if no price is known.
+
+    The panel file's price comes before the provider's list price.
+    """
     cached = min(tokens.cached_tokens, tokens.input_tokens)
     if price := backend.member.price:
         cached_price = price.input if price.cached_input is None else price.cached_input
@@ -42,7 +45,10 @@ def cost_of(backend: Backend, tokens: Completion) -> float | None:
 
 
 def highest_cost(backend: Backend, input_tokens: int, output_tokens: int) -> float | None:
-    """The cost if all of the input is written to the provider's cache, which is dearer than reading it once."""
+    """Return the most that a call with `input_tokens` and `output_tokens` can cost on `backend`.
+
+    All of the input is taken to be written to the provider's cache, which is dearer than reading it once.
+    """
     tokens = Completion(
         text="", input_tokens=input_tokens, cache_write_tokens=input_tokens, output_tokens=output_tokens
     )
@@ -50,11 +56,11 @@ def highest_cost(backend: Backend, input_tokens: int, output_tokens: int) -> flo
 
 
 class Charge(NamedTuple):
-    """What one attempt is booked at."""
+    """The `cost` at which one attempt is booked."""
 
     cost: float | None
     unmetered: int
-    """1 if `cost` is the most that the attempt could cost, for want of its usage."""
+    """This is 1 if `cost` is the most that the attempt could cost, for want of its usage."""
 
 
 def charge_for(backend: Backend, reply: Completion | None, input_tokens: int, max_tokens: int) -> Charge:
@@ -70,7 +76,10 @@ def charge_for(backend: Backend, reply: Completion | None, input_tokens: int, ma
 
 
 class Budget:
-    """The calls that this run has paid for. A call starts only if the budget covers its longest reply."""
+    """The calls that one run has paid for, within a `limit` in US dollars.
+
+    A call starts only if the budget covers its longest reply, and the run has not been interrupted.
+    """
 
     def __init__(self, limit: float | None) -> None:
         self.limit = limit
@@ -83,20 +92,23 @@ class Budget:
 
     @property
     def usage(self) -> Usage:
-        """The totals so far. A greeting adds to the cost, but is not one of the panel's calls."""
+        """The run's usage so far. A greeting adds to the cost, but is not one of the panel's calls."""
         usage = Usage.of(self.paid)
         greetings = sum(exchange.occasion == GREETING for exchange in self.paid if exchange.reply)
         return usage.model_copy(update={"calls": usage.calls - greetings})
 
     def record(self, exchange: Exchange, cost: float) -> None:
-        """Count a finished attempt."""
+        """Count the finished attempt `exchange`, at `cost`."""
         with self._change:
             self.paid.append(exchange.model_copy(update={"messages": []}))
             self._spent += cost
 
     @contextmanager
     def holding(self, most: float) -> Iterator[None]:
-        """Set aside the most that a call can cost. Calls under way may turn out cheaper, so they are waited for."""
+        """Set aside `most`, the highest cost of a call, or raise `BudgetError` if it does not fit.
+
+        Calls under way may turn out cheaper, so they are waited for.
+        """
 
         def fits() -> bool:
             return self.limit is None or not most or self._spent + sum(self._held) + most <= self.limit

@@ -1,4 +1,4 @@
-"""Why a visit cannot give a definite result, whatever the panel says."""
+"""Finds why a visit cannot give a definite result, whatever the panel says."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _MOST_LISTED = 16
 
 
 class Cause(NamedTuple):
-    """One reason for an inconclusive result, and what to do about it."""
+    """A `note` of one reason for an inconclusive result, and the `next_step` that it calls for."""
 
     note: Note
     next_step: str

@@ -1,4 +1,4 @@
-"""One call to a model: from the cache if it was ever made, and otherwise within the context, limits and budget."""
+"""Makes one call to a model: from the cache if it was ever made, and otherwise within the limits and budget."""
 
 import random
 import re
@@ -24,7 +24,16 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8
 def call(
     name: str, backend: Backend, request: Request, occasion: str, budget: Budget, origins: Sequence[Origin] = ()
 ) -> Exchange:
-    """The exchange. If no reply arrived, it holds the error."""
+    """Return the exchange for one request, from the cache or else from the model. If no reply came, it has the error.
+
+    Args:
+        name: The member who is asked.
+        backend: That member's model.
+        request: What is asked.
+        occasion: The round or decision that the call belongs to.
+        budget: What a new call is charged to.
+        origins: The visits that the reply tells of, so that it can be forgotten with any of them.
+    """
     entry = cache_entry(name, backend, request, occasion, origins)
     exchange = entry.record(Exchange)
     if exchange is None:
@@ -37,19 +46,22 @@ def call(
 
 
 def cache_entry(name: str, backend: Backend, request: Request, occasion: str, origins: Sequence[Origin] = ()) -> Cached:
-    """The name and occasion keep two members of one model, and two rounds with one prompt, separate samples."""
+    """Return the cache entry for the reply of `backend` to `request`, which tells of the visits in `origins`.
+
+    `name` and `occasion` keep two members of one model, and two rounds with one prompt, separate samples.
+    """
     member = backend.member
     key = digest(name, occasion, member.model, member.sampling, backend.address, backend.identity, request.model_dump())
     return reply_entry(key, origins)
 
 
 def reply_entry(key: str, origins: Sequence[Origin] = ()) -> Cached:
-    """Where a reply is kept."""
+    """Return the cache entry of the reply with `key`, which tells of the visits in `origins`."""
     return Cached("replies", f"{key}.json", origins)
 
 
 def check_fit(name: str, backend: Backend, request: Request) -> None:
-    """Refuse a prompt that is too long for the context that the panel file states."""
+    """Raise `ContextError` if the member `name`'s `request` overflows the context that is stated for `backend`."""
     context = backend.member.context_tokens
     if context and estimate_tokens(request.messages) + request.max_tokens > context:
         raise _too_long(name, request, f"Its context_tokens is {context}.")
@@ -134,7 +146,7 @@ def was_cut(reply: Completion, pieces: int) -> bool:
 
 
 def keep(exchange: Exchange, entry: Cached) -> None:
-    """Cache a reply, unless it is worth asking for again."""
+    """Write `exchange` to the cache `entry`, unless its reply is worth asking for again."""
     if exchange.is_final:
         entry.write(exchange.model_dump_json())
 
@@ -147,10 +159,10 @@ def _too_long(name: str, request: Request, detail: str) -> ContextError:
 
 
 def encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
+    """Return `text` without lone surrogates. JSON can carry half of a surrogate pair, which no file can."""
     return text.encode(errors="replace").decode()
 
 
 def encodable_reply(reply: Completion) -> Completion:
-    """A reply with each of its texts made so."""
+    """Return `reply` without lone surrogates in any of its texts."""
     return reply.model_copy(update={key: encodable(value) for key, value in reply if isinstance(value, str)})

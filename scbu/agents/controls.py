@@ -16,11 +16,11 @@ _TRIAL_SECONDS, _BETWEEN_PROMPTS = 30, 5
 
 
 class Control(Record):
-    """A child whom a clinician would call without much hesitation."""
+    """A fictional child whom a clinician would classify without much hesitation."""
 
     label: Vote
     about: str
-    """For the reader. No model is given it."""
+    """A description for the reader. No model is given it."""
     age_months: float
     sex: Literal["male", "female"]
     trials: dict[str, str]
@@ -28,12 +28,15 @@ class Control(Record):
     stimulus, or a look at the `adult`, the `hand` or the `toy`."""
 
     def child(self, variant: Variant) -> Child:
-        """The child, as a visit would describe them."""
+        """Return the child as a visit would describe them, in that `variant`."""
         swap = variant == "sex swapped"
         return Child(age_months=self.age_months, sex="male" if (self.sex == "male") != swap else "female")
 
     def events(self, variant: Variant, protocol: Protocol) -> list[Event]:
-        """Latencies are drawn alike for both labels, and stay with their trial in any order."""
+        """Return the child's events under `protocol`, in that `variant`.
+
+        Latencies are drawn alike for both labels, and stay with their trial in any order.
+        """
         order = list(self.trials)
         if variant == "reordered":  # The parent cannot leave until the end.
             order[:-2] = random.Random(self.about).sample(order[:-2], len(order) - 2)
@@ -63,5 +66,5 @@ class _Controls(Record):
 
 
 def controls() -> list[Control]:
-    """Twelve of each label."""
+    """Return the shipped controls, twelve of each label."""
     return read_yaml(CONTROLS, _Controls).controls

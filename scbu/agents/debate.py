@@ -1,4 +1,4 @@
-"""One sitting of a panel: its steps, and when it ends. `graph.py` runs them."""
+"""One run of a panel on one script: its steps, and when it ends. `graph.py` joins the steps."""
 
 import operator
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from scbu.util.errors import ScbuError
 
 
 class Debate(NamedTuple):
-    """Each round's opinions in the members' order, the decider's if there is one, and every call."""
+    """The opinions of all `rounds` in the members' order, the decider's `decision` if any, and all `exchanges`."""
 
     rounds: list[list[Opinion]]
     decision: Opinion | None
@@ -24,7 +24,7 @@ class Debate(NamedTuple):
 
     @property
     def last(self) -> list[Opinion]:
-        """The last round, if the panel sat."""
+        """The last round's opinions, or none if the panel was not asked."""
         return self.rounds[-1] if self.rounds else []
 
 
@@ -32,12 +32,12 @@ class DebateState(TypedDict):
     """What the graph holds between its steps."""
 
     answers: Annotated[list[Answer], operator.add]
-    """Round by round. LangGraph adds those of one step in the order of their sending."""
+    """The answers, round by round. LangGraph adds those of one step in the order of their sending."""
     decision: Answer | None
 
 
 class Turn(TypedDict):
-    """One member's part in one round."""
+    """The part of the member at `index` in one `round`, with the opinions of the `last`."""
 
     index: int
     round: int
@@ -47,9 +47,14 @@ class Turn(TypedDict):
 def run_debate(
     script: Script, runtime: PanelRuntime, origins: Sequence[Origin] = (), repeat: int = 0, result_only: bool = False
 ) -> Debate:
-    """One sitting. A debate that was killed goes on from its cached replies.
+    """Run a panel once on a script, and return its debate. One that was killed goes on from its cached replies.
 
-    `result_only` is for many visits: no progress is logged, and no decider is paid for words that nobody will read.
+    Args:
+        script: The visit to judge.
+        runtime: The panel, connected and prepared.
+        origins: The visits that the cached replies tell of.
+        repeat: Which repeat of the panel this is, from 0.
+        result_only: For many visits: log no progress, and pay no decider for words that nobody will read.
     """
     if not script.can_be_judged:
         return Debate([], None, [])
@@ -68,7 +73,7 @@ def run_debate(
 
 
 class DebateRun:
-    """The graph's nodes, for one panel and one script."""
+    """The graph's nodes, for one panel and one script. The arguments are those of `run_debate`."""
 
     def __init__(
         self, script: Script, runtime: PanelRuntime, origins: Sequence[Origin], repeat: int, result_only: bool
@@ -77,18 +82,18 @@ class DebateRun:
         self.script, self.runtime, self.repeat, self.result_only = script, runtime, repeat, result_only
 
     def alone(self) -> DebateState:
-        """A lone member's path has no branch, and importing LangGraph takes longer than the rubric does."""
+        """Run a lone member without the graph. Its path has no branch, and importing LangGraph outlasts the rubric."""
         state = DebateState(answers=self.ask_member(Turn(index=0, round=0, last=[]))["answers"], decision=None)
         self.close_round(state)
         return DebateState(answers=state["answers"], decision=self.decide(state)["decision"])
 
     def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
-        """The opinions, round by round."""
+        """Return the opinions in `answers`, round by round."""
         size = len(self.runtime.agents)
         return [[answer.opinion for answer in answers[at : at + size]] for at in range(0, len(answers), size)]
 
     def next_turns(self, state: DebateState) -> list[Turn]:
-        """The next round's, if there is one."""
+        """Return the turns of the round that follows `state`, or none if the debate is over."""
         rounds = self.rounds(state["answers"])
         if rounds and (len(rounds) > self.runtime.discussions or _is_settled(rounds)):
             return []
@@ -96,7 +101,7 @@ class DebateRun:
         return [Turn(index=index, round=len(rounds), last=last) for index in range(len(self.runtime.agents))]
 
     def ask_member(self, state: Turn) -> dict[str, list[Answer]]:
-        """Ask one member."""
+        """Ask the member whose turn `state` is, and return its answer as an update of the graph's state."""
         index, last = state["index"], state["last"]
         agent, share = self.runtime.agents[index], self.runtime.share_context
         if last:
@@ -115,7 +120,7 @@ class DebateRun:
         return {"answers": [agent.answer(self.script, prompt, f"round {state['round']}", self.repeat, self.origins)]}
 
     def close_round(self, state: DebateState) -> None:
-        """Stop if nobody replied."""
+        """Log the votes of the latest round in `state`, or raise `ScbuError` if nobody replied."""
         *earlier, opinions = self.rounds(state["answers"])
         asked = [opinion for opinion in opinions if opinion.counted]
         if asked and all(opinion.failed for opinion in asked):
@@ -125,7 +130,7 @@ class DebateRun:
             progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in asked))
 
     def decide(self, state: DebateState) -> dict[str, Answer | None]:
-        """Ask the decider, if anyone needs its answer."""
+        """Ask the decider about the last round in `state`, if anyone needs its answer."""
         last = self.rounds(state["answers"])[-1]
         decider = self.runtime.choose_decider(last)
         opinions = [opinion for opinion in last if opinion.counted]
@@ -145,7 +150,10 @@ class DebateRun:
 
 
 def _is_settled(rounds: list[list[Opinion]]) -> bool:
-    """Unanimous, or agreed twice running by all but the same abstainers, whom more rounds would not bring back."""
+    """Return whether the panel is unanimous, or all but the same abstainers have agreed twice running.
+
+    More rounds would not bring those abstainers back.
+    """
     votes = [[opinion.vote for opinion in opinions] for opinions in rounds[-2:]]
     stalled = len(votes) == 2 and votes[0] == votes[1] and len(set(votes[1]) - {None}) <= 1
     return stalled or is_unanimous(rounds[-1])

@@ -12,7 +12,10 @@ from scbu.records.plan import Plan, PlannedCall
 
 
 def plan(script: Script, runtime: PanelRuntime, repeat: int = 0) -> Plan:
-    """No prompt is sent, nothing is loaded, and no key is needed."""
+    """Return the calls that `runtime` would make about `script` in that `repeat`, and their highest cost.
+
+    No prompt is sent, nothing is loaded, and no key is needed.
+    """
     if not script.can_be_judged:
         return Plan(calls=[], context_sent=False, max_calls=0, max_cost=0)
     members = runtime.asked_members

@@ -14,7 +14,7 @@ from scbu.agents.debate import DebateRun, DebateState, Turn
 
 
 def run_graph(run: DebateRun) -> DebateState:
-    """The state in which a sitting ends."""
+    """Run the steps of `run` as a graph, and return the state in which it ends."""
 
     def next_step(state: DebateState) -> list[Send] | str:
         return [Send("ask_member", turn) for turn in run.next_turns(state)] or "decide"

@@ -18,7 +18,7 @@ _making = threading.Lock()
 
 @contextmanager
 def within_limits(backend: Backend, tokens: int) -> Iterator[None]:
-    """Wait until a call of this size may start."""
+    """Wait until the rate limits of `backend` let a call of that many `tokens` start, and hold its slot."""
     member = backend.member
     if member.tokens_per_minute and tokens > member.tokens_per_minute:
         raise InputError(

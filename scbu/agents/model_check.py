@@ -1,4 +1,4 @@
-"""From answers on the controls to a standing."""
+"""Scores a model's answers on the controls, and saves and finds the result of that check."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -18,7 +18,7 @@ _LEAST_ACCURACY, _LEAST_PER_LABEL, _MOST_FLIPS, _MOST_ABSTENTIONS = 0.8, 0.7, 0.
 
 
 def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -> Standing:
-    """One member's standing, from its answer to each control in each variant."""
+    """Return one member's model check, from its `answers` in each variant to the controls with those `labels`."""
     cases = [(label, a.opinion) for variant in VARIANTS for label, a in zip(labels, answers[variant], strict=True)]
     # Variants with the same prompt share one call.
     calls = list({(e.at, e.occasion): e for each in answers.values() for a in each for e in a.exchanges}.values())
@@ -62,19 +62,19 @@ def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -
 
 
 def score_results(labels: Sequence[Vote], results: Sequence[Result]) -> PanelScore:
-    """How many results were right, wrong and inconclusive."""
+    """Count how many of `results` are right, wrong and inconclusive, against `labels`."""
     right = sum(label == result for label, result in zip(labels, results, strict=True))
     inconclusive = results.count("inconclusive")
     return PanelScore(right=right, wrong=len(labels) - right - inconclusive, inconclusive=inconclusive)
 
 
 def save_check(backend: Backend, check: Standing) -> None:
-    """Keep a member's standing, in place of any earlier one."""
+    """Save `check` as the model check of the member on `backend`, in place of any earlier one."""
     _entry(backend, backend.member).write(check.model_dump_json(indent=2))
 
 
 def saved_check(backend: Backend) -> Standing | None:
-    """The check of this very member or, failing that, of its model with no settings or perspective."""
+    """Return the check of the member on `backend` or, failing that, of its model with no settings or perspective."""
     member = backend.member
     bare = Member(model=member.model, reads="counts" if member.reads_counts else "script")
     for entry in (_entry(backend, member), _entry(backend, bare)):

@@ -38,7 +38,7 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class ParsedReply(NamedTuple):
-    """What a reply says. Nothing in it has been checked yet."""
+    """The `vote`, `reasons` and `claims` in a reply. Nothing in it has been checked yet."""
 
     vote: Vote | None
     reasons: str = ""

@@ -149,7 +149,10 @@ class _Domain:
         return self._rule.near_miss is not None and self._near_misses >= self._rule.near_miss.share * trials
 
     def _is_near_miss(self, trial: Trial, script: Script) -> bool:
-        """Only the act's own behaviours count: speech need not be coded, so its absence would be no evidence."""
+        """Return whether the trial has a timely response with one of the act's own behaviours.
+
+        Only those count: speech need not be coded, so its absence would be no evidence.
+        """
         if self._rule.near_miss is None:
             return False
         needed = script.protocol.paradigms[trial.paradigm].needed

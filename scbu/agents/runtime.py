@@ -65,7 +65,7 @@ class PanelRuntime:
         """Settle who is asked, and what they may be sent."""
         for agent in self.models:
             agent.model_check = None if self._fresh else saved_check(agent.backend)
-        self.asked = [agent for agent in self.models if agent.counted]
+        self.asked = {agent: agent.backend for agent in self.models if agent.counted}
         self.asked_members = [agent for agent in self.asked if agent is not self.decider]
         # A member could quote the context to the others, so one remote member keeps it from all.
         self.share_context = self.panel.share_context or all(agent.private for agent in self.asked)
@@ -73,7 +73,10 @@ class PanelRuntime:
         self.check_private(self.prompt_options.confidential)
 
     def check_private(self, confidential: str) -> None:
-        """Refuse what only private models may read. One remote member is enough, since another could quote it."""
+        """Raise `InputError` if what `confidential` names would reach a model that is not private.
+
+        One remote member is enough, since another could quote it. An empty `confidential` passes.
+        """
         for agent in self.asked:
             if confidential and not agent.private:
                 why = "is neither"
@@ -87,7 +90,7 @@ class PanelRuntime:
                 )
 
     def opening(self, script: Script, agent: Agent) -> list[Message]:
-        """A member's prompt for an independent opinion."""
+        """Return the prompt that asks `agent` for an independent opinion of `script`. Recent ones are reused."""
         return list(self._opening(_ScriptKey(script), agent, self.share_context))
 
     def prepare(self) -> None:
@@ -113,7 +116,7 @@ class PanelRuntime:
                 raise InputError(f"{agent.name}: its price is not known, so a budget needs its 'price' in a panel file")
 
     def choose_decider(self, opinions: Sequence[Opinion]) -> Agent | None:
-        """Who sums up: the panel's decider or, in a debate, the first language model that voted."""
+        """Return who sums up `opinions`: the panel's decider or, in a debate, the first language model that voted."""
         if not any(opinion.vote for opinion in opinions):
             return None
         if self.decider and self.decider.counted:

@@ -17,12 +17,12 @@ _NEXT_STEP = {
 
 
 def is_unanimous(opinions: Sequence[Opinion]) -> bool:
-    """Whether every counted member cast the same vote. An abstention is never agreement."""
+    """Return whether all counted `opinions` cast the same vote. An abstention is never agreement."""
     return {opinion.vote for opinion in opinions if opinion.counted} in ({"ASD"}, {"TD"})
 
 
 def changes_of_mind(rounds: Sequence[Sequence[Opinion]]) -> list[Change]:
-    """Each vote that differs from that member's last. Abstaining is not a change."""
+    """Return each vote in `rounds` that differs from that member's last. Abstaining is not a change."""
     changes, last = [], dict[int, Vote]()
     for number, opinions in enumerate(rounds):
         for index, opinion in enumerate(opinions):
@@ -41,7 +41,16 @@ def conclude(
     decision: Opinion | None,
     repeats: Sequence[Verdict] = (),
 ) -> Verdict:
-    """The result, from the last round's opinions and any further repeats. The decider only explains it."""
+    """Return the result that a panel's opinions come to.
+
+    Args:
+        script: The visit that was judged.
+        panel: The panel that judged it.
+        rubric: The rubric's reading of it.
+        last: The last round's opinions, in the members' order.
+        decision: The decider's opinion. It breaks a tie, and otherwise only explains, unless the panel is `forced`.
+        repeats: The verdicts of any further repeats.
+    """
     opinions = [opinion for opinion in last if opinion.counted]
     members = [member for member, opinion in zip(panel.members, last, strict=False) if opinion.counted]
     majority = _majority(opinions, decision, rubric)
@@ -76,7 +85,7 @@ def conclude(
 
 
 def stability(repeats: Sequence[Verdict]) -> Stability:
-    """How far the repeats agree with the first."""
+    """Return how far the results of `repeats` agree with the first."""
     results = [repeat.result for repeat in repeats]
     leanings = [repeat.leaning for repeat in repeats]
     return Stability(results=results, leanings=leanings, agreement=results.count(results[0]) / len(results))
@@ -90,7 +99,7 @@ def _instability(result: Vote | None, repeats: Sequence[Verdict]) -> Iterator[Ca
 
 
 def _majority(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:
-    """The decider breaks a tie."""
+    """Return the vote of most members. The decider breaks a tie, or else the rubric does."""
     votes = Counter(opinion.vote for opinion in opinions)
     if votes["ASD"] != votes["TD"]:
         return "ASD" if votes["ASD"] > votes["TD"] else "TD"

@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 
 class ScriptVariants:
-    """One visit's scripts. The trials are the same in all."""
+    """The variants of the `loaded` visit's script, with any table of `captions`. The trials are the same in all."""
 
     def __init__(self, loaded: LoadedVisit, captions: Path | None = None) -> None:
         self._loaded, self._captions, self._coding = loaded, captions, uncorrected_coding(loaded)
         self._usual = script_of_visit(loaded, self._coding)
 
     def script(self, variant: ScriptVariant) -> Script:
-        """The script in that variant."""
+        """Return the visit's script in that `variant`."""
         if variant.input == "captions":
             return self._captioned()
         if not variant.emotion:
@@ -49,7 +49,7 @@ class ScriptVariants:
         return Track.of(machine.coded_from, "child", {}) if machine.coded_from else None
 
     def _without_emotion(self) -> Script:
-        """A reviewer's changes of expression go too."""
+        """Return the script without any change of expression, even one that a reviewer added."""
         kept = [
             each.model_copy(update={"added": _without_emotion_events(each.added)}) for each in self._loaded.corrections
         ]

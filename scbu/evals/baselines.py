@@ -23,7 +23,7 @@ class _Predictions(Record):
 
 
 def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]]:
-    """Each baseline's outcomes, in the order of the test visits."""
+    """Return each baseline's outcomes on `scripts`, by its name, in the order of the test visits of `split`."""
     entries = [*split.test, *split.train]
     read = {entry.row: scripts[entry.row][USUAL].script for entry in entries}
     children = {entry.row: about(entry, read[entry.row]) for entry in entries}
@@ -47,7 +47,7 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
 
 
 def trial_features(script: Script) -> _Features:
-    """Per domain, how often the act or any response was shown, and per behaviour, its latency and duration."""
+    """Return the features of `script`: each domain's rate of acts and of responses, and each behaviour's timing."""
     features: _Features = {}
     for count in (count for count in script.counts if count.judged):
         features |= {
@@ -80,7 +80,16 @@ def _cached_predictions(table: dict[int, _Features], split: Split, origins: list
 def held_out_predictions(
     features: Sequence[_Features], labels: Sequence[Vote], units: Sequence[str], training: Sequence[bool] | None
 ) -> dict[int, Vote]:
-    """By position. Imputing and scaling are fitted inside each fold too, so nothing of a held-out child is learned."""
+    """Return a logistic regression's prediction for each held-out visit, by its position.
+
+    Imputing and scaling are fitted inside each fold too, so nothing of a held-out child is learned.
+
+    Args:
+        features: Each visit's features.
+        labels: Each visit's diagnosis.
+        units: Each visit's child. A child is never on both sides of a fold.
+        training: Whether each visit is for training. If None, children are left out in turn.
+    """
     import numpy as np
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression

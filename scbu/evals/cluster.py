@@ -1,4 +1,4 @@
-"""Where jobs run: on threads of this process, or on a Dask cluster. Both are plain executors."""
+"""Connects to a Dask cluster, and runs jobs there or on this process's threads."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +19,10 @@ _LONGEST_CAUSE = 400  # Characters. A cause has to fit in a table's cell.
 
 @contextmanager
 def cluster_at(address: str | None) -> Iterator[Executor | None]:
-    """A scheduler's executor. `slurm:N` starts N jobs, as the user's dask-jobqueue configuration describes them."""
+    """Yield the executor of the scheduler at `address`, or None without one.
+
+    `slurm:N` starts N jobs, as the user's dask-jobqueue configuration describes them.
+    """
     if not address:
         yield None
         return
@@ -58,7 +61,10 @@ def _slurm(stack: ExitStack, jobs: int) -> object:
 def run_jobs(
     jobs: Iterable[tuple[_Tag, Callable[[], _Done]]], cluster: Executor | None, at_once: int
 ) -> Iterator[tuple[_Tag, _Done | None]]:
-    """Each job's tag and result, as they finish. A lost worker's jobs run again; one that kills each gives None."""
+    """Yield the tag and result of each of `jobs` as it finishes, running `at_once` on `cluster` or on threads.
+
+    A lost worker's jobs run again. One that kills each worker gives None.
+    """
     for tag, future in finished_jobs(jobs, at_once, cluster):
         yield tag, _result(future) if cluster else future.result()
 
@@ -75,6 +81,6 @@ def _result(future: Future[_Done]) -> _Done | None:
 
 
 def one_line(error: Exception) -> str:
-    """An error, as the cause of a failed case."""
+    """Return `error` in one line, as the cause of a failed case."""
     kind = "" if isinstance(error, ScbuError) else f"{type(error).__name__}: "
     return " ".join(f"{kind}{error}".split())[:_LONGEST_CAUSE]

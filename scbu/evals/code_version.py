@@ -9,7 +9,7 @@ from scbu.util.errors import InputError
 
 @cache
 def code_digest() -> str:
-    """The SHA-256 of the package's code, templates and rules."""
+    """Return the SHA-256 of the package's code, templates and rules."""
     files = sorted(
         file for file in Path(__file__).parent.parent.rglob("*") if file.suffix in (".py", ".j2", ".yaml", ".css")
     )
@@ -17,6 +17,6 @@ def code_digest() -> str:
 
 
 def check_code(expected: str) -> None:
-    """Refuse to work for a command that runs other code."""
+    """Refuse to work for a command whose `expected` digest is of other code."""
     if expected != code_digest():
         raise InputError("a worker has another version of SCBU than this command; install the same on all")

@@ -21,7 +21,10 @@ _OF_EMOTION = {
 
 
 def differences(entries: Sequence[CohortRow], scripts: Scripts) -> list[Difference]:
-    """A test for each measure that some child has. A child counts once, with the mean of their visits."""
+    """Return a test of TD against ASD for each measure in the `scripts` of `entries`.
+
+    A child counts once, with the mean of their visits.
+    """
     values: defaultdict[tuple[int, str], defaultdict[tuple[str, str], list[float]]] = defaultdict(
         lambda: defaultdict(list)
     )
@@ -39,7 +42,7 @@ def differences(entries: Sequence[CohortRow], scripts: Scripts) -> list[Differen
 
 
 def _measures(measures: Measures) -> Iterator[tuple[tuple[int, str], float]]:
-    """Each with its place in the table."""
+    """Yield each measure's place in the table and its name, with its value."""
     for means in measures.responses:
         yield (0, f"{means.behavior} latency (s)"), means.latency
         yield (1, f"{means.behavior} duration (s)"), means.duration

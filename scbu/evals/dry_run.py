@@ -1,4 +1,4 @@
-"""What the tasks that are left would take, from the dry run of each."""
+"""Forecasts the calls and cost of an evaluation's remaining tasks, from the dry run of each."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,11 +14,19 @@ from scbu.evals.task import EvalTask
 from scbu.records.plan import PlannedCall
 
 SAMPLE = 12
-"""Visits per configuration from which a run's own forecast is scaled, so that the first call need not wait."""
+"""The visits per configuration from which a run's own forecast is scaled, so that the first call need not wait."""
 
 
 def forecast_of(runner: TaskRunner, title: str, simulated: bool, names: list[str], sample: int | None) -> Forecast:
-    """Without `sample`, every task is planned."""
+    """Return the calls and cost that an evaluation has left.
+
+    Args:
+        runner: Its tasks, with the cached ones loaded.
+        title: The sweep's title.
+        simulated: Whether the cohort is made up.
+        names: The configurations' names.
+        sample: About how many tasks are planned for each configuration and repeat. If None, all are.
+    """
     firsts: defaultdict[str, list[tuple[float, PlannedCall]]] = defaultdict(list)
     seen, calls, costs = set[str](), 0.0, []
     for weight, runtime, task in _sampled(runner, sample):
@@ -56,7 +64,7 @@ def forecast_of(runner: TaskRunner, title: str, simulated: bool, names: list[str
 
 
 def _sampled(runner: TaskRunner, sample: int | None) -> Iterator[tuple[float, PanelRuntime, EvalTask]]:
-    """Tasks, each with the number that it stands for."""
+    """Yield a sample of the pending tasks, each after the number that it stands for and its runtime."""
     groups = defaultdict(list)
     for slot, (_, task) in runner.pending.items():
         groups[slot.configuration, slot.repeat].append(task)

@@ -1,4 +1,4 @@
-"""A sweep's configurations."""
+"""Expands a sweep into its configurations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Configuration:
 
     name: str
     settings: dict[str, Setting]
-    """`judge`, and each factor."""
+    """The value of `judge`, and of each factor."""
     panel: Panel
     variant: ScriptVariant
     knowledge: bool = True
@@ -34,7 +34,10 @@ RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), Sc
 
 
 def configurations(study: Study) -> list[Configuration]:
-    """Every distinct combination. Single members come first, so that panels find their first opinions cached."""
+    """Return every distinct configuration of `study`.
+
+    Single members come first, so that panels find their first opinions cached.
+    """
     sweep = study.sweep
     values = [list(dict.fromkeys(getattr(sweep, factor))) or [None] for factor in FACTORS]
     varied = [factor for factor, each in zip(FACTORS, values, strict=True) if len(each) > 1]
@@ -68,7 +71,7 @@ def configurations(study: Study) -> list[Configuration]:
 
 
 def remarks(study: Study) -> Iterator[str]:
-    """Where the sweep cannot show what it seems to."""
+    """Yield a note for each way in which the sweep of `study` cannot show what it seems to."""
     sweep, members = study.sweep, study.panel.members
     if len(members) == 1 and len(sweep.strategy or ()) > 1:
         yield "One model can neither vote nor debate, so it judged alone."
@@ -101,14 +104,17 @@ def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
 
 
 def _labels(panel: Panel) -> list[str]:
-    """Short names for the tables, distinct from each other and from the panels'."""
+    """Return the members' short names for the tables, distinct from each other and from the panels'."""
     short = [member.name or member.model.partition("@")[0] for member in panel.members]
     taken = [*short, "Vote", "Debate", RUBRIC.name]
     return [name if taken.count(name) == 1 else f"{name} #{index}" for index, name in enumerate(short, 1)]
 
 
 def _for_captions(panel: Panel) -> Panel:
-    """Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in."""
+    """Return the panel as one model that reads the script, or refuse it.
+
+    Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in.
+    """
     member, *others = panel.members
     if others or panel.decider or member.is_rubric:
         raise InputError("captions are judged by one language model at a time: use 'strategy: single', and no rubric")
@@ -116,7 +122,7 @@ def _for_captions(panel: Panel) -> Panel:
 
 
 def in_words(factor: str, value: Setting) -> str:
-    """A setting, as a configuration's name has it."""
+    """Return the `value` of `factor` as it reads in a configuration's name."""
     if isinstance(value, bool):
         return factor if value else f"no {factor}"
     return {"input": f"{value}", "shots": f"{value} shots"}.get(factor, f"{factor} {value}")

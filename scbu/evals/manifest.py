@@ -24,7 +24,16 @@ def manifest_of(
     found: Evaluation,
     started: datetime,
 ) -> Manifest:
-    """The record of a finished run."""
+    """Return the manifest of a finished run.
+
+    Args:
+        study: The sweep, panel and cohort.
+        scripts: Every visit's scripts.
+        split: Which visits were tested.
+        answers: The outcomes of each configuration and baseline.
+        found: The evaluation that they come to.
+        started: When the run began.
+    """
     tested = {entry.row for entry in split.test}
     visits = [
         ManifestVisit(
@@ -64,7 +73,7 @@ def manifest_of(
 
 
 def changes(earlier: Manifest, now: Manifest) -> str:
-    """How a run differs from the one whose manifest it was given."""
+    """Return a sentence on how the run of `now` differs from the `earlier` one that it repeats."""
     words = {"code": "SCBU's code", "visits": "the visits, their labels or their scripts", "answers": "the answers"}
     differing = [said for key, said in words.items() if earlier.hashes.get(key) != now.hashes[key]]
     more = {

@@ -16,7 +16,7 @@ NOTICE = "SCBU is research software and is not clinically validated. These figur
 
 
 def design(split: Split) -> str:
-    """Who was tested and who was learned from, in a sentence or two."""
+    """Return a sentence or two on who in `split` was tested and who was learned from."""
     tested = f"Tested on {counted(split.test)}."
     if split.train:
         return f"{tested} Examples and fitted baselines come from {counted(split.train)}, none of them tested."
@@ -27,7 +27,7 @@ def design(split: Split) -> str:
 
 
 def counted(entries: Sequence[CohortRow]) -> str:
-    """Visits and children, by label."""
+    """Return a phrase that counts the visits and children in `entries`, by label."""
     children = {entry.child: entry.label for entry in entries}
     asd, visits = (
         sum(label == "ASD" for label in children.values()),
@@ -39,7 +39,15 @@ def counted(entries: Sequence[CohortRow]) -> str:
 def notes(
     study: Study, scripts: Scripts, split: Split, too_fine: Sequence[str], scores: Sequence[Score]
 ) -> Iterator[str]:
-    """Each way in which the run is less than it looks."""
+    """Yield a note for each way in which a run is less than it looks.
+
+    Args:
+        study: The sweep, panel and cohort.
+        scripts: Every visit's scripts.
+        split: Which visits were tested.
+        too_fine: The cohort's columns that have too many values to be subgroups.
+        scores: The configurations' scores.
+    """
     yield from remarks(study)
     if failed := [(row, mistake) for row in scores for mistake in row.mistakes if mistake.failure]:
         cause, times = Counter(mistake.failure for _, mistake in failed).most_common(1)[0]

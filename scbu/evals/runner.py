@@ -1,4 +1,4 @@
-"""Every configuration on every test visit: from the cache, or else as jobs."""
+"""Runs every configuration on every test visit: from the cache, or else as jobs."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -25,13 +25,13 @@ from scbu.util.errors import ScbuError
 from scbu.util.files import digest
 
 _HOPELESS = 24
-"""Tasks that fail in a row, with no reply ever, before a run gives up."""
+"""A run gives up when this many tasks fail in a row, with no reply ever."""
 _MOST_THREADS = 512  # Twice the highest concurrency that a sweep may set.
 _LIMITS = {"concurrency", "requests_per_minute", "tokens_per_minute", "limits_per", "timeout", "retries", "key_env"}
 
 
 class Slot(NamedTuple):
-    """Where a task's outcome belongs."""
+    """The `configuration`, `repeat` and cohort's `row` that a task's outcome belongs to."""
 
     configuration: str
     repeat: int
@@ -39,7 +39,10 @@ class Slot(NamedTuple):
 
 
 class TaskRunner:
-    """A run's tasks. Made before any slow work, so that a missing key or a remote model stops the run at once."""
+    """The tasks of `study`, for each configuration in `grid`. If `clustered`, they may go to workers.
+
+    It is made before any slow work, so that a missing key or a remote model stops the run at once.
+    """
 
     def __init__(self, study: Study, grid: Sequence[Configuration], clustered: bool) -> None:
         self._study, self._grid, self._run = study, grid, uuid.uuid4().hex
@@ -50,7 +53,7 @@ class TaskRunner:
         self.done: dict[Slot, TaskResult] = {}
         self.pending: dict[Slot, tuple[Cached, EvalTask]] = {}
         self.runtimes: dict[str, PanelRuntime] = {}
-        """By configuration. They are made once the examples are known."""
+        """Each configuration's runtime, by its name. They are made once the examples are known."""
         self._preflight: list[PanelRuntime] = []
         for each in grid:
             runtime = self._spec(each, PromptOptions()).runtime()
@@ -69,7 +72,10 @@ class TaskRunner:
                 runtime.prepare()
 
     def load_cached(self, scripts: Scripts, split: Split, simulated: bool) -> None:
-        """Sort the tasks into those that are done and those that are not."""
+        """Sort the tasks for the `scripts` of the test visits in `split` into those that are done and pending.
+
+        The reports of a `simulated` cohort are marked, so it has outcomes of its own.
+        """
         for each in self._grid:
             shown = [(scripts[entry.row][each.variant], entry.label) for entry in split.examples[: each.shots]]
             example_origins = [origin for visit, _ in shown for origin in visit.origins]
@@ -112,7 +118,7 @@ class TaskRunner:
         fill_cache(calls, self.budget)
 
     def run(self, cluster: Executor | None) -> None:
-        """Hold the tasks that are left. Each outcome is saved as it arrives."""
+        """Run the pending tasks, on `cluster` if they may go there. Each outcome is saved as it arrives."""
         cluster, calls = cluster if self.on_workers else None, self._study.sweep.concurrency
         widest = max([calls, *(member.concurrency or 0 for member in self._study.panel.members)])
         # Here, spare threads have the next prompt ready when a call ends. Workers' limits do not add up, so none there.
@@ -140,7 +146,7 @@ class TaskRunner:
             raise ScbuError(f"no visit could be judged: {failures[0]}")
 
     def _in_order(self) -> Iterator[tuple[Slot, EvalTask]]:
-        """Like prompts together, for the servers' prefix caches, and the members in turn, so that all are busy."""
+        """Yield the pending tasks with like prompts together, for prefix caches, and members in turn, to keep all busy."""
         stages: dict[object, int] = {}
         stage = {
             each.name: stages.setdefault((each.panel.method, repr({**each.settings, "judge": ""})), len(stages))
@@ -159,7 +165,7 @@ class TaskRunner:
 
 
 def _identity(runtime: PanelRuntime) -> str:
-    """All that bears on an outcome. Limits and the budget do not."""
+    """Return a hash of all in a panel that bears on an outcome. Limits and the budget do not."""
     panel = runtime.panel.model_dump(exclude={"budget": True, "members": {"__all__": _LIMITS}, "decider": _LIMITS})
     places = [(agent.backend.address, agent.backend.identity) for agent in runtime.models]
     return digest(panel, places, runtime.prompt_options.model_dump())

@@ -37,9 +37,10 @@ def evaluate(
     batch: bool = False,
     **options: Unpack[SweepOptions],
 ) -> Evaluation:
-    """Score a cohort, or run a sweep file or an earlier run's manifest.
+    """Score `models` on the cohort at `path`, or run the sweep file or earlier manifest there.
 
-    With `out`, also writes the page, tables, figures, reports and manifest there.
+    With `out`, the page, tables, figures, reports and manifest are written there. `scbu.api.evaluate` describes
+    `scheduler`, `batch` and `options`.
     """
     started, run = datetime.now(UTC), _Run(open_study(Path(path), models, options), bool(scheduler), batch)
     if out is not None:
@@ -65,7 +66,10 @@ def evaluate(
 def forecast(
     path: AnyPath, models: str | Sequence[str] = (), *, scheduler: str | None = None, **options: Unpack[SweepOptions]
 ) -> Forecast:
-    """What `evaluate` has left to send where, with tokens and cost. No model is called, and no key is needed."""
+    """Return what `evaluate` has left to send where for `path`, `models`, `scheduler` and `options`.
+
+    No model is called, and no key is needed.
+    """
     run = _Run(open_study(Path(path), models, options), bool(scheduler), batch=False)
     with cluster_at(scheduler) as cluster:
         run.read(cluster)

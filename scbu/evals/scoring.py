@@ -1,4 +1,4 @@
-"""From outcomes to the rows of the tables."""
+"""Turns outcomes into the rows of the tables."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -22,15 +22,15 @@ class MethodOutcomes:
     repeats: list[list[Outcome]]
     settings: dict[str, Setting] = field(default_factory=dict)
     reports: Mapping[int, str] = field(default_factory=dict)
-    """Where the report of a row is."""
+    """The path of each report, by row of the cohort."""
 
     def scored(self, entries: Sequence[CohortRow], repeat: int = 0) -> list[Scored]:
-        """One run's outcomes, beside the labels."""
+        """Return the outcomes of that `repeat`, beside the labels of the test visits in `entries`."""
         return [Scored(e.child, e.label, outcome) for e, outcome in zip(entries, self.repeats[repeat], strict=True)]
 
 
 def score(answers: MethodOutcomes, entries: Sequence[CohortRow], subgroups: Subgroups, prevalence: float) -> Score:
-    """One row."""
+    """Return the main table's row for `answers` on `entries`, with `subgroups`, and predictive values at `prevalence`."""
     first, repeated = answers.scored(entries), len(answers.repeats) > 1
     per_repeat = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
     series = {name: [getattr(run, name) for run in per_repeat] for name in HEADLINE if repeated}
@@ -71,7 +71,10 @@ def score(answers: MethodOutcomes, entries: Sequence[CohortRow], subgroups: Subg
 def compare(
     configurations: Sequence[MethodOutcomes], baselines: Sequence[MethodOutcomes], entries: Sequence[CohortRow]
 ) -> list[Comparison]:
-    """Configurations that differ in one setting, and each against each baseline. Holm's adjustment spans them all."""
+    """Return paired tests on `entries` of `configurations` that differ in one setting, and of each with `baselines`.
+
+    Holm's adjustment spans them all.
+    """
     pairs = [
         *(pair for pair in combinations(configurations, 2) if _neighbours(*pair)),
         *product(configurations, baselines),
@@ -94,13 +97,16 @@ def compare(
 
 
 def has_learned(answers: MethodOutcomes, entries: Sequence[CohortRow]) -> bool:
-    """Whether a fitted baseline is above chance. Leaving a child out tilts a fit with nothing to learn against them."""
+    """Return whether a fitted baseline's `answers` on `entries` are above chance.
+
+    Leaving a child out tilts a fit with nothing to learn against them.
+    """
     found = figures(answers.scored(entries), 0.5)
     return (found.sensitivity or 0) + (found.specificity or 0) > 1
 
 
 def total(usages: Sequence[Usage]) -> Usage:
-    """The sum. The cost is unknown if any part is."""
+    """Return the sum of `usages`. The cost is unknown if any part is."""
     costs = [usage.cost for usage in usages]
     keys = ("calls", "input_tokens", "output_tokens", "unmetered")
     counts = {key: sum(getattr(usage, key) for usage in usages) for key in keys}
@@ -108,6 +114,9 @@ def total(usages: Sequence[Usage]) -> Usage:
 
 
 def _neighbours(one: MethodOutcomes, other: MethodOutcomes) -> bool:
-    """A setting that does not apply, such as the threshold without emotion, is no difference."""
+    """Return whether two configurations differ in one setting.
+
+    A setting that does not apply, such as the threshold without emotion, is no difference.
+    """
     pairs = ((value, other.settings[key]) for key, value in one.settings.items())
     return sum(a != b for a, b in pairs if None not in (a, b)) == 1

@@ -30,21 +30,21 @@ _ON_A_CLUSTER = 1000
 
 
 class CohortScript(Record):
-    """A script, and what tells it from others."""
+    """One `script` of a cohort's visit, and what tells it from others."""
 
     script: Script
     key: str
     """A hash of all that a panel's answer, or its report, could depend on."""
     likeness: str
-    """The same for copies of one visit."""
+    """A hash of the trials, which is the same for copies of one visit."""
     recordings: list[str]
-    """The same for two codings of one recording."""
+    """A hash of each recording, which is the same for two codings of it."""
     origins: list[Origin]
-    """Its visit."""
+    """The visit that the script tells of."""
 
 
 Scripts = dict[int, dict[ScriptVariant, CohortScript]]
-"""By row of the cohort."""
+"""Each visit's scripts, by row of the cohort and then by variant."""
 
 
 def write_scripts(study: Study, variants: Sequence[ScriptVariant], cluster: Executor | None) -> Scripts:
@@ -96,7 +96,7 @@ def write_scripts(study: Study, variants: Sequence[ScriptVariant], cluster: Exec
 
 
 def _at_age(saved: CohortScript, age_months: float | None) -> CohortScript:
-    """The cohort's age decides whether the protocol fits. The script's text, which models read, stays the visit's."""
+    """Return the script with the cohort's age, which decides whether the protocol fits. Its text stays the same."""
     if age_months is None:
         return saved
     child = saved.script.child.model_copy(update={"age_months": age_months})
@@ -121,7 +121,17 @@ def write_visit(
     around: str,
     code: str,
 ) -> dict[ScriptVariant, CohortScript] | str:
-    """Write one visit's scripts, or say why that failed. It is not told the label."""
+    """Return one visit's scripts, or a line that says why that failed. It is not told the label.
+
+    Args:
+        path: The visit.
+        settings: What the sweep sets on top of the visit's own settings.
+        captions: The cohort's table of captions for it, if any.
+        variants: The scripts that are wanted.
+        context: Whether the visit's free text is kept.
+        around: A hash of the code, protocol and templates, for the scripts' keys.
+        code: The command's `code_digest`, which a worker's must match.
+    """
     code_version.check_code(code)
     try:
         loaded = _opened(path, settings, context)
@@ -154,7 +164,7 @@ def _opened(path: Path, settings: Settings, context: bool) -> LoadedVisit:
 
 
 def _cached(key: str, visit: Visit) -> CohortScript | None:
-    """No file holds the child's name, and redaction needs it."""
+    """Return a cached script with the child's name put back. No file holds the name, and redaction needs it."""
     entry = Cached("scripts", f"{key}.json")
     saved = entry.record(CohortScript)
     if saved is None:
@@ -172,7 +182,7 @@ def _surroundings(protocol: Path | None, templates: Path | None) -> str:
 
 
 def _inputs(entry: CohortRow, visit: Visit, settings: Settings) -> Iterator[object]:
-    """Files go by size and times, since reading a cohort's videos only to hash them takes hours."""
+    """Yield what identifies a visit's inputs. Files go by size and times, since hashing videos takes hours."""
     corrections = review_folder(entry.path, settings).journal
     for file in filter(None, [*files_of(visit_file(entry.path), visit), corrections, entry.captions]):
         with suppress(OSError):

@@ -15,18 +15,24 @@ USUAL_TRAINING = 20
 
 @dataclass(frozen=True)
 class Split:
-    """Without `train`, the baselines leave out one child at a time, and no model is shown an example."""
+    """The `test` and `train` visits of a cohort.
+
+    Without `train`, the baselines leave out one child at a time, and no model is shown an example.
+    """
 
     test: list[CohortRow]
     train: list[CohortRow]
     examples: list[CohortRow]
-    """Of the training visits. Each configuration takes as many as it needs from the start."""
+    """The training visits that may be shown. Each configuration takes as many as it needs from the start."""
     units: dict[int, str]
-    """By row: what must never be on both sides."""
+    """The child of each row, with copies merged. None may be on both sides."""
 
 
 def split_cohort(study: Study, scripts: Scripts) -> Split:
-    """The cohort's own `split` column, or else a seeded, balanced draw where one is needed."""
+    """Split the cohort of `study` by its own `split` column, or else by a seeded, balanced draw if one is needed.
+
+    Its `scripts` tell which visits are copies, and which can be examples.
+    """
     sweep, entries, units = study.sweep, study.entries, _units(study.entries, scripts)
     shots = max(sweep.shots)
 

@@ -14,7 +14,7 @@ LEVEL = 0.95
 
 
 class Scored(NamedTuple):
-    """One visit's outcome, beside the truth."""
+    """One visit's `outcome`, beside its `child` and true `label`."""
 
     child: str
     label: Vote
@@ -22,12 +22,12 @@ class Scored(NamedTuple):
 
     @property
     def right(self) -> bool:
-        """A visit without a leaning is wrong."""
+        """Whether the leaning is the label. A visit without a leaning is wrong."""
         return self.outcome.leaning == self.label
 
 
 class Share(NamedTuple):
-    """A value, and its interval."""
+    """A share's `value`, and its interval from `low` to `high`."""
 
     value: float
     low: float
@@ -35,9 +35,9 @@ class Share(NamedTuple):
 
 
 def share(hits: int, among: Sequence[Scored], level: float = LEVEL) -> Share | None:
-    """With Wilson's interval, at the sample size that is left if each child's visits always agree.
+    """Return the share that `hits` are `among` those visits, with Wilson's interval at `level`.
 
-    SciPy's takes only whole sizes.
+    The sample size is what is left if each child's visits always agree. SciPy's interval takes only whole sizes.
     """
     if not among:
         return None
@@ -49,7 +49,7 @@ def share(hits: int, among: Sequence[Scored], level: float = LEVEL) -> Share | N
 
 
 def figures(scored: Sequence[Scored], prevalence: float) -> Figures:
-    """The counts, and every share that follows from them."""
+    """Return the counts of `scored`, and every share that follows from them, with predictive values at `prevalence`."""
     asd, td = ([each for each in scored if each.label == label] for label in ("ASD", "TD"))
     tp, tn = (sum(each.right for each in group) for group in (asd, td))
     sure = [each for each in scored if each.outcome.result in ("ASD", "TD")]
@@ -81,14 +81,17 @@ def figures(scored: Sequence[Scored], prevalence: float) -> Figures:
 
 
 def _predictive(own: Share | None, other: Share | None, prior: float) -> Share | None:
-    """The chance that an answer is right, from how often each group is got right. Null if it is never given."""
+    """Return the chance that an answer is right, from how often each group is got right, or None if never given."""
     if own is None or other is None or (own.value, other.value) == (0, 1):
         return None
     return Share(*(prior * a / (prior * a + (1 - prior) * (1 - b)) for a, b in zip(own, other, strict=True)))
 
 
 def paired(first: Sequence[Scored], second: Sequence[Scored]) -> tuple[int, int, float]:
-    """The children for whom each is better, and the exact sign test's p. With a visit each, this is McNemar's test."""
+    """Return for how many children `first` and `second` are each better, and the exact sign test's p.
+
+    With one visit for each child, this is McNemar's test.
+    """
     lead: Counter[str] = Counter()
     for one, other in zip(first, second, strict=True):
         lead[one.child] += one.right - other.right
@@ -104,7 +107,7 @@ def _sign_test(wins: int, losses: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Each p, adjusted for all of them."""
+    """Return each of `p_values`, adjusted for all of them by Holm's method."""
     adjusted, floor = list(p_values), 0.0
     for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[at] = floor = min(max(floor, (len(p_values) - rank) * p_values[at]), 1.0)

@@ -55,17 +55,17 @@ class Study:
 
     @property
     def repeats(self) -> int:
-        """How often each configuration sits."""
+        """How often each configuration judges each visit."""
         return self.sweep.repeat or self.panel.repeat
 
     @property
     def budget(self) -> float | None:
-        """The sweep's, or else the panel's."""
+        """The sweep's budget, or else the panel's."""
         return self.panel.budget if self.sweep.budget is None else self.sweep.budget
 
 
 def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> Study:
-    """Read the files, and apply the options."""
+    """Read the cohort, sweep file or manifest at `path`, and apply `models` and `options` to it."""
     check_keywords(options, SweepOptions.__annotations__)
     given = {key: value for key, value in options.items() if value is not None}
     named, decider = given.pop("sweep", None), given.pop("decider", None)
@@ -123,7 +123,10 @@ def _read_manifest(file: Path) -> Manifest:
 
 
 def _anchored(sweep: Sweep, folder: Path) -> Sweep:
-    """With full paths, which mean the same to a worker and in a manifest. A bare protocol is a shipped one."""
+    """Return the sweep with full paths, which mean the same to a worker and in a manifest.
+
+    A bare protocol is a shipped one.
+    """
     paths = {key: path for key in _PATHS if (path := getattr(sweep, key)) and (key != "protocol" or path.suffix)}
     return sweep.model_copy(update={key: _beside(folder, path) for key, path in paths.items()})
 

@@ -16,7 +16,7 @@ Subgroups = dict[tuple[str, str], list[int]]
 
 
 def about(entry: CohortRow, script: Script) -> Child:
-    """Age and sex as the cohort gives them, or else as the visit does."""
+    """Return the child with age and sex as the cohort's `entry` gives them, or else as `script` does."""
     return script.child.model_copy(update=entry.about.model_dump(exclude_none=True))
 
 
@@ -25,7 +25,7 @@ def _place(subgroup: tuple[str, list[int]]) -> tuple[bool, bool, str]:
 
 
 def subgroups_of(entries: Sequence[CohortRow], scripts: Scripts) -> tuple[Subgroups, list[str]]:
-    """The subgroups, and the columns that have too many values to be any."""
+    """Return the subgroups of `entries`, whose `scripts` fill gaps, and the columns with too many values to be any."""
     columns: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     spellings: dict[tuple[str, str], str] = {}
     for at, entry in enumerate(entries):

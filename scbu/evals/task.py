@@ -1,4 +1,4 @@
-"""One job: a configuration's panel sits on one visit. It runs the same on a thread and on a Dask worker."""
+"""One task: a configuration's panel judges one visit. It runs the same on a thread and on a Dask worker."""
 
 import threading
 from dataclasses import dataclass
@@ -24,23 +24,26 @@ from scbu.util.cache import Origin
 from scbu.util.errors import InputError
 
 _reporting = threading.Lock()
-"""Otherwise every thread with a wrong case compiles the templates at the same moment."""
+"""Without this lock, every thread with a wrong case compiles the templates at the same moment."""
 
 
 class TaskResult(Record):
-    """What came of a task."""
+    """A task's `outcome`, and its `report` if the leaning was wrong."""
 
     outcome: Outcome
     report: str | None = None
     final: bool = False
-    """Every call was answered, so task again would give the same."""
+    """Whether every call was answered, so that running the task again would give the same."""
     paid: list[Exchange] = Field(default_factory=list, exclude=True)
-    """A worker's calls, for the command's ledger."""
+    """A worker's calls, for the command's budget."""
 
 
 @dataclass(frozen=True)
 class PanelSpec:
-    """A panel and its briefing, in a form that can be sent to a worker."""
+    """A `panel` and its `prompt_options`, in a form that can be sent to a worker.
+
+    `run` tells this evaluation's connections from another's, and `code` is the command's `code_digest`.
+    """
 
     run: str
     code: str
@@ -48,13 +51,19 @@ class PanelSpec:
     prompt_options: PromptOptions
 
     def runtime(self, budget: Budget | None = None) -> PanelRuntime:
-        """Members sit whatever `scbu models check` found, so that no figure depends on what is in a cache."""
+        """Return the panel, connected, with its calls charged to `budget`.
+
+        Members are asked whatever `scbu models check` found, so that no figure depends on what is in a cache.
+        """
         return PanelRuntime(self.panel, True, budget, self.prompt_options, _connections(self.run))
 
 
 @dataclass(frozen=True)
 class EvalTask:
-    """The label only decides, afterwards, whether a report is visit."""
+    """One `repeat` of the panel in `spec` on one `script`, which a report calls `source`.
+
+    The `label` only decides, afterwards, whether a report is written.
+    """
 
     spec: PanelSpec
     script: Script
@@ -113,5 +122,5 @@ class EvalTask:
 
 @lru_cache(maxsize=4)
 def _connections(run: str) -> Connect:
-    """A run's jobs share their backends, and so their open connections."""
+    """Return a run's own `connect`, through which its tasks share their backends and open connections."""
     return cache(connect)

@@ -42,7 +42,15 @@ _FOR_THE_PAPER = {
 def checklist(
     manifest: Manifest, found: Evaluation, scripts: Scripts, split: Split, called: Sequence[datetime]
 ) -> list[ReportingItem]:
-    """What the run knows, what the sweep file states, and what is left to the authors."""
+    """Return the checklist: what the run knows, what the sweep file states, and what is left to the authors.
+
+    Args:
+        manifest: The run's manifest, so far without the checklist.
+        found: Its evaluation.
+        scripts: Every visit's scripts.
+        split: Which visits were tested.
+        called: When models replied, in order.
+    """
     sweep, panel, paid = manifest.sweep, manifest.panel, found.usage
     members = [*panel.members, *filter(None, [panel.decider])] if found.configurations else []
     read = [own[USUAL].script for own in scripts.values()]

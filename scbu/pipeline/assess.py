@@ -1,4 +1,4 @@
-"""From a script to an assessment."""
+"""Turns a script into an assessment, and writes its files."""
 
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -42,12 +42,12 @@ class Options(Settings, _PanelOptions, total=False):
     """Keys of `visit.yaml` and of a panel file that a call may give too. They outrank the files'."""
 
     examples: AnyPath | None
-    """A cohort from which the panel is shown `shots` labelled children. Only a private panel may be."""
+    """A cohort from which the panel is shown `shots` labelled children. Only a private panel may be shown them."""
     shots: int | None
 
 
 def first_prompt(script: Script) -> str:
-    """Return the whole first prompt for the script `script`, as a remote model gets it."""
+    """Return the whole first prompt for `script`, as a remote model gets it."""
     messages = conversation.opening(script, Member(model="rubric"), share_context=False)
     return "\n\n".join(message.content for message in messages) + "\n"
 
@@ -55,7 +55,10 @@ def first_prompt(script: Script) -> str:
 def assess(
     source: AnyPath | Script, models: str | Sequence[str], panel: AnyPath | None, out: AnyPath | None, options: Options
 ) -> Assessment:
-    """Have a panel judge a visit or its script, and write the result into `out`. See `scbu.api.assess`."""
+    """Have `models` or `panel` judge the visit or script `source`, and write the result into `out`.
+
+    `scbu.api.assess` describes the arguments and `options`.
+    """
     opened, runtime = _open(source, models, panel, options)
     if out is not None and isinstance(opened, LoadedVisit):
         opened.check_output(*result_files(out))
@@ -71,7 +74,7 @@ def assess(
 
 
 def dry_run(source: AnyPath | Script, models: str | Sequence[str], panel: AnyPath | None, options: Options) -> Plan:
-    """Return what `assess` would send where for the same arguments. See `scbu.api.dry_run`."""
+    """Return what `assess` would send where for the same `source`, `models`, `panel` and `options`."""
     from scbu.agents.dry_run import plan
 
     script, runtime, _ = _with_examples(*_open(source, models, panel, options), options)

@@ -28,7 +28,10 @@ _CALLS_AT_ONCE = 12
 def check_models(
     models: str | Sequence[str] = (), *, panel: AnyPath | None = None, budget: float | None = None
 ) -> Check:
-    """Run each member on the controls and keep its standing, then run the whole panel on them."""
+    """Check each of `models`, or of `panel`, on the controls and save its check, then try the whole panel.
+
+    No more than `budget` US dollars are spent.
+    """
     from scbu.agents.debate import run_debate
 
     start, chosen = time.perf_counter(), choose_panel(models, panel, budget=budget)
@@ -74,7 +77,7 @@ def check_models(
 
 
 def control_script(control: Control, variant: Variant, protocol: Protocol) -> Script:
-    """A control, through the same scoring and templates as any visit."""
+    """Return the script of `control` in that `variant`, scored under `protocol` and written like any visit's."""
     events = sorted(control.events(variant, protocol), key=attrgetter("start"))
     coding = Coding(events=events, coded=frozenset(protocol.behaviors))
     return script_of(Visit(child=control.child(variant)), coding, protocol)

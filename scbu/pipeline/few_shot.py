@@ -1,4 +1,4 @@
-"""Labelled examples for the assessment of one visit."""
+"""Draws labelled examples for the assessment of one visit."""
 
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,17 @@ USUAL_SHOTS = 4
 def examples_for(
     loaded: LoadedVisit, script: Script, cohort: AnyPath, shots: int, shared: Settings
 ) -> tuple[tuple[Example, ...], list[Origin], Note]:
-    """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
+    """Return labelled examples, the visits that they come from, and a note for the result.
+
+    None is of the assessed child, going by file, name, trials or the `child` column.
+
+    Args:
+        loaded: The visit that is assessed.
+        script: Its script.
+        cohort: The cohort's file.
+        shots: How many examples to draw.
+        shared: The settings with which the cohort's visits are read.
+    """
     entries = {entry.row: entry for entry in read_cohort(cohort)}
     own, name = visit_key(loaded.path, loaded.visit.observation), folded(loaded.visit.child.name)
 
@@ -69,7 +79,10 @@ def examples_for(
 
 
 def _share_files(one: Visit, other: Visit) -> bool:
-    """By their recordings if both have some, since a list of trials may be shared by a whole cohort."""
+    """Return whether two visits are made of the same files.
+
+    Their recordings decide if both have some, since a list of trials may be shared by a whole cohort.
+    """
     recordings = [{visit_key(v.path, each.observation) for v in (*each.videos, each.log) if v} for each in (one, other)]
     if all(recordings):
         return bool(recordings[0] & recordings[1])
@@ -78,5 +91,5 @@ def _share_files(one: Visit, other: Visit) -> bool:
 
 
 def _same(one: Script | None, other: Script) -> bool:
-    """By the trials, since one copy may lack the child's age or sex."""
+    """Return whether two scripts have the same trials. One copy may lack the child's age or sex."""
     return one is not None and one.trials == other.trials

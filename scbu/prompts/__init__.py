@@ -6,5 +6,5 @@ from scbu.util import templating
 
 
 def render(template: str, folder: Path | None, /, **values: object) -> str:
-    """One template's text, from the user's folder if it has that template."""
+    """Return the text of `template` filled with `values`, from the user's `folder` if that has the template."""
     return templating.render(f"{template}.j2", folder, **values).strip()

@@ -32,7 +32,10 @@ class _Examples(Record):
 def opening(
     script: Script, member: Member, share_context: bool, prompt_options: PromptOptions = PLAIN
 ) -> list[Message]:
-    """The prompt for an independent opinion."""
+    """Return the prompt that asks `member` for an independent opinion of `script`, under `prompt_options`.
+
+    The visit's free text is included only with `share_context`.
+    """
     if member.reads_counts:
         return _counts_prompt(script, prompt_options, _perspective(script, member), [], [])
     return _script_prompt(script, share_context, prompt_options, _perspective(script, member))
@@ -46,7 +49,10 @@ def discussion(
     others: Sequence[Opinion],
     prompt_options: PromptOptions = PLAIN,
 ) -> list[Message]:
-    """The prompt for a later round: the last round's opinions, without their authors' names."""
+    """Return the prompt for a later round, with the member's `own` last opinion and the `others`, unnamed.
+
+    `script`, `member`, `share_context` and `prompt_options` are as for `opening`.
+    """
     if member.reads_counts:
         return _counts_prompt(script, prompt_options, _perspective(script, member), others, [own, *others])
     return [
@@ -63,7 +69,10 @@ def decision(
     opinions: Sequence[Opinion],
     prompt_options: PromptOptions = PLAIN,
 ) -> list[Message]:
-    """The decider's prompt."""
+    """Return the prompt that asks `decider` to sum up `opinions`.
+
+    `script`, `share_context` and `prompt_options` are as for `opening`.
+    """
     if decider.reads_counts:
         return _counts_prompt(script, prompt_options, render("counts_decide", script.templates), opinions, opinions)
     ask = render("decide", script.templates, opinions=opinions)
@@ -71,7 +80,15 @@ def decision(
 
 
 def repair(script: Script, messages: list[Message], reply: str, problem: str, cut_off: bool) -> list[Message]:
-    """The prompt that asks once more, after a reply that could not be counted."""
+    """Return the prompt that asks once more, after a reply that could not be counted.
+
+    Args:
+        script: The visit, which names the templates.
+        messages: The prompt that was answered.
+        reply: What is shown of that answer.
+        problem: Why it could not be counted.
+        cut_off: Whether it ran out of tokens.
+    """
     ask = render("repair", script.templates, problem=problem, cut_off=cut_off)
     return [*messages, Message(role="assistant", content=reply or _NO_ANSWER), Message(role="user", content=ask)]
 
@@ -114,7 +131,7 @@ def _counts_prompt(
     opinions: Sequence[Opinion],
     checked: Sequence[Opinion],
 ) -> list[Message]:
-    """A small model keeps to the form only if every question looks like the worked examples."""
+    """Return a small model's prompt. It keeps to the form only if every question looks like the worked examples."""
 
     def question(**values: object) -> Message:
         return Message(role="user", content=render("counts_judge", script.templates, **values))

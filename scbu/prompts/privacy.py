@@ -30,12 +30,12 @@ def without_id(text: str, code: str) -> str:
 
 
 def without_dates_or_files(text: str) -> str:
-    """The text with dates and file names replaced."""
+    """Return `text` with a placeholder for each date and file name."""
     return _FILE.sub("[file]", _PATH.sub("[file]", without_dates(text)))
 
 
 def anonymous(protocol: Protocol, name: str) -> Protocol:
-    """A user's protocol, whose sentences go to models, without the child's name, dates or file names."""
+    """Return a user's `protocol`, whose sentences go to models, without the child's `name`, dates or file names."""
 
     def clean(text: str) -> str:
         return without_dates_or_files(without_name(text, name))

@@ -1,4 +1,4 @@
-"""From scored trials to the script."""
+"""Writes the script of a visit from its scored trials."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -16,7 +16,16 @@ from scbu.records.notes import Note
 def write_script(
     visit: Visit, coding: Coding, trials: list[Trial], counts: list[DomainCount], measures: Measures, protocol: Protocol
 ) -> Script:
-    """The visit in words. Users' own words are left out of the text, so it can go to any model."""
+    """Return a visit's script. Users' own words are left out of its text, so that can go to any model.
+
+    Args:
+        visit: The child, the context and the templates.
+        coding: The events, with their notes and sources.
+        trials: The scored trials, in time order.
+        counts: Their totals by domain.
+        measures: The visit's latencies, durations and emotion measures.
+        protocol: The protocol under which they were scored.
+    """
     name = visit.child.name
     typed = {key: without_name(getattr(visit.child, key), name) for key in ("languages", "delay")}
     child = visit.child.model_copy(update=dict.fromkeys(["name", "id", *typed], ""))
@@ -73,7 +82,7 @@ def write_script(
 
 
 def _moments(trial: Trial, emotion: Sequence[EmotionSegment]) -> list[tuple[str, Event | Response | EmotionSegment]]:
-    """Everything in a trial, in time order, each with its kind. At a tie, the prompt comes first."""
+    """Return everything in a trial in time order, each with its kind. At a tie, the prompt comes first."""
     moments: list[tuple[str, Event | Response | EmotionSegment]] = [
         *(("prompt", event) for event in trial.other_events if event.behavior == "prompt"),
         *(("event", event) for event in trial.other_events if event.behavior not in ("prompt", "unmeasured")),
@@ -84,7 +93,10 @@ def _moments(trial: Trial, emotion: Sequence[EmotionSegment]) -> list[tuple[str,
 
 
 def _without_name(trial: Trial, name: str, protocol: Protocol) -> Trial:
-    """The trial with the name taken out of whatever the user typed. A child called Bird leaves the bird alone."""
+    """Return the trial with the name taken out of whatever the user typed.
+
+    A child called Bird leaves the bird alone.
+    """
     codes = {*protocol.targets, *protocol.behaviors, *COMMON_BEHAVIORS, *ACTORS, *DETAILS}
 
     def redacted(event: Event) -> Event:

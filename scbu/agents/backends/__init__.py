@@ -1,4 +1,9 @@
-"""The interface to language models. Built-in and outside backends register under `scbu.backends`."""
+"""The interface to language models.
+
+To add a provider, subclass `Backend`, write `complete`, and register the class under the entry-point group
+`scbu.backends`. The entry point's name is the provider in a model's spec, `provider:model[@base_url]`. Caching,
+retries, rate limits and the budget are handled around it.
+"""
 
 import re
 from abc import ABC, abstractmethod
@@ -9,7 +14,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from scbu.records import Completion, Member, Message, Record
-from scbu.util import progress
 from scbu.util.errors import InputError, ScbuError
 from scbu.util.plugins import load_plugin
 
@@ -35,7 +39,12 @@ _TOKEN = re.compile(r"[A-Za-z]{1,9}| (?=\d)|[^ ]")
 
 
 class BackendError(ScbuError):
-    """No reply arrived. The member abstains, and the call counts at its highest cost unless `billed` is false."""
+    """No reply arrived, so the member abstains.
+
+    Args:
+        *message: What went wrong, in one line. It is stored with the result, so it must hold no key.
+        billed: Whether the provider may have charged for the attempt. If so, it counts at its highest cost.
+    """
 
     def __init__(self, *message: object, billed: bool = True) -> None:
         super().__init__(*message)
@@ -43,7 +52,13 @@ class BackendError(ScbuError):
 
 
 class TransientError(BackendError):
-    """No reply arrived, but another attempt may bring one. `wait` is the pause that the server asks for, in seconds."""
+    """No reply arrived, but another attempt may bring one. The call is made again, up to the member's `retries`.
+
+    Args:
+        *message: What went wrong, as for `BackendError`.
+        billed: Whether the provider may have charged for the attempt.
+        wait: The pause that the server asks for, in seconds. By default, pauses grow with each attempt.
+    """
 
     def __init__(self, *message: object, billed: bool = True, wait: float | None = None) -> None:
         super().__init__(*message, billed=billed)
@@ -51,59 +66,119 @@ class TransientError(BackendError):
 
 
 class ContextError(ScbuError):
-    """The prompt does not fit the model's context. The run stops."""
+    """The prompt does not fit the model's context. An assessment stops, and in an evaluation that visit fails."""
 
 
 class Request(Record):
-    """What a backend is asked."""
+    """What a backend is asked.
+
+    Attributes:
+        messages: The chat so far, each message with a `role` and its `content`.
+        max_tokens: The longest reply that is allowed.
+        reply_schema: A JSON schema that the reply should follow. A backend may ignore it, since the prompt describes it
+            too.
+        repeat: Which repeat of the panel this is, from 0.
+    """
 
     messages: list[Message]
     max_tokens: int
     reply_schema: dict[str, Any] | None = None
-    """A JSON schema that the reply should follow. A backend may ignore it, since the prompt describes it too."""
     repeat: int = 0
-    """Which sitting of the panel this is."""
 
 
 class Backend(ABC):
-    """One member's model. `complete` is called from several threads at once."""
+    """One member's language model.
+
+    It is made once for a run. `identify` is called at once; `prepare` and `confirm` before any prompt is sent, perhaps
+    more than once; and then `complete`, from several threads at once. A dry run calls only `identify` and `body`. So
+    the constructor should neither load a model nor demand a key.
+
+    Args:
+        member: The member's settings, such as `model_name`, `base_url` and `temperature`.
+
+    Raises:
+        InputError: The settings cannot work for this provider.
+    """
 
     address: str = "unknown"
-    """Where requests go. Part of the cache key."""
+    """The place where requests go. It is part of the cache key."""
     on_this_machine: bool = False
-    """If so, it may be sent free text, and costs nothing."""
+    """Whether the model runs on this machine. If so, it may be sent free text, and costs nothing."""
     relayed: bool = False
-    """The server at `address` passes requests on to another, so it is never private."""
+    """Whether the server at `address` passes requests on to another. If so, it is never private."""
     confirmed: bool = True
-    """False if its server was asked where the model runs, and did not say."""
+    """This is false if its server was asked where the model runs, and did not say."""
     identity: str = ""
-    """Whatever else, besides the member's settings, decides the reply. Part of the cache key."""
+    """Whatever else, besides the member's settings, decides the reply. It is part of the cache key."""
     max_tokens: int = 1000
-    """The longest reply, unless the panel file sets it."""
+    """The longest reply, in tokens, unless the panel file sets it."""
 
     def __init__(self, member: Member) -> None:
         self.member = member
 
     @abstractmethod
     def complete(self, request: Request) -> Completion:
-        """The model's reply. Raises `BackendError` if there is none, and `ContextError` rather than cut a prompt."""
+        """Make one attempt to get the model's reply.
+
+        Args:
+            request: The messages, and the limits on the reply.
+
+        Returns:
+            The reply's text, how it ended, and its token counts if they are known. A refusal or a reply that was cut
+            off is a `Completion` with that `ending`, and no error.
+
+        Raises:
+            TransientError: No reply arrived, and another attempt may bring one.
+            BackendError: No reply arrived, and trying again would not help.
+            ContextError: The prompt does not fit. Never cut a prompt to make it fit.
+            Exception: Any other error stops an assessment, with a message that names the backend.
+        """
 
     def prepare(self) -> None:  # noqa: B027
-        """Raise `InputError` if something is missing, such as a key. Called before any member is asked anything."""
+        """Check that nothing is missing, before any member is asked anything. By default, nothing is checked.
+
+        Raises:
+            InputError: Something is missing, such as a key or a library.
+        """
 
     def identify(self) -> None:  # noqa: B027
-        """Find out which model answers and where it runs, without a prompt. Called once, for a dry run too."""
+        """Find out which model answers and where it runs, without sending a prompt.
+
+        It may set `identity`, `on_this_machine`, `relayed` and `confirmed`. It is called once, for a dry run too. If
+        the server does not answer, set `confirmed` to false and raise nothing.
+        """
 
     def confirm(self, ask: Callable[[Request], Completion | None]) -> None:  # noqa: B027
-        """Settle `identity`, if only a reply can. `ask` makes an uncached call within the budget."""
+        """Settle `identity`, if only a reply can tell it. By default, nothing is asked.
+
+        Args:
+            ask: Makes an uncached call within the budget, and returns the reply, or None if none arrived.
+
+        Raises:
+            ScbuError: Raised by `ask`, as when the budget does not cover the call. Let it pass.
+        """
 
     def body(self, request: Request) -> dict[str, Any]:
-        """What `complete` would send, for a dry run."""
+        """Return what `complete` would send, for a dry run.
+
+        Args:
+            request: What the backend would be asked.
+
+        Returns:
+            The body, as data that JSON can hold. It is shown to the user, so it must hold no key.
+        """
         return {"messages": [message.model_dump() for message in request.messages]}
 
 
 def estimate_tokens(messages: list[Message]) -> int:
-    """A prompt's size without its tokenizer. Digits count singly, as in the tokenizers that need the most."""
+    """Estimate a prompt's size without its tokenizer.
+
+    Args:
+        messages: The prompt.
+
+    Returns:
+        The number of tokens. Digits count singly, as in the tokenizers that need the most.
+    """
     return sum(len(_TOKEN.findall(message.content)) + 5 for message in messages)
 
 
@@ -118,12 +193,23 @@ def is_private(backend: Backend) -> bool:
 
 @cache
 def providers() -> EntryPoints:
-    """The installed backends."""
+    """Return the entry points of the installed backends."""
     return entry_points(group="scbu.backends")
 
 
 def connect(member: Member) -> Backend:
-    """The backend that a member's spec names. No prompt is sent."""
+    """Make and identify the backend that a member's spec names. No prompt is sent.
+
+    Args:
+        member: A member that is a language model.
+
+    Returns:
+        Its backend, not yet prepared.
+
+    Raises:
+        InputError: The provider is unknown or registered twice, or the backend refuses the member's settings.
+        ScbuError: The provider's plugin cannot be loaded.
+    """
     provider, host = member.provider, urlsplit(member.base_url).netloc.lower()
     if provider == "openai":
         provider = next((name for pattern, name in _DIALECTS.items() if re.fullmatch(pattern, host)), provider)

@@ -14,7 +14,7 @@ _OUTPUT = ("format", "effort")
 
 
 class AnthropicBackend(HttpBackend):
-    """`anthropic:model[@base_url]`."""
+    """The backend for a `member` whose model is `anthropic:model[@base_url]`."""
 
     default_url = "https://api.anthropic.com"
     variable_prefix = "ANTHROPIC"
@@ -39,7 +39,7 @@ class AnthropicBackend(HttpBackend):
         return ask_server(get, self.root, self.member.model_name, f"{self.root}/v1/models", self._loopback)
 
     def body(self, request: Request) -> dict[str, Any]:
-        """One message, with the shared prefix marked for caching."""
+        """Return the body of `request` for the messages API, with the shared prefix marked for caching."""
         schema = request.reply_schema
         output = {
             "format": schema and {"type": "json_schema", "schema": anthropic.transform_schema(schema)},
@@ -57,14 +57,14 @@ class AnthropicBackend(HttpBackend):
         return {name: value for name, value in given.items() if value is not None}
 
     def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
-        """The schema and the effort lie one level down."""
+        """Return `body` without `parameter`. The schema and the effort lie one level down."""
         if parameter not in _OUTPUT:
             return super().without(body, parameter)
         output = super().without(body.get("output_config", {}), parameter)
         return super().without(body, "output_config") | ({"output_config": output} if output else {})
 
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call."""
+        """Send `body` once, and return the reply."""
         # The SDK has no arguments for sampling, but older models and other servers take it.
         reply = self.client.messages.create(
             **{name: value for name, value in body.items() if name not in _SAMPLING},
@@ -73,7 +73,7 @@ class AnthropicBackend(HttpBackend):
         return self.read(reply)
 
     def read(self, reply: anthropic.types.Message) -> Completion:
-        """A reply, from a call or a batch."""
+        """Return the SDK's `reply`, from a call or a batch, as a completion."""
         usage = reply.usage or anthropic.types.Usage(input_tokens=0, output_tokens=0)
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
         return Completion(

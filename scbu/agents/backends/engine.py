@@ -15,7 +15,7 @@ _PREFILL_CHUNK = 256
 
 
 class Engine:
-    """One loaded model. Not safe to call from two threads at once."""
+    """The loaded model with that Hugging Face `name` or folder. It is not safe to call from two threads at once."""
 
     def __init__(self, name: str) -> None:
         folder = hub.folder(name)
@@ -35,7 +35,7 @@ class Engine:
     def generate(
         self, chats: list[list[Message]], max_tokens: int, temperature: float, top_p: float = 1
     ) -> list[Completion]:
-        """A reply to each chat."""
+        """Return a reply of up to `max_tokens` to each of `chats`, sampled at `temperature` and `top_p`."""
         prompts = [self._encode(chat) for chat in chats]
         longest = max(map(len, prompts))
         context = getattr(self._model.config, "max_position_embeddings", None)
@@ -93,7 +93,10 @@ class Engine:
         return len(prefix)
 
     def _batch_cache(self, rows: int, length: int) -> transformers.StaticCache:
-        """The prefix in each row of a preallocated cache. A growing one spends a third of each step copying."""
+        """Return a preallocated cache with the prefix in each row.
+
+        A growing one spends a third of each step copying.
+        """
         cache = transformers.StaticCache(config=self._model.config, max_cache_len=length)
         for index, layer in enumerate(self._cache.layers):
             cache.update(layer.keys.expand(rows, -1, -1, -1), layer.values.expand(rows, -1, -1, -1), index)
@@ -116,7 +119,7 @@ def _common_start(rows: list[list[int]]) -> list[int]:
 
 
 def _fastest_type(device: str) -> torch.dtype:
-    """Half precision where the hardware has it. Emulated, it is slower than full precision."""
+    """Return half precision where the hardware has it. Emulated, it is slower than full precision."""
     if device == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     abilities = torch.cpu.get_capabilities()

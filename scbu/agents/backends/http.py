@@ -42,11 +42,11 @@ _GREETING = Request(messages=[Message(role="user", content="Say OK.")], max_toke
 
 
 class HttpBackend(Backend):
-    """A model behind an HTTP API. `complete` makes one attempt, so that the budget sees each."""
+    """A `member`'s model behind an HTTP API. `complete` makes one attempt, so that the budget sees each."""
 
     default_url: ClassVar[str]
     variable_prefix: ClassVar[str]
-    """`OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`."""
+    """The start of its environment variables' names: `OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`."""
     other_hosts: ClassVar[tuple[str, ...]] = ()
     """Further hosts of the same provider."""
     needs_key: ClassVar[bool] = True
@@ -82,10 +82,10 @@ class HttpBackend(Backend):
 
     @abstractmethod
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call through the SDK."""
+        """Send `body` once through the SDK, and return the reply."""
 
     def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
-        """A request, less a parameter that the server refuses."""
+        """Return `body` without a `parameter` that the server refuses."""
         return {key: value for key, value in body.items() if key != parameter}
 
     def look_up(self, get: Get) -> Served:
@@ -143,7 +143,7 @@ class HttpBackend(Backend):
         )
 
     def complete(self, request: Request) -> Completion:
-        """The reply. A parameter that the server refuses by name is left out, now and in later calls."""
+        """Return the reply to `request`. A parameter that the server refuses by name is left out from then on."""
         self._check_same_model()
         rejected = self.rejected
         while True:
@@ -166,16 +166,19 @@ class HttpBackend(Backend):
                 return reply
 
     def body_without(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
-        """A request's body, less the parameters that the server has refused."""
+        """Return the body of `request`, without the parameters that the server has `rejected`."""
         return reduce(self.without, rejected, self.body(request))
 
     def tidied(self, reply: Completion, rejected: frozenset[str]) -> Completion:
-        """A reply without the key, should it be echoed, and with what was left out of its request."""
+        """Return `reply` without the key, should it be echoed, and with the `rejected` parameters noted."""
         texts = {field: self._scrubbed(getattr(reply, field)) for field in ("text", "reasoning", "version")}
         return reply.model_copy(update={"rejected": sorted(rejected), **texts})
 
     def client_options(self, http_client: Any) -> dict[str, Any]:
-        """Settings for either SDK: no proxy to this machine, no redirect to another, and no retry of its own."""
+        """Return settings for an SDK whose client class is `http_client`.
+
+        They allow no proxy to this machine, no redirect to another, and no retry of the SDK's own.
+        """
         hooks = {
             "request": [] if self._is_own else [self._drop_ambient_headers],
             "response": [faults.lift_status, faults.refuse_long_waits],
@@ -234,7 +237,7 @@ class HttpBackend(Backend):
         return reply.version if is_private(self) else reply.version.partition(" ")[0]
 
     def _refused_parameter(self, error: Exception, body: dict[str, Any], rejected: frozenset[str]) -> str:
-        """The parameter that an error blames. Any other error is raised, as one line."""
+        """Return the parameter that an error blames. Any other error is raised, as one line."""
         status = getattr(error, "status_code", None)
         words = faults.words_of(getattr(error, "body", None) or error.__cause__ or error)
         said = " ".join((words.replace(self.key, "[key]") if self.key else words).split())

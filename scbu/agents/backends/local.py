@@ -25,7 +25,10 @@ _Settings = tuple[int, float, float]
 
 
 class LocalBackend(Backend):
-    """`local:name`, for a Hugging Face name or a folder. It loads on the first reply that is not cached."""
+    """The backend for a `member` whose model is `local:name`, with a Hugging Face name or a folder.
+
+    The model loads on the first reply that is not cached.
+    """
 
     address = "this process"
     on_this_machine = True
@@ -47,13 +50,13 @@ class LocalBackend(Backend):
         self.max_tokens = 100 if member.reads_counts else 1000
 
     def prepare(self) -> None:
-        """Check for the extra."""
+        """Check that the `local` extra is installed."""
         with needs_extra("local", "Running a model in this process (--model rubric needs none)"):
             if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
                 raise ModuleNotFoundError(name=missing[0])
 
     def complete(self, request: Request) -> Completion:
-        """The reply, generated together with those of the other members who are waiting."""
+        """Return the reply to `request`, generated together with those of the other members who are waiting."""
         member = self.member
         # Greedy repeats would all be the same, and say nothing of how stable a result is.
         usual = _REPEAT_TEMPERATURE if request.repeat else 0.0
@@ -73,7 +76,7 @@ def _commit(name: str) -> str | None:
 
 
 class _Batcher:
-    """Whoever gets the model first serves those who are waiting with the same settings."""
+    """Batches the calls to one model. Whoever gets it first serves those who wait with the same settings."""
 
     def __init__(self, name: str) -> None:
         self._name = name

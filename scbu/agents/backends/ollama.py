@@ -14,7 +14,10 @@ _USUAL_CONTEXT = 16384
 
 
 class OllamaBackend(HttpBackend):
-    """`ollama:model[@base_url]`. OpenAI's SDK carries the request, since Ollama's has no `truncate`."""
+    """The backend for a `member` whose model is `ollama:model[@base_url]`.
+
+    OpenAI's SDK carries the request, since Ollama's has no `truncate`.
+    """
 
     default_url = "http://127.0.0.1:11434"
     other_hosts = ("ollama.com",)
@@ -37,7 +40,7 @@ class OllamaBackend(HttpBackend):
         return ask_ollama(get, self.root, self.member.model_name) or unlisted
 
     def body(self, request: Request) -> dict[str, Any]:
-        """One chat, with a context that holds it. A context of another size would reload the model."""
+        """Return the body of `request`, with a context that holds it. Another size would reload the model."""
         member, needed = self.member, estimate_tokens(request.messages) + request.max_tokens
         options = {
             "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(1.1 * needed).bit_length()),
@@ -57,7 +60,7 @@ class OllamaBackend(HttpBackend):
         }
 
     def complete(self, request: Request) -> Completion:
-        """The reply. Ollama's refusal of a long prompt names no size, so the loaded model's is looked up."""
+        """Return the reply to `request`. Ollama's refusal of a long prompt names no size, so that is looked up."""
         try:
             return super().complete(request)
         except ContextError as error:
@@ -67,7 +70,7 @@ class OllamaBackend(HttpBackend):
             raise ContextError(f"Ollama gave it {sizes[0]} tokens." if sizes else str(error)) from error
 
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call."""
+        """Send `body` once, and return the reply."""
         reply: Any = self._client.post("/api/chat", cast_to=object, body=body)
         return Completion(
             text=reply["message"]["content"],

@@ -15,7 +15,7 @@ _CACHED_COUNTS = ("cached_tokens", "prompt_cache_hit_tokens", "cache_read_input_
 
 
 class OpenAIBackend(HttpBackend):
-    """`openai:model[@base_url]`."""
+    """The backend for a `member` whose model is `openai:model[@base_url]`."""
 
     default_url = "https://api.openai.com/v1"
     variable_prefix = "OPENAI"
@@ -42,11 +42,11 @@ class OpenAIBackend(HttpBackend):
         self.client = openai.OpenAI(base_url=self.url, **self.client_options(openai.DefaultHttpxClient))
 
     def response_format(self, schema: dict[str, Any]) -> dict[str, Any]:
-        """How this provider is asked for a schema."""
+        """Return the parameter that asks this provider to follow `schema`."""
         return {"type": "json_schema", "json_schema": {"name": "opinion", "strict": True, "schema": schema}}
 
     def body(self, request: Request) -> dict[str, Any]:
-        """One chat completion, which the provider is asked not to store."""
+        """Return the body of `request` as a chat completion, which the provider is asked not to store."""
         given = {
             "model": self.member.model_name,
             "messages": [message.model_dump() for message in request.messages],
@@ -65,17 +65,17 @@ class OpenAIBackend(HttpBackend):
         return body
 
     def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
-        """The limit on the reply's length takes its older name."""
+        """Return `body` without `parameter`. The limit on the reply's length takes its older name instead."""
         older = {"max_tokens": body[parameter]} if parameter == "max_completion_tokens" and parameter in body else {}
         return super().without(body, parameter) | older
 
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call."""
+        """Send `body` once, and return the reply."""
         # `create` would first walk the body against its type hints, which takes longer than a fast server does.
         return self.read(self.client.post("/chat/completions", cast_to=ChatCompletion, body=body, options=_BY_KEY))
 
     def read(self, reply: ChatCompletion) -> Completion:
-        """A reply, from a call or a batch."""
+        """Return the SDK's `reply`, from a call or a batch, as a completion."""
         if reply.system_fingerprint == "fp_ollama":
             raise self.not_ollamas_own()
         if not reply.choices:
@@ -122,13 +122,13 @@ def _text_in(part: Any) -> str:
 
 
 def _prefix_key(messages: list[Message]) -> str | None:
-    """One key for all the calls that start alike, so that OpenAI routes them to the machine that has the prefix."""
+    """Return one key for all calls that start alike, so that OpenAI routes them to the machine with the prefix."""
     prefix = next((message.content[: message.prefix] for message in messages if message.prefix), None)
     return prefix and hashlib.sha256(prefix.encode()).hexdigest()[:32]
 
 
 class VllmBackend(OpenAIBackend):
-    """`vllm:model[@base_url]`: a server started with `vllm serve`. It caches prefixes unasked."""
+    """The backend for `vllm:model[@base_url]`, a server started with `vllm serve`. It caches prefixes unasked."""
 
     default_url = "http://127.0.0.1:8000/v1"
     variable_prefix = "VLLM"
@@ -137,26 +137,26 @@ class VllmBackend(OpenAIBackend):
 
 
 class LlamaCppBackend(VllmBackend):
-    """`llamacpp:model[@base_url]`: `llama-server`. The key's variable is the one that it reads itself."""
+    """The backend for `llamacpp:model[@base_url]`. The key's variable is the one that `llama-server` itself reads."""
 
     default_url = "http://127.0.0.1:8080/v1"
     variable_prefix = "LLAMA"
 
 
 class DeepSeekBackend(OpenAIBackend):
-    """`deepseek:model`."""
+    """The backend for `deepseek:model`."""
 
     default_url = "https://api.deepseek.com"
     variable_prefix = "DEEPSEEK"
     lacks: ClassVar[tuple[str, ...]] = ("store", "prompt_cache_key", "max_completion_tokens")
 
     def response_format(self, schema: dict[str, Any]) -> dict[str, Any]:
-        """It can promise JSON, and no schema."""
+        """Return the parameter that asks for JSON. This provider cannot be held to `schema`."""
         return {"type": "json_object"}
 
 
 class MoonshotBackend(DeepSeekBackend):
-    """`moonshot:model[@https://api.moonshot.cn/v1]`."""
+    """The backend for `moonshot:model[@https://api.moonshot.cn/v1]`."""
 
     default_url = "https://api.moonshot.ai/v1"
     other_hosts = ("api.moonshot.cn",)

@@ -14,7 +14,10 @@ class _Seen(Record):
 
 
 class Versions:
-    """The versions that have answered to one name, for a model whose version is not known before its first reply."""
+    """The versions that have answered to the name `model` at `address`.
+
+    This is for a model whose version is not known before its first reply.
+    """
 
     def __init__(self, address: str, model: str) -> None:
         self._name = f"{digest(address, model)}.json"

@@ -14,7 +14,12 @@ from scbu.util.cache import Origin
 
 
 def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin]]], budget: Budget) -> None:
-    """Send each member's uncached calls as batches, and wait. What brings no reply is left for an ordinary call."""
+    """Send each member's uncached calls as batches, and wait. What brings no reply is left for an ordinary call.
+
+    Args:
+        calls: Each call's member name, backend, request, occasion and origins, as `client.call` takes them.
+        budget: What the batches are charged to.
+    """
     wanted: defaultdict[tuple[str, Backend], Requests] = defaultdict(dict)
     for name, backend, request, occasion, origins in calls:
         with suppress(ContextError):

@@ -17,7 +17,7 @@ _NAME = re.compile(r"[0-9a-f]{64}/[0-9a-f]{32}\.json")
 
 
 class RequestSize(NamedTuple):
-    """How large a request is."""
+    """The size of a request: its prompt in `pieces` and `input_tokens`, and its reply's `max_tokens`."""
 
     pieces: int = 0
     input_tokens: int = 0
@@ -25,7 +25,7 @@ class RequestSize(NamedTuple):
 
 
 class PendingBatch(Record):
-    """It is saved before the batch is sent, so that no kill leaves a batch that nobody knows of."""
+    """The record of one batch. It is saved before sending, so that no kill leaves a batch that nobody knows of."""
 
     format: Format = 1
     queue: str
@@ -34,19 +34,19 @@ class PendingBatch(Record):
     at: AwareDatetime
     size: int
     occasions: dict[str, str]
-    """Of the replies that are awaited, by their names in the cache."""
+    """The occasion of each reply that is awaited, by its cache key."""
     sizes: dict[str, RequestSize] = Field(default_factory=dict)
-    """Of their requests, since the run that collects a batch may not be the one that sent it."""
+    """The size of each request, since the run that collects a batch may not be the one that sent it."""
     rejected: frozenset[str]
     batch: str | None = None
     """The provider's id for it, once that has arrived."""
 
     def save(self) -> None:
-        """In place of its earlier state."""
+        """Write this record in place of its earlier state."""
         self._entry.write(self.model_dump_json())
 
     def remove(self) -> None:
-        """Nothing more is to be had from it."""
+        """Delete this record, once nothing more is to be had from its batch."""
         self._entry.path.unlink(missing_ok=True)
 
     @property
@@ -55,12 +55,15 @@ class PendingBatch(Record):
 
 
 def pending_batches(queue: str) -> list[PendingBatch]:
-    """One member's."""
+    """Return the pending batches of the member whose key is `queue`."""
     return list(filter(None, map(_read, _entries(queue))))
 
 
 def withdraw(keys: Set[str] | None, dry_run: bool) -> list[str]:
-    """Stop awaiting those replies, or all, and name the batches that asked for them. Their other replies stay."""
+    """Stop awaiting the replies with those `keys`, or all if None, and name the batches that asked for them.
+
+    Their other replies stay. With `dry_run`, nothing is changed.
+    """
     batches = []
     for entry in _entries("*"):
         record = None

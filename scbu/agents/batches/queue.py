@@ -1,4 +1,4 @@
-"""One member's batches, from sending to the cache."""
+"""Takes one member's batches from sending to the cache."""
 
 import json
 import uuid
@@ -20,25 +20,25 @@ from scbu.util.errors import ScbuError
 from scbu.util.files import digest
 
 PRICE = 0.5
-"""Of the list price, at both providers."""
+"""The share of the list price that a batched call costs, at both providers."""
 # Well inside both providers' limits.
 _MOST_REQUESTS, _MOST_BYTES = 10_000, 100_000_000
 Requests = dict[str, tuple[Request, str]]
-"""Each request and its occasion, by its name in the cache."""
+"""Each request and its occasion, by its cache key."""
 
 
 class BatchQueue:
-    """One member's batches."""
+    """The batches that send the member `name`'s `requests` through `service`, within `budget`."""
 
     def __init__(self, name: str, service: BatchService, requests: Requests, budget: Budget) -> None:
         self._name, self._service, self._backend, self._budget = name, service, service.backend, budget
         self._requests, member = requests, service.backend.member
         self._key = digest(name, member.model, member.sampling, service.backend.address)
         self.pending: dict[str, PendingBatch] = {}
-        """By the provider's id."""
+        """The batches that are awaited, by the provider's id."""
 
     def held(self) -> AbstractContextManager[None]:
-        """Another command with this member waits."""
+        """Return a lock on this member's batches, for which another command with the same member waits."""
         return Cached("batches", self._key).held()
 
     def skip_cached_or_sent(self) -> None:
@@ -56,12 +56,12 @@ class BatchQueue:
                 raise ScbuError(f"{self._name} is sent no batch, since a first call failed: {problem}")
 
     def highest_cost(self) -> float:
-        """The most that what is left to send can cost, where there is a budget."""
+        """Return the most that the requests left to send can cost, or 0 if the budget has no limit."""
         sizes = ((estimate_tokens(r.messages), r.max_tokens) for r, _ in self._requests.values())
         return 0 if self._budget.limit is None else PRICE * sum(highest_cost(self._backend, *s) or 0 for s in sizes)
 
     def submit(self) -> None:
-        """Send what is left."""
+        """Send the requests that are left, in as many batches as they need."""
         for bodies in self._parts():
             record = PendingBatch(
                 queue=self._key,
@@ -78,7 +78,7 @@ class BatchQueue:
                 self._await(self._service.submit(bodies, record.name), record)
 
     def collect(self) -> bool:
-        """Keep the replies of the batches that have ended. Returns whether any is left."""
+        """Cache the replies of the batches that have ended, and return whether any batch is left."""
         for batch, record in list(self.pending.items()):
             with self._provider_errors(record):
                 if not self._service.has_ended(batch):

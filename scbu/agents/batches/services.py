@@ -18,7 +18,7 @@ from scbu.agents.batches.pending import PendingBatch
 from scbu.util import progress
 
 Bodies = dict[str, dict[str, Any]]
-"""Requests, by their names in the cache."""
+"""The bodies of requests, by their cache keys."""
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, BackendError)
 _FIRST_WAIT, _LONGEST_WAIT = 0.2, 60.0
 _SLACK = timedelta(hours=2)
@@ -26,7 +26,7 @@ _SLACK = timedelta(hours=2)
 
 
 def pauses() -> Iterator[None]:
-    """Turns at asking after a batch, ever further apart."""
+    """Yield each time that a batch should be polled, ever further apart."""
     pause = _FIRST_WAIT
     while True:
         yield
@@ -34,21 +34,21 @@ def pauses() -> Iterator[None]:
 
 
 class BatchService(ABC):
-    """One member's batches. Creating one is never retried, since a lost answer would then be paid for twice."""
+    """A provider's batch interface. Creating a batch is never retried, since it could then be paid for twice."""
 
     backend: HttpBackend
 
     @abstractmethod
     def submit(self, bodies: Bodies, name: str) -> str:
-        """The new batch's id."""
+        """Send `bodies` as a batch labelled `name`, and return the provider's id for it."""
 
     @abstractmethod
     def find(self, record: PendingBatch) -> str | None:
-        """The id of a batch whose sending was cut short, if the provider took it."""
+        """Return the id of the batch in `record`, whose sending was cut short, if the provider took it."""
 
     @abstractmethod
     def has_ended(self, batch: str) -> bool:
-        """Whether no more replies will come."""
+        """Return whether no more replies will come from `batch`."""
 
     @abstractmethod
     def replies(self, batch: str) -> Iterator[tuple[str, Completion | None]]:
@@ -59,7 +59,7 @@ class BatchService(ABC):
 
     @abstractmethod
     def discard(self, batch: str) -> None:
-        """Have the provider delete the scripts and replies."""
+        """Have the provider delete the scripts and replies of `batch`."""
 
 
 class _OpenAI(BatchService):
@@ -134,7 +134,7 @@ class _Anthropic(BatchService):
         return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
 
     def find(self, record: PendingBatch) -> str | None:
-        """A batch here has no label. One of the right time and size is known by its requests, once it has ended."""
+        """Find a batch, which has no label here, by its time and size, and then by its requests once it has ended."""
         recent = takewhile(lambda b: b.created_at >= record.at - _SLACK, self._client.messages.batches.list(limit=100))
         for batch in sorted(recent, key=lambda batch: abs(batch.created_at - record.at)):
             if batch.created_at <= record.at + _SLACK and sum(n for _, n in batch.request_counts) == record.size:
@@ -171,7 +171,7 @@ def _readable(read: Callable[[Any], Completion], reply: Any) -> Completion | Non
 
 
 def service_of(backend: Backend) -> BatchService | None:
-    """A backend's batch interface. Servers that only speak OpenAI's chat API have none."""
+    """Return the batch interface of `backend`. Servers that only speak OpenAI's chat API have none."""
     if type(backend) is OpenAIBackend:
         return _OpenAI(backend)
     return _Anthropic(backend) if type(backend) is AnthropicBackend else None

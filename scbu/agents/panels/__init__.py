@@ -1,4 +1,4 @@
-"""Choosing the panel."""
+"""Chooses the panel, from named models, a file or the shipped panels beside this file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,10 @@ SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.yaml
 
 
 def choose_panel(models: str | Sequence[str] = (), panel: AnyPath | None = None, **options: object) -> Panel:
-    """The named models, or a panel file or shipped panel, or the embedded one, with any options applied on top."""
+    """Return a panel of `models`, or the file or shipped `panel`, or else the embedded one.
+
+    Any `options` that are not None are applied on top.
+    """
     if models and panel:
         raise InputError(f"{panel}: give either a panel file or models, not both")
     settings: dict[str, object] = {"members": models}

@@ -19,7 +19,7 @@ _LONGEST_NAME = 70
 
 
 def draw(page: Page, found: Evaluation, table: str) -> None:
-    """Those that go with a table."""
+    """Add to `page` the plots of `found` that go with the table named `table`."""
     if table == "differences":
         _groups(page, found.differences)
     elif table == "results":
@@ -73,7 +73,7 @@ def _groups(page: Page, differences: Sequence[Difference]) -> None:
 
 
 def _series(rows: Sequence[Score], key: str) -> Any:
-    """Values, and their intervals' two ends, in per cent."""
+    """Return one figure of each row, and its interval's two ends, in per cent."""
     return 100 * np.array([(getattr(row, key), *row.intervals.get(key, (None, None))) for row in rows], float).T
 
 

@@ -22,12 +22,15 @@ _MOST_UNFOLDED = 12
 
 
 def check_folder(folder: Path, cohort: Path | None) -> None:
-    """Refuse a folder that cannot be written, or whose page is someone else's, before any slow work."""
+    """Refuse a `folder` that cannot be written, has someone else's page, or would overwrite `cohort`."""
     pages.check_folder(folder, _KIND, ["tables/results.csv", "reports/any"], [cohort])
 
 
 def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, reports: Mapping[str, str]) -> None:
-    """An earlier run's leftovers are removed."""
+    """Write the page, tables and figures of `found` into `folder`, with its `manifest` and `reports`.
+
+    An earlier run's leftovers are removed.
+    """
     page = Page(_KIND, found.title, found.notice, "SIMULATED" * found.simulated, dict(reports))
     for words in (found.design, *found.notes):
         page.text(words)

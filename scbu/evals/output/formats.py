@@ -17,7 +17,7 @@ _LATEX = str.maketrans(
 
 
 def flat(row: Row) -> dict[str, object]:
-    """A row for CSV: shares are fractions, and an interval is two further columns."""
+    """Return `row` for CSV: shares are fractions, and an interval is two further columns."""
     columns: dict[str, object] = {}
     for heading, cell in row.items():
         name = re.sub(r"\W+", "_", heading.lower())
@@ -28,7 +28,7 @@ def flat(row: Row) -> dict[str, object]:
 
 
 def as_latex(table: ResultTable, notice: str) -> str:
-    """A `longtable`, with booktabs' rules."""
+    """Return `table` as a `longtable` with booktabs' rules, and with `notice` in its caption."""
 
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"

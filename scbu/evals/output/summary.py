@@ -11,7 +11,7 @@ from scbu.report.pages import shown
 
 
 def render_evaluation(found: Evaluation) -> str:
-    """The main tables, and what to know about them."""
+    """Return the main tables of `found` as text, with what to know about them."""
     tables = [
         f"{table.label}\n"
         + tabulate([{k: shown(cell) for k, cell in row.items()} for row in table.rows], "keys", disable_numparse=True)
@@ -26,7 +26,7 @@ def render_evaluation(found: Evaluation) -> str:
 
 
 def render_forecast(ahead: Forecast) -> str:
-    """What is left to send where."""
+    """Return the forecast `ahead` as text: what is left to send where."""
     return "\n".join(
         [
             *([SIMULATED] if ahead.simulated else []),

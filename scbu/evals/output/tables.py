@@ -10,12 +10,12 @@ TITLES = {"accuracy": "Accuracy", "f1": "F1", "sensitivity": "Sensitivity", "spe
 
 
 class Percent(NamedTuple):
-    """A share. People read it in per cent, and programs as a fraction."""
+    """A share's `value` and `interval`. People read it in per cent, and programs as a fraction."""
 
     value: float | None
     interval: Interval | None = None
     bounded: bool = False
-    """Its column has intervals, even if this cell has none."""
+    """Whether its column has intervals, even if this cell has none."""
 
     def __str__(self) -> str:
         reach = f" ({100 * self.interval[0]:.1f}\u2013{100 * self.interval[1]:.1f})" if self.interval else ""
@@ -28,7 +28,7 @@ Row = dict[str, Cell]
 
 @dataclass(frozen=True)
 class ResultTable:
-    """Rows with the same keys. `name` is the file's."""
+    """A table of `rows` with the same keys. `name` is that of its files."""
 
     name: str
     title: str
@@ -38,12 +38,12 @@ class ResultTable:
 
     @property
     def label(self) -> str:
-        """What stands above it outside the page."""
+        """The title and caption that stand above the table outside the page."""
         return f"{self.title}{' (SIMULATED)' * self.simulated}. {self.caption}"
 
 
 def tables_of(found: Evaluation) -> list[ResultTable]:
-    """Those that have rows. Each table of results ends with the baselines."""
+    """Return those tables of `found` that have rows. Each table of results ends with the baselines."""
     rows = [*found.configurations, *found.baselines]
 
     def table(name: str, title: str, caption: str, content: Iterable[Row]) -> ResultTable:

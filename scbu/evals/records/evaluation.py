@@ -19,9 +19,9 @@ class Outcome(Record):
     leaning: Vote | None = None
     result: Result | None = None
     failure: str = ""
-    """Why there is no leaning."""
+    """The reason why there is no leaning."""
     usage: Usage = Field(default_factory=Usage)
-    """All of its calls, cached or not."""
+    """The usage of all of its calls, cached or not."""
     abstentions: int = 0
     versions: list[tuple[str, str]] = Field(default_factory=list)
     """Each member that replied, and the server's name for its model."""
@@ -47,11 +47,11 @@ class Figures(Record):
     determinate: float | None
     determinate_accuracy: float | None
     intervals: dict[str, Interval]
-    """95%, for each share above that is not null."""
+    """The 95% interval of each share above that is not null."""
 
 
 class Spread(Record):
-    """One figure over the repeats."""
+    """The spread of one figure over the repeats."""
 
     mean: float
     sd: float
@@ -76,15 +76,15 @@ class Mistake(Record):
     result: Result | None
     failure: str
     report: str | None
-    """Relative to the output folder."""
+    """The path of its report, relative to the output folder."""
 
 
 class Score(Figures):
-    """One row of the main table. With repeats, the figures are the first sitting's."""
+    """One row of the main table. With repeats, the figures are the first repeat's."""
 
     name: str
     settings: dict[str, Setting]
-    """Empty for a baseline."""
+    """The configuration's judge and factors. A baseline has none."""
     usage: Usage
     """What this configuration alone would take, over all repeats."""
     abstentions: int
@@ -125,13 +125,30 @@ class Difference(Record):
     asd: Sample
     t: float | None
     interval: Interval | None
-    """95%, of the TD mean less the ASD mean."""
+    """The 95% interval of the TD mean less the ASD mean."""
     p: float | None
     p_adjusted: float | None
 
 
 class Evaluation(Record):
-    """The content of `results.json`. With one configuration, its figures are also at the top."""
+    """The result of an evaluation, and the content of `results.json`.
+
+    With one configuration, its figures are also at the top of that file.
+
+    Attributes:
+        format: The version of the file's layout.
+        title: The sweep's title.
+        notice: The warning that goes with the figures.
+        simulated: Whether the cohort is made up.
+        design: Who was tested and who was learned from, in words.
+        prevalence: The share of autistic children at which predictive values are given.
+        configurations: The score of each configuration.
+        baselines: The score of each baseline.
+        comparisons: Paired tests between those.
+        differences: Tests of each measure, TD against ASD.
+        notes: What to know before trusting the figures.
+        usage: What this run paid for.
+    """
 
     shown_by = "scbu.evals.output.notebook:evaluation_overview"
 
@@ -145,7 +162,7 @@ class Evaluation(Record):
     baselines: list[Score]
     comparisons: list[Comparison]
     differences: list[Difference]
-    """Only in a sweep that has no configuration."""
+    """The tests of TD against ASD. Only a sweep that has no configuration has any."""
     notes: list[str]
     usage: Usage
     """What this run paid for."""
@@ -175,7 +192,17 @@ class ModelDemand(Record):
 
 
 class Forecast(Record):
-    """What a sweep has left to do. Calls that are cached, or shared between configurations, are left out."""
+    """What a sweep has left to do. Calls that are cached, or shared between configurations, are left out.
+
+    Attributes:
+        title: The sweep's title.
+        simulated: Whether the cohort is made up.
+        visits: How many visits are tested.
+        configurations: The configurations' names.
+        first_opinions: The opening calls that are left, for each model.
+        max_calls: The most calls that are left, with every round.
+        max_cost: The most that they can cost in US dollars, or None if a price is not known.
+    """
 
     shown_by = "scbu.evals.output.notebook:forecast_overview"
 
@@ -186,4 +213,4 @@ class Forecast(Record):
     first_opinions: list[ModelDemand]
     max_calls: int
     max_cost: float | None
-    """At list prices, with every round and each reply as long as allowed. Repairs are extra."""
+    """The cost at list prices, with every round and each reply as long as allowed. Repairs are extra."""

@@ -22,7 +22,7 @@ def _share(given: object) -> object:
 
 
 class ScriptVariant(Record):
-    """How a visit is put into words."""
+    """How a visit is put into words: the kind of `input`, whether it has `emotion`, and at what `threshold`."""
 
     input: Input = "script"
     emotion: bool = True
@@ -40,7 +40,7 @@ class Sweep(Typed):
     """A panel file, or a shipped panel's name."""
 
     strategy: Values[Strategy] | None = None
-    """`single` tries each member alone. By default, the panel sits as it would in `scbu assess`."""
+    """The strategies to try. `single` tries each member alone. By default, the panel runs as in `scbu assess`."""
     input: Values[Input] = Field(default=["script"], min_length=1)
     emotion: Values[bool] = Field(default=[True], min_length=1)
     threshold: Values[Annotated[float, Field(gt=0, le=2)]] = Field(default_factory=list)

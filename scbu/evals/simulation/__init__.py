@@ -21,7 +21,10 @@ from scbu.util.errors import InputError
 
 
 def simulate(out: AnyPath, asd: int = 71, td: int = 24, seed: int = 0) -> Path:
-    """Write a visit for each child, and return the `cohort.csv` that lists them. A seed always gives the same files."""
+    """Write visits of `asd` and `td` made-up children into `out`, and return the `cohort.csv` that lists them.
+
+    A `seed` always gives the same files.
+    """
     folder = Path(out)
     if min(asd, td) < 0 or not 0 < asd + td <= MAX_VISITS:
         raise InputError(f"a simulated cohort has 1 to {MAX_VISITS:,} children")

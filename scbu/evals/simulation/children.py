@@ -18,7 +18,7 @@ class _Measure(Record):
     t: float
 
     def draw(self, group: int, chance: Random) -> float:
-        """From a gamma distribution, which keeps the mean's sign."""
+        """Draw a value from a gamma distribution, which keeps the mean's sign."""
         mean = self.means[group]
         sd = abs(self.means[0] - self.means[1]) / (self.t * sqrt(sum(1 / size for size in _PAPERS_GROUPS)))
         return copysign(chance.gammavariate((mean / sd) ** 2, sd**2 / abs(mean)), mean)
@@ -42,13 +42,13 @@ class Assumptions(Record):
 
 @cache
 def assumptions() -> Assumptions:
-    """What children are drawn from."""
+    """Return the assumptions from which children are drawn."""
     return read_yaml(Path(__file__).with_name("assumptions.yaml"), Assumptions)
 
 
 @dataclass(frozen=True)
 class Traits:
-    """One child."""
+    """One made-up `child`, with their own mean `measures` and chances of `acts` and of a `partial` response."""
 
     child: Child
     measures: dict[str, float]
@@ -58,7 +58,7 @@ class Traits:
 
 
 def draw_traits(label: Vote, chance: Random) -> Traits:
-    """A child of that group."""
+    """Draw with `chance` a child who has that `label`."""
     assumed, group, ease = assumptions(), int(label == "ASD"), chance.gauss(0, assumptions().spread)
     return Traits(
         child=Child(

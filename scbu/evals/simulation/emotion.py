@@ -19,7 +19,10 @@ _FAINT = 0.5
 
 
 def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
-    """A trial holds at most one change. Their sizes vary, so that the threshold decides how many are found."""
+    """Draw with `chance` the valence and arousal of a child with `traits`, over the trials in `events`.
+
+    A trial holds at most one change. Their sizes vary, so that the threshold decides how many are found.
+    """
     measures, trials = traits.measures, [event for event in events if event.behavior == "trial"]
     hidden = {event.start for event in events if event.behavior == "hidden"}
     seen = [] if chance.random() < assumptions().no_valence else [t for t in trials if t.start not in hidden]
@@ -44,6 +47,6 @@ def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
 
 
 def _change(times: NDArray[np.float64], onset: float, step: float, peak: float) -> NDArray[np.float64]:
-    """One quick step, a slow rise to the peak, and a slow return."""
+    """Return the valence through one change: a quick step, a slow rise to the peak, and a slow return."""
     at = np.floor(onset * RATE) / RATE
     return np.interp(times, [at - 1 / RATE, at, at + 1, at + 2, at + 5], [0, np.copysign(step, peak), peak, peak, 0])

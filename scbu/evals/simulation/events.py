@@ -21,7 +21,7 @@ _NOTICES = 0.3
 
 
 def draw_events(traits: Traits, protocol: Protocol, chance: Random) -> list[Event]:
-    """The trials that were run, with what the child did in them."""
+    """Draw with `chance` the trials of `protocol` that were run, and what a child with `traits` did in them."""
     assumed, codes = assumptions(), list(protocol.instructions)
     run = [code for code in codes if chance.random() >= assumed.trial_not_run]
     events = []
@@ -38,7 +38,10 @@ def draw_events(traits: Traits, protocol: Protocol, chance: Random) -> list[Even
 
 
 def draw_captions(events: list[Event], chance: Random) -> Iterator[tuple[float, float, str]]:
-    """The scene, and now and then that something happened, without at what or when."""
+    """Yield a timed caption for each trial in `events`, drawn with `chance`.
+
+    It gives the scene, and now and then that something happened, without at what or when.
+    """
     for trial in (event for event in events if event.behavior == "trial"):
         done = {event.behavior for event in events if trial.start <= event.start < trial.end and event.target != "toy"}
         noticed = [words for behavior, words in _NOTICED.items() if behavior in done and chance.random() < _NOTICES]
@@ -70,7 +73,7 @@ class _Trial:
             yield self._timed("point", stimulus)
 
     def _timed(self, behavior: str, target: str) -> Event:
-        """Around the child's own mean latency and duration, and begun within the trial."""
+        """Draw a behaviour around the child's own mean latency and duration, begun within the trial."""
         latency, duration = (
             self._traits.measures[f"{behavior}_{name}"] * self._chance.uniform(0.7, 1.3)
             for name in ("latency", "duration")
