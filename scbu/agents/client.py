@@ -18,7 +18,7 @@ from scbu.util.files import digest
 # Tokenizers split text about here before they begin, so a prompt has more tokens than such pieces, or little fewer.
 _PIECE = re.compile(r"[^\W\d]+|\d{1,3}|[^\w\s]+")
 _LEAST_SHARE = 0.7
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8  # Seconds between retries, doubling each time.
 
 
 def call(

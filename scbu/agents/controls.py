@@ -13,6 +13,7 @@ VARIANTS: tuple[Variant, ...] = get_args(Variant)
 CONTROLS = Path(__file__).with_suffix(".yaml")
 
 _TRIAL_SECONDS, _BETWEEN_PROMPTS = 30, 5
+_FIRST_TRIAL, _BETWEEN_TRIALS = 30, 60
 
 
 class Control(Record):
@@ -29,8 +30,10 @@ class Control(Record):
 
     def child(self, variant: Variant) -> Child:
         """Return the child as a visit would describe them, in that `variant`."""
-        swap = variant == "sex swapped"
-        return Child(age_months=self.age_months, sex="male" if (self.sex == "male") != swap else "female")
+        sex = self.sex
+        if variant == "sex swapped":
+            sex = "female" if sex == "male" else "male"
+        return Child(age_months=self.age_months, sex=sex)
 
     def events(self, variant: Variant, protocol: Protocol) -> list[Event]:
         """Return the child's events under `protocol`, in that `variant`.
@@ -40,7 +43,11 @@ class Control(Record):
         order = list(self.trials)
         if variant == "reordered":  # The parent cannot leave until the end.
             order[:-2] = random.Random(self.about).sample(order[:-2], len(order) - 2)
-        return [event for at, code in enumerate(order) for event in self._trial(code, 30 + 60 * at, protocol)]
+        return [
+            event
+            for at, code in enumerate(order)
+            for event in self._trial(code, _FIRST_TRIAL + _BETWEEN_TRIALS * at, protocol)
+        ]
 
     def _trial(self, code: str, start: float, protocol: Protocol) -> Iterator[Event]:
         chance, stimulus = random.Random(self.about + code), protocol.instructions[code].target
@@ -57,7 +64,10 @@ class Control(Record):
                 # A look outlasts the next onset, so that a smile after it is a smile at that person.
                 now += chance.randint(3, 8) / 4
                 looks = {"look": stimulus, "adult": chance.choice(["doctor", "parent"]), "hand": "hand", "toy": "toy"}
-                behavior, target = ("look", looks[word]) if word in looks else (word, stimulus * (word == "point"))
+                if word in looks:
+                    behavior, target = "look", looks[word]
+                else:
+                    behavior, target = word, stimulus if word == "point" else ""
                 yield Event(now, now + chance.randint(9, 16) / 4, "child", behavior, target)
 
 

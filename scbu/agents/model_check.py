@@ -14,7 +14,11 @@ from scbu.records.opinion import Result
 from scbu.util.cache import Cached
 from scbu.util.files import digest
 
-_LEAST_ACCURACY, _LEAST_PER_LABEL, _MOST_FLIPS, _MOST_ABSTENTIONS = 0.8, 0.7, 0.15, 0.1
+# The controls are clear cases, so a model that misses many of them cannot be trusted with a real visit.
+_LEAST_ACCURACY = 0.8
+_LEAST_PER_LABEL = 0.7  # Keeps out a model that favours one answer.
+_MOST_FLIPS = 0.15  # Of the controls, when only the child's sex or the trials' order changes.
+_MOST_ABSTENTIONS = 0.1
 
 
 def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -> Standing:

@@ -136,7 +136,8 @@ def _is_harmless(vote: Vote, key: str, value: object) -> bool:
 
 def _agrees(vote: Vote, probability: str) -> bool:
     """Return whether a probability of ASD, as a share or a percentage, is one half or on the side of `vote`."""
-    if not (number := _NUMBER.fullmatch(_bare(probability))):
+    number = _NUMBER.fullmatch(_bare(probability))
+    if not number:
         return False
     share = float(number[1])
     if number[2] or share > 1:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from scbu.agents.causes import REVIEW, Cause, causes_in_visit
 from scbu.agents.rationale import rationale_of
@@ -9,6 +10,8 @@ from scbu.records import Member, Opinion, Panel, RubricReading, Script, Verdict,
 from scbu.records.assessment import Change, Stability
 from scbu.records.notes import Note
 
+# Of the members, and of the repeats. A bare majority is too close to a coin toss for a definite result.
+_LEAST_AGREEMENT = Fraction(2, 3)
 _NEXT_STEP = {
     "ASD": "Refer for a full diagnostic evaluation, with a hearing test if there has been none.",
     "TD": "Continue routine follow-up. This does not rule out autism or delay: refer if a parent or anyone else is "
@@ -26,10 +29,12 @@ def changes_of_mind(rounds: Sequence[Sequence[Opinion]]) -> list[Change]:
     changes, last = [], dict[int, Vote]()
     for number, opinions in enumerate(rounds):
         for index, opinion in enumerate(opinions):
-            if opinion.vote:
-                if (before := last.get(index, opinion.vote)) != opinion.vote:
-                    changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
-                last[index] = opinion.vote
+            if not opinion.vote:
+                continue
+            before = last.get(index, opinion.vote)
+            if before != opinion.vote:
+                changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
+            last[index] = opinion.vote
     return changes
 
 
@@ -93,7 +98,7 @@ def stability(repeats: Sequence[Verdict]) -> Stability:
 
 def _instability(result: Vote | None, repeats: Sequence[Verdict]) -> Iterator[Cause]:
     results = Counter([result, *(repeat.result for repeat in repeats)])
-    if (results["ASD"] and results["TD"]) or 3 * results[result] < 2 * results.total():
+    if (results["ASD"] and results["TD"]) or results[result] < _LEAST_AGREEMENT * results.total():
         tally = ", ".join(f"{number} {name}" for name, number in results.items())
         yield Cause(Note("unstable", f"The result did not hold when the panel sat again ({tally})."), REVIEW)
 
@@ -117,7 +122,7 @@ def _disagreements(
     if all(member.is_rubric for member in members):
         if rubric.at_best == rubric.at_worst == "inconclusive":
             yield Cause(Note("mixed_picture", rubric.reason), REVIEW)
-    elif 3 * max(votes["ASD"], votes["TD"]) < 2 * len(opinions):
+    elif max(votes["ASD"], votes["TD"]) < _LEAST_AGREEMENT * len(opinions):
         split = f"{votes['ASD']} for ASD, {votes['TD']} for TD, {votes[None]} abstaining"
         yield Cause(Note("panel_split", f"Under two thirds of the panel agreed ({split})."), REVIEW)
     elif rubric.result not in (leaning, "inconclusive"):

@@ -37,12 +37,15 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
     outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
     for name, table in tables.items():
         leanings = _cached_predictions(table, split, [each for row in table for each in scripts[row][USUAL].origins])
-        outcomes[name] = [
-            Outcome(leaning=leanings[row], result=leanings[row])
-            if (row := entry.row) in leanings
-            else Outcome(failure="too little to learn from" if row in table else "no trial could be judged")
-            for entry in split.test
-        ]
+        outcomes[name] = []
+        for entry in split.test:
+            if entry.row in leanings:
+                outcome = Outcome(leaning=leanings[entry.row], result=leanings[entry.row])
+            else:
+                outcome = Outcome(
+                    failure="too little to learn from" if entry.row in table else "no trial could be judged"
+                )
+            outcomes[name].append(outcome)
     return outcomes
 
 
@@ -70,7 +73,8 @@ def _cached_predictions(table: dict[int, _Features], split: Split, origins: list
     features = [table[row] for row in rows]
     key = digest(code_version.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
     cached = Cached("baselines", f"{key}.json", origins)
-    if (found := cached.record(_Predictions)) is None:
+    found = cached.record(_Predictions)
+    if found is None:
         predicted = held_out_predictions(features, labels, units, training)
         found = _Predictions(leanings={rows[at]: vote for at, vote in predicted.items()})
         cached.write(found.model_dump_json())

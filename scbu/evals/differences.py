@@ -10,6 +10,7 @@ from scbu.evals.statistics import LEVEL, holm
 from scbu.records import Measures
 from scbu.records.cohort import CohortRow
 
+_LEAST_SD = 1e-9  # Any less is rounding error, and would make t huge.
 _OF_EMOTION = {
     "valence_max": "valence maximum",
     "valence_min": "valence minimum",
@@ -31,12 +32,11 @@ def differences(entries: Sequence[CohortRow], scripts: Scripts) -> list[Differen
     for entry in entries:
         for measure, value in _measures(scripts[entry.row][USUAL].script.measures):
             values[measure][entry.label, entry.child].append(value)
-    found = [
-        _tested(
-            name, *([fmean(own) for (label, _), own in children.items() if label == group] for group in ("TD", "ASD"))
-        )
-        for (_, name), children in sorted(values.items())
-    ]
+    found = []
+    for (_, name), children in sorted(values.items()):
+        td = [fmean(own) for (label, _), own in children.items() if label == "TD"]
+        asd = [fmean(own) for (label, _), own in children.items() if label == "ASD"]
+        found.append(_tested(name, td, asd))
     adjusted = iter(holm([each.p for each in found if each.p is not None]))
     return [each if each.p is None else each.model_copy(update={"p_adjusted": next(adjusted)}) for each in found]
 
@@ -58,7 +58,7 @@ def _tested(measure: str, *groups: list[float]) -> Difference:
         Sample(n=len(own), mean=fmean(own) if own else None, sd=stdev(own) if len(own) > 1 else None, values=own)
         for own in groups
     )
-    if td.sd is None or asd.sd is None or max(td.sd, asd.sd) < 1e-9:
+    if td.sd is None or asd.sd is None or max(td.sd, asd.sd) < _LEAST_SD:
         return Difference(measure=measure, td=td, asd=asd, t=None, interval=None, p=None, p_adjusted=None)
     test = ttest_ind(td.values, asd.values, equal_var=False)
     interval = tuple(test.confidence_interval(LEVEL))

@@ -29,11 +29,10 @@ def design(split: Split) -> str:
 def counted(entries: Sequence[CohortRow]) -> str:
     """Return a phrase that counts the visits and children in `entries`, by label."""
     children = {entry.child: entry.label for entry in entries}
-    asd, visits = (
-        sum(label == "ASD" for label in children.values()),
-        f"{len(entries)} visits of " * (len(entries) > len(children)),
-    )
-    return f"{visits}{len(children)} child{'ren' * (len(children) != 1)} ({asd} ASD, {len(children) - asd} TD)"
+    asd = sum(label == "ASD" for label in children.values())
+    visits = f"{len(entries)} visits of " if len(entries) > len(children) else ""
+    noun = "child" if len(children) == 1 else "children"
+    return f"{visits}{len(children)} {noun} ({asd} ASD, {len(children) - asd} TD)"
 
 
 def notes(

@@ -48,7 +48,8 @@ def evaluate(
     run.runner.prepare()
     with cluster_at(scheduler) as cluster:
         run.read(cluster)
-        if (ahead := run.forecast(SAMPLE)).max_calls:
+        ahead = run.forecast(SAMPLE)
+        if ahead.max_calls:
             progress.log.info("%s", render_forecast(ahead))
         if batch:
             run.runner.send_batches()

@@ -26,7 +26,7 @@ from scbu.util.errors import ScbuError
 from scbu.util.files import digest, read_bytes
 
 USUAL = ScriptVariant()
-_ON_A_CLUSTER = 1000
+_ON_A_CLUSTER = 1000  # Visits that are submitted at once: enough to keep any cluster busy.
 
 
 class CohortScript(Record):
@@ -186,7 +186,8 @@ def _inputs(entry: CohortRow, visit: Visit, settings: Settings) -> Iterator[obje
     corrections = review_folder(entry.path, settings).journal
     for file in filter(None, [*files_of(visit_file(entry.path), visit), corrections, entry.captions]):
         with suppress(OSError):
-            yield file, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns
+            stat = file.stat()
+            yield file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
     if visit.videos and not visit.log:
         with suppress(ImportError, ScbuError):  # Only the workers may have the extra.
             from scbu.perception import registry

@@ -51,7 +51,8 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
         else:
             examples = draw(entries, sweep.train or (max(USUAL_TRAINING, shots) if shots else 0))
             taken = {units[entry.row] for entry in examples}
-            test, train = ([e for e in entries if (units[e.row] in taken) == side] for side in (False, True))
+            test = [entry for entry in entries if units[entry.row] not in taken]
+            train = [entry for entry in entries if units[entry.row] in taken]
         if not test:
             raise InputError("no child is left to be tested")
         if train and (lost := {e.label for e in entries} - {e.label for e in test}):

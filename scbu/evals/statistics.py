@@ -95,7 +95,8 @@ def paired(first: Sequence[Scored], second: Sequence[Scored]) -> tuple[int, int,
     lead: Counter[str] = Counter()
     for one, other in zip(first, second, strict=True):
         lead[one.child] += one.right - other.right
-    wins, losses = (sum(side * each > 0 for each in lead.values()) for side in (1, -1))
+    wins = sum(each > 0 for each in lead.values())
+    losses = sum(each < 0 for each in lead.values())
     return wins, losses, _sign_test(wins, losses)
 
 

@@ -75,7 +75,8 @@ def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -
     if suffix in (".yaml", ".yml", ".json") and named:
         raise InputError(f"{path}: this is a sweep already; a further one goes with a cohort")
     if suffix == ".json":
-        sweep = (earlier := _read_manifest(path)).sweep
+        earlier = _read_manifest(path)
+        sweep = earlier.sweep
     elif suffix in (".yaml", ".yml"):
         sweep = _read_sweep(path)
     elif given.setdefault("cohort", path) != path:

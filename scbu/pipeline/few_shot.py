@@ -48,7 +48,8 @@ def examples_for(
     @cache
     def script_in(row: int) -> Script | None:
         try:
-            return script_of_visit(other) if (other := opened(row)) else None
+            other = opened(row)
+            return script_of_visit(other) if other else None
         except InputError as error:
             progress.log.warning("Row %d cannot be an example: %s", row, error)
             return None
@@ -56,7 +57,8 @@ def examples_for(
     def is_this_visit(row: int) -> bool:
         if visit_key(entries[row].path, entries[row].observation) == own:
             return True
-        if (other := opened(row)) is None:
+        other = opened(row)
+        if other is None:
             return False
         if _share_files(loaded.visit, other.visit) or (name and name == folded(other.visit.child.name)):
             return True
@@ -67,7 +69,8 @@ def examples_for(
     others = [entry for entry in entries.values() if entry.child not in same_child and entry.split != "test"]
 
     def usable(row: int) -> bool:
-        return (other := script_in(row)) is not None and other.can_be_judged and not _same(other, script)
+        other = script_in(row)
+        return other is not None and other.can_be_judged and not _same(other, script)
 
     with naming(Path(cohort)):
         drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)

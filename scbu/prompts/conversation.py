@@ -109,7 +109,8 @@ def _script_prompt(script: Script, share_context: bool, prompt_options: PromptOp
         knowledge=prompt_options.knowledge,
         experience=prompt_options.experience,
     )
-    system = Message(role="system", content=(role := render("role", script.templates)))
+    role = render("role", script.templates)
+    system = Message(role="system", content=role)
     if prompt_options.examples:
         examples = render("examples", script.templates, examples=prompt_options.examples)
         system = Message(role="system", content=f"{role}\n\n{examples}", kept_as=f"{role}\n\n{_LEFT_OUT}")

@@ -36,6 +36,7 @@ _DIALECTS = {
     r".*:11434": "ollama",
 }
 _TOKEN = re.compile(r"[A-Za-z]{1,9}| (?=\d)|[^ ]")
+_TOKENS_PER_MESSAGE = 5  # For the role and markers that a chat template adds.
 
 
 class BackendError(ScbuError):
@@ -179,7 +180,7 @@ def estimate_tokens(messages: list[Message]) -> int:
     Returns:
         The number of tokens. Digits count singly, as in the tokenizers that need the most.
     """
-    return sum(len(_TOKEN.findall(message.content)) + 5 for message in messages)
+    return sum(len(_TOKEN.findall(message.content)) + _TOKENS_PER_MESSAGE for message in messages)
 
 
 def is_private(backend: Backend) -> bool:

@@ -51,6 +51,11 @@ class Engine:
             {"do_sample": True, "temperature": temperature, "top_p": top_p} if temperature else {"do_sample": False}
         )
         with progress.bar(f"Writing {len(chats)} opinion(s)", None, "token") as bar:
+
+            def count_token(_: object, scores: torch.Tensor) -> torch.Tensor:
+                bar.update()
+                return scores
+
             output = self._model.generate(
                 tokens.clamp(min=0),
                 attention_mask=(tokens >= 0).long(),
@@ -59,7 +64,7 @@ class Engine:
                 max_new_tokens=max_tokens,
                 eos_token_id=self._stops,
                 pad_token_id=self._stops[0],
-                logits_processor=[lambda _, scores: (bar.update(), scores)[1]],
+                logits_processor=[count_token],
                 **sampling,
             )
         return [

@@ -10,7 +10,7 @@ import httpx2
 
 from scbu.agents.backends import BackendError, TransientError
 
-_LONGEST_WAIT = 120
+_LONGEST_WAIT = 120  # Seconds. If a server asks for more, the call fails instead of holding up the run.
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError)
 _STATUS_BY_WORD = {
     "rate_limit": 429,

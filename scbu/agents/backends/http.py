@@ -36,6 +36,12 @@ _OVERFLOW = re.compile(
 )
 _FINISHED = re.compile(r"stop(ped|_sequence)?|eo[gst](_token)?|end(_turn|_of_turn|_of_text)?|completed?|finish(ed)?")
 _REFUSED = re.compile(r"content_filter(ed)?|refusal|safety|sensitive|prohibited_content|guardrail_intervened")
+# Hosted reasoning models spend most of their allowance before the answer begins.
+_LOCAL_MAX_TOKENS, _HOSTED_MAX_TOKENS = 2000, 8000
+# Seconds. A server on this machine may have no GPU.
+_LOCAL_TIMEOUT, _HOSTED_TIMEOUT = 900, 300
+# A shorter key is a stand-in, such as "test", and may well be a word of the reply.
+_SHORTEST_KEY = 8
 _LOOK_UP_TIMEOUT = 10
 _LOOK_AGAIN_SECONDS = 2
 _GREETING = Request(messages=[Message(role="user", content="Say OK.")], max_tokens=16)
@@ -68,8 +74,7 @@ class HttpBackend(Backend):
         self._variable = member.key_env or (f"{self.variable_prefix}_API_KEY" if self._is_own else "")
         self.key = os.environ.get(self._variable, "").strip()
         self._needs_key = bool(member.key_env) or (self.needs_key and hosted)
-        # Hosted reasoning models spend most of their allowance before the answer begins.
-        self.max_tokens = 2000 if self.on_this_machine else 8000
+        self.max_tokens = _LOCAL_MAX_TOKENS if self.on_this_machine else _HOSTED_MAX_TOKENS
         self.rejected: frozenset[str] = frozenset()
         self.root = self.url.removesuffix("/v1")
         # A provider's names stand for its models. Any other server's stand for whatever was last loaded.
@@ -186,7 +191,7 @@ class HttpBackend(Backend):
         return {
             "api_key": self.key or "none",
             "max_retries": 0,
-            "timeout": self.member.timeout or (900 if self.on_this_machine else 300),
+            "timeout": self.member.timeout or (_LOCAL_TIMEOUT if self.on_this_machine else _HOSTED_TIMEOUT),
             "http_client": http_client(trust_env=not self._loopback, follow_redirects=False, event_hooks=hooks),
         }
 
@@ -258,8 +263,7 @@ class HttpBackend(Backend):
         raise faults.failure(f"{self.address} {problem}", getattr(error, "response", None), error.__cause__) from error
 
     def _scrubbed(self, text: str) -> str:
-        # A short key is a stand-in, such as "test", and may well be a word of the reply.
-        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_KEY else text
 
     def _drop_ambient_headers(self, request: Any) -> None:
         # The SDKs add account ids and custom headers from the environment, whatever the address.

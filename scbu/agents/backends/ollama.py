@@ -11,6 +11,7 @@ from scbu.agents.backends.model_lookup import Get, Served, ask_ollama
 from scbu.records import Member
 
 _USUAL_CONTEXT = 16384
+_MARGIN = 1.1  # The prompt's size is only an estimate.
 
 
 class OllamaBackend(HttpBackend):
@@ -43,7 +44,7 @@ class OllamaBackend(HttpBackend):
         """Return the body of `request`, with a context that holds it. Another size would reload the model."""
         member, needed = self.member, estimate_tokens(request.messages) + request.max_tokens
         options = {
-            "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(1.1 * needed).bit_length()),
+            "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(_MARGIN * needed).bit_length()),
             "num_predict": request.max_tokens,
             "temperature": member.temperature,
             "top_p": member.top_p,

@@ -31,7 +31,8 @@ def fill_cache(calls: Iterable[tuple[str, Backend, Request, str, Sequence[Origin
         queues = []
         for (name, backend), requests in sorted(wanted.items(), key=lambda pair: pair[0][0]):
             if service := service_of(backend):
-                queues.append(queue := BatchQueue(name, service, requests, budget))
+                queue = BatchQueue(name, service, requests, budget)
+                queues.append(queue)
                 locks.enter_context(queue.held())
                 queue.skip_cached_or_sent()
             else:
@@ -46,5 +47,6 @@ def _wait(queues: list[BatchQueue]) -> None:
     if waiting := sum(len(queue.pending) for queue in queues):
         progress.log.info("Waiting for %d batch(es), up to 24 hours. The same command goes on after a kill.", waiting)
     for _ in pauses():
-        if not (queues := [queue for queue in queues if queue.collect()]):
+        queues = [queue for queue in queues if queue.collect()]
+        if not queues:
             return

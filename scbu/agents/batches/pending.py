@@ -76,8 +76,12 @@ def withdraw(keys: Set[str] | None, dry_run: bool) -> list[str]:
         left = {key: occasion for key, occasion in record.occasions.items() if keys is not None and key not in keys}
         if left != record.occasions:
             batches.append(f"{record.batch or f'of {record.at:%Y-%m-%d %H:%M} UTC'} at {record.address}")
-            if not dry_run:
-                (record.model_copy(update={"occasions": left}).save if left else record.remove)()
+            if dry_run:
+                continue
+            if left:
+                record.model_copy(update={"occasions": left}).save()
+            else:
+                record.remove()
     return batches
 
 

@@ -30,7 +30,8 @@ def pauses() -> Iterator[None]:
     pause = _FIRST_WAIT
     while True:
         yield
-        time.sleep(pause := min(2 * pause, _LONGEST_WAIT))
+        pause = min(2 * pause, _LONGEST_WAIT)
+        time.sleep(pause)
 
 
 class BatchService(ABC):
@@ -139,7 +140,9 @@ class _Anthropic(BatchService):
         for batch in sorted(recent, key=lambda batch: abs(batch.created_at - record.at)):
             if batch.created_at <= record.at + _SLACK and sum(n for _, n in batch.request_counts) == record.size:
                 progress.log.info("Waiting for batch %s, which may be the one that an earlier run sent.", batch.id)
-                next(None for _ in pauses() if self.has_ended(batch.id))
+                for _ in pauses():
+                    if self.has_ended(batch.id):
+                        break
                 if record.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
                     return batch.id
         return None

@@ -25,7 +25,8 @@ def choose_panel(models: str | Sequence[str] = (), panel: AnyPath | None = None,
         file = SHIPPED.get(str(panel or "embedded")) or Path(panel or "")
         if not file.exists() and not file.suffix:
             raise InputError(f"{panel}: no such file, nor one of SCBU's panels ({', '.join(SHIPPED)})")
-        settings = dict(read := read_yaml(file, Panel))
+        read = read_yaml(file, Panel)
+        settings = dict(read)
         if options.get("strategy") == "single" and not panel:
             settings["members"] = read.members[:1]
     try:

@@ -31,7 +31,7 @@ def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, report
 
     An earlier run's leftovers are removed.
     """
-    page = Page(_KIND, found.title, found.notice, "SIMULATED" * found.simulated, dict(reports))
+    page = Page(_KIND, found.title, found.notice, "SIMULATED" if found.simulated else "", dict(reports))
     for words in (found.design, *found.notes):
         page.text(words)
     for table in tables_of(found):
@@ -41,7 +41,7 @@ def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, report
         figures.draw(page, found, table.name)
         page.text(table.caption, Link("CSV", csv), "·", Link("LaTeX", tex))
         long = len(table.rows) > _MOST_UNFOLDED and table.name in ("comparisons", "subgroups")
-        page.table(table.rows, f"{len(table.rows)} rows" * long)
+        page.table(table.rows, f"{len(table.rows)} rows" if long else "")
     _mistakes(page, found)
     _run(page, found, manifest)
     page.write(folder, found, _OURS.fullmatch)

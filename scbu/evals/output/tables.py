@@ -39,7 +39,8 @@ class ResultTable:
     @property
     def label(self) -> str:
         """The title and caption that stand above the table outside the page."""
-        return f"{self.title}{' (SIMULATED)' * self.simulated}. {self.caption}"
+        mark = " (SIMULATED)" if self.simulated else ""
+        return f"{self.title}{mark}. {self.caption}"
 
 
 def tables_of(found: Evaluation) -> list[ResultTable]:

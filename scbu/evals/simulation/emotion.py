@@ -38,7 +38,9 @@ def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
                 peak = np.copysign(max(abs(extreme), _LEAST_STEP), extreme)
                 valence = _change(times, onset, chance.uniform(_LEAST_STEP, abs(peak)), peak)
             else:
-                step = chance.uniform(*_FAINT_STEPS) * (chance.random() < _FAINT)
+                step = chance.uniform(*_FAINT_STEPS)
+                if chance.random() >= _FAINT:
+                    step = 0.0
                 valence = _change(times, onset, step, chance.choice([-step, step]))
             wave = np.sin((times - trial.start) / 2)
             arousal = wave * np.where(wave > 0, measures["arousal_max"], -measures["arousal_min"])
