@@ -2,7 +2,7 @@
 
 import scbu
 from benchmarks.timing import timed
-from scbu.pipeline import render_check
+from scbu.report.models import render_check
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ def with_openpyxl(file: Path) -> object:
 
 
 def exported(events: list[Event], name: str) -> Path:
-    """Export `events` as SCBU does for `name`."""
+    """Have SCBU export `events` to the file `name`, and return its path."""
     Path(name).unlink(missing_ok=True)
     scbu.export_events(labs.WAYS["TSV"](events), name)
     return Path(name)

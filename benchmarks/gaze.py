@@ -26,7 +26,8 @@ def measures() -> tuple[np.ndarray, np.ndarray]:
         if DATA.is_dir():
             cohort, options = write_cohort(DATA, Path(folder)), GazeOptions(screen=SCREEN)
         else:
-            simulate(cohort := Path(folder, "cohort.csv"), children=25)
+            cohort = Path(folder, "cohort.csv")
+            simulate(cohort, children=25)
             options = GazeOptions()
         children, _ = read_children(read_cohort(cohort), options)
     values = np.array([[*child.shares, *child.transitions] for child in children])

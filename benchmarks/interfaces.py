@@ -94,12 +94,13 @@ def cohorts(size: int, rng: random.Random) -> Iterator[Job]:
         lambda out: scbu.evaluate(cohort, "rubric", out=out),
         1,
     )
-    gaze.simulate(table := Path("gaze.csv"), children=25 * size, seed=seed)
+    table = Path("gaze.csv")
+    gaze.simulate(table, children=25 * size, seed=seed)
     yield Job("gaze", lambda out: [table, "--out", out], lambda out: scbu.compare_gaze(table, out), 1)
 
 
 def filmed(size: int, rng: random.Random) -> Iterator[Job]:
-    """Make the jobs for `size` times half a minute of three adults in 720p. `rng` is as for the other inputs."""
+    """Make the jobs for `size` times half a minute of three adults in 720p, at a pace drawn from `rng`."""
     from benchmarks.video import looped, three
 
     pace = rng.uniform(0.8, 1.2)
@@ -129,7 +130,8 @@ def _new() -> Path:
 
 def main() -> None:
     """Print the table."""
-    print(f"Seed {(seed := random.randrange(10**6))}.\n")
+    seed = random.randrange(10**6)
+    print(f"Seed {seed}.\n")
     found: defaultdict[str, list[Cost | float]] = defaultdict(list)
     for size in (1, 10):
         rng = random.Random(seed)

@@ -59,7 +59,8 @@ def peak_of(app: App) -> str:
 
 def assessed(app: App) -> str:
     """Return the path of the one visit in `app`, once it has a result."""
-    app.post(visit := app.visit(), "assess")
+    visit = app.visit()
+    app.post(visit, "assess")
     assert app.finish(visit)["state"] == "done"
     return visit
 
@@ -78,9 +79,11 @@ def visits(page: Page, folder: Path) -> None:
     with ScriptedServer() as server:
         members = [server.member(f"m{n}", claims(["ASD", "TD"][n % 2], *CLAIMS * 8)) for n in range(5)]
         for minutes in (30, 300):
-            simulate(path := folder / str(minutes), minutes)
+            path = folder / str(minutes)
+            simulate(path, minutes)
             with reviewing(path, "--reviewer", REVIEWER, *(f"--model={member}" for member in members)) as app:
-                size = (file := folder / "report.html").write_bytes(app.call((visit := assessed(app)) + "report")[1])
+                file, visit = folder / "report.html", assessed(app)
+                size = file.write_bytes(app.call(visit + "report")[1])
                 times = [opening(page, file.as_uri()), opening(page, app.address + visit)]
                 page.locator("#trials summary").first.click()
 
@@ -103,7 +106,8 @@ def lists(page: Page, folder: Path) -> None:
         "The app's peak",
         header=True,
     )
-    shutil.copytree(EXAMPLE, signed := folder / "signed")
+    signed = folder / "signed"
+    shutil.copytree(EXAMPLE, signed)
     with reviewing(signed) as app:
         app.post(assessed(app), "sign", conclusion="TD")
     for count in (1000, 10_000):

@@ -25,7 +25,8 @@ def scores(archive: Path, every: int = 1, held_out: bool = True) -> pl.DataFrame
     """
     with tarfile.open(archive) as tar:
         images = sorted((member.name, tar.extractfile(member).read()) for member in tar if member.isfile())
-    rows = [{"smiles": name.startswith("smile"), **expression_in(jpeg)} for name, jpeg in images[held_out :: 2 * every]]
+    first = 1 if held_out else 0
+    rows = [{"smiles": name.startswith("smile"), **expression_in(jpeg)} for name, jpeg in images[first :: 2 * every]]
     return pl.DataFrame(rows)
 
 

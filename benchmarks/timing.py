@@ -54,7 +54,7 @@ def timed(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def metered(*arguments: object) -> Cost:
-    """Measure one run of the `scbu` command, start-up included, on the cache as it is."""
+    """Measure one run of the `scbu` command with `arguments`, start-up included, on the cache as it is."""
     line = [sys.executable, "-S", "-c", _METER, sys.executable, "-m", "scbu", *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -62,7 +62,7 @@ def metered(*arguments: object) -> Cost:
 
 
 def command(*arguments: object, repeats: int = 1) -> Cost:
-    """Measure the median run of the `scbu` command, each with an empty cache."""
+    """Measure the median of `repeats` runs of the `scbu` command with `arguments`, each with an empty cache."""
     costs = []
     for _ in range(repeats):
         with empty_cache():
@@ -71,7 +71,7 @@ def command(*arguments: object, repeats: int = 1) -> Cost:
 
 
 def row(*cells: object, header: bool = False) -> None:
-    """Print a Markdown row. Floats are seconds."""
+    """Print `cells` as a Markdown row, with a rule under it if it is the `header`. Floats are seconds."""
     print("|", " | ".join(map(_cell, cells)), "|", flush=True)
     if header:
         print("|" + "---|" * len(cells))

@@ -13,7 +13,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, tarfile.open(ROOT.parent / "shared/data/faces/smiles.tar.gz") as tar:
         photographs = sorted((member for member in tar if member.isfile()), key=lambda member: member.name)
         for count in (100, 1000):
-            tar.extractall(faces := Path(folder, str(count)), photographs[:: len(photographs) // count], filter="data")
+            faces = Path(folder, str(count))
+            tar.extractall(faces, photographs[:: len(photographs) // count], filter="data")
             row("`face`", f"{count:,} photographs", command("train", "face", faces, "--out", f"{faces}-model"))
         for count in (10, 100):
             line = ["train", "eye-contact", "--synthetic", "--children", count, "--out", f"{folder}/contact-{count}"]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from scbu.evals import code_version
-from scbu.evals.records.evaluation import Outcome
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.splits import Split
+from scbu.evals.splits import CohortSplit
 from scbu.evals.subgroups import about
 from scbu.records import Record, Script, Vote
 from scbu.util.cache import Cached, Origin
@@ -22,7 +22,7 @@ class _Predictions(Record):
     leanings: dict[int, Vote]
 
 
-def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]]:
+def baseline_outcomes(scripts: Scripts, split: CohortSplit) -> dict[str, list[VisitOutcome]]:
     """Return each baseline's outcomes on `scripts`, by its name, in the order of the test visits of `split`."""
     entries = [*split.test, *split.train]
     read = {entry.row: scripts[entry.row][USUAL].script for entry in entries}
@@ -34,15 +34,15 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
         },
         SUPERVISED: {row: trial_features(script) for row, script in read.items() if script.can_be_judged},
     }
-    outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
+    outcomes = {ALWAYS: [VisitOutcome(leaning="ASD", result="ASD")] * len(split.test)}
     for name, table in tables.items():
         leanings = _cached_predictions(table, split, [each for row in table for each in scripts[row][USUAL].origins])
         outcomes[name] = []
         for entry in split.test:
             if entry.row in leanings:
-                outcome = Outcome(leaning=leanings[entry.row], result=leanings[entry.row])
+                outcome = VisitOutcome(leaning=leanings[entry.row], result=leanings[entry.row])
             else:
-                outcome = Outcome(
+                outcome = VisitOutcome(
                     failure="too little to learn from" if entry.row in table else "no trial could be judged"
                 )
             outcomes[name].append(outcome)
@@ -62,7 +62,7 @@ def trial_features(script: Script) -> _Features:
     return features
 
 
-def _cached_predictions(table: dict[int, _Features], split: Split, origins: list[Origin]) -> dict[int, Vote]:
+def _cached_predictions(table: dict[int, _Features], split: CohortSplit, origins: list[Origin]) -> dict[int, Vote]:
     # By child and not by row, so that the folds do not depend on the file's order.
     entries = sorted(
         (e for e in (*split.test, *split.train) if e.row in table), key=lambda e: (split.units[e.row], e.name)

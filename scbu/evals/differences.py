@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 
-from scbu.evals.records.evaluation import Difference, Sample
+from scbu.evals.records.evaluation import Difference, GroupSample
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.statistics import LEVEL, holm
 from scbu.records import Measures
@@ -55,7 +55,7 @@ def _tested(measure: str, *groups: list[float]) -> Difference:
     from scipy.stats import ttest_ind
 
     td, asd = (
-        Sample(n=len(own), mean=fmean(own) if own else None, sd=stdev(own) if len(own) > 1 else None, values=own)
+        GroupSample(n=len(own), mean=fmean(own) if own else None, sd=stdev(own) if len(own) > 1 else None, values=own)
         for own in groups
     )
     if td.sd is None or asd.sd is None or max(td.sd, asd.sd) < _LEAST_SD:

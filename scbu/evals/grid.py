@@ -7,7 +7,7 @@ from math import prod
 
 from scbu.evals.records.evaluation import Setting
 from scbu.evals.records.sweep import ScriptVariant
-from scbu.evals.study import Study
+from scbu.evals.study import EvalStudy
 from scbu.records import Member, Panel
 from scbu.util.errors import InputError
 
@@ -33,7 +33,7 @@ class Configuration:
 RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), ScriptVariant())
 
 
-def configurations(study: Study) -> list[Configuration]:
+def configurations(study: EvalStudy) -> list[Configuration]:
     """Return every distinct configuration of `study`.
 
     Single members come first, so that panels find their first opinions cached.
@@ -70,7 +70,7 @@ def configurations(study: Study) -> list[Configuration]:
     return list(found.values())
 
 
-def remarks(study: Study) -> Iterator[str]:
+def remarks(study: EvalStudy) -> Iterator[str]:
     """Yield a note for each way in which the sweep of `study` cannot show what it seems to."""
     sweep, members = study.sweep, study.panel.members
     if len(members) == 1 and len(sweep.strategy or ()) > 1:
@@ -83,7 +83,7 @@ def remarks(study: Study) -> Iterator[str]:
         )
 
 
-def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
+def _judges(study: EvalStudy) -> Iterator[tuple[str, Panel]]:
     panel, asked = study.panel, study.sweep.strategy
     # A member's name is part of its calls' keys, so it must be the same alone as on the panel.
     members = [

@@ -10,16 +10,16 @@ from scbu.evals.records.evaluation import Evaluation
 from scbu.evals.records.manifest import Manifest, ManifestVisit
 from scbu.evals.scoring import MethodOutcomes
 from scbu.evals.scripts import Scripts
-from scbu.evals.splits import Split
-from scbu.evals.study import Study
+from scbu.evals.splits import CohortSplit
+from scbu.evals.study import EvalStudy
 from scbu.evals.tripod import checklist
 from scbu.util.files import digest
 
 
 def manifest_of(
-    study: Study,
+    study: EvalStudy,
     scripts: Scripts,
-    split: Split,
+    split: CohortSplit,
     answers: Sequence[MethodOutcomes],
     found: Evaluation,
     started: datetime,

@@ -7,15 +7,15 @@ from scbu.evals.baselines import MOST_FOLDS
 from scbu.evals.grid import remarks
 from scbu.evals.records.evaluation import Score
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.splits import Split
-from scbu.evals.study import Study
+from scbu.evals.splits import CohortSplit
+from scbu.evals.study import EvalStudy
 from scbu.evals.subgroups import MOST_LEVELS
 from scbu.records.cohort import CohortRow
 
 NOTICE = "SCBU is research software and is not clinically validated. These figures describe this cohort only."
 
 
-def design(split: Split) -> str:
+def design(split: CohortSplit) -> str:
     """Return a sentence or two on who in `split` was tested and who was learned from."""
     tested = f"Tested on {counted(split.test)}."
     if split.train:
@@ -36,7 +36,7 @@ def counted(entries: Sequence[CohortRow]) -> str:
 
 
 def notes(
-    study: Study, scripts: Scripts, split: Split, too_fine: Sequence[str], scores: Sequence[Score]
+    study: EvalStudy, scripts: Scripts, split: CohortSplit, too_fine: Sequence[str], scores: Sequence[Score]
 ) -> Iterator[str]:
     """Yield a note for each way in which a run is less than it looks.
 

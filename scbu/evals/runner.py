@@ -12,10 +12,10 @@ from scbu.agents.runtime import PanelRuntime
 from scbu.evals import code_version
 from scbu.evals.cluster import run_jobs
 from scbu.evals.grid import Configuration
-from scbu.evals.records.evaluation import Outcome
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.evals.scripts import Scripts
-from scbu.evals.splits import Split
-from scbu.evals.study import Study
+from scbu.evals.splits import CohortSplit
+from scbu.evals.study import EvalStudy
 from scbu.evals.task import EvalTask, PanelSpec, TaskResult
 from scbu.records import Member, Panel
 from scbu.records.prompt_options import Example, PromptOptions
@@ -44,7 +44,7 @@ class TaskRunner:
     It is made before any slow work, so that a missing key or a remote model stops the run at once.
     """
 
-    def __init__(self, study: Study, grid: Sequence[Configuration], clustered: bool) -> None:
+    def __init__(self, study: EvalStudy, grid: Sequence[Configuration], clustered: bool) -> None:
         self._study, self._grid, self._run = study, grid, uuid.uuid4().hex
         self.budget = Budget(study.budget)
         members = [member for each in grid for member in (*each.panel.members, each.panel.decider) if member]
@@ -71,7 +71,7 @@ class TaskRunner:
             else:
                 runtime.prepare()
 
-    def load_cached(self, scripts: Scripts, split: Split, simulated: bool) -> None:
+    def load_cached(self, scripts: Scripts, split: CohortSplit, simulated: bool) -> None:
         """Sort the tasks for the `scripts` of the test visits in `split` into those that are done and pending.
 
         The reports of a `simulated` cohort are marked, so it has outcomes of its own.
@@ -130,7 +130,7 @@ class TaskRunner:
         answered, failures = any(result.outcome.usage.calls for result in self.done.values()), []
         with progress.bar("Judging", len(self.pending), "visit") as bar:
             for slot, result in run_jobs(jobs, cluster, at_once):
-                result = result or TaskResult(outcome=Outcome(failure="each worker that took this visit died"))
+                result = result or TaskResult(outcome=VisitOutcome(failure="each worker that took this visit died"))
                 self.done[slot] = result
                 if result.final:
                     self.pending[slot][0].write(result.model_dump_json())
@@ -146,7 +146,7 @@ class TaskRunner:
             raise ScbuError(f"no visit could be judged: {failures[0]}")
 
     def _in_order(self) -> Iterator[tuple[Slot, EvalTask]]:
-        """Yield the pending tasks with like prompts together, for prefix caches, and members in turn, to keep all busy."""
+        """Yield the pending tasks with like prompts together, for prefix caches, and members in turn."""
         stages: dict[object, int] = {}
         stage = {
             each.name: stages.setdefault((each.panel.method, repr({**each.settings, "judge": ""})), len(stages))

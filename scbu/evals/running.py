@@ -20,7 +20,7 @@ from scbu.evals.runner import Slot, TaskRunner
 from scbu.evals.scoring import MethodOutcomes, compare, has_learned, score, total
 from scbu.evals.scripts import USUAL, write_scripts
 from scbu.evals.splits import split_cohort
-from scbu.evals.study import Study, SweepOptions, open_study
+from scbu.evals.study import EvalStudy, SweepOptions, open_study
 from scbu.evals.subgroups import subgroups_of
 from scbu.records import AnyPath
 from scbu.records.cohort import SIMULATED
@@ -80,7 +80,7 @@ def forecast(
 class _Run:
     """A study under way."""
 
-    def __init__(self, study: Study, clustered: bool, batch: bool) -> None:
+    def __init__(self, study: EvalStudy, clustered: bool, batch: bool) -> None:
         self.study, self.grid = study, configurations(study)
         # Batches' replies are in this machine's cache.
         self.runner = TaskRunner(study, [*self.grid, RUBRIC], clustered and not batch)

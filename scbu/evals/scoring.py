@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, product
 from statistics import fmean, stdev
 
-from scbu.evals.records.evaluation import Comparison, Mistake, Outcome, Score, Setting, Spread, Subgroup
+from scbu.evals.records.evaluation import Comparison, Mistake, Score, Setting, Spread, Subgroup, VisitOutcome
 from scbu.evals.statistics import Scored, figures, holm, paired
 from scbu.evals.subgroups import Subgroups
 from scbu.records import Usage
@@ -19,7 +19,7 @@ class MethodOutcomes:
     """A configuration's or a baseline's outcomes: for each repeat, in the order of the test visits."""
 
     name: str
-    repeats: list[list[Outcome]]
+    repeats: list[list[VisitOutcome]]
     settings: dict[str, Setting] = field(default_factory=dict)
     reports: Mapping[int, str] = field(default_factory=dict)
     """The path of each report, by row of the cohort."""
@@ -30,7 +30,7 @@ class MethodOutcomes:
 
 
 def score(answers: MethodOutcomes, entries: Sequence[CohortRow], subgroups: Subgroups, prevalence: float) -> Score:
-    """Return the main table's row for `answers` on `entries`, with `subgroups`, and predictive values at `prevalence`."""
+    """Return the score of `answers` on `entries` and their `subgroups`, with predictive values at `prevalence`."""
     first, repeated = answers.scored(entries), len(answers.repeats) > 1
     per_repeat = [figures(answers.scored(entries, repeat), prevalence) for repeat in range(len(answers.repeats))]
     series = {name: [getattr(run, name) for run in per_repeat] for name in HEADLINE if repeated}

@@ -11,7 +11,7 @@ from scbu.evals import code_version
 from scbu.evals.ablations import ScriptVariants
 from scbu.evals.cluster import one_line, run_jobs
 from scbu.evals.records.sweep import ScriptVariant
-from scbu.evals.study import Study
+from scbu.evals.study import EvalStudy
 from scbu.formats.cohort import unreadable_rows
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.protocol_files import load_protocol
@@ -47,7 +47,7 @@ Scripts = dict[int, dict[ScriptVariant, CohortScript]]
 """Each visit's scripts, by row of the cohort and then by variant."""
 
 
-def write_scripts(study: Study, variants: Sequence[ScriptVariant], cluster: Executor | None) -> Scripts:
+def write_scripts(study: EvalStudy, variants: Sequence[ScriptVariant], cluster: Executor | None) -> Scripts:
     """Write every visit of the `study` in each of the `variants`, on the `cluster` if there is one.
 
     A visit that cannot be read stops the run: scoring it as wrong, or leaving it out, would bias the figures.

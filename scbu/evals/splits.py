@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.study import Study
+from scbu.evals.study import EvalStudy
 from scbu.formats.cohort import draw_examples
 from scbu.pipeline.visit import naming
 from scbu.records.cohort import CohortRow, units_of
@@ -14,7 +14,7 @@ USUAL_TRAINING = 20
 
 
 @dataclass(frozen=True)
-class Split:
+class CohortSplit:
     """The `test` and `train` visits of a cohort.
 
     Without `train`, the baselines leave out one child at a time, and no model is shown an example.
@@ -28,7 +28,7 @@ class Split:
     """The child of each row, with copies merged. None may be on both sides."""
 
 
-def split_cohort(study: Study, scripts: Scripts) -> Split:
+def split_cohort(study: EvalStudy, scripts: Scripts) -> CohortSplit:
     """Split the cohort of `study` by its own `split` column, or else by a seeded, balanced draw if one is needed.
 
     Its `scripts` tell which visits are copies, and which can be examples.
@@ -57,7 +57,7 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
             raise InputError("no child is left to be tested")
         if train and (lost := {e.label for e in entries} - {e.label for e in test}):
             raise InputError(f"no {min(lost)} child is left to be tested; set fewer aside for training")
-    return Split(test, train, examples[:shots], units)
+    return CohortSplit(test, train, examples[:shots], units)
 
 
 def _as_given(entries: list[CohortRow], units: dict[int, str]) -> tuple[list[CohortRow], list[CohortRow]]:

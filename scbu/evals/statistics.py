@@ -7,7 +7,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-from scbu.evals.records.evaluation import Figures, Interval, Outcome
+from scbu.evals.records.evaluation import Figures, Interval, VisitOutcome
 from scbu.records import Vote
 
 LEVEL = 0.95
@@ -18,7 +18,7 @@ class Scored(NamedTuple):
 
     child: str
     label: Vote
-    outcome: Outcome
+    outcome: VisitOutcome
 
     @property
     def right(self) -> bool:

@@ -45,7 +45,7 @@ class SweepOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Study:
+class EvalStudy:
     """Everything that defines a run. No visit is opened yet."""
 
     sweep: Sweep
@@ -64,7 +64,7 @@ class Study:
         return self.panel.budget if self.sweep.budget is None else self.sweep.budget
 
 
-def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> Study:
+def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> EvalStudy:
     """Read the cohort, sweep file or manifest at `path`, and apply `models` and `options` to it."""
     check_keywords(options, SweepOptions.__annotations__)
     given = {key: value for key, value in options.items() if value is not None}
@@ -98,7 +98,7 @@ def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -
         entry.model_copy(update={"path": owning_visit(entry.path, {"observation": entry.observation})})
         for entry in read_cohort(sweep.cohort)
     ]
-    return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
+    return EvalStudy(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
 
 
 def _locate(name: str) -> Path:

@@ -14,7 +14,7 @@ from scbu.agents.runtime import PanelRuntime
 from scbu.agents.verdict import conclude
 from scbu.evals import code_version
 from scbu.evals.cluster import one_line
-from scbu.evals.records.evaluation import Outcome
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.pipeline.assess import assessment_of
 from scbu.records import Exchange, Panel, Record, Script, Usage, Vote
 from scbu.records.cohort import SIMULATED
@@ -30,7 +30,7 @@ _reporting = threading.Lock()
 class TaskResult(Record):
     """A task's `outcome`, and its `report` if the leaning was wrong."""
 
-    outcome: Outcome
+    outcome: VisitOutcome
     report: str | None = None
     final: bool = False
     """Whether every call was answered, so that running the task again would give the same."""
@@ -89,7 +89,7 @@ class EvalTask:
         except (BudgetError, InputError, OSError):
             raise
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
-            result = TaskResult(outcome=Outcome(failure=one_line(error)))
+            result = TaskResult(outcome=VisitOutcome(failure=one_line(error)))
         return result if shared else result.model_copy(update={"paid": runtime.budget.paid})
 
     def _judge(self, runtime: PanelRuntime) -> TaskResult:
@@ -101,7 +101,7 @@ class EvalTask:
         answered, usage = [exchange for exchange in debate.exchanges if exchange.reply], Usage.of(debate.exchanges)
         abstentions = [opinion.abstention for opinion in debate.last if opinion.abstention and not opinion.by_rubric]
         times = sorted(exchange.at for exchange in answered)
-        outcome = Outcome(
+        outcome = VisitOutcome(
             leaning=verdict.leaning,
             result=verdict.result,
             failure="" if verdict.leaning else next(iter(abstentions), "no trial could be judged"),

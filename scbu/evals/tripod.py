@@ -11,7 +11,7 @@ from scbu.evals.records.evaluation import Evaluation
 from scbu.evals.records.manifest import Manifest, ReportingItem
 from scbu.evals.records.sweep import StudyFact
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.splits import Split
+from scbu.evals.splits import CohortSplit
 from scbu.evals.subgroups import about
 from scbu.records.cohort import CohortRow
 from scbu.report import dollars
@@ -40,7 +40,7 @@ _FOR_THE_PAPER = {
 
 
 def checklist(
-    manifest: Manifest, found: Evaluation, scripts: Scripts, split: Split, called: Sequence[datetime]
+    manifest: Manifest, found: Evaluation, scripts: Scripts, split: CohortSplit, called: Sequence[datetime]
 ) -> list[ReportingItem]:
     """Return the checklist: what the run knows, what the sweep file states, and what is left to the authors.
 

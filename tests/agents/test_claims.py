@@ -13,10 +13,10 @@ import scbu
 from scbu.agents.claims import check_claim
 from scbu.paradigms.protocol_files import load_protocol
 from scbu.paradigms.trials import count_domains, score_trials
-from scbu.pipeline import render_summary
 from scbu.records import Claim, Coding, Event
 from scbu.records.opinion import OUTCOMES
 from scbu.report.html import render_report
+from scbu.report.summary import render_summary
 from tests.conftest import FEW_RESPONSES, ROOT, TYPICAL, write_panel
 from tests.support.reviewing import reviewing
 from tests.support.scripted import claims, says

@@ -8,7 +8,7 @@ import pytest
 
 import scbu
 from scbu.agents.backends import ContextError
-from scbu.pipeline import render_summary
+from scbu.report.summary import render_summary
 from scbu.util.errors import InputError, ScbuError
 from tests.conftest import TYPICAL, run, write_panel
 from tests.support.scripted import Reply, says

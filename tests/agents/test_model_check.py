@@ -10,9 +10,9 @@ import pytest
 import scbu
 from scbu.agents.controls import VARIANTS, controls
 from scbu.paradigms.protocol_files import load_protocol
-from scbu.pipeline import render_summary
 from scbu.pipeline.check_models import control_script
 from scbu.prompts.conversation import _examples
+from scbu.report.summary import render_summary
 from scbu.util.errors import ScbuError
 from tests.conftest import TYPICAL, run, write_panel
 from tests.support.scripted import Reply, says

@@ -7,7 +7,7 @@ import pytest
 
 import scbu
 from scbu.agents.panels import choose_panel
-from scbu.pipeline import render_summary
+from scbu.report.summary import render_summary
 from scbu.util.errors import InputError
 from tests.conftest import FEW_RESPONSES, PREFIXES, TYPICAL, assess, write_panel, write_visit
 from tests.support.scripted import Reply, says

@@ -13,8 +13,8 @@ from scbu.agents.budget import BudgetError
 from scbu.agents.panels import choose_panel
 from scbu.agents.runtime import PanelRuntime
 from scbu.evals import evaluate
-from scbu.pipeline import render_plan
 from scbu.records import Member
+from scbu.report.models import render_plan
 from scbu.util import hub
 from scbu.util.errors import InputError, ScbuError
 from tests.conftest import TYPICAL, like, write_panel

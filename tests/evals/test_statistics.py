@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from scbu.evals import baselines
 from scbu.evals.baselines import held_out_predictions
-from scbu.evals.records.evaluation import Outcome
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.evals.statistics import Scored, figures, holm, paired
 
 COUNTS = st.integers(0, 40)
@@ -16,7 +16,7 @@ COUNTS = st.integers(0, 40)
 
 def visits(tp, fn, tn, fp):
     pairs = [("ASD", "ASD")] * tp + [("ASD", "TD")] * fn + [("TD", "TD")] * tn + [("TD", "ASD")] * fp
-    return [Scored(str(at), label, Outcome(leaning=said, result=said)) for at, (label, said) in enumerate(pairs)]
+    return [Scored(str(at), label, VisitOutcome(leaning=said, result=said)) for at, (label, said) in enumerate(pairs)]
 
 
 def test_the_papers_headline_row_comes_out_of_its_counts():
@@ -63,8 +63,8 @@ def test_intervals_cover_the_truth_at_the_papers_size():
 
 
 def test_failures_are_wrong_and_inconclusive_results_still_lean():
-    unsure = Scored("u", "ASD", Outcome(leaning="ASD", result="inconclusive"))
-    failed = [Scored(label, label, Outcome(failure="no reply")) for label in ("ASD", "TD")]
+    unsure = Scored("u", "ASD", VisitOutcome(leaning="ASD", result="inconclusive"))
+    failed = [Scored(label, label, VisitOutcome(failure="no reply")) for label in ("ASD", "TD")]
     found = figures([*visits(1, 0, 1, 1), unsure, *failed], 0.02)
     assert (found.tp, found.fn, found.tn, found.fp, found.failed) == (2, 1, 1, 2, 2)
     assert (found.accuracy, found.determinate, found.determinate_accuracy) == (0.5, 0.5, 2 / 3)

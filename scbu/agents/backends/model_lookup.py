@@ -28,7 +28,7 @@ class Served(NamedTuple):
 
 
 def ask_ollama(get: Get, root: str, model: str) -> Served | None:
-    """Return what Ollama's list at `root` says of `model`, or None if the model is not in such a list."""
+    """Return what Ollama's list at `root`, fetched with `get`, says of `model`, or None if it is not listed."""
     for entry in _entries(get(f"{root}/api/tags"), "models"):
         if _ollama_name(str(entry.get("name") or entry.get("model"))) == _ollama_name(model):
             host = entry.get("remote_host")
@@ -39,7 +39,7 @@ def ask_ollama(get: Get, root: str, model: str) -> Served | None:
 def ask_server(get: Get, root: str, model: str, models_url: str, on_this_machine: bool) -> Served:
     """Return what the server at `root`, whose list of models is at `models_url`, says of `model`.
 
-    If it is `on_this_machine`, the files that it names are looked at too.
+    Pages are fetched with `get`. If it is `on_this_machine`, the files that it names are looked at too.
     """
     ollama = ask_ollama(get, root, model)
     if ollama and (ollama.relayed or get(f"{root}/") == "Ollama is running"):  # Other servers imitate its list.

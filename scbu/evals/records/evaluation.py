@@ -13,7 +13,7 @@ Interval = tuple[float, float]
 Setting = str | bool | int | float | None
 
 
-class Outcome(Record):
+class VisitOutcome(Record):
     """One configuration's answer for one visit."""
 
     leaning: Vote | None = None
@@ -108,7 +108,7 @@ class Comparison(Record):
     p_adjusted: float
 
 
-class Sample(Record):
+class GroupSample(Record):
     """One measure in one group, with a value per child."""
 
     n: int
@@ -121,8 +121,8 @@ class Difference(Record):
     """Welch's test of one measure, TD against ASD."""
 
     measure: str
-    td: Sample
-    asd: Sample
+    td: GroupSample
+    asd: GroupSample
     t: float | None
     interval: Interval | None
     """The 95% interval of the TD mean less the ASD mean."""
