@@ -8,7 +8,7 @@ from pathlib import Path
 import scbu
 from benchmarks.timing import EXAMPLE, ROOT, command, row, timed
 from scbu.paradigms.protocol_files import load_protocol
-from scbu.pipeline import first_prompt
+from scbu.pipeline.assess import first_prompt
 from scbu.pipeline.script import script_of
 from scbu.records import CHILD_BEHAVIORS, Coding, Script, Visit
 from tests.support.scripted import ScriptedServer, claims
