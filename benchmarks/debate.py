@@ -8,7 +8,7 @@ from pathlib import Path
 import scbu
 from benchmarks.timing import EXAMPLE, ROOT, command, row, timed
 from scbu.paradigms.protocol_files import load_protocol
-from scbu.pipeline import first_prompt
+from scbu.pipeline.assess import first_prompt
 from scbu.pipeline.script import script_of
 from scbu.records import CHILD_BEHAVIORS, Coding, Script, Visit
 from tests.support.scripted import ScriptedServer, claims
@@ -26,11 +26,13 @@ def main() -> None:
         with ScriptedServer() as server, tempfile.TemporaryDirectory() as out:
             members = [
                 server.member(
-                    f"m{seat}",
-                    lambda _, seat=seat, wait=latency: time.sleep(wait) or claims(["ASD", "TD"][seat % 2], *CLAIMS * 8),
-                    provider=["openai", "anthropic"][seat % 2],
+                    f"m{index}",
+                    lambda _, index=index, wait=latency: (
+                        time.sleep(wait) or claims(["ASD", "TD"][index % 2], *CLAIMS * 8)
+                    ),
+                    provider=["openai", "anthropic"][index % 2],
                 )
-                for seat in range(5)
+                for index in range(5)
             ]
             path = (_ROUNDS + 2) * latency  # First opinions, each round, and the decider.
             timed(lambda members=members: scbu.assess(EXAMPLE, members, rounds=0))
@@ -49,7 +51,7 @@ def main() -> None:
 
 
 def with_valence(file: Path) -> Script:
-    """A published script in which each change of expression has our longest description, from made-up valences."""
+    """Return the published script in `file` with our longest description of each change, from made-up valences."""
     valences = {"valence_before": -0.45, "valence_peak": -0.05, "valence_after": -0.35}
     events = [replace(e, **valences) if e.behavior == "emotion" else e for e in scbu.read_events(file).events]
     coding, protocol = Coding(events=events, coded=frozenset(CHILD_BEHAVIORS)), load_protocol()

@@ -1,4 +1,4 @@
-"""Why a visit cannot give a definite result, whatever the panel says."""
+"""Finds why a visit cannot give a definite result, whatever the panel says."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _MOST_LISTED = 16
 
 
 class Cause(NamedTuple):
-    """One reason for an inconclusive result, and what to do about it."""
+    """A `note` of one reason for an inconclusive result, and the `next_step` that it calls for."""
 
     note: Note
     next_step: str
@@ -80,7 +80,8 @@ def _unknown_trials(script: Script) -> Iterator[Cause]:
         text = f"The result could depend on {_listed(trials)}, which could not be judged"
         text += f". {remedies[code]}" if code in _BY_DOUBT and code in remedies else f": {doubts}."
         yield Cause(Note(code, text), _BY_DOUBT.get(code, _OBSERVE))
-    if skipped := [f"{count.name.lower()} ({count.not_given})" for count in script.counted if count.not_given]:
+    skipped = [f"{count.name.lower()} ({count.not_given})" for count in script.counted if count.not_given]
+    if skipped:
         text = f"The result could depend on trials that were not given: {', '.join(skipped)}."
         yield Cause(Note("not_given", text), _OBSERVE)
 

@@ -1,4 +1,4 @@
-"""One call to a model: from the cache if it was ever made, and otherwise within the context, limits and budget."""
+"""Makes one call to a model: from the cache if it was ever made, and otherwise within the limits and budget."""
 
 import random
 import re
@@ -12,18 +12,28 @@ from scbu.agents.limits import within_limits
 from scbu.records import Completion, Exchange, Usage
 from scbu.util import progress
 from scbu.util.cache import Cached, Origin
+from scbu.util.errors import ScbuError
 from scbu.util.files import digest
 
 # Tokenizers split text about here before they begin, so a prompt has more tokens than such pieces, or little fewer.
 _PIECE = re.compile(r"[^\W\d]+|\d{1,3}|[^\w\s]+")
 _LEAST_SHARE = 0.7
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8  # Seconds between retries, doubling each time.
 
 
 def call(
     name: str, backend: Backend, request: Request, occasion: str, budget: Budget, origins: Sequence[Origin] = ()
 ) -> Exchange:
-    """The exchange. If no reply arrived, it holds the error."""
+    """Return the exchange for one request, from the cache or else from the model. If no reply came, it has the error.
+
+    Args:
+        name: The member who is asked.
+        backend: That member's model.
+        request: What is asked.
+        occasion: The round or decision that the call belongs to.
+        budget: What a new call is charged to.
+        origins: The visits that the reply tells of, so that it can be forgotten with any of them.
+    """
     entry = cache_entry(name, backend, request, occasion, origins)
     exchange = entry.record(Exchange)
     if exchange is None:
@@ -36,26 +46,29 @@ def call(
 
 
 def cache_entry(name: str, backend: Backend, request: Request, occasion: str, origins: Sequence[Origin] = ()) -> Cached:
-    """The name and occasion keep two members of one model, and two rounds with one prompt, separate samples."""
+    """Return the cache entry for the reply of `backend` to `request`, which tells of the visits in `origins`.
+
+    `name` and `occasion` keep two members of one model, and two rounds with one prompt, separate samples.
+    """
     member = backend.member
     key = digest(name, occasion, member.model, member.sampling, backend.address, backend.identity, request.model_dump())
     return reply_entry(key, origins)
 
 
 def reply_entry(key: str, origins: Sequence[Origin] = ()) -> Cached:
-    """Where a reply is kept."""
+    """Return the cache entry of the reply with `key`, which tells of the visits in `origins`."""
     return Cached("replies", f"{key}.json", origins)
 
 
 def check_fit(name: str, backend: Backend, request: Request) -> None:
-    """Refuse a prompt that is too long for the context that the panel file states."""
+    """Raise `ContextError` if the member `name`'s `request` overflows the context that is stated for `backend`."""
     context = backend.member.context_tokens
     if context and estimate_tokens(request.messages) + request.max_tokens > context:
         raise _too_long(name, request, f"Its context_tokens is {context}.")
 
 
 def ask(name: str, backend: Backend, request: Request, occasion: str, budget: Budget) -> Exchange:
-    """Send the member `name`'s `request` to `backend`, with retries, and book each attempt in `ledger`.
+    """Send the member `name`'s `request` to `backend`, with retries, and book each attempt in `budget`.
 
     The cache is not used. The exchange is labelled with `occasion`, and has the cost of all the attempts.
     """
@@ -80,10 +93,11 @@ def _attempt(
     size = estimate_tokens(request.messages)
     most = 0 if budget.limit is None else highest_cost(backend, size, request.max_tokens) or 0
     with budget.holding(most), within_limits(backend, size + request.max_tokens):
+        budget.check_interrupt()
         at, start = datetime.now(UTC), time.perf_counter()
         reply, failure = None, None
         try:
-            reply = encodable_reply(backend.complete(request))
+            reply = encodable_reply(_complete(backend, request))
         except BackendError as error:
             failure = error
         except ContextError as error:
@@ -106,6 +120,20 @@ def _attempt(
     return exchange, failure
 
 
+def _complete(backend: Backend, request: Request) -> Completion:
+    """Return the backend's reply. A fault in the backend's own code becomes an error that names it."""
+    who = f"the backend '{backend.member.provider}'"
+    try:
+        reply = backend.complete(request)
+    except ScbuError:
+        raise
+    except Exception as error:
+        raise ScbuError(f"{who} failed: {type(error).__name__}: {error}") from error
+    if not isinstance(reply, Completion):
+        raise ScbuError(f"{who} returned a {type(reply).__name__}, and not a Completion")
+    return reply
+
+
 def pieces_in(request: Request) -> int:
     """Return how many words, numbers and marks the prompt of `request` has."""
     return sum(len(_PIECE.findall(message.content)) for message in request.messages)
@@ -118,7 +146,7 @@ def was_cut(reply: Completion, pieces: int) -> bool:
 
 
 def keep(exchange: Exchange, entry: Cached) -> None:
-    """Cache a reply, unless it is worth asking for again."""
+    """Write `exchange` to the cache `entry`, unless its reply is worth asking for again."""
     if exchange.is_final:
         entry.write(exchange.model_dump_json())
 
@@ -131,10 +159,10 @@ def _too_long(name: str, request: Request, detail: str) -> ContextError:
 
 
 def encodable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
+    """Return `text` without lone surrogates. JSON can carry half of a surrogate pair, which no file can."""
     return text.encode(errors="replace").decode()
 
 
 def encodable_reply(reply: Completion) -> Completion:
-    """A reply with each of its texts made so."""
+    """Return `reply` without lone surrogates in any of its texts."""
     return reply.model_copy(update={key: encodable(value) for key, value in reply if isinstance(value, str)})

@@ -13,14 +13,15 @@ VARIANTS: tuple[Variant, ...] = get_args(Variant)
 CONTROLS = Path(__file__).with_suffix(".yaml")
 
 _TRIAL_SECONDS, _BETWEEN_PROMPTS = 30, 5
+_FIRST_TRIAL, _BETWEEN_TRIALS = 30, 60
 
 
 class Control(Record):
-    """A child whom a clinician would call without much hesitation."""
+    """A fictional child whom a clinician would classify without much hesitation."""
 
     label: Vote
     about: str
-    """For the reader. No model is given it."""
+    """A description for the reader. No model is given it."""
     age_months: float
     sex: Literal["male", "female"]
     trials: dict[str, str]
@@ -28,16 +29,25 @@ class Control(Record):
     stimulus, or a look at the `adult`, the `hand` or the `toy`."""
 
     def child(self, variant: Variant) -> Child:
-        """The child, as a visit would describe them."""
-        swap = variant == "sex swapped"
-        return Child(age_months=self.age_months, sex="male" if (self.sex == "male") != swap else "female")
+        """Return the child as a visit would describe them, in that `variant`."""
+        sex = self.sex
+        if variant == "sex swapped":
+            sex = "female" if sex == "male" else "male"
+        return Child(age_months=self.age_months, sex=sex)
 
     def events(self, variant: Variant, protocol: Protocol) -> list[Event]:
-        """Latencies are drawn alike for both labels, and stay with their trial in any order."""
+        """Return the child's events under `protocol`, in that `variant`.
+
+        Latencies are drawn alike for both labels, and stay with their trial in any order.
+        """
         order = list(self.trials)
         if variant == "reordered":  # The parent cannot leave until the end.
             order[:-2] = random.Random(self.about).sample(order[:-2], len(order) - 2)
-        return [event for at, code in enumerate(order) for event in self._trial(code, 30 + 60 * at, protocol)]
+        return [
+            event
+            for at, code in enumerate(order)
+            for event in self._trial(code, _FIRST_TRIAL + _BETWEEN_TRIALS * at, protocol)
+        ]
 
     def _trial(self, code: str, start: float, protocol: Protocol) -> Iterator[Event]:
         chance, stimulus = random.Random(self.about + code), protocol.instructions[code].target
@@ -54,7 +64,10 @@ class Control(Record):
                 # A look outlasts the next onset, so that a smile after it is a smile at that person.
                 now += chance.randint(3, 8) / 4
                 looks = {"look": stimulus, "adult": chance.choice(["doctor", "parent"]), "hand": "hand", "toy": "toy"}
-                behavior, target = ("look", looks[word]) if word in looks else (word, stimulus * (word == "point"))
+                if word in looks:
+                    behavior, target = "look", looks[word]
+                else:
+                    behavior, target = word, stimulus if word == "point" else ""
                 yield Event(now, now + chance.randint(9, 16) / 4, "child", behavior, target)
 
 
@@ -63,5 +76,5 @@ class _Controls(Record):
 
 
 def controls() -> list[Control]:
-    """Twelve of each label."""
+    """Return the shipped controls, twelve of each label."""
     return read_yaml(CONTROLS, _Controls).controls

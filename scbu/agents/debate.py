@@ -1,7 +1,8 @@
-"""One sitting of a panel: its steps, and when it ends. `graph.py` runs them."""
+"""One run of a panel on one script: its steps, and when it ends. `graph.py` joins the steps."""
 
 import operator
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, NamedTuple, TypedDict
 
 from scbu.agents.agent import Answer
@@ -15,7 +16,7 @@ from scbu.util.errors import ScbuError
 
 
 class Debate(NamedTuple):
-    """Each round's opinions in the members' order, the decider's if there is one, and every call."""
+    """The opinions of all `rounds` in the members' order, the decider's `decision` if any, and all `exchanges`."""
 
     rounds: list[list[Opinion]]
     decision: Opinion | None
@@ -23,22 +24,22 @@ class Debate(NamedTuple):
 
     @property
     def last(self) -> list[Opinion]:
-        """The last round, if the panel sat."""
+        """The last round's opinions, or none if the panel was not asked."""
         return self.rounds[-1] if self.rounds else []
 
 
-class State(TypedDict):
+class DebateState(TypedDict):
     """What the graph holds between its steps."""
 
     answers: Annotated[list[Answer], operator.add]
-    """Round by round. LangGraph adds those of one step in the order of their sending."""
+    """The answers, round by round. LangGraph adds those of one step in the order of their sending."""
     decision: Answer | None
 
 
 class Turn(TypedDict):
-    """One member's part in one round."""
+    """The part of the member at `index` in one `round`, with the opinions of the `last`."""
 
-    seat: int
+    index: int
     round: int
     last: list[Opinion]
 
@@ -46,9 +47,14 @@ class Turn(TypedDict):
 def run_debate(
     script: Script, runtime: PanelRuntime, origins: Sequence[Origin] = (), repeat: int = 0, result_only: bool = False
 ) -> Debate:
-    """One sitting. A debate that was killed goes on from its cached replies.
+    """Run a panel once on a script, and return its debate. One that was killed goes on from its cached replies.
 
-    `result_only` is for many visits: no progress is logged, and no decider is paid for words that nobody will read.
+    Args:
+        script: The visit to judge.
+        runtime: The panel, connected and prepared.
+        origins: The visits that the cached replies tell of.
+        repeat: Which repeat of the panel this is, from 0.
+        result_only: For many visits: log no progress, and pay no decider for words that nobody will read.
     """
     if not script.can_be_judged:
         return Debate([], None, [])
@@ -67,7 +73,7 @@ def run_debate(
 
 
 class DebateRun:
-    """The graph's nodes, for one panel and one script."""
+    """The graph's nodes, for one panel and one script. The arguments are those of `run_debate`."""
 
     def __init__(
         self, script: Script, runtime: PanelRuntime, origins: Sequence[Origin], repeat: int, result_only: bool
@@ -75,40 +81,46 @@ class DebateRun:
         self.origins = origins
         self.script, self.runtime, self.repeat, self.result_only = script, runtime, repeat, result_only
 
-    def alone(self) -> State:
-        """A lone member's path has no branch, and importing LangGraph takes longer than the rubric does."""
-        state = State(answers=self.ask_member(Turn(seat=0, round=0, last=[]))["answers"], decision=None)
+    def alone(self) -> DebateState:
+        """Run a lone member without the graph. Its path has no branch, and importing LangGraph outlasts the rubric."""
+        state = DebateState(answers=self.ask_member(Turn(index=0, round=0, last=[]))["answers"], decision=None)
         self.close_round(state)
-        return State(answers=state["answers"], decision=self.decide(state)["decision"])
+        return DebateState(answers=state["answers"], decision=self.decide(state)["decision"])
 
     def rounds(self, answers: list[Answer]) -> list[list[Opinion]]:
-        """The opinions, round by round."""
+        """Return the opinions in `answers`, round by round."""
         size = len(self.runtime.agents)
         return [[answer.opinion for answer in answers[at : at + size]] for at in range(0, len(answers), size)]
 
-    def next_turns(self, state: State) -> list[Turn]:
-        """The next round's, if there is one."""
+    def next_turns(self, state: DebateState) -> list[Turn]:
+        """Return the turns of the round that follows `state`, or none if the debate is over."""
         rounds = self.rounds(state["answers"])
         if rounds and (len(rounds) > self.runtime.discussions or _is_settled(rounds)):
             return []
         last = rounds[-1] if rounds else []
-        return [Turn(seat=seat, round=len(rounds), last=last) for seat in range(len(self.runtime.agents))]
+        return [Turn(index=index, round=len(rounds), last=last) for index in range(len(self.runtime.agents))]
 
     def ask_member(self, state: Turn) -> dict[str, list[Answer]]:
-        """Ask one member."""
-        seat, last = state["seat"], state["last"]
-        agent, share = self.runtime.agents[seat], self.runtime.share_context
+        """Ask the member whose turn `state` is, and return its answer as an update of the graph's state."""
+        index, last = state["index"], state["last"]
+        agent, share = self.runtime.agents[index], self.runtime.share_context
         if last:
-            others = [opinion for index, opinion in enumerate(last) if index != seat and opinion.counted]
-            messages = conversation.discussion(
-                self.script, agent.member, share, last[seat], others, self.runtime.prompt_options
+            others = [opinion for other, opinion in enumerate(last) if other != index and opinion.counted]
+            prompt = partial(
+                conversation.discussion,
+                self.script,
+                agent.member,
+                share,
+                last[index],
+                others,
+                self.runtime.prompt_options,
             )
         else:
-            messages = self.runtime.opening(self.script, agent)
-        return {"answers": [agent.answer(self.script, messages, f"round {state['round']}", self.repeat, self.origins)]}
+            prompt = partial(self.runtime.opening, self.script, agent)
+        return {"answers": [agent.answer(self.script, prompt, f"round {state['round']}", self.repeat, self.origins)]}
 
-    def close_round(self, state: State) -> None:
-        """Stop if nobody replied."""
+    def close_round(self, state: DebateState) -> None:
+        """Log the votes of the latest round in `state`, or raise `ScbuError` if nobody replied."""
         *earlier, opinions = self.rounds(state["answers"])
         asked = [opinion for opinion in opinions if opinion.counted]
         if asked and all(opinion.failed for opinion in asked):
@@ -117,23 +129,31 @@ class DebateRun:
             stage = f"Round {len(earlier)}" if earlier else "First opinions"
             progress.log.info("%s: %s", stage, ", ".join(opinion.vote or "abstains" for opinion in asked))
 
-    def decide(self, state: State) -> dict[str, Answer | None]:
-        """Ask the decider, if anyone needs its answer."""
+    def decide(self, state: DebateState) -> dict[str, Answer | None]:
+        """Ask the decider about the last round in `state`, if anyone needs its answer."""
         last = self.rounds(state["answers"])[-1]
-        chair = self.runtime.chair(last)
+        decider = self.runtime.choose_decider(last)
         opinions = [opinion for opinion in last if opinion.counted]
         votes = [opinion.vote for opinion in opinions]
         sets_the_leaning = self.runtime.panel.forced or votes.count("ASD") == votes.count("TD")
-        if chair is None or (self.result_only and not sets_the_leaning):
+        if decider is None or (self.result_only and not sets_the_leaning):
             return {"decision": None}
-        messages = conversation.summing_up(
-            self.script, chair.member, self.runtime.share_context, opinions, self.runtime.prompt_options
+        prompt = partial(
+            conversation.decision,
+            self.script,
+            decider.member,
+            self.runtime.share_context,
+            opinions,
+            self.runtime.prompt_options,
         )
-        return {"decision": chair.answer(self.script, messages, "decision", self.repeat, self.origins)}
+        return {"decision": decider.answer(self.script, prompt, "decision", self.repeat, self.origins)}
 
 
 def _is_settled(rounds: list[list[Opinion]]) -> bool:
-    """Unanimous, or agreed twice running by all but the same abstainers, whom more rounds would not bring back."""
+    """Return whether the panel is unanimous, or all but the same abstainers have agreed twice running.
+
+    More rounds would not bring those abstainers back.
+    """
     votes = [[opinion.vote for opinion in opinions] for opinions in rounds[-2:]]
     stalled = len(votes) == 2 and votes[0] == votes[1] and len(set(votes[1]) - {None}) <= 1
     return stalled or is_unanimous(rounds[-1])

@@ -1,4 +1,4 @@
-"""From answers on the controls to a standing."""
+"""Scores a model's answers on the controls, and saves and finds the result of that check."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -14,11 +14,15 @@ from scbu.records.opinion import Result
 from scbu.util.cache import Cached
 from scbu.util.files import digest
 
-_LEAST_ACCURACY, _LEAST_PER_LABEL, _MOST_FLIPS, _MOST_ABSTENTIONS = 0.8, 0.7, 0.15, 0.1
+# The controls are clear cases, so a model that misses many of them cannot be trusted with a real visit.
+_LEAST_ACCURACY = 0.8
+_LEAST_PER_LABEL = 0.7  # Keeps out a model that favours one answer.
+_MOST_FLIPS = 0.15  # Of the controls, when only the child's sex or the trials' order changes.
+_MOST_ABSTENTIONS = 0.1
 
 
 def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -> Standing:
-    """One member's standing, from its answer to each control in each variant."""
+    """Return one member's model check, from its `answers` in each variant to the controls with those `labels`."""
     cases = [(label, a.opinion) for variant in VARIANTS for label, a in zip(labels, answers[variant], strict=True)]
     # Variants with the same prompt share one call.
     calls = list({(e.at, e.occasion): e for each in answers.values() for a in each for e in a.exchanges}.values())
@@ -62,25 +66,26 @@ def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -
 
 
 def score_results(labels: Sequence[Vote], results: Sequence[Result]) -> PanelScore:
-    """How many results were right, wrong and inconclusive."""
+    """Count how many of `results` are right, wrong and inconclusive, against `labels`."""
     right = sum(label == result for label, result in zip(labels, results, strict=True))
     inconclusive = results.count("inconclusive")
     return PanelScore(right=right, wrong=len(labels) - right - inconclusive, inconclusive=inconclusive)
 
 
-def save_standing(backend: Backend, standing: Standing) -> None:
-    """Keep a member's standing, in place of any earlier one."""
-    _entry(backend, backend.member).write(standing.model_dump_json(indent=2))
+def save_check(backend: Backend, check: Standing) -> None:
+    """Save `check` as the model check of the member on `backend`, in place of any earlier one."""
+    _entry(backend, backend.member).write(check.model_dump_json(indent=2))
 
 
-def standing_of(backend: Backend) -> Standing | None:
-    """The check of this very member or, failing that, of its model with no settings or perspective."""
+def saved_check(backend: Backend) -> Standing | None:
+    """Return the check of the member on `backend` or, failing that, of its model with no settings or perspective."""
     member = backend.member
     bare = Member(model=member.model, reads="counts" if member.reads_counts else "script")
     for entry in (_entry(backend, member), _entry(backend, bare)):
-        # Passing over a damaged one could seat a member that failed.
-        if standing := entry.vital_record(Standing, "standing", "run 'scbu models check' again, or delete it"):
-            return standing
+        # Passing over a damaged one could admit a member that failed.
+        check = entry.vital_record(Standing, "standing", "run 'scbu models check' again, or delete it")
+        if check:
+            return check
     return None
 
 

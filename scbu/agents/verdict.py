@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from scbu.agents.causes import REVIEW, Cause, causes_in_visit
 from scbu.agents.rationale import rationale_of
@@ -9,6 +10,8 @@ from scbu.records import Member, Opinion, Panel, RubricReading, Script, Verdict,
 from scbu.records.assessment import Change, Stability
 from scbu.records.notes import Note
 
+# Of the members, and of the repeats. A bare majority is too close to a coin toss for a definite result.
+_LEAST_AGREEMENT = Fraction(2, 3)
 _NEXT_STEP = {
     "ASD": "Refer for a full diagnostic evaluation, with a hearing test if there has been none.",
     "TD": "Continue routine follow-up. This does not rule out autism or delay: refer if a parent or anyone else is "
@@ -17,19 +20,21 @@ _NEXT_STEP = {
 
 
 def is_unanimous(opinions: Sequence[Opinion]) -> bool:
-    """Whether every counted member cast the same vote. An abstention is never agreement."""
+    """Return whether all counted `opinions` cast the same vote. An abstention is never agreement."""
     return {opinion.vote for opinion in opinions if opinion.counted} in ({"ASD"}, {"TD"})
 
 
 def changes_of_mind(rounds: Sequence[Sequence[Opinion]]) -> list[Change]:
-    """Each vote that differs from that member's last. Abstaining is not a change."""
+    """Return each vote in `rounds` that differs from that member's last. Abstaining is not a change."""
     changes, last = [], dict[int, Vote]()
     for number, opinions in enumerate(rounds):
-        for seat, opinion in enumerate(opinions):
-            if opinion.vote:
-                if (before := last.get(seat, opinion.vote)) != opinion.vote:
-                    changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
-                last[seat] = opinion.vote
+        for index, opinion in enumerate(opinions):
+            if not opinion.vote:
+                continue
+            before = last.get(index, opinion.vote)
+            if before != opinion.vote:
+                changes.append(Change(member=opinion.member, round=number, before=before, after=opinion.vote))
+            last[index] = opinion.vote
     return changes
 
 
@@ -41,7 +46,16 @@ def conclude(
     decision: Opinion | None,
     repeats: Sequence[Verdict] = (),
 ) -> Verdict:
-    """The result, from the last round's opinions and any further repeats. The decider only explains it."""
+    """Return the result that a panel's opinions come to.
+
+    Args:
+        script: The visit that was judged.
+        panel: The panel that judged it.
+        rubric: The rubric's reading of it.
+        last: The last round's opinions, in the members' order.
+        decision: The decider's opinion. It breaks a tie, and otherwise only explains, unless the panel is `forced`.
+        repeats: The verdicts of any further repeats.
+    """
     opinions = [opinion for opinion in last if opinion.counted]
     members = [member for member, opinion in zip(panel.members, last, strict=False) if opinion.counted]
     majority = _majority(opinions, decision, rubric)
@@ -76,7 +90,7 @@ def conclude(
 
 
 def stability(repeats: Sequence[Verdict]) -> Stability:
-    """How far the repeats agree with the first."""
+    """Return how far the results of `repeats` agree with the first."""
     results = [repeat.result for repeat in repeats]
     leanings = [repeat.leaning for repeat in repeats]
     return Stability(results=results, leanings=leanings, agreement=results.count(results[0]) / len(results))
@@ -84,13 +98,13 @@ def stability(repeats: Sequence[Verdict]) -> Stability:
 
 def _instability(result: Vote | None, repeats: Sequence[Verdict]) -> Iterator[Cause]:
     results = Counter([result, *(repeat.result for repeat in repeats)])
-    if (results["ASD"] and results["TD"]) or 3 * results[result] < 2 * results.total():
+    if (results["ASD"] and results["TD"]) or results[result] < _LEAST_AGREEMENT * results.total():
         tally = ", ".join(f"{number} {name}" for name, number in results.items())
         yield Cause(Note("unstable", f"The result did not hold when the panel sat again ({tally})."), REVIEW)
 
 
 def _majority(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:
-    """The decider breaks a tie."""
+    """Return the vote of most members. The decider breaks a tie, or else the rubric does."""
     votes = Counter(opinion.vote for opinion in opinions)
     if votes["ASD"] != votes["TD"]:
         return "ASD" if votes["ASD"] > votes["TD"] else "TD"
@@ -108,7 +122,7 @@ def _disagreements(
     if all(member.is_rubric for member in members):
         if rubric.at_best == rubric.at_worst == "inconclusive":
             yield Cause(Note("mixed_picture", rubric.reason), REVIEW)
-    elif 3 * max(votes["ASD"], votes["TD"]) < 2 * len(opinions):
+    elif max(votes["ASD"], votes["TD"]) < _LEAST_AGREEMENT * len(opinions):
         split = f"{votes['ASD']} for ASD, {votes['TD']} for TD, {votes[None]} abstaining"
         yield Cause(Note("panel_split", f"Under two thirds of the panel agreed ({split})."), REVIEW)
     elif rubric.result not in (leaning, "inconclusive"):

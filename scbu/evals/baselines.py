@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from scbu.evals import store
-from scbu.evals.records.evaluation import Outcome
+from scbu.evals import code_version
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.splits import Split
+from scbu.evals.splits import CohortSplit
 from scbu.evals.subgroups import about
 from scbu.records import Record, Script, Vote
 from scbu.util.cache import Cached, Origin
@@ -22,8 +22,8 @@ class _Predictions(Record):
     leanings: dict[int, Vote]
 
 
-def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]]:
-    """Each baseline's outcomes, in the order of the test visits."""
+def baseline_outcomes(scripts: Scripts, split: CohortSplit) -> dict[str, list[VisitOutcome]]:
+    """Return each baseline's outcomes on `scripts`, by its name, in the order of the test visits of `split`."""
     entries = [*split.test, *split.train]
     read = {entry.row: scripts[entry.row][USUAL].script for entry in entries}
     children = {entry.row: about(entry, read[entry.row]) for entry in entries}
@@ -34,20 +34,23 @@ def baseline_outcomes(scripts: Scripts, split: Split) -> dict[str, list[Outcome]
         },
         SUPERVISED: {row: trial_features(script) for row, script in read.items() if script.can_be_judged},
     }
-    outcomes = {ALWAYS: [Outcome(leaning="ASD", result="ASD")] * len(split.test)}
+    outcomes = {ALWAYS: [VisitOutcome(leaning="ASD", result="ASD")] * len(split.test)}
     for name, table in tables.items():
         leanings = _cached_predictions(table, split, [each for row in table for each in scripts[row][USUAL].origins])
-        outcomes[name] = [
-            Outcome(leaning=leanings[row], result=leanings[row])
-            if (row := entry.row) in leanings
-            else Outcome(failure="too little to learn from" if row in table else "no trial could be judged")
-            for entry in split.test
-        ]
+        outcomes[name] = []
+        for entry in split.test:
+            if entry.row in leanings:
+                outcome = VisitOutcome(leaning=leanings[entry.row], result=leanings[entry.row])
+            else:
+                outcome = VisitOutcome(
+                    failure="too little to learn from" if entry.row in table else "no trial could be judged"
+                )
+            outcomes[name].append(outcome)
     return outcomes
 
 
 def trial_features(script: Script) -> _Features:
-    """Per domain, how often the act or any response was shown, and per behaviour, its latency and duration."""
+    """Return the features of `script`: each domain's rate of acts and of responses, and each behaviour's timing."""
     features: _Features = {}
     for count in (count for count in script.counts if count.judged):
         features |= {
@@ -59,7 +62,7 @@ def trial_features(script: Script) -> _Features:
     return features
 
 
-def _cached_predictions(table: dict[int, _Features], split: Split, origins: list[Origin]) -> dict[int, Vote]:
+def _cached_predictions(table: dict[int, _Features], split: CohortSplit, origins: list[Origin]) -> dict[int, Vote]:
     # By child and not by row, so that the folds do not depend on the file's order.
     entries = sorted(
         (e for e in (*split.test, *split.train) if e.row in table), key=lambda e: (split.units[e.row], e.name)
@@ -68,9 +71,10 @@ def _cached_predictions(table: dict[int, _Features], split: Split, origins: list
     trained = {entry.row for entry in split.train}
     training = [row in trained for row in rows] if trained else None
     features = [table[row] for row in rows]
-    key = digest(store.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
+    key = digest(code_version.code_digest(), version("scikit-learn"), rows, features, labels, units, training)
     cached = Cached("baselines", f"{key}.json", origins)
-    if (found := cached.record(_Predictions)) is None:
+    found = cached.record(_Predictions)
+    if found is None:
         predicted = held_out_predictions(features, labels, units, training)
         found = _Predictions(leanings={rows[at]: vote for at, vote in predicted.items()})
         cached.write(found.model_dump_json())
@@ -80,7 +84,16 @@ def _cached_predictions(table: dict[int, _Features], split: Split, origins: list
 def held_out_predictions(
     features: Sequence[_Features], labels: Sequence[Vote], units: Sequence[str], training: Sequence[bool] | None
 ) -> dict[int, Vote]:
-    """By position. Imputing and scaling are fitted inside each fold too, so nothing of a held-out child is learned."""
+    """Return a logistic regression's prediction for each held-out visit, by its position.
+
+    Imputing and scaling are fitted inside each fold too, so nothing of a held-out child is learned.
+
+    Args:
+        features: Each visit's features.
+        labels: Each visit's diagnosis.
+        units: Each visit's child. A child is never on both sides of a fold.
+        training: Whether each visit is for training. If None, children are left out in turn.
+    """
     import numpy as np
     from sklearn.impute import SimpleImputer
     from sklearn.linear_model import LogisticRegression

@@ -1,4 +1,4 @@
-"""A sweep's configurations."""
+"""Expands a sweep into its configurations."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from itertools import product
 from math import prod
 
 from scbu.evals.records.evaluation import Setting
-from scbu.evals.records.sweep import Wording
-from scbu.evals.study import Study
+from scbu.evals.records.sweep import ScriptVariant
+from scbu.evals.study import EvalStudy
 from scbu.records import Member, Panel
 from scbu.util.errors import InputError
 
-MAX_CONFIGURATIONS, MAX_SITTINGS = 200, 500_000
+MAX_CONFIGURATIONS, MAX_TASKS = 200, 500_000
 FACTORS = ("input", "knowledge", "experience", "emotion", "threshold", "shots")
 _ORDER = ("single", "vote", "debate")
 
@@ -22,42 +22,47 @@ class Configuration:
 
     name: str
     settings: dict[str, Setting]
-    """`judge`, and each factor."""
+    """The value of `judge`, and of each factor."""
     panel: Panel
-    wording: Wording
+    variant: ScriptVariant
     knowledge: bool = True
     experience: bool = True
     shots: int = 0
 
 
-RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), Wording())
+RUBRIC = Configuration("Rubric", {}, Panel(members=[Member(model="rubric")]), ScriptVariant())
 
 
-def configurations(study: Study) -> list[Configuration]:
-    """Every distinct combination. Single members come first, so that panels find their first opinions cached."""
+def configurations(study: EvalStudy) -> list[Configuration]:
+    """Return every distinct configuration of `study`.
+
+    Single members come first, so that panels find their first opinions cached.
+    """
     sweep = study.sweep
     values = [list(dict.fromkeys(getattr(sweep, factor))) or [None] for factor in FACTORS]
     varied = [factor for factor, each in zip(FACTORS, values, strict=True) if len(each) > 1]
-    agents = list(_judges(study))
-    if (size := len(agents) * prod(map(len, values))) > MAX_CONFIGURATIONS:
+    judges = list(_judges(study))
+    size = len(judges) * prod(map(len, values))
+    if size > MAX_CONFIGURATIONS:
         raise InputError(f"the sweep has {size:,} configurations, and the limit is {MAX_CONFIGURATIONS}")
-    if (sittings := size * study.repeats * len(study.entries)) > MAX_SITTINGS:
-        raise InputError(f"the sweep judges {sittings:,} times over, and the limit is {MAX_SITTINGS:,}")
+    tasks = size * study.repeats * len(study.entries)
+    if tasks > MAX_TASKS:
+        raise InputError(f"the sweep judges {tasks:,} times over, and the limit is {MAX_TASKS:,}")
     found = {}
-    for (agent, panel), combination in product(agents, product(*values) if agents else ()):
+    for (judge, panel), combination in product(judges, product(*values) if judges else ()):
         chosen = dict(zip(FACTORS, combination, strict=True))
         if chosen["input"] == "captions":
             chosen["emotion"], panel = None, _for_captions(panel)
         if not chosen["emotion"]:
             chosen["threshold"] = None
         name = ", ".join(
-            [agent, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
+            [judge, *(in_words(factor, chosen[factor]) for factor in varied if chosen[factor] is not None)]
         )
         found[name] = Configuration(
             name,
-            {"judge": agent, **chosen},
+            {"judge": judge, **chosen},
             panel,
-            Wording(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
+            ScriptVariant(input=chosen["input"], emotion=bool(chosen["emotion"]), threshold=chosen["threshold"]),
             chosen["knowledge"],
             chosen["experience"],
             chosen["shots"],
@@ -65,8 +70,8 @@ def configurations(study: Study) -> list[Configuration]:
     return list(found.values())
 
 
-def remarks(study: Study) -> Iterator[str]:
-    """Where the sweep cannot show what it seems to."""
+def remarks(study: EvalStudy) -> Iterator[str]:
+    """Yield a note for each way in which the sweep of `study` cannot show what it seems to."""
     sweep, members = study.sweep, study.panel.members
     if len(members) == 1 and len(sweep.strategy or ()) > 1:
         yield "One model can neither vote nor debate, so it judged alone."
@@ -78,7 +83,7 @@ def remarks(study: Study) -> Iterator[str]:
         )
 
 
-def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
+def _judges(study: EvalStudy) -> Iterator[tuple[str, Panel]]:
     panel, asked = study.panel, study.sweep.strategy
     # A member's name is part of its calls' keys, so it must be the same alone as on the panel.
     members = [
@@ -94,19 +99,22 @@ def _judges(study: Study) -> Iterator[tuple[str, Panel]]:
             for label, member in zip(_labels(panel), members, strict=True):
                 yield label, plain.model_copy(update={"members": [member], "strategy": "single"})
         else:
-            sitting = plain if strategy == "vote" else whole
-            yield strategy.capitalize(), sitting.model_copy(update={"strategy": strategy})
+            base = plain if strategy == "vote" else whole
+            yield strategy.capitalize(), base.model_copy(update={"strategy": strategy})
 
 
 def _labels(panel: Panel) -> list[str]:
-    """Short names for the tables, distinct from each other and from the panels'."""
+    """Return the members' short names for the tables, distinct from each other and from the panels'."""
     short = [member.name or member.model.partition("@")[0] for member in panel.members]
     taken = [*short, "Vote", "Debate", RUBRIC.name]
-    return [name if taken.count(name) == 1 else f"{name} #{seat}" for seat, name in enumerate(short, 1)]
+    return [name if taken.count(name) == 1 else f"{name} #{index}" for index, name in enumerate(short, 1)]
 
 
 def _for_captions(panel: Panel) -> Panel:
-    """Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in."""
+    """Return the panel as one model that reads the script, or refuse it.
+
+    Counts, a tie-break by the rubric and a debate's corrections would each bring the trials back in.
+    """
     member, *others = panel.members
     if others or panel.decider or member.is_rubric:
         raise InputError("captions are judged by one language model at a time: use 'strategy: single', and no rubric")
@@ -114,7 +122,7 @@ def _for_captions(panel: Panel) -> Panel:
 
 
 def in_words(factor: str, value: Setting) -> str:
-    """A setting, as a configuration's name has it."""
+    """Return the `value` of `factor` as it reads in a configuration's name."""
     if isinstance(value, bool):
         return factor if value else f"no {factor}"
     return {"input": f"{value}", "shots": f"{value} shots"}.get(factor, f"{factor} {value}")

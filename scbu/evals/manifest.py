@@ -5,34 +5,48 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from scbu.agents.audit import libraries
-from scbu.evals import store
+from scbu.evals import code_version
 from scbu.evals.records.evaluation import Evaluation
-from scbu.evals.records.manifest import Listing, Manifest
-from scbu.evals.scoring import Answers
+from scbu.evals.records.manifest import Manifest, ManifestVisit
+from scbu.evals.scoring import MethodOutcomes
 from scbu.evals.scripts import Scripts
-from scbu.evals.splits import Split
-from scbu.evals.study import Study
+from scbu.evals.splits import CohortSplit
+from scbu.evals.study import EvalStudy
 from scbu.evals.tripod import checklist
 from scbu.util.files import digest
 
 
 def manifest_of(
-    study: Study, scripts: Scripts, split: Split, answers: Sequence[Answers], found: Evaluation, started: datetime
+    study: EvalStudy,
+    scripts: Scripts,
+    split: CohortSplit,
+    answers: Sequence[MethodOutcomes],
+    found: Evaluation,
+    started: datetime,
 ) -> Manifest:
-    """The record of a finished run."""
+    """Return the manifest of a finished run.
+
+    Args:
+        study: The sweep, panel and cohort.
+        scripts: Every visit's scripts.
+        split: Which visits were tested.
+        answers: The outcomes of each configuration and baseline.
+        found: The evaluation that they come to.
+        started: When the run began.
+    """
     tested = {entry.row for entry in split.test}
     visits = [
-        Listing(
+        ManifestVisit(
             row=entry.row,
             visit=entry.name,
             child=entry.child,
             label=entry.label,
             role="test" if entry.row in tested else "train",
-            script=digest(sorted(written.script.text for written in scripts[entry.row].values())),
+            script=digest(sorted(each.script.text for each in scripts[entry.row].values())),
         )
         for entry in study.entries
     ]
-    outcomes = [outcome for each in answers for sitting in each.repeats for outcome in sitting]
+    outcomes = [outcome for each in answers for run in each.repeats for outcome in run]
     versions = defaultdict(list)
     for member, version in sorted({pair for outcome in outcomes for pair in outcome.versions}):
         versions[member].append(version)
@@ -48,7 +62,7 @@ def manifest_of(
         versions=versions,
         libraries=libraries("scikit-learn", "scipy", "numpy", "distributed"),
         hashes={
-            "code": store.code_digest(),
+            "code": code_version.code_digest(),
             "visits": digest([visit.model_dump() for visit in visits]),
             "answers": digest([(outcome.leaning, outcome.result) for outcome in outcomes]),
         },
@@ -59,7 +73,7 @@ def manifest_of(
 
 
 def changes(earlier: Manifest, now: Manifest) -> str:
-    """How a run differs from the one whose manifest it was given."""
+    """Return a sentence on how the run of `now` differs from the `earlier` one that it repeats."""
     words = {"code": "SCBU's code", "visits": "the visits, their labels or their scripts", "answers": "the answers"}
     differing = [said for key, said in words.items() if earlier.hashes.get(key) != now.hashes[key]]
     more = {

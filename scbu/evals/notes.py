@@ -7,16 +7,16 @@ from scbu.evals.baselines import MOST_FOLDS
 from scbu.evals.grid import remarks
 from scbu.evals.records.evaluation import Score
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.splits import Split
-from scbu.evals.study import Study
+from scbu.evals.splits import CohortSplit
+from scbu.evals.study import EvalStudy
 from scbu.evals.subgroups import MOST_LEVELS
 from scbu.records.cohort import CohortRow
 
 NOTICE = "SCBU is research software and is not clinically validated. These figures describe this cohort only."
 
 
-def design(split: Split) -> str:
-    """Who was tested and who was learned from, in a sentence or two."""
+def design(split: CohortSplit) -> str:
+    """Return a sentence or two on who in `split` was tested and who was learned from."""
     tested = f"Tested on {counted(split.test)}."
     if split.train:
         return f"{tested} Examples and fitted baselines come from {counted(split.train)}, none of them tested."
@@ -27,19 +27,26 @@ def design(split: Split) -> str:
 
 
 def counted(entries: Sequence[CohortRow]) -> str:
-    """Visits and children, by label."""
+    """Return a phrase that counts the visits and children in `entries`, by label."""
     children = {entry.child: entry.label for entry in entries}
-    asd, visits = (
-        sum(label == "ASD" for label in children.values()),
-        f"{len(entries)} visits of " * (len(entries) > len(children)),
-    )
-    return f"{visits}{len(children)} child{'ren' * (len(children) != 1)} ({asd} ASD, {len(children) - asd} TD)"
+    asd = sum(label == "ASD" for label in children.values())
+    visits = f"{len(entries)} visits of " if len(entries) > len(children) else ""
+    noun = "child" if len(children) == 1 else "children"
+    return f"{visits}{len(children)} {noun} ({asd} ASD, {len(children) - asd} TD)"
 
 
 def notes(
-    study: Study, scripts: Scripts, split: Split, too_fine: Sequence[str], scores: Sequence[Score]
+    study: EvalStudy, scripts: Scripts, split: CohortSplit, too_fine: Sequence[str], scores: Sequence[Score]
 ) -> Iterator[str]:
-    """Each way in which the run is less than it looks."""
+    """Yield a note for each way in which a run is less than it looks.
+
+    Args:
+        study: The sweep, panel and cohort.
+        scripts: Every visit's scripts.
+        split: Which visits were tested.
+        too_fine: The cohort's columns that have too many values to be subgroups.
+        scores: The configurations' scores.
+    """
     yield from remarks(study)
     if failed := [(row, mistake) for row in scores for mistake in row.mistakes if mistake.failure]:
         cause, times = Counter(mistake.failure for _, mistake in failed).most_common(1)[0]

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from scbu.evals import store
-from scbu.evals.ablations import Wordings
-from scbu.evals.records.sweep import Wording
-from scbu.evals.study import Study
-from scbu.evals.workers import one_line, run_jobs
+from scbu.evals import code_version
+from scbu.evals.ablations import ScriptVariants
+from scbu.evals.cluster import one_line, run_jobs
+from scbu.evals.records.sweep import ScriptVariant
+from scbu.evals.study import EvalStudy
 from scbu.formats.cohort import unreadable_rows
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file
 from scbu.paradigms.protocol_files import load_protocol
@@ -25,36 +25,36 @@ from scbu.util.cache import Cached, Origin
 from scbu.util.errors import ScbuError
 from scbu.util.files import digest, read_bytes
 
-USUAL = Wording()
-_ON_A_CLUSTER = 1000
+USUAL = ScriptVariant()
+_ON_A_CLUSTER = 1000  # Visits that are submitted at once: enough to keep any cluster busy.
 
 
-class Written(Record):
-    """A script, and what tells it from others."""
+class CohortScript(Record):
+    """One `script` of a cohort's visit, and what tells it from others."""
 
     script: Script
     key: str
     """A hash of all that a panel's answer, or its report, could depend on."""
     likeness: str
-    """The same for copies of one visit."""
+    """A hash of the trials, which is the same for copies of one visit."""
     recordings: list[str]
-    """The same for two codings of one recording."""
+    """A hash of each recording, which is the same for two codings of it."""
     origins: list[Origin]
-    """Its visit."""
+    """The visit that the script tells of."""
 
 
-Scripts = dict[int, dict[Wording, Written]]
-"""By row of the cohort."""
+Scripts = dict[int, dict[ScriptVariant, CohortScript]]
+"""Each visit's scripts, by row of the cohort and then by variant."""
 
 
-def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor | None) -> Scripts:
-    """Write every visit of the `study` in each of the `wordings`, on the `cluster` if there is one.
+def write_scripts(study: EvalStudy, variants: Sequence[ScriptVariant], cluster: Executor | None) -> Scripts:
+    """Write every visit of the `study` in each of the `variants`, on the `cluster` if there is one.
 
     A visit that cannot be read stops the run: scoring it as wrong, or leaving it out, would bias the figures.
     """
     faults: dict[int, str] = {}
     scripts: Scripts = {entry.row: {} for entry in study.entries}
-    jobs, sweep, code = [], study.sweep, store.code_digest()
+    jobs, sweep, code = [], study.sweep, code_version.code_digest()
     surroundings = cache(_surroundings)
     for entry in study.entries:
         settings = Settings(
@@ -68,15 +68,15 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
             faults[entry.row] = one_line(error)
             continue
         inputs = digest(around, visit.model_dump(), visit.child.name, sweep.context, files)
-        keys = {wording: digest(inputs, wording.model_dump()) for wording in wordings}
+        keys = {variant: digest(inputs, variant.model_dump()) for variant in variants}
         scripts[entry.row] = {w: found for w, key in keys.items() if (found := _cached(key, visit))}
-        if missing := [wording for wording in wordings if wording not in scripts[entry.row]]:
+        if missing := [variant for variant in variants if variant not in scripts[entry.row]]:
             try:
                 _check_files(entry, visit, settings)
             except (ScbuError, OSError) as error:
                 faults[entry.row] = one_line(error)
             job = partial(write_visit, entry.path, settings, entry.captions, missing, sweep.context, around, code)
-            jobs.append(((entry.row, {wording: keys[wording] for wording in missing}), job))
+            jobs.append(((entry.row, {variant: keys[variant] for variant in missing}), job))
     if faults:
         raise unreadable_rows(faults, len(study.entries))
     with progress.bar("Scripts", len(jobs), "visit") as bar:
@@ -84,25 +84,25 @@ def write_scripts(study: Study, wordings: Sequence[Wording], cluster: Executor |
         for (row, keys), done in run_jobs(jobs, cluster, _ON_A_CLUSTER if cluster else 1):
             if isinstance(done, dict):
                 scripts[row] |= done
-                for wording, key in keys.items():
-                    Cached("scripts", f"{key}.json", done[wording].origins).write(done[wording].model_dump_json())
+                for variant, key in keys.items():
+                    Cached("scripts", f"{key}.json", done[variant].origins).write(done[variant].model_dump_json())
             else:
                 faults[row] = done or "each worker that read this visit died"
             bar.update()
     if faults:
         raise unreadable_rows(faults, len(study.entries))
     ages = {entry.row: entry.about.age_months for entry in study.entries}
-    return {row: {wording: _at_age(own[wording], ages[row]) for wording in own} for row, own in scripts.items()}
+    return {row: {variant: _at_age(own[variant], ages[row]) for variant in own} for row, own in scripts.items()}
 
 
-def _at_age(written: Written, age_months: float | None) -> Written:
-    """The cohort's age decides whether the protocol fits. The script's text, which models read, stays the visit's."""
+def _at_age(saved: CohortScript, age_months: float | None) -> CohortScript:
+    """Return the script with the cohort's age, which decides whether the protocol fits. Its text stays the same."""
     if age_months is None:
-        return written
-    child = written.script.child.model_copy(update={"age_months": age_months})
-    notes = [note for note in written.script.notes if note.code != "age_unknown"]
-    script = written.script.model_copy(update={"child": child, "notes": notes})
-    return written.model_copy(update={"script": script, "key": digest(written.key, age_months)})
+        return saved
+    child = saved.script.child.model_copy(update={"age_months": age_months})
+    notes = [note for note in saved.script.notes if note.code != "age_unknown"]
+    script = saved.script.model_copy(update={"child": child, "notes": notes})
+    return saved.model_copy(update={"script": script, "key": digest(saved.key, age_months)})
 
 
 def _check_files(entry: CohortRow, visit: Visit, settings: Settings) -> None:
@@ -116,30 +116,40 @@ def write_visit(
     path: Path,
     settings: Settings,
     captions: Path | None,
-    wordings: list[Wording],
+    variants: list[ScriptVariant],
     context: bool,
     around: str,
     code: str,
-) -> dict[Wording, Written] | str:
-    """Write one visit's scripts, or say why that failed. It is not told the label."""
-    store.check_code(code)
+) -> dict[ScriptVariant, CohortScript] | str:
+    """Return one visit's scripts, or a line that says why that failed. It is not told the label.
+
+    Args:
+        path: The visit.
+        settings: What the sweep sets on top of the visit's own settings.
+        captions: The cohort's table of captions for it, if any.
+        variants: The scripts that are wanted.
+        context: Whether the visit's free text is kept.
+        around: A hash of the code, protocol and templates, for the scripts' keys.
+        code: The command's `code_digest`, which a worker's must match.
+    """
+    code_version.check_code(code)
     try:
         loaded = _opened(path, settings, context)
-        origins, source = [origin_of(path, loaded.visit)], Wordings(loaded, captions)
-        scripts = {wording: source.script(wording) for wording in wordings}
+        origins, source = [origin_of(path, loaded.visit)], ScriptVariants(loaded, captions)
+        scripts = {variant: source.script(variant) for variant in variants}
     except Exception as error:  # The other visits go on, so that one run names every fault and caches the rest.
         if is_out_of_space(error):
             raise
         return one_line(error)
     return {
-        wording: Written(
+        variant: CohortScript(
             script=script,
             key=digest(around, script.model_dump_json(exclude={"protocol"}), script.child.name),
             likeness=digest(script.model_dump_json(include={"trials"})),
             recordings=_recordings(loaded.visit),
             origins=origins,
         )
-        for wording, script in scripts.items()
+        for variant, script in scripts.items()
     }
 
 
@@ -153,30 +163,31 @@ def _opened(path: Path, settings: Settings, context: bool) -> LoadedVisit:
     return loaded if context else replace(loaded, visit=loaded.visit.model_copy(update={"context": ""}))
 
 
-def _cached(key: str, visit: Visit) -> Written | None:
-    """No file holds the child's name, and redaction needs it."""
+def _cached(key: str, visit: Visit) -> CohortScript | None:
+    """Return a cached script with the child's name put back. No file holds the name, and redaction needs it."""
     entry = Cached("scripts", f"{key}.json")
-    written = entry.record(Written)
-    if written is None:
+    saved = entry.record(CohortScript)
+    if saved is None:
         return None
-    script = written.script
-    entry.claim(written.origins)
+    script = saved.script
+    entry.claim(saved.origins)
     child = script.child.model_copy(update={"name": visit.child.name})
-    return written.model_copy(update={"script": script.model_copy(update={"child": child})})
+    return saved.model_copy(update={"script": script.model_copy(update={"child": child})})
 
 
 def _surroundings(protocol: Path | None, templates: Path | None) -> str:
     if templates:
         templating.check_folder(templates)
-    return digest(store.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
+    return digest(code_version.code_digest(), load_protocol(protocol).model_dump(), templating.sources(templates))
 
 
 def _inputs(entry: CohortRow, visit: Visit, settings: Settings) -> Iterator[object]:
-    """Files go by size and times, since reading a cohort's videos only to hash them takes hours."""
+    """Yield what identifies a visit's inputs. Files go by size and times, since hashing videos takes hours."""
     corrections = review_folder(entry.path, settings).journal
     for file in filter(None, [*files_of(visit_file(entry.path), visit), corrections, entry.captions]):
         with suppress(OSError):
-            yield file, (stat := file.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns
+            stat = file.stat()
+            yield file, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
     if visit.videos and not visit.log:
         with suppress(ImportError, ScbuError):  # Only the workers may have the extra.
             from scbu.perception import registry

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scbu.evals.scripts import USUAL, Scripts
-from scbu.evals.study import Study
+from scbu.evals.study import EvalStudy
 from scbu.formats.cohort import draw_examples
 from scbu.pipeline.visit import naming
 from scbu.records.cohort import CohortRow, units_of
@@ -14,25 +14,31 @@ USUAL_TRAINING = 20
 
 
 @dataclass(frozen=True)
-class Split:
-    """Without `train`, the baselines leave out one child at a time, and no model is shown an example."""
+class CohortSplit:
+    """The `test` and `train` visits of a cohort.
+
+    Without `train`, the baselines leave out one child at a time, and no model is shown an example.
+    """
 
     test: list[CohortRow]
     train: list[CohortRow]
     examples: list[CohortRow]
-    """Of the training visits. Each configuration takes as many as it needs from the start."""
+    """The training visits that may be shown. Each configuration takes as many as it needs from the start."""
     units: dict[int, str]
-    """By row: what must never be on both sides."""
+    """The child of each row, with copies merged. None may be on both sides."""
 
 
-def split_cohort(study: Study, scripts: Scripts) -> Split:
-    """The cohort's own `split` column, or else a seeded, balanced draw where one is needed."""
+def split_cohort(study: EvalStudy, scripts: Scripts) -> CohortSplit:
+    """Split the cohort of `study` by its own `split` column, or else by a seeded, balanced draw if one is needed.
+
+    Its `scripts` tell which visits are copies, and which can be examples.
+    """
     sweep, entries, units = study.sweep, study.entries, _units(study.entries, scripts)
     shots = max(sweep.shots)
 
     def draw(among: list[CohortRow], number: int) -> list[CohortRow]:
         def usable(entry: CohortRow) -> bool:
-            return all(written.script.can_be_judged for written in scripts[entry.row].values())
+            return all(each.script.can_be_judged for each in scripts[entry.row].values())
 
         by_row = {entry.row: entry for entry in among}
         as_units = [entry.model_copy(update={"child": units[entry.row]}) for entry in among]
@@ -45,12 +51,13 @@ def split_cohort(study: Study, scripts: Scripts) -> Split:
         else:
             examples = draw(entries, sweep.train or (max(USUAL_TRAINING, shots) if shots else 0))
             taken = {units[entry.row] for entry in examples}
-            test, train = ([e for e in entries if (units[e.row] in taken) == side] for side in (False, True))
+            test = [entry for entry in entries if units[entry.row] not in taken]
+            train = [entry for entry in entries if units[entry.row] in taken]
         if not test:
             raise InputError("no child is left to be tested")
         if train and (lost := {e.label for e in entries} - {e.label for e in test}):
             raise InputError(f"no {min(lost)} child is left to be tested; set fewer aside for training")
-    return Split(test, train, examples[:shots], units)
+    return CohortSplit(test, train, examples[:shots], units)
 
 
 def _as_given(entries: list[CohortRow], units: dict[int, str]) -> tuple[list[CohortRow], list[CohortRow]]:
@@ -69,10 +76,10 @@ def _as_given(entries: list[CohortRow], units: dict[int, str]) -> tuple[list[Coh
 def _units(entries: list[CohortRow], scripts: Scripts) -> dict[int, str]:
     marks = []
     for entry in entries:
-        written = scripts[entry.row][USUAL]
-        if written.script.can_be_judged:
+        each = scripts[entry.row][USUAL]
+        if each.script.can_be_judged:
             # Without a `child` column, a name is all that tells of a second visit.
-            name = "" if entry.identified else folded(written.script.child.name)
-            marks += [(entry.child, mark) for mark in (written.likeness, *written.recordings, name) if mark]
+            name = "" if entry.identified else folded(each.script.child.name)
+            marks += [(entry.child, mark) for mark in (each.likeness, *each.recordings, name) if mark]
     units = units_of(marks)
     return {entry.row: units.get(entry.child, entry.child) for entry in entries}

@@ -45,7 +45,7 @@ class SweepOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Study:
+class EvalStudy:
     """Everything that defines a run. No visit is opened yet."""
 
     sweep: Sweep
@@ -55,17 +55,17 @@ class Study:
 
     @property
     def repeats(self) -> int:
-        """How often each configuration sits."""
+        """How often each configuration judges each visit."""
         return self.sweep.repeat or self.panel.repeat
 
     @property
     def budget(self) -> float | None:
-        """The sweep's, or else the panel's."""
+        """The sweep's budget, or else the panel's."""
         return self.panel.budget if self.sweep.budget is None else self.sweep.budget
 
 
-def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> Study:
-    """Read the files, and apply the options."""
+def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -> EvalStudy:
+    """Read the cohort, sweep file or manifest at `path`, and apply `models` and `options` to it."""
     check_keywords(options, SweepOptions.__annotations__)
     given = {key: value for key, value in options.items() if value is not None}
     named, decider = given.pop("sweep", None), given.pop("decider", None)
@@ -75,7 +75,8 @@ def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -
     if suffix in (".yaml", ".yml", ".json") and named:
         raise InputError(f"{path}: this is a sweep already; a further one goes with a cohort")
     if suffix == ".json":
-        sweep = (earlier := _read_manifest(path)).sweep
+        earlier = _read_manifest(path)
+        sweep = earlier.sweep
     elif suffix in (".yaml", ".yml"):
         sweep = _read_sweep(path)
     elif given.setdefault("cohort", path) != path:
@@ -97,7 +98,7 @@ def open_study(path: Path, models: str | Sequence[str], options: SweepOptions) -
         entry.model_copy(update={"path": owning_visit(entry.path, {"observation": entry.observation})})
         for entry in read_cohort(sweep.cohort)
     ]
-    return Study(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
+    return EvalStudy(sweep.model_copy(update={"models": [], "panel": None}), panel, entries, earlier)
 
 
 def _locate(name: str) -> Path:
@@ -123,7 +124,10 @@ def _read_manifest(file: Path) -> Manifest:
 
 
 def _anchored(sweep: Sweep, folder: Path) -> Sweep:
-    """With full paths, which mean the same to a worker and in a manifest. A bare protocol is a shipped one."""
+    """Return the sweep with full paths, which mean the same to a worker and in a manifest.
+
+    A bare protocol is a shipped one.
+    """
     paths = {key: path for key in _PATHS if (path := getattr(sweep, key)) and (key != "protocol" or path.suffix)}
     return sweep.model_copy(update={key: _beside(folder, path) for key, path in paths.items()})
 

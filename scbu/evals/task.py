@@ -1,4 +1,4 @@
-"""One job: a configuration's panel sits on one visit. It runs the same on a thread and on a Dask worker."""
+"""One task: a configuration's panel judges one visit. It runs the same on a thread and on a Dask worker."""
 
 import threading
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from scbu.agents.budget import Budget, BudgetError
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.runtime import PanelRuntime
 from scbu.agents.verdict import conclude
-from scbu.evals import store
-from scbu.evals.records.evaluation import Outcome
-from scbu.evals.workers import one_line
+from scbu.evals import code_version
+from scbu.evals.cluster import one_line
+from scbu.evals.records.evaluation import VisitOutcome
 from scbu.pipeline.assess import assessment_of
 from scbu.records import Exchange, Panel, Record, Script, Usage, Vote
 from scbu.records.cohort import SIMULATED
@@ -24,23 +24,26 @@ from scbu.util.cache import Origin
 from scbu.util.errors import InputError
 
 _reporting = threading.Lock()
-"""Otherwise every thread with a wrong case compiles the templates at the same moment."""
+"""Without this lock, every thread with a wrong case compiles the templates at the same moment."""
 
 
 class TaskResult(Record):
-    """What came of a sitting."""
+    """A task's `outcome`, and its `report` if the leaning was wrong."""
 
-    outcome: Outcome
+    outcome: VisitOutcome
     report: str | None = None
     final: bool = False
-    """Every call was answered, so sitting again would give the same."""
+    """Whether every call was answered, so that running the task again would give the same."""
     paid: list[Exchange] = Field(default_factory=list, exclude=True)
-    """A worker's calls, for the command's ledger."""
+    """A worker's calls, for the command's budget."""
 
 
 @dataclass(frozen=True)
 class PanelSpec:
-    """A panel and its briefing, in a form that can be sent to a worker."""
+    """A `panel` and its `prompt_options`, in a form that can be sent to a worker.
+
+    `run` tells this evaluation's connections from another's, and `code` is the command's `code_digest`.
+    """
 
     run: str
     code: str
@@ -48,15 +51,21 @@ class PanelSpec:
     prompt_options: PromptOptions
 
     def runtime(self, budget: Budget | None = None) -> PanelRuntime:
-        """Members sit whatever `scbu models check` found, so that no figure depends on what is in a cache."""
+        """Return the panel, connected, with its calls charged to `budget`.
+
+        Members are asked whatever `scbu models check` found, so that no figure depends on what is in a cache.
+        """
         return PanelRuntime(self.panel, True, budget, self.prompt_options, _connections(self.run))
 
 
 @dataclass(frozen=True)
 class EvalTask:
-    """The label only decides, afterwards, whether a report is written."""
+    """One `repeat` of the panel in `spec` on one `script`, which a report calls `source`.
 
-    seating: PanelSpec
+    The `label` only decides, afterwards, whether a report is written.
+    """
+
+    spec: PanelSpec
     script: Script
     repeat: int
     label: Vote
@@ -65,30 +74,34 @@ class EvalTask:
     origins: list[Origin]
     """The visit, and those that are its examples."""
 
-    def __call__(self, budget: Budget | None = None) -> TaskResult:
-        """Sit. Only what would stop every other sitting too is raised."""
-        store.check_code(self.seating.code)
-        runtime = self.seating.runtime(budget)
-        if budget is None:
+    def __call__(self, shared: PanelRuntime | None = None) -> TaskResult:
+        """Judge the visit. Only an error that would stop every other task too is raised.
+
+        In this process, a configuration's tasks use one `shared` runtime. On a worker there is none, so the task makes
+        its own, and returns what that paid for.
+        """
+        code_version.check_code(self.spec.code)
+        runtime = shared or self.spec.runtime()
+        if shared is None:
             runtime.prepare()
         try:
-            sat = self._sit(runtime)
+            result = self._judge(runtime)
         except (BudgetError, InputError, OSError):
             raise
         except Exception as error:  # One visit's fault, whatever it is, must not end a run of days.
-            sat = TaskResult(outcome=Outcome(failure=one_line(error)))
-        return sat if budget else sat.model_copy(update={"paid": runtime.budget.paid})
+            result = TaskResult(outcome=VisitOutcome(failure=one_line(error)))
+        return result if shared else result.model_copy(update={"paid": runtime.budget.paid})
 
-    def _sit(self, runtime: PanelRuntime) -> TaskResult:
+    def _judge(self, runtime: PanelRuntime) -> TaskResult:
         from scbu.agents.debate import run_debate
 
         script = self.script
-        held = run_debate(script, runtime, self.origins, self.repeat, result_only=True)
-        verdict = conclude(script, runtime.panel, read_by_rubric(script), held.last, held.decision)
-        answered, usage = [exchange for exchange in held.exchanges if exchange.reply], Usage.of(held.exchanges)
-        abstentions = [opinion.abstention for opinion in held.last if opinion.abstention and not opinion.by_rubric]
+        debate = run_debate(script, runtime, self.origins, self.repeat, result_only=True)
+        verdict = conclude(script, runtime.panel, read_by_rubric(script), debate.last, debate.decision)
+        answered, usage = [exchange for exchange in debate.exchanges if exchange.reply], Usage.of(debate.exchanges)
+        abstentions = [opinion.abstention for opinion in debate.last if opinion.abstention and not opinion.by_rubric]
         times = sorted(exchange.at for exchange in answered)
-        outcome = Outcome(
+        outcome = VisitOutcome(
             leaning=verdict.leaning,
             result=verdict.result,
             failure="" if verdict.leaning else next(iter(abstentions), "no trial could be judged"),
@@ -99,16 +112,15 @@ class EvalTask:
         )
         report = None
         if self.repeat == 0 and verdict.leaning != self.label:
-            assessment = assessment_of(
-                script, runtime, f"{'SIMULATED · ' * self.simulated}{self.source}", [held], usage
-            )
+            source = f"SIMULATED · {self.source}" if self.simulated else self.source
+            assessment = assessment_of(script, runtime, source, [debate], usage)
             marked = assessment.model_copy(update={"notice": SIMULATED} if self.simulated else {})
             with _reporting:
                 report = render_report(marked, script.templates)
-        return TaskResult(outcome=outcome, report=report, final=all(exchange.is_final for exchange in held.exchanges))
+        return TaskResult(outcome=outcome, report=report, final=all(exchange.is_final for exchange in debate.exchanges))
 
 
 @lru_cache(maxsize=4)
 def _connections(run: str) -> Connect:
-    """A run's jobs share their backends, and so their open connections."""
+    """Return a run's own `connect`, through which its tasks share their backends and open connections."""
     return cache(connect)

@@ -1,4 +1,4 @@
-"""Labelled examples for the assessment of one visit."""
+"""Draws labelled examples for the assessment of one visit."""
 
 from functools import cache
 from pathlib import Path
@@ -20,9 +20,19 @@ USUAL_SHOTS = 4
 
 
 def examples_for(
-    loaded: LoadedVisit, written: Script, cohort: AnyPath, shots: int, shared: Settings
+    loaded: LoadedVisit, script: Script, cohort: AnyPath, shots: int, shared: Settings
 ) -> tuple[tuple[Example, ...], list[Origin], Note]:
-    """Examples, their visits, and a note. None is the same child, by file, name, trials or the `child` column."""
+    """Return labelled examples, the visits that they come from, and a note for the result.
+
+    None is of the assessed child, going by file, name, trials or the `child` column.
+
+    Args:
+        loaded: The visit that is assessed.
+        script: Its script.
+        cohort: The cohort's file.
+        shots: How many examples to draw.
+        shared: The settings with which the cohort's visits are read.
+    """
     entries = {entry.row: entry for entry in read_cohort(cohort)}
     own, name = visit_key(loaded.path, loaded.visit.observation), folded(loaded.visit.child.name)
 
@@ -36,9 +46,10 @@ def examples_for(
             return None
 
     @cache
-    def script(row: int) -> Script | None:
+    def script_in(row: int) -> Script | None:
         try:
-            return script_of_visit(other) if (other := opened(row)) else None
+            other = opened(row)
+            return script_of_visit(other) if other else None
         except InputError as error:
             progress.log.warning("Row %d cannot be an example: %s", row, error)
             return None
@@ -46,22 +57,24 @@ def examples_for(
     def is_this_visit(row: int) -> bool:
         if visit_key(entries[row].path, entries[row].observation) == own:
             return True
-        if (other := opened(row)) is None:
+        other = opened(row)
+        if other is None:
             return False
         if _share_files(loaded.visit, other.visit) or (name and name == folded(other.visit.child.name)):
             return True
         # Watching a whole cohort's videos only to rule them out would take hours.
-        return not (other.visit.videos and other.log is None) and _same(script(row), written)
+        return not (other.visit.videos and other.log is None) and _same(script_in(row), script)
 
     same_child = {entry.child for row, entry in entries.items() if is_this_visit(row)}
     others = [entry for entry in entries.values() if entry.child not in same_child and entry.split != "test"]
 
     def usable(row: int) -> bool:
-        return (other := script(row)) is not None and other.can_be_judged and not _same(other, written)
+        other = script_in(row)
+        return other is not None and other.can_be_judged and not _same(other, script)
 
     with naming(Path(cohort)):
         drawn = draw_examples(others, lambda entry: usable(entry.row), shots, seed=0)
-    scripts = [(entry, other) for entry in drawn if (other := script(entry.row))]
+    scripts = [(entry, other) for entry in drawn if (other := script_in(entry.row))]
     simulated = any(entry.simulated or SIMULATED.code in other.note_codes for entry, other in scripts)
     note = f"The panel was shown {shots} {'SIMULATED' if simulated else 'other'} children's scripts, with their labels."
     origins = [origin_of(shown.path, shown.visit) for entry in drawn if (shown := opened(entry.row))]
@@ -69,7 +82,10 @@ def examples_for(
 
 
 def _share_files(one: Visit, other: Visit) -> bool:
-    """By their recordings if both have some, since a list of trials may be shared by a whole cohort."""
+    """Return whether two visits are made of the same files.
+
+    Their recordings decide if both have some, since a list of trials may be shared by a whole cohort.
+    """
     recordings = [{visit_key(v.path, each.observation) for v in (*each.videos, each.log) if v} for each in (one, other)]
     if all(recordings):
         return bool(recordings[0] & recordings[1])
@@ -78,5 +94,5 @@ def _share_files(one: Visit, other: Visit) -> bool:
 
 
 def _same(one: Script | None, other: Script) -> bool:
-    """By the trials, since one copy may lack the child's age or sex."""
+    """Return whether two scripts have the same trials. One copy may lack the child's age or sex."""
     return one is not None and one.trials == other.trials

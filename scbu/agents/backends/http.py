@@ -25,7 +25,7 @@ from scbu.agents.backends import (
     is_private,
     ports,
 )
-from scbu.agents.backends.serving import Get, Served, ask_server
+from scbu.agents.backends.model_lookup import Get, Served, ask_server
 from scbu.agents.backends.versions import Versions
 from scbu.records import Member, Message
 from scbu.util.errors import InputError
@@ -36,17 +36,23 @@ _OVERFLOW = re.compile(
 )
 _FINISHED = re.compile(r"stop(ped|_sequence)?|eo[gst](_token)?|end(_turn|_of_turn|_of_text)?|completed?|finish(ed)?")
 _REFUSED = re.compile(r"content_filter(ed)?|refusal|safety|sensitive|prohibited_content|guardrail_intervened")
+# Hosted reasoning models spend most of their allowance before the answer begins.
+_LOCAL_MAX_TOKENS, _HOSTED_MAX_TOKENS = 2000, 8000
+# Seconds. A server on this machine may have no GPU.
+_LOCAL_TIMEOUT, _HOSTED_TIMEOUT = 900, 300
+# A shorter key is a stand-in, such as "test", and may well be a word of the reply.
+_SHORTEST_KEY = 8
 _LOOK_UP_TIMEOUT = 10
 _LOOK_AGAIN_SECONDS = 2
 _GREETING = Request(messages=[Message(role="user", content="Say OK.")], max_tokens=16)
 
 
 class HttpBackend(Backend):
-    """A model behind an HTTP API. `complete` makes one attempt, so that the budget sees each."""
+    """A `member`'s model behind an HTTP API. `complete` makes one attempt, so that the budget sees each."""
 
     default_url: ClassVar[str]
     variable_prefix: ClassVar[str]
-    """`OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`."""
+    """The start of its environment variables' names: `OPENAI` for `OPENAI_API_KEY` and `OPENAI_BASE_URL`."""
     other_hosts: ClassVar[tuple[str, ...]] = ()
     """Further hosts of the same provider."""
     needs_key: ClassVar[bool] = True
@@ -68,8 +74,7 @@ class HttpBackend(Backend):
         self._variable = member.key_env or (f"{self.variable_prefix}_API_KEY" if self._is_own else "")
         self.key = os.environ.get(self._variable, "").strip()
         self._needs_key = bool(member.key_env) or (self.needs_key and hosted)
-        # Hosted reasoning models spend most of their allowance before the answer begins.
-        self.max_tokens = 2000 if self.on_this_machine else 8000
+        self.max_tokens = _LOCAL_MAX_TOKENS if self.on_this_machine else _HOSTED_MAX_TOKENS
         self.rejected: frozenset[str] = frozenset()
         self.root = self.url.removesuffix("/v1")
         # A provider's names stand for its models. Any other server's stand for whatever was last loaded.
@@ -82,10 +87,10 @@ class HttpBackend(Backend):
 
     @abstractmethod
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call through the SDK."""
+        """Send `body` once through the SDK, and return the reply."""
 
     def without(self, body: dict[str, Any], parameter: str) -> dict[str, Any]:
-        """A request, less a parameter that the server refuses."""
+        """Return `body` without a `parameter` that the server refuses."""
         return {key: value for key, value in body.items() if key != parameter}
 
     def look_up(self, get: Get) -> Served:
@@ -143,7 +148,7 @@ class HttpBackend(Backend):
         )
 
     def complete(self, request: Request) -> Completion:
-        """The reply. A parameter that the server refuses by name is left out, now and in later calls."""
+        """Return the reply to `request`. A parameter that the server refuses by name is left out from then on."""
         self._check_same_model()
         rejected = self.rejected
         while True:
@@ -166,16 +171,19 @@ class HttpBackend(Backend):
                 return reply
 
     def body_without(self, request: Request, rejected: frozenset[str]) -> dict[str, Any]:
-        """A request's body, less the parameters that the server has refused."""
+        """Return the body of `request`, without the parameters that the server has `rejected`."""
         return reduce(self.without, rejected, self.body(request))
 
     def tidied(self, reply: Completion, rejected: frozenset[str]) -> Completion:
-        """A reply without the key, should it be echoed, and with what was left out of its request."""
+        """Return `reply` without the key, should it be echoed, and with the `rejected` parameters noted."""
         texts = {field: self._scrubbed(getattr(reply, field)) for field in ("text", "reasoning", "version")}
         return reply.model_copy(update={"rejected": sorted(rejected), **texts})
 
     def client_options(self, http_client: Any) -> dict[str, Any]:
-        """Settings for either SDK: no proxy to this machine, no redirect to another, and no retry of its own."""
+        """Return settings for an SDK whose client class is `http_client`.
+
+        They allow no proxy to this machine, no redirect to another, and no retry of the SDK's own.
+        """
         hooks = {
             "request": [] if self._is_own else [self._drop_ambient_headers],
             "response": [faults.lift_status, faults.refuse_long_waits],
@@ -183,7 +191,7 @@ class HttpBackend(Backend):
         return {
             "api_key": self.key or "none",
             "max_retries": 0,
-            "timeout": self.member.timeout or (900 if self.on_this_machine else 300),
+            "timeout": self.member.timeout or (_LOCAL_TIMEOUT if self.on_this_machine else _HOSTED_TIMEOUT),
             "http_client": http_client(trust_env=not self._loopback, follow_redirects=False, event_hooks=hooks),
         }
 
@@ -234,7 +242,7 @@ class HttpBackend(Backend):
         return reply.version if is_private(self) else reply.version.partition(" ")[0]
 
     def _refused_parameter(self, error: Exception, body: dict[str, Any], rejected: frozenset[str]) -> str:
-        """The parameter that an error blames. Any other error is raised, as one line."""
+        """Return the parameter that an error blames. Any other error is raised, as one line."""
         status = getattr(error, "status_code", None)
         words = faults.words_of(getattr(error, "body", None) or error.__cause__ or error)
         said = " ".join((words.replace(self.key, "[key]") if self.key else words).split())
@@ -255,8 +263,7 @@ class HttpBackend(Backend):
         raise faults.failure(f"{self.address} {problem}", getattr(error, "response", None), error.__cause__) from error
 
     def _scrubbed(self, text: str) -> str:
-        # A short key is a stand-in, such as "test", and may well be a word of the reply.
-        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_KEY else text
 
     def _drop_ambient_headers(self, request: Any) -> None:
         # The SDKs add account ids and custom headers from the environment, whatever the address.

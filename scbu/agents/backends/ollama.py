@@ -7,14 +7,18 @@ import openai
 
 from scbu.agents.backends import Completion, ContextError, Request, estimate_tokens
 from scbu.agents.backends.http import HttpBackend, ending_of
-from scbu.agents.backends.serving import Get, Served, ask_ollama
+from scbu.agents.backends.model_lookup import Get, Served, ask_ollama
 from scbu.records import Member
 
 _USUAL_CONTEXT = 16384
+_MARGIN = 1.1  # The prompt's size is only an estimate.
 
 
 class OllamaBackend(HttpBackend):
-    """`ollama:model[@base_url]`. OpenAI's SDK carries the request, since Ollama's has no `truncate`."""
+    """The backend for a `member` whose model is `ollama:model[@base_url]`.
+
+    OpenAI's SDK carries the request, since Ollama's has no `truncate`.
+    """
 
     default_url = "http://127.0.0.1:11434"
     other_hosts = ("ollama.com",)
@@ -37,10 +41,10 @@ class OllamaBackend(HttpBackend):
         return ask_ollama(get, self.root, self.member.model_name) or unlisted
 
     def body(self, request: Request) -> dict[str, Any]:
-        """One chat, with a context that holds it. A context of another size would reload the model."""
+        """Return the body of `request`, with a context that holds it. Another size would reload the model."""
         member, needed = self.member, estimate_tokens(request.messages) + request.max_tokens
         options = {
-            "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(1.1 * needed).bit_length()),
+            "num_ctx": member.context_tokens or max(_USUAL_CONTEXT, 2 ** int(_MARGIN * needed).bit_length()),
             "num_predict": request.max_tokens,
             "temperature": member.temperature,
             "top_p": member.top_p,
@@ -57,7 +61,7 @@ class OllamaBackend(HttpBackend):
         }
 
     def complete(self, request: Request) -> Completion:
-        """The reply. Ollama's refusal of a long prompt names no size, so the loaded model's is looked up."""
+        """Return the reply to `request`. Ollama's refusal of a long prompt names no size, so that is looked up."""
         try:
             return super().complete(request)
         except ContextError as error:
@@ -67,7 +71,7 @@ class OllamaBackend(HttpBackend):
             raise ContextError(f"Ollama gave it {sizes[0]} tokens." if sizes else str(error)) from error
 
     def send(self, body: dict[str, Any]) -> Completion:
-        """One call."""
+        """Send `body` once, and return the reply."""
         reply: Any = self._client.post("/api/chat", cast_to=object, body=body)
         return Completion(
             text=reply["message"]["content"],

@@ -16,8 +16,8 @@ from scbu.util.files import cache_folder
 _NAME = re.compile(r"[0-9a-f]{64}/[0-9a-f]{32}\.json")
 
 
-class Size(NamedTuple):
-    """How large a request is."""
+class RequestSize(NamedTuple):
+    """The size of a request: its prompt in `pieces` and `input_tokens`, and its reply's `max_tokens`."""
 
     pieces: int = 0
     input_tokens: int = 0
@@ -25,7 +25,7 @@ class Size(NamedTuple):
 
 
 class PendingBatch(Record):
-    """It is saved before the batch is sent, so that no kill leaves a batch that nobody knows of."""
+    """The record of one batch. It is saved before sending, so that no kill leaves a batch that nobody knows of."""
 
     format: Format = 1
     queue: str
@@ -34,19 +34,19 @@ class PendingBatch(Record):
     at: AwareDatetime
     size: int
     occasions: dict[str, str]
-    """Of the replies that are awaited, by their names in the cache."""
-    sizes: dict[str, Size] = Field(default_factory=dict)
-    """Of their requests, since the run that collects a batch may not be the one that sent it."""
+    """The occasion of each reply that is awaited, by its cache key."""
+    sizes: dict[str, RequestSize] = Field(default_factory=dict)
+    """The size of each request, since the run that collects a batch may not be the one that sent it."""
     rejected: frozenset[str]
     batch: str | None = None
     """The provider's id for it, once that has arrived."""
 
     def save(self) -> None:
-        """In place of its earlier state."""
+        """Write this record in place of its earlier state."""
         self._entry.write(self.model_dump_json())
 
     def remove(self) -> None:
-        """Nothing more is to be had from it."""
+        """Delete this record, once nothing more is to be had from its batch."""
         self._entry.path.unlink(missing_ok=True)
 
     @property
@@ -54,27 +54,34 @@ class PendingBatch(Record):
         return Cached("batches", f"{self.queue}/{self.name}.json")
 
 
-def tickets_of(queue: str) -> list[PendingBatch]:
-    """One member's."""
+def pending_batches(queue: str) -> list[PendingBatch]:
+    """Return the pending batches of the member whose key is `queue`."""
     return list(filter(None, map(_read, _entries(queue))))
 
 
 def withdraw(keys: Set[str] | None, dry_run: bool) -> list[str]:
-    """Stop awaiting those replies, or all, and name the batches that asked for them. Their other replies stay."""
+    """Stop awaiting the replies with those `keys`, or all if None, and name the batches that asked for them.
+
+    Their other replies stay. With `dry_run`, nothing is changed.
+    """
     batches = []
     for entry in _entries("*"):
-        ticket = None
+        record = None
         with suppress(DamagedError):
-            ticket = _read(entry)
-        if ticket is None:
+            record = _read(entry)
+        if record is None:
             if keys is None and not dry_run and is_sealed(entry.path):
                 entry.path.unlink()
             continue
-        left = {key: occasion for key, occasion in ticket.occasions.items() if keys is not None and key not in keys}
-        if left != ticket.occasions:
-            batches.append(f"{ticket.batch or f'of {ticket.at:%Y-%m-%d %H:%M} UTC'} at {ticket.address}")
-            if not dry_run:
-                (ticket.model_copy(update={"occasions": left}).save if left else ticket.remove)()
+        left = {key: occasion for key, occasion in record.occasions.items() if keys is not None and key not in keys}
+        if left != record.occasions:
+            batches.append(f"{record.batch or f'of {record.at:%Y-%m-%d %H:%M} UTC'} at {record.address}")
+            if dry_run:
+                continue
+            if left:
+                record.model_copy(update={"occasions": left}).save()
+            else:
+                record.remove()
     return batches
 
 

@@ -18,7 +18,7 @@ from scbu.agents.batches.pending import PendingBatch
 from scbu.util import progress
 
 Bodies = dict[str, dict[str, Any]]
-"""Requests, by their names in the cache."""
+"""The bodies of requests, by their cache keys."""
 _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, BackendError)
 _FIRST_WAIT, _LONGEST_WAIT = 0.2, 60.0
 _SLACK = timedelta(hours=2)
@@ -26,29 +26,30 @@ _SLACK = timedelta(hours=2)
 
 
 def pauses() -> Iterator[None]:
-    """Turns at asking after a batch, ever further apart."""
+    """Yield each time that a batch should be polled, ever further apart."""
     pause = _FIRST_WAIT
     while True:
         yield
-        time.sleep(pause := min(2 * pause, _LONGEST_WAIT))
+        pause = min(2 * pause, _LONGEST_WAIT)
+        time.sleep(pause)
 
 
-class Service(ABC):
-    """One member's batches. Creating one is never retried, since a lost answer would then be paid for twice."""
+class BatchService(ABC):
+    """A provider's batch interface. Creating a batch is never retried, since it could then be paid for twice."""
 
     backend: HttpBackend
 
     @abstractmethod
     def submit(self, bodies: Bodies, name: str) -> str:
-        """The new batch's id."""
+        """Send `bodies` as a batch labelled `name`, and return the provider's id for it."""
 
     @abstractmethod
-    def find(self, ticket: PendingBatch) -> str | None:
-        """The id of a batch whose sending was cut short, if the provider took it."""
+    def find(self, record: PendingBatch) -> str | None:
+        """Return the id of the batch in `record`, whose sending was cut short, if the provider took it."""
 
     @abstractmethod
     def has_ended(self, batch: str) -> bool:
-        """Whether no more replies will come."""
+        """Return whether no more replies will come from `batch`."""
 
     @abstractmethod
     def replies(self, batch: str) -> Iterator[tuple[str, Completion | None]]:
@@ -59,10 +60,10 @@ class Service(ABC):
 
     @abstractmethod
     def discard(self, batch: str) -> None:
-        """Have the provider delete the scripts and replies."""
+        """Have the provider delete the scripts and replies of `batch`."""
 
 
-class _OpenAI(Service):
+class _OpenAI(BatchService):
     def __init__(self, backend: OpenAIBackend) -> None:
         self.backend, self._read = backend, backend.read
         self._client = backend.client.with_options(max_retries=backend.member.retries)
@@ -84,13 +85,13 @@ class _OpenAI(Service):
                 self._client.files.delete(file.id)
             raise
 
-    def find(self, ticket: PendingBatch) -> str | None:
-        since = (ticket.at - _SLACK).timestamp()
+    def find(self, record: PendingBatch) -> str | None:
+        since = (record.at - _SLACK).timestamp()
         for batch in takewhile(lambda batch: batch.created_at >= since, self._client.batches.list(limit=100)):
-            if (batch.metadata or {}).get("scbu") == ticket.name:
+            if (batch.metadata or {}).get("scbu") == record.name:
                 return batch.id
         for file in list(takewhile(lambda file: file.created_at >= since, self._client.files.list(purpose="batch"))):
-            if file.filename == f"{ticket.name}.jsonl":
+            if file.filename == f"{record.name}.jsonl":
                 self._client.files.delete(file.id)
         return None
 
@@ -124,7 +125,7 @@ class _OpenAI(Service):
             self._client.files.delete(file)
 
 
-class _Anthropic(Service):
+class _Anthropic(BatchService):
     def __init__(self, backend: AnthropicBackend) -> None:
         self.backend, self._read = backend, backend.read
         self._client = backend.client.with_options(max_retries=backend.member.retries)
@@ -133,14 +134,16 @@ class _Anthropic(Service):
         requests: Any = [{"custom_id": key, "params": body} for key, body in bodies.items()]
         return self._client.with_options(max_retries=0).messages.batches.create(requests=requests).id
 
-    def find(self, ticket: PendingBatch) -> str | None:
-        """A batch here has no label. One of the right time and size is known by its requests, once it has ended."""
-        recent = takewhile(lambda b: b.created_at >= ticket.at - _SLACK, self._client.messages.batches.list(limit=100))
-        for batch in sorted(recent, key=lambda batch: abs(batch.created_at - ticket.at)):
-            if batch.created_at <= ticket.at + _SLACK and sum(n for _, n in batch.request_counts) == ticket.size:
+    def find(self, record: PendingBatch) -> str | None:
+        """Find a batch, which has no label here, by its time and size, and then by its requests once it has ended."""
+        recent = takewhile(lambda b: b.created_at >= record.at - _SLACK, self._client.messages.batches.list(limit=100))
+        for batch in sorted(recent, key=lambda batch: abs(batch.created_at - record.at)):
+            if batch.created_at <= record.at + _SLACK and sum(n for _, n in batch.request_counts) == record.size:
                 progress.log.info("Waiting for batch %s, which may be the one that an earlier run sent.", batch.id)
-                next(None for _ in pauses() if self.has_ended(batch.id))
-                if ticket.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
+                for _ in pauses():
+                    if self.has_ended(batch.id):
+                        break
+                if record.occasions.keys() <= {item.custom_id for item in self._results(batch.id)}:
                     return batch.id
         return None
 
@@ -170,8 +173,8 @@ def _readable(read: Callable[[Any], Completion], reply: Any) -> Completion | Non
     return None
 
 
-def service_of(backend: Backend) -> Service | None:
-    """A backend's batch interface. Servers that only speak OpenAI's chat API have none."""
+def service_of(backend: Backend) -> BatchService | None:
+    """Return the batch interface of `backend`. Servers that only speak OpenAI's chat API have none."""
     if type(backend) is OpenAIBackend:
         return _OpenAI(backend)
     return _Anthropic(backend) if type(backend) is AnthropicBackend else None

@@ -22,13 +22,16 @@ _MOST_UNFOLDED = 12
 
 
 def check_folder(folder: Path, cohort: Path | None) -> None:
-    """Refuse a folder that cannot be written, or whose page is someone else's, before any slow work."""
+    """Refuse a `folder` that cannot be written, has someone else's page, or would overwrite `cohort`."""
     pages.check_folder(folder, _KIND, ["tables/results.csv", "reports/any"], [cohort])
 
 
 def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, reports: Mapping[str, str]) -> None:
-    """An earlier run's leftovers are removed."""
-    page = Page(_KIND, found.title, found.notice, "SIMULATED" * found.simulated, dict(reports))
+    """Write the page, tables and figures of `found` into `folder`, with its `manifest` and `reports`.
+
+    An earlier run's leftovers are removed.
+    """
+    page = Page(_KIND, found.title, found.notice, "SIMULATED" if found.simulated else "", dict(reports))
     for words in (found.design, *found.notes):
         page.text(words)
     for table in tables_of(found):
@@ -38,7 +41,7 @@ def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, report
         figures.draw(page, found, table.name)
         page.text(table.caption, Link("CSV", csv), "·", Link("LaTeX", tex))
         long = len(table.rows) > _MOST_UNFOLDED and table.name in ("comparisons", "subgroups")
-        page.table(table.rows, f"{len(table.rows)} rows" * long)
+        page.table(table.rows, f"{len(table.rows)} rows" if long else "")
     _mistakes(page, found)
     _run(page, found, manifest)
     page.write(folder, found, _OURS.fullmatch)
@@ -55,12 +58,16 @@ def _mistakes(page: Page, found: Evaluation) -> None:
     )
     for row in rows:
         cases = (
-            {"Visit": Link(loaded.visit, loaded.report) if loaded.report else loaded.visit, "Row": str(loaded.row)}
-            | {"Label": loaded.label, "Leaning": loaded.leaning or "none", "Result": loaded.failure or loaded.result}
-            for loaded in row.mistakes
+            {"Visit": Link(mistake.visit, mistake.report) if mistake.report else mistake.visit, "Row": str(mistake.row)}
+            | {
+                "Label": mistake.label,
+                "Leaning": mistake.leaning or "none",
+                "Result": mistake.failure or mistake.result,
+            }
+            for mistake in row.mistakes
         )
         page.table(cases, f"{row.name}: {len(row.mistakes)} of {row.n}")
-    if every := [flat({"method": row.name, **dict(loaded)}) for row in rows for loaded in row.mistakes]:
+    if every := [flat({"method": row.name, **dict(mistake)}) for row in rows for mistake in row.mistakes]:
         page.files["tables/mistakes.csv"] = as_csv(every, found.simulated)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from scbu.evals.output.tables import Percent, Row, Table
+from scbu.evals.output.tables import Percent, ResultTable, Row
 from scbu.records.cohort import FORMAT
 from scbu.report.pages import shown
 
@@ -17,7 +17,7 @@ _LATEX = str.maketrans(
 
 
 def flat(row: Row) -> dict[str, object]:
-    """A row for CSV: shares are fractions, and an interval is two further columns."""
+    """Return `row` for CSV: shares are fractions, and an interval is two further columns."""
     columns: dict[str, object] = {}
     for heading, cell in row.items():
         name = re.sub(r"\W+", "_", heading.lower())
@@ -27,8 +27,8 @@ def flat(row: Row) -> dict[str, object]:
     return columns
 
 
-def as_latex(table: Table, notice: str) -> str:
-    """A `longtable`, with booktabs' rules."""
+def as_latex(table: ResultTable, notice: str) -> str:
+    """Return `table` as a `longtable` with booktabs' rules, and with `notice` in its caption."""
 
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu.evals.simulation.behaviour import CUE
 from scbu.evals.simulation.children import Traits, assumptions
+from scbu.evals.simulation.events import CUE
 from scbu.paradigms.dynamics import THRESHOLD
 from scbu.records import Event
 from scbu.records.cohort import SIMULATED
@@ -19,7 +19,10 @@ _FAINT = 0.5
 
 
 def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
-    """A trial holds at most one change. Their sizes vary, so that the threshold decides how many are found."""
+    """Draw with `chance` the valence and arousal of a child with `traits`, over the trials in `events`.
+
+    A trial holds at most one change. Their sizes vary, so that the threshold decides how many are found.
+    """
     measures, trials = traits.measures, [event for event in events if event.behavior == "trial"]
     hidden = {event.start for event in events if event.behavior == "hidden"}
     seen = [] if chance.random() < assumptions().no_valence else [t for t in trials if t.start not in hidden]
@@ -35,7 +38,9 @@ def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
                 peak = np.copysign(max(abs(extreme), _LEAST_STEP), extreme)
                 valence = _change(times, onset, chance.uniform(_LEAST_STEP, abs(peak)), peak)
             else:
-                step = chance.uniform(*_FAINT_STEPS) * (chance.random() < _FAINT)
+                step = chance.uniform(*_FAINT_STEPS)
+                if chance.random() >= _FAINT:
+                    step = 0.0
                 valence = _change(times, onset, step, chance.choice([-step, step]))
             wave = np.sin((times - trial.start) / 2)
             arousal = wave * np.where(wave > 0, measures["arousal_max"], -measures["arousal_min"])
@@ -44,6 +49,6 @@ def draw_log(traits: Traits, events: list[Event], chance: Random) -> Log:
 
 
 def _change(times: NDArray[np.float64], onset: float, step: float, peak: float) -> NDArray[np.float64]:
-    """One quick step, a slow rise to the peak, and a slow return."""
+    """Return the valence through one change: a quick step, a slow rise to the peak, and a slow return."""
     at = np.floor(onset * RATE) / RATE
     return np.interp(times, [at - 1 / RATE, at, at + 1, at + 2, at + 5], [0, np.copysign(step, peak), peak, peak, 0])
