@@ -8,8 +8,9 @@ from scbu.cli.output import printable
 
 def command(json: Json = False) -> None:
     """Report what is installed, missing or misconfigured, with the fix for each."""
-    from scbu.doctor import examining
+    from scbu.doctor.checks import examine
+    from scbu.doctor.findings import as_json, as_text, is_sound
 
-    findings = examining.examine()
-    print(examining.as_json(findings) if json else printable(examining.as_text(findings)))
-    raise typer.Exit(0 if examining.is_sound(findings) else 1)
+    findings = examine()
+    print(as_json(findings) if json else printable(as_text(findings)))
+    raise typer.Exit(0 if is_sound(findings) else 1)

@@ -20,8 +20,10 @@ def command(
     **settings: Any,
 ) -> None:
     """Check visits against their video, correct and sign them."""
+    from scbu.review.options import ReviewOptions
     from scbu.review.server import serve
-    from scbu.review.session import Session
 
-    session = Session(path=path, models=model or [], panel=panel, budget=budget, reviewer=reviewer, settings=settings)
-    serve(session, port, browser)
+    options = ReviewOptions(
+        path=path, models=model or [], panel=panel, budget=budget, reviewer=reviewer, settings=settings
+    )
+    serve(options, port, browser)

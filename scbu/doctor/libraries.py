@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoint, PackageNotFoundError, entry_points, v
 from packaging.utils import canonicalize_name
 
 from scbu.doctor import probe
-from scbu.doctor.finding import Finding
+from scbu.doctor.findings import Finding
 from scbu.util import extras
 
 PURPOSES = {

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from scbu.agents.panels import choose_panel
-from scbu.doctor.finding import Finding
+from scbu.doctor.findings import Finding
 from scbu.util import hub
 from scbu.util.files import cache_folder
 
@@ -83,7 +83,7 @@ def _model(name: str, purpose: str, size: float) -> Finding:
     if shutil.disk_usage(_nearest(Path(constants.HF_HUB_CACHE).absolute())).free < size:
         fix = f"Free {size / _GB} GB there, or set HF_HOME to another folder"
         return Finding(f"model: {purpose}", "warning", f"{detail}, and will not fit", fix)
-    fetch = shlex.join([sys.executable, "-c", f'from scbu import hub; hub.folder("{name}")'])
+    fetch = shlex.join([sys.executable, "-c", f'from scbu.util import hub; hub.folder("{name}")'])
     return Finding(f"model: {purpose}", "absent", detail, f"To have it before going offline, run: {fetch}")
 
 

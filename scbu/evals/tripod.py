@@ -14,7 +14,7 @@ from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.splits import Split
 from scbu.evals.subgroups import about
 from scbu.records.cohort import CohortRow
-from scbu.report import dollars
+from scbu.report.wording import dollars
 
 _FROM_THE_SWEEP: dict[str, tuple[str, StudyFact]] = {
     "5a": ("Where the data come from", "setting"),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scbu.records import Assessment, Trial, clock
-from scbu.report import HEADLINES, VOTES, outcome
+from scbu.report.wording import HEADLINES, VOTES, outcome
 
 
 def changes_between(before: Assessment, after: Assessment) -> list[str]:

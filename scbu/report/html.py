@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from scbu import report
 from scbu.records import Assessment
 from scbu.records.review import Signature
+from scbu.report import wording
 from scbu.report.findings import quotes, weighing, worded_by_code
 from scbu.report.measures import measure_rows
 from scbu.report.timeline import Timelines
@@ -63,19 +63,19 @@ def report_values(assessment: Assessment) -> dict[str, object]:
         **dict(assessment),
         "reference": assessment.audit.hashes["script.txt"][:8],
         "counted_claims": [],  # Users' copies of an earlier findings.html.j2 read this.
-        "headlines": report.HEADLINES,
-        "votes": report.VOTES,
-        "outcome": report.outcome,
+        "headlines": wording.HEADLINES,
+        "votes": wording.VOTES,
+        "outcome": wording.outcome,
         "criterion_names": _CRITERIA,
         "skills": [(count, signs.get(count.domain)) for count in assessment.counts],
         "numbered": {trial.number: trial for trial in assessment.trials},
         "weighing": weighing(assessment),
         "quotes": quotes(assessment),
-        "agreement": report.agreement(assessment),
-        "observation": report.observation(assessment),
-        "repeats": report.stability(assessment),
-        "standings": [(seat, report.standing(seat)) for seat in assessment.audit.seats],
-        "refused": report.refused_settings(assessment),
+        "agreement": wording.agreement(assessment),
+        "observation": wording.observation(assessment),
+        "repeats": wording.stability(assessment),
+        "standings": [(seat, wording.standing(seat)) for seat in assessment.audit.seats],
+        "refused": wording.refused_settings(assessment),
     }
 
 

@@ -5,7 +5,7 @@ import json
 from scbu.records import Standing
 from scbu.records.model_check import Check, PanelScore
 from scbu.records.plan import Plan
-from scbu.report import dollars
+from scbu.report.wording import dollars
 
 
 def render_check(check: Check) -> str:

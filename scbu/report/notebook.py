@@ -7,7 +7,6 @@ lab's code, any of which may hold it.
 from collections import Counter
 from collections.abc import Sequence
 
-from scbu import report
 from scbu.records import CHILD_BEHAVIORS, Assessment, Coding, Script, clock
 from scbu.records.agreement import Agreement
 from scbu.records.display import Overview, Table
@@ -15,6 +14,7 @@ from scbu.records.event import ACTORS, COMMON_BEHAVIORS
 from scbu.records.model_check import Check
 from scbu.records.plan import Plan
 from scbu.records.script import Findings
+from scbu.report import wording
 from scbu.report.models import privacy
 from scbu.report.summary import grounds
 
@@ -23,13 +23,13 @@ def assessment_overview(found: Assessment) -> Overview:
     """Return what `found` shows of itself."""
     gist = {"result": found.result, "leaning": found.leaning, "consensus": found.consensus, "trials": len(found.trials)}
     lines = [f"{label}: {text}" for label, text in grounds(found)]
-    return Overview(report.HEADLINES[found.result], gist, [_counts(found), *lines, found.notice])
+    return Overview(wording.HEADLINES[found.result], gist, [_counts(found), *lines, found.notice])
 
 
 def script_overview(script: Script) -> Overview:
     """Return what `script` shows of itself."""
     rows = [
-        (each.number, clock(each.start), each.instruction, report.outcome(each), each.latency, each.doubt)
+        (each.number, clock(each.start), each.instruction, wording.outcome(each), each.latency, each.doubt)
         for each in script.trials
     ]
     trials = Table("Trials", ("", "Time", "Instruction", "Outcome", "Latency (s)", "Not judged, since"), rows)
@@ -86,12 +86,12 @@ def plan_overview(plan: Plan) -> Overview:
             c.occasion,
             f"{c.address} ({privacy(c.private, c.confirmed)})",
             c.input_tokens,
-            "cached" if c.cached else report.dollars(c.max_cost),
+            "cached" if c.cached else wording.dollars(c.max_cost),
         )
         for c in plan.calls
     ]
     return Overview(
-        f"Dry run: at most {plan.max_calls} calls and about {report.dollars(plan.max_cost)}, besides repairs",
+        f"Dry run: at most {plan.max_calls} calls and about {wording.dollars(plan.max_cost)}, besides repairs",
         {"max_calls": plan.max_calls, "max_cost": plan.max_cost, "context_sent": plan.context_sent},
         [
             Table("First requests, in full in .calls", ("Member", "For", "To", "Tokens in", "At most"), rows),

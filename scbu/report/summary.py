@@ -4,8 +4,8 @@ import textwrap
 from collections import defaultdict
 
 from scbu.records import Assessment
-from scbu.report import HEADLINES, agreement, dollars, observation, refused_settings, stability, standing
 from scbu.report.findings import Quote, quotes, worded_by_code
+from scbu.report.wording import HEADLINES, agreement, dollars, observation, refused_settings, stability, standing
 
 _WIDTH = 100
 _MOST_NOTES = 8

@@ -10,10 +10,10 @@ from pydantic import BeforeValidator, Field
 from scbu.records import Event, Record
 from scbu.records.opinion import Result
 from scbu.review import visit_setup
-from scbu.review.editing import typed_event
-from scbu.review.job import Job
+from scbu.review.edits import typed_event
 from scbu.review.state import desk_of, state
 from scbu.review.visit_review import signed
+from scbu.review.worker import Job
 from scbu.util.errors import InputError, ScbuError
 
 routes = Blueprint("actions", __name__)
@@ -102,7 +102,7 @@ def add_recording(key: str) -> _Done:
 def start(key: str, kind: Literal["code", "assess"]) -> _Done:
     """Queue perception, or that and the panel."""
     by = signed(_Change.model_validate_json(request.get_data()).by, "")["by"]
-    state().jobs.start(key, Job(session=state().session, visit=desk_of(key).path, kind=kind, by=by))
+    state().jobs.start(key, Job(options=state().options, visit=desk_of(key).path, kind=kind, by=by))
     return {}
 
 

@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, jsonify, make_response, render_templat
 from pydantic import ValidationError
 
 from scbu.review import actions, media, pages
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.review.state import State
 from scbu.review.visit_index import VisitIndex
 from scbu.review.visit_review import ConflictError
@@ -26,11 +26,11 @@ _HEADERS = {
 }
 
 
-def create_app(session: Session, token: str) -> Flask:
+def create_app(options: ReviewOptions, token: str) -> Flask:
     """The token starts every address. A cookie would also go to every other port of this machine."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
-    app.extensions["scbu"] = State(session, VisitIndex(session.root), _panel_words(session))
+    app.extensions["scbu"] = State(options, VisitIndex(options.root), _panel_words(options))
     app.jinja_options = {
         "autoescape": True,
         "undefined": jinja2.StrictUndefined,
@@ -74,8 +74,8 @@ def _explained(error: Exception) -> Response:
     return make_response(body, status)
 
 
-def _panel_words(session: Session) -> str:
-    runtime = session.runtime()
+def _panel_words(options: ReviewOptions) -> str:
+    runtime = options.runtime()
     remote = sorted({b.address for agent, b in runtime.asked.items() if not (b.on_this_machine and agent.private)})
     sent = "The coded script and the context go" if runtime.share_context else "The coded script goes"
     where = f"{sent} to {', '.join(remote)}." if remote else "Nothing leaves this machine."

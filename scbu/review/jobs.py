@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scbu.review.job import Job
+from scbu.review.worker import Job
 from scbu.util.errors import InputError
 
 _BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
@@ -85,7 +85,7 @@ class Jobs:
 def _launch() -> subprocess.Popen[str]:
     # With -P, a visit's folder cannot stand in for a module.
     return subprocess.Popen(
-        [sys.executable, "-P", "-u", "-X", "utf8", "-m", "scbu.review.job"],
+        [sys.executable, "-P", "-u", "-X", "utf8", "-m", "scbu.review.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

@@ -8,13 +8,13 @@ from typing import Any
 from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from scbu import report
 from scbu.records import Event
+from scbu.report import wording
 from scbu.report.changes import changes_between
 from scbu.report.html import render_for_family, render_report, report_values
 from scbu.report.timeline import Timelines
 from scbu.review import playback, visit_setup
-from scbu.review.editing import Draft, needs_perception
+from scbu.review.edits import Draft, needs_perception
 from scbu.review.state import desk_of, state
 from scbu.review.visit_review import VisitReview
 from scbu.util.errors import InputError, ScbuError
@@ -27,7 +27,7 @@ _REPORT_POLICY = (
 
 @routes.app_context_processor
 def _everywhere() -> dict[str, object]:
-    return {"app": state(), "headlines": report.HEADLINES, "outcome": report.outcome, "plain": asdict}
+    return {"app": state(), "headlines": wording.HEADLINES, "outcome": wording.outcome, "plain": asdict}
 
 
 @routes.get("/")
@@ -96,7 +96,7 @@ def document(key: str, kind: str) -> Response:
 def _row(key: str, path: Path) -> dict[str, object]:
     row = {"key": key, "name": state().shelf.name(path), "job": state().jobs.progress.get(key)}
     try:
-        desk = state().session.desk(path)
+        desk = state().options.desk(path)
         review, signature = desk.review, desk.signature
         result = signature.conclusion if signature else review.runs[-1].result if desk.is_current else None
         return row | {"status": desk.status, "result": result, "last": review.entries[-1] if review.entries else None}

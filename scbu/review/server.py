@@ -8,16 +8,16 @@ import webbrowser
 from cheroot import wsgi
 
 from scbu.review.app import create_app
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.util.atomic import write_private
 from scbu.util.files import cache_folder
 
 
-def serve(session: Session, port: int = 0, browser: bool = True) -> None:
+def serve(options: ReviewOptions, port: int = 0, browser: bool = True) -> None:
     """Print the address, and serve until interrupted."""
     token = secrets.token_urlsafe(24)
     # Each playing video holds a thread.
-    server = wsgi.Server(("127.0.0.1", port), create_app(session, token), numthreads=16, request_queue_size=64)
+    server = wsgi.Server(("127.0.0.1", port), create_app(options, token), numthreads=16, request_queue_size=64)
     server.max_request_header_size = 100_000
     server.prepare()
     address = f"http://127.0.0.1:{server.bind_addr[1]}/{token}/"

@@ -6,7 +6,7 @@ from typing import cast
 from flask import abort, current_app
 
 from scbu.review.jobs import Jobs
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.review.visit_index import VisitIndex
 from scbu.review.visit_review import VisitReview
 
@@ -15,7 +15,7 @@ from scbu.review.visit_review import VisitReview
 class State:
     """It lasts as long as the server."""
 
-    session: Session
+    options: ReviewOptions
     shelf: VisitIndex
     panel_words: str
     """Who judges, and what leaves this machine."""
@@ -29,4 +29,4 @@ def state() -> State:
 
 def desk_of(key: str) -> VisitReview:
     """The visit that a page names."""
-    return state().session.desk(state().shelf.get(key) or abort(404))
+    return state().options.desk(state().shelf.get(key) or abort(404))

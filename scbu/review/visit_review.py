@@ -11,17 +11,17 @@ from scbu.agents.panels import choose_panel
 from scbu.formats.visit_yaml import open_visit, review_folder, visit_file, with_settings
 from scbu.pipeline import provenance
 from scbu.pipeline.assess import run_panel
-from scbu.pipeline.provenance import content_besides_videos, origin_of, videos_hold, videos_of
 from scbu.pipeline.script import script_of_visit, uncorrected_coding
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import Assessment, Coding, Event, Settings, Video, Visit
 from scbu.records.opinion import Result
 from scbu.records.review import MAX_ENTRIES, AnyEntry, Correction, Review, Run, Signature, Status, Undo
 from scbu.records.visit import VISIT_FILES
-from scbu.review import editing
+from scbu.review import edits
 from scbu.util.atomic import exclusive
 from scbu.util.errors import InputError
 from scbu.util.files import digest
+from scbu.util.intervals import touches
 
 if TYPE_CHECKING:
     from scbu.agents.runtime import PanelRuntime
@@ -56,9 +56,9 @@ class VisitReview:
         return LoadedVisit.of(self.path, self.visit).reviewed(self.review.corrections)
 
     @cached_property
-    def draft(self) -> editing.Draft:
+    def draft(self) -> edits.Draft:
         """Its events, corrected."""
-        return editing.Draft.of(self.loaded, self.folder.machine_coding())
+        return edits.Draft.of(self.loaded, self.folder.machine_coding())
 
     @cached_property
     def revision(self) -> str:
@@ -73,7 +73,9 @@ class VisitReview:
             return False
         if provenance.stamps_hold(run.stamps, self.folder.path):
             return True
-        return run.inputs == content_besides_videos(self.path, self.visit) and videos_hold(run.videos, self.visit)
+        return run.inputs == provenance.content_besides_videos(self.path, self.visit) and provenance.videos_hold(
+            run.videos, self.visit
+        )
 
     @property
     def missing(self) -> str:
@@ -104,11 +106,11 @@ class VisitReview:
             out, put = self.draft.checked(removed, added)
             recording = next((provenance.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
             trials = sorted(self.loaded.listed_trials(), key=lambda trial: trial.span)
-            anchors = [t for t in trials if any(editing.touches(event, t) for event in (*removed, *added))]
-            made = signed(by, editing.describe(removed, added))
+            anchors = [t for t in trials if any(touches(event.span, [t.span]) for event in (*removed, *added))]
+            made = signed(by, edits.describe(removed, added))
             ties = {"recording": recording, "anchors": anchors, "child": self.visit.child.id or None}
             correction = Correction(**made | ties, removed=out, added=put)
-            after = editing.Draft.of(self.loaded.with_correction(correction), self.folder.machine_coding())
+            after = edits.Draft.of(self.loaded.with_correction(correction), self.folder.machine_coding())
             if after.problem and not self.draft.problem:
                 raise InputError(after.problem)
             self.append(correction)
@@ -140,8 +142,8 @@ class VisitReview:
         """Run perception if it is needed, and keep its coding beside the corrections."""
         self.loaded.check_fit()
         coding = uncorrected_coding(self.loaded)
-        if editing.needs_perception(self.loaded):
-            part = editing.machine_part(self.loaded, coding)
+        if edits.needs_perception(self.loaded):
+            part = edits.machine_part(self.loaded, coding)
             if part != self.folder.machine_coding():
                 self.folder.save_machine_coding(part)
         return coding
@@ -149,8 +151,11 @@ class VisitReview:
     def assess(self, by: str, runtime: "PanelRuntime") -> None:
         """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
         # Taken before the files are read, so that a change during the run leaves it out of date.
-        stamps, origin = self._stamps(), origin_of(self.path, self.visit)
-        basis = {"inputs": content_besides_videos(self.path, self.visit), "videos": videos_of(self.visit)}
+        stamps, origin = self._stamps(), provenance.origin_of(self.path, self.visit)
+        basis = {
+            "inputs": provenance.content_besides_videos(self.path, self.visit),
+            "videos": provenance.videos_of(self.visit),
+        }
         runtime.prepare()
         assessment = run_panel(script_of_visit(self.loaded, self.code()), runtime, self.loaded.label, [origin])
         basis |= {"settings": self._settings, "corrections": _digest(self.loaded.corrections)}

@@ -10,8 +10,9 @@ from scbu.evals.output.tables import tables_of
 from scbu.evals.records.evaluation import Evaluation
 from scbu.evals.records.manifest import Manifest, ReportingItem
 from scbu.formats.table_writer import as_csv
-from scbu.report import dollars, pages
+from scbu.report import pages
 from scbu.report.pages import Link, Page
+from scbu.report.wording import dollars
 
 _KIND = "eval"
 _TABLES = "differences|results|in-use|repeats|comparisons|subgroups|usage|mistakes"

@@ -1,9 +1,9 @@
 """What an evaluation and a forecast show of themselves in Python and in a notebook."""
 
-from scbu import report
 from scbu.evals.records.evaluation import Evaluation, Forecast, Score
 from scbu.records.cohort import SIMULATED
 from scbu.records.display import Overview, Table
+from scbu.report import wording as report
 from scbu.report.models import privacy
 from scbu.report.notebook import notes_line, p_value
 

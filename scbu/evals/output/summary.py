@@ -5,9 +5,9 @@ from tabulate import tabulate
 from scbu.evals.output.tables import tables_of
 from scbu.evals.records.evaluation import Evaluation, Forecast
 from scbu.records.cohort import SIMULATED
-from scbu.report import dollars
 from scbu.report.models import privacy
 from scbu.report.pages import shown
+from scbu.report.wording import dollars
 
 
 def render_evaluation(found: Evaluation) -> str:

@@ -17,6 +17,7 @@ from scbu.records.event import PROPOSED, STAGING
 from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
 from scbu.util.errors import InputError
 from scbu.util.files import digest
+from scbu.util.intervals import touches
 
 _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", "": "as coded"}
 
@@ -74,14 +75,9 @@ class Draft:
         for trial in (event for event in added if event.detail == WATCHED):
             if self.awaits_perception:
                 raise InputError("code the video before marking a trial as watched")
-            kept += [event for event in self.events if is_childs_act(event) and touches(event, trial)]
+            kept += [event for event in self.events if is_childs_act(event) and touches(event.span, [trial.span])]
         kept = [event for event in kept if event not in removed]
         return [*removed, *kept], [*added, *kept]
-
-
-def touches(event: Event, trial: Event) -> bool:
-    """Whether any of an event is in a trial."""
-    return event.start < trial.end and (trial.start < event.end or trial.start == event.start)
 
 
 def needs_perception(loaded: LoadedVisit) -> bool:

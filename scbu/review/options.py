@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from scbu.agents.runtime import PanelRuntime
 
 
-class Session(Record):
+class ReviewOptions(Record):
     """The panel is chosen here, and never by a page."""
 
     path: Path

@@ -1,6 +1,5 @@
 """All of the checks, and how they are printed."""
 
-import json
 import os
 import platform
 import re
@@ -8,7 +7,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from scbu.doctor.finding import Finding
+from scbu.doctor.findings import Finding
 from scbu.doctor.libraries import libraries
 
 
@@ -28,26 +27,6 @@ def examine() -> list[Finding]:
         found += [machine.speech_model()] if "extra: speech" in loading else ()
         found += machine.variables()
     return [each._replace(detail=_without_secrets(each.detail)) for each in found]
-
-
-def is_sound(findings: list[Finding]) -> bool:
-    """Whether nothing is broken."""
-    return all(each.status != "broken" for each in findings)
-
-
-def as_json(findings: list[Finding]) -> str:
-    """For a script, or a bug report."""
-    return json.dumps({"format": 1, "ok": is_sound(findings), "findings": [f._asdict() for f in findings]}, indent=2)
-
-
-def as_text(findings: list[Finding]) -> str:
-    """A line each, with any fix below it. Lines are not wrapped, so that commands can be copied."""
-    width, lines = max(len(each.name) for each in findings), []
-    for each in findings:
-        lines.append(f"{each.status:<8} {each.name:<{width}}  {each.detail}")
-        lines += [f"{'':<{width + 9}}  {line}" for line in each.fix.splitlines()]
-    broken = [each.name for each in findings if each.status == "broken"]
-    return "\n".join([*lines, "", f"Broken: {', '.join(broken)}." if broken else "Nothing is broken."])
 
 
 def _without_secrets(text: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from scbu.records import Record
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.util import progress
 from scbu.util.errors import ScbuError
 from scbu.util.interrupts import stop_on_signals
@@ -18,7 +18,7 @@ from scbu.util.interrupts import stop_on_signals
 class Job(Record):
     """Coding a visit's videos, or that and its assessment."""
 
-    session: Session
+    options: ReviewOptions
     visit: Path
     kind: Literal["code", "assess"]
     by: str
@@ -32,11 +32,11 @@ def main() -> None:
     progress.log.setLevel(logging.INFO)
     job = Job.model_validate_json(sys.stdin.read())
     try:
-        desk = job.session.desk(job.visit)
+        desk = job.options.desk(job.visit)
         if job.kind == "code":
             desk.code()
         else:
-            desk.assess(job.by, job.session.runtime())
+            desk.assess(job.by, job.options.runtime())
     except (ScbuError, OSError) as error:
         print("\n" + " ".join(str(error).split()))
         sys.exit(1)

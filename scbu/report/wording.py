@@ -1,0 +1,90 @@
+"""An assessment for people to read: an HTML report, and a summary for the terminal."""
+
+from collections import Counter
+
+from scbu.records import Assessment, Seat, Trial
+
+HEADLINES = {
+    "ASD": "Signs of autism seen: refer",
+    "TD": "Signs of autism not seen in this visit",
+    "inconclusive": "Inconclusive",
+}
+VOTES = {"ASD": "saw signs of autism", "TD": "did not see signs of autism", None: "gave no vote"}
+
+
+def agreement(assessment: Assessment) -> str:
+    """How far the panel agreed, in a sentence."""
+    if not assessment.rounds:
+        return "No panel was consulted, since no trial could be judged."
+    last = [opinion for opinion in assessment.rounds[-1] if opinion.counted]
+    if not last:
+        return "No member was counted, since each had failed its check."
+    if all(opinion.by_rubric for opinion in last):
+        return "No language model was asked. This is the reading of the rubric alone, whose rules are unvalidated."
+    decision = assessment.decision
+    differs = (
+        f" The decider differs: it {VOTES[decision.vote]}."
+        if decision and decision.dissents(assessment.leaning)
+        else ""
+    )
+    votes = Counter(VOTES[opinion.vote] for opinion in last)
+    if len(last) == 1:
+        return f"One language model judged alone, and {next(iter(votes))}.{differs}"
+    discussions = len(assessment.rounds) - 1
+    when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
+    shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
+    if assessment.consensus:
+        return f"Unanimous, {when}: each of the {len(last)} members {next(iter(votes))}.{differs}{shared}"
+    tally = ", ".join(f"{number} {vote}" for vote, number in votes.most_common())
+    return f"Not unanimous, {when}: of {len(last)} members, {tally}.{differs}{shared}"
+
+
+def stability(assessment: Assessment) -> str:
+    """What came of the repeats, in a sentence, or nothing if there were none."""
+    if assessment.stability is None:
+        return ""
+    results = Counter(assessment.stability.results)
+    tally = ", ".join(f"{number} {result}" for result, number in results.most_common())
+    return f"The panel sat {results.total()} times: {tally}. The first sitting is shown."
+
+
+def standing(seat: Seat) -> str:
+    """How a member did on the fictional controls, in a few words."""
+    if seat.standing is None:
+        return "not checked"
+    found = seat.standing
+    figure = f"{found.accuracy:.0%} right on fictional controls, {found.checked}"
+    return f"passed ({figure})" if found.passed else f"failed, so not counted ({'; '.join(found.shortfalls)}; {figure})"
+
+
+def refused_settings(assessment: Assessment) -> list[str]:
+    """A sentence for each member that did not sample as its panel file says."""
+    refused = {
+        (exchange.member, parameter)
+        for exchange in assessment.audit.exchanges
+        for parameter in (exchange.reply.rejected if exchange.reply else ())
+        if parameter in ("temperature", "top_p", "effort", "reasoning_effort", "think")
+    }
+    return [f"The server refused {parameter} for {member}, and used its own." for member, parameter in sorted(refused)]
+
+
+def dollars(cost: float | None) -> str:
+    """A cost, to a hundredth of a cent if it is small."""
+    return "an unknown sum" if cost is None else f"${cost:.{4 if 0 < cost < 1 else 2}f}"
+
+
+def observation(assessment: Assessment) -> str:
+    """How much was observed, in a sentence."""
+    judged = sum(trial.act is not None for trial in assessment.trials)
+    unseen = [count.name.lower() for count in assessment.counts if count.criterion and not count.judged]
+    missing = f" Not observed at all: {', '.join(unseen)}." if unseen and judged else ""
+    not_given = sum(count.not_given for count in assessment.counts)
+    skipped = f" {not_given} {'was' if not_given == 1 else 'were'} not given." if not_given else ""
+    return f"{judged} of {len(assessment.trials) + not_given} trials could be judged.{skipped}{missing}"
+
+
+def outcome(trial: Trial) -> str:
+    """A trial's outcome, in a word or two."""
+    if trial.level:
+        return f"{trial.level.capitalize()} response"
+    return "No response" if trial.outcome == "no_response" else "Not observed"
