@@ -25,7 +25,7 @@ def command(
         typer.Option(metavar="N", help="Most rounds of discussion: 5, or 2 for the embedded panel."),
     ] = None,
     repeat: Annotated[
-        int | None, typer.Option(metavar="N", help="Sit N times, and say how stable the result is.")
+        int | None, typer.Option(metavar="N", help="Run the panel N times, and say how stable the result is.")
     ] = None,
     budget: Budget = None,
     share_context: Annotated[

@@ -18,6 +18,6 @@ def command(
     """Print a visit's script."""
     from scbu import api
 
-    written = api.script(path, age_months=age_months, **settings)
-    print_notes(written.notes)
-    print(api.first_prompt(written) if prompt else written.text, end="")
+    script = api.script(path, age_months=age_months, **settings)
+    print_notes(script.notes)
+    print(api.first_prompt(script) if prompt else script.text, end="")

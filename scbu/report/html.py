@@ -74,7 +74,7 @@ def report_values(assessment: Assessment) -> dict[str, object]:
         "agreement": wording.agreement(assessment),
         "observation": wording.observation(assessment),
         "repeats": wording.stability(assessment),
-        "standings": [(seat, wording.standing(seat)) for seat in assessment.audit.seats],
+        "standings": [(member, wording.model_check_result(member)) for member in assessment.audit.seats],
         "refused": wording.refused_settings(assessment),
     }
 

@@ -9,19 +9,19 @@ from scbu.report.wording import dollars
 
 
 def render_check(check: Check) -> str:
-    """Each member's standing, then the whole panel's results beside the rubric's."""
+    """Each member's score, then the whole panel's results beside the rubric's."""
 
-    def member(standing: Standing) -> str:
-        verdict = "passed" if standing.passed else f"FAILED, and will not be counted: {'; '.join(standing.shortfalls)}"
+    def member(score: Standing) -> str:
+        verdict = "passed" if score.passed else f"FAILED, and will not be counted: {'; '.join(score.shortfalls)}"
         return (
-            f"{standing.member}: {verdict}\n"
-            f"  Right    {standing.accuracy:.0%} of {standing.cases} cases "
-            f"(ASD {standing.sensitivity:.0%}, TD {standing.specificity:.0%})\n"
-            f"  Flips    {standing.sex_flips} with sex swapped and {standing.order_flips} with trials reordered, "
+            f"{score.member}: {verdict}\n"
+            f"  Right    {score.accuracy:.0%} of {score.cases} cases "
+            f"(ASD {score.sensitivity:.0%}, TD {score.specificity:.0%})\n"
+            f"  Flips    {score.sex_flips} with sex swapped and {score.order_flips} with trials reordered, "
             f"of {check.controls}\n"
-            f"  Replies  {standing.format_failures} unreadable at first, {standing.abstentions} abstentions, "
-            f"{standing.contradicted} with a contradicted claim\n"
-            f"  Spent    {standing.seconds:.1f} s per call, {dollars(standing.cost)} in all\n"
+            f"  Replies  {score.format_failures} unreadable at first, {score.abstentions} abstentions, "
+            f"{score.contradicted} with a contradicted claim\n"
+            f"  Spent    {score.seconds:.1f} s per call, {dollars(score.cost)} in all\n"
         )
 
     def results(who: str, score: PanelScore) -> str:

@@ -108,7 +108,7 @@ def check_overview(check: Check) -> Overview:
         f"Models on {check.controls} fictional controls",
         {"passed": {each.member: each.passed for each in check.members}, "panel": check.panel},
         [
-            Table("Members", ("", "Accuracy", "Standing"), members),
+            Table("Members", ("", "Accuracy", "Check"), members),
             Table("Results", ("", "Right", "Wrong", "Inconclusive"), wholes),
             check.notice,
         ],

@@ -5,7 +5,15 @@ from collections import defaultdict
 
 from scbu.records import Assessment
 from scbu.report.findings import Quote, quotes, worded_by_code
-from scbu.report.wording import HEADLINES, agreement, dollars, observation, refused_settings, stability, standing
+from scbu.report.wording import (
+    HEADLINES,
+    agreement,
+    dollars,
+    model_check_result,
+    observation,
+    refused_settings,
+    repeat_tally,
+)
 
 _WIDTH = 100
 _MOST_NOTES = 8
@@ -31,9 +39,10 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     """Why the result is what it is, who dissents, and what to do next: each a label and its text."""
     assessment = worded_by_code(assessment)
     last = assessment.rounds[-1] if assessment.rounds else []
-    usage, standings = assessment.usage, defaultdict[str, list[str]](list)
-    for seat in assessment.audit.seats:
-        standings[standing(seat)].append(seat.member)
+    usage = assessment.usage
+    checks: defaultdict[str, list[str]] = defaultdict(list)
+    for each in assessment.audit.seats:
+        checks[model_check_result(each)].append(each.member)
     forced = assessment.audit.panel.forced and assessment.leaning and assessment.result == "inconclusive"
     at_most = "at most " if usage.unmetered and usage.cost else ""
     fields = [
@@ -42,9 +51,9 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
         *(("Dissent" if quote.dissents else "Quoted", _quoted(quote)) for quote in quotes(assessment)),
         *(("Abstained", f"{o.member}: {o.abstention}") for o in last if o.abstention and o.counted and not o.by_rubric),
         *(("Changed", f"{c.member}: {c.before} to {c.after} in round {c.round}") for c in assessment.changes),
-        ("Repeats", stability(assessment)),
+        ("Repeats", _repeats(assessment)),
         ("Leaning", f"{assessment.leaning}, if an answer is forced" if forced else ""),
-        *(("Standing", f"{', '.join(members)}: {words}") for words, members in standings.items()),
+        *(("Check", f"{', '.join(members)}: {words}") for words, members in checks.items()),
         ("Cost", f"{at_most}{dollars(usage.cost)} for {usage.calls} call(s)" if usage.cost != 0 else ""),
         ("Rubric", f"{assessment.rubric.result} (unvalidated rules)"),
         ("Observed", observation(assessment)),
@@ -54,6 +63,12 @@ def grounds(assessment: Assessment) -> list[tuple[str, str]]:
     if len(assessment.notes) > _MOST_NOTES:
         fields.append(("Note", f"{len(assessment.notes) - _MOST_NOTES} more notes are in the report."))
     return [(label, text) for label, text in fields if text]
+
+
+def _repeats(assessment: Assessment) -> str:
+    if assessment.stability is None:
+        return ""
+    return f"The panel ran {repeat_tally(assessment.stability.results)}. The first run is shown."
 
 
 def _quoted(quote: Quote) -> str:

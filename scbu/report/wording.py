@@ -1,6 +1,7 @@
 """An assessment for people to read: an HTML report, and a summary for the terminal."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from scbu.records import Assessment, Seat, Trial
 
@@ -43,16 +44,21 @@ def stability(assessment: Assessment) -> str:
     """What came of the repeats, in a sentence, or nothing if there were none."""
     if assessment.stability is None:
         return ""
-    results = Counter(assessment.stability.results)
-    tally = ", ".join(f"{number} {result}" for result, number in results.most_common())
-    return f"The panel sat {results.total()} times: {tally}. The first sitting is shown."
+    return f"The panel sat {repeat_tally(assessment.stability.results)}. The first sitting is shown."
 
 
-def standing(seat: Seat) -> str:
+def repeat_tally(results: Iterable[str]) -> str:
+    """Count the `results` of repeated runs, as in "3 times: 2 TD, 1 ASD"."""
+    counts = Counter(results)
+    tally = ", ".join(f"{number} {result}" for result, number in counts.most_common())
+    return f"{counts.total()} times: {tally}"
+
+
+def model_check_result(member: Seat) -> str:
     """How a member did on the fictional controls, in a few words."""
-    if seat.standing is None:
+    if member.standing is None:
         return "not checked"
-    found = seat.standing
+    found = member.standing
     figure = f"{found.accuracy:.0%} right on fictional controls, {found.checked}"
     return f"passed ({figure})" if found.passed else f"failed, so not counted ({'; '.join(found.shortfalls)}; {figure})"
 

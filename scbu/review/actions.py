@@ -11,14 +11,14 @@ from scbu.records import Event, Record
 from scbu.records.opinion import Result
 from scbu.review import visit_setup
 from scbu.review.edits import typed_event
-from scbu.review.state import desk_of, state
-from scbu.review.visit_review import signed
+from scbu.review.state import app_state, review_of
+from scbu.review.visit_review import entry_fields
 from scbu.review.worker import Job
 from scbu.util.errors import InputError, ScbuError
 
 routes = Blueprint("actions", __name__)
 _MAX_RECORDING = 100_000_000_000
-_Done = dict[str, Any]
+_Response = dict[str, Any]
 
 
 class _Change(Record):
@@ -42,91 +42,91 @@ class _SetUp(_Change):
 
 
 @routes.post("/visits/<key>/correct")
-def correct(key: str) -> _Done:
+def correct(key: str) -> _Response:
     """Change, add or remove events."""
     asked = _Correction.model_validate_json(request.get_data())
-    desk_of(key).correct(asked.revision, asked.by, asked.remove, asked.add)
+    review_of(key).correct(asked.revision, asked.by, asked.remove, asked.add)
     return {}
 
 
 @routes.post("/visits/<key>/undo")
-def undo(key: str) -> _Done:
+def undo(key: str) -> _Response:
     """Withdraw the latest correction."""
-    desk_of(key).undo(**dict(_Change.model_validate_json(request.get_data())))
+    review_of(key).undo(**dict(_Change.model_validate_json(request.get_data())))
     return {}
 
 
 @routes.post("/visits/<key>/withdraw")
-def withdraw(key: str) -> _Done:
+def withdraw(key: str) -> _Response:
     """Withdraw the corrections that no longer fit."""
-    desk_of(key).withdraw_misfits(**dict(_Change.model_validate_json(request.get_data())))
+    review_of(key).withdraw_misfits(**dict(_Change.model_validate_json(request.get_data())))
     return {}
 
 
 @routes.post("/visits/<key>/sign")
-def sign(key: str) -> _Done:
+def sign(key: str) -> _Response:
     """Sign the last assessment."""
-    if state().jobs.is_active(key):
+    if app_state().jobs.is_active(key):
         raise InputError("wait for the work on this visit to end, or stop it")
-    desk_of(key).sign(**dict(_Signature.model_validate_json(request.get_data())))
+    review_of(key).sign(**dict(_Signature.model_validate_json(request.get_data())))
     return {}
 
 
 @routes.post("/visits/<key>/setup")
-def set_up(key: str) -> _Done:
+def set_up(key: str) -> _Response:
     """Change `visit.yaml`."""
     asked = _SetUp.model_validate_json(request.get_data())
-    visit_setup.set_up(desk_of(key), asked.revision, asked.by, asked.changes)
-    return {"revision": desk_of(key).revision}
+    visit_setup.set_up(review_of(key), asked.revision, asked.by, asked.changes)
+    return {"revision": review_of(key).revision}
 
 
 @routes.post("/visits")
-def new_visit() -> _Done:
+def new_visit() -> _Response:
     """The request's body is the recording."""
-    request.max_content_length, shelf = _MAX_RECORDING, state().shelf
-    if shelf.is_single:
+    request.max_content_length, index = _MAX_RECORDING, app_state().index
+    if index.is_single:
         raise InputError("to add visits, start the app on a folder of them")
-    folder = visit_setup.new_visit(shelf.root, request.args["name"].strip(), request.args["file"], request.stream)
-    return {"next": url_for("pages.setup", key=next(key for key, path in shelf.scan().items() if path == folder))}
+    folder = visit_setup.new_visit(index.root, request.args["name"].strip(), request.args["file"], request.stream)
+    return {"next": url_for("pages.setup", key=next(key for key, path in index.scan().items() if path == folder))}
 
 
 @routes.post("/visits/<key>/recordings")
-def add_recording(key: str) -> _Done:
+def add_recording(key: str) -> _Response:
     """The request's body is the recording."""
     request.max_content_length, given = _MAX_RECORDING, request.args
-    visit_setup.add_recording(desk_of(key), given["revision"], given["by"], given["file"], request.stream)
+    visit_setup.add_recording(review_of(key), given["revision"], given["by"], given["file"], request.stream)
     return {}
 
 
 @routes.post("/visits/<key>/<any(code, assess):kind>")
-def start(key: str, kind: Literal["code", "assess"]) -> _Done:
+def start(key: str, kind: Literal["code", "assess"]) -> _Response:
     """Queue perception, or that and the panel."""
-    by = signed(_Change.model_validate_json(request.get_data()).by, "")["by"]
-    state().jobs.start(key, Job(options=state().options, visit=desk_of(key).path, kind=kind, by=by))
+    by = entry_fields(_Change.model_validate_json(request.get_data()).by, "")["by"]
+    app_state().jobs.start(key, Job(options=app_state().options, visit=review_of(key).path, kind=kind, by=by))
     return {}
 
 
 @routes.post("/assess")
-def assess_all() -> _Done:
+def assess_all() -> _Response:
     """Queue every visit that has no current assessment."""
-    signed(_Change.model_validate_json(request.get_data()).by, "")
-    for key in state().shelf.scan():
+    entry_fields(_Change.model_validate_json(request.get_data()).by, "")
+    for key in app_state().index.scan():
         with suppress(ScbuError):
-            if not desk_of(key).is_current:
+            if not review_of(key).is_current:
                 start(key, "assess")
     return {}
 
 
 @routes.post("/visits/<key>/stop")
 @routes.post("/stop")
-def stop(key: str = "") -> _Done:
+def stop(key: str = "") -> _Response:
     """Stop one visit's work, or all."""
-    state().jobs.stop(*([key] if key else list(state().jobs.progress)))
+    app_state().jobs.stop(*([key] if key else list(app_state().jobs.progress)))
     return {}
 
 
 @routes.get("/visits/<key>/progress")
-def progress(key: str) -> _Done:
+def progress(key: str) -> _Response:
     """How far the visit's latest job is."""
-    found = state().jobs.progress.get(key)
+    found = app_state().jobs.progress.get(key)
     return asdict(found) if found else {}

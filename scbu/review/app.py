@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from scbu.review import actions, media, pages
 from scbu.review.options import ReviewOptions
-from scbu.review.state import State
+from scbu.review.state import AppState
 from scbu.review.visit_index import VisitIndex
 from scbu.review.visit_review import ConflictError
 from scbu.util import templating
@@ -30,7 +30,7 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
     """The token starts every address. A cookie would also go to every other port of this machine."""
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
-    app.extensions["scbu"] = State(options, VisitIndex(options.root), _panel_words(options))
+    app.extensions["scbu"] = AppState(options, VisitIndex(options.root), _panel_notice(options))
     app.jinja_options = {
         "autoescape": True,
         "undefined": jinja2.StrictUndefined,
@@ -43,7 +43,7 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
         app.register_blueprint(routes, url_prefix=f"/{token}")
 
     @app.before_request
-    def admit() -> None:
+    def check_request() -> None:
         port, host = request.environ["SERVER_PORT"], request.headers.get("Host")
         origin = request.headers.get("Origin", f"http://{host}" if request.method in ("GET", "HEAD") else None)
         if host not in (f"127.0.0.1:{port}", f"localhost:{port}") or origin != f"http://{host}":
@@ -52,7 +52,7 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
             abort(403, "Open the address that scbu review printed.")
 
     @app.after_request
-    def protect(response: Response) -> Response:
+    def add_headers(response: Response) -> Response:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         response.headers["Cache-Control"] = "no-store"
@@ -62,11 +62,11 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
         return response
 
     for kind in (ScbuError, OSError, ValidationError):
-        app.register_error_handler(kind, _explained)
+        app.register_error_handler(kind, _error_response)
     return app
 
 
-def _explained(error: Exception) -> Response:
+def _error_response(error: Exception) -> Response:
     words = explain(error) if isinstance(error, ValidationError) else str(error)
     words = words.encode(errors="replace").decode()
     status = 409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError | ValueError) else 500
@@ -74,7 +74,7 @@ def _explained(error: Exception) -> Response:
     return make_response(body, status)
 
 
-def _panel_words(options: ReviewOptions) -> str:
+def _panel_notice(options: ReviewOptions) -> str:
     runtime = options.runtime()
     remote = sorted({b.address for agent, b in runtime.asked.items() if not (b.on_this_machine and agent.private)})
     sent = "The coded script and the context go" if runtime.share_context else "The coded script goes"

@@ -23,7 +23,7 @@ _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", 
 
 
 @dataclass(frozen=True)
-class Draft:
+class Preview:
     """The corrected events, without running perception."""
 
     loaded: LoadedVisit

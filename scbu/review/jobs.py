@@ -70,7 +70,7 @@ class Jobs:
                 with process.stdin:
                     process.stdin.write(job.model_dump_json())
                 for line in process.stdout:
-                    _note(progress, re.sub(r"\x1b\[A", "", line).strip())
+                    _read_line(progress, re.sub(r"\x1b\[A", "", line).strip())
             failed = process.returncode != 0
             if process.returncode < 0:
                 progress.lines.append("The work was killed, perhaps for lack of memory.")
@@ -95,7 +95,7 @@ def _launch() -> subprocess.Popen[str]:
     )
 
 
-def _note(progress: Progress, line: str) -> None:
+def _read_line(progress: Progress, line: str) -> None:
     if bar := _BAR.match(line):
         progress.stage, progress.percent = bar["stage"], int(bar["percent"]) if bar["percent"] else None
     elif line and "%|" not in line:

@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, render_template, send_file
 
 from scbu.review.playback import View, views_of
-from scbu.review.state import desk_of
+from scbu.review.state import review_of
 
 routes = Blueprint("media", __name__)
 
@@ -28,5 +28,5 @@ def style() -> Response:
 
 
 def _view(key: str, number: int) -> View:
-    views = views_of(desk_of(key).visit, aligned=False)
+    views = views_of(review_of(key).visit, aligned=False)
     return views[number - 1] if 0 < number <= len(views) else abort(404)

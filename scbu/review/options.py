@@ -29,7 +29,7 @@ class ReviewOptions(Record):
         """What is served: the path, or the visit that it is a file of."""
         return owning_visit(self.path, cast(Settings, self.settings))
 
-    def desk(self, visit: Path) -> VisitReview:
+    def open_review(self, visit: Path) -> VisitReview:
         """One of its visits, as it now stands."""
         return VisitReview(visit, cast(Settings, self.settings))
 

@@ -14,8 +14,8 @@ from scbu.report.changes import changes_between
 from scbu.report.html import render_for_family, render_report, report_values
 from scbu.report.timeline import Timelines
 from scbu.review import playback, visit_setup
-from scbu.review.edits import Draft, needs_perception
-from scbu.review.state import desk_of, state
+from scbu.review.edits import Preview, needs_perception
+from scbu.review.state import app_state, review_of
 from scbu.review.visit_review import VisitReview
 from scbu.util.errors import InputError, ScbuError
 
@@ -26,15 +26,15 @@ _REPORT_POLICY = (
 
 
 @routes.app_context_processor
-def _everywhere() -> dict[str, object]:
-    return {"app": state(), "headlines": wording.HEADLINES, "outcome": wording.outcome, "plain": asdict}
+def _template_globals() -> dict[str, object]:
+    return {"app": app_state(), "headlines": wording.HEADLINES, "outcome": wording.outcome, "plain": asdict}
 
 
 @routes.get("/")
 def visits() -> ResponseReturnValue:
     """The list. It reads each visit's review, and no other file unless one has changed."""
-    found = state().shelf.scan()
-    if state().shelf.is_single:
+    found = app_state().index.scan()
+    if app_state().index.is_single:
         return redirect(url_for(".visit", key=next(iter(found))))
     return render_template("visits.html.j2", rows=[_row(key, path) for key, path in found.items()])
 
@@ -42,22 +42,22 @@ def visits() -> ResponseReturnValue:
 @routes.get("/visits/<key>/")
 def visit(key: str) -> str:
     """One visit: its video, events, result and signature."""
-    desk = desk_of(key)
-    shown = _shown(key, desk)
-    draft, problems = desk.draft, []
+    visit_review = review_of(key)
+    shown = _shared_values(key, visit_review)
+    preview, problems = visit_review.preview, []
     try:
-        results = desk.results(2)
+        results = visit_review.results(2)
     except InputError as error:
         results, problems = [], [str(error)]
     ends = (view["offset"] + view["seconds"] for view in shown["views"])
     return render_template(
         "visit.html.j2",
-        **(shown | {"problems": list(filter(None, [*shown["problems"], *problems, draft.problem]))}),
-        draft=draft,
-        added={event for correction in desk.review.corrections for event in correction.added},
-        from_video=needs_perception(desk.loaded),
-        groups=_by_trial(draft),
-        timelines=draft.script and Timelines.of(draft.script, max(ends, default=0)),
+        **(shown | {"problems": list(filter(None, [*shown["problems"], *problems, preview.problem]))}),
+        preview=preview,
+        added={event for correction in visit_review.review.corrections for event in correction.added},
+        from_video=needs_perception(visit_review.loaded),
+        groups=_by_trial(preview),
+        timelines=preview.script and Timelines.of(preview.script, max(ends, default=0)),
         findings=report_values(results[0]) if results else None,
         changes=changes_between(*results[::-1]) if len(results) == 2 else [],
     )
@@ -66,22 +66,22 @@ def visit(key: str) -> str:
 @routes.get("/visits/<key>/setup")
 def setup(key: str) -> str:
     """The child, the recordings, who is who, and the room."""
-    desk = desk_of(key)
-    return render_template("setup.html.j2", **_shown(key, desk), **visit_setup.choices(desk))
+    visit_review = review_of(key)
+    return render_template("setup.html.j2", **_shared_values(key, visit_review), **visit_setup.choices(visit_review))
 
 
 @routes.get("/visits/<key>/<any(report, family):kind>")
 def document(key: str, kind: str) -> Response:
     """The last assessment's report, with the signature only while it holds."""
-    desk = desk_of(key)
-    if not desk.is_current:
+    visit_review = review_of(key)
+    if not visit_review.is_current:
         raise InputError("the visit has not been assessed as it now stands")
-    [result], signature, visit = desk.results(), desk.signature, desk.visit
+    [result], signature, visit = visit_review.results(), visit_review.signature, visit_review.visit
     if kind == "family" and not signature:
         raise InputError("the family's version is available once a clinician has signed")
-    if desk.missing:
-        result = result.model_copy(update={"notice": f"{desk.missing} {result.notice}"})
-    stills = playback.stills(visit, result.trials) if "pictures" in request.args and not desk.missing else {}
+    if visit_review.missing:
+        result = result.model_copy(update={"notice": f"{visit_review.missing} {result.notice}"})
+    stills = playback.stills(visit, result.trials) if "pictures" in request.args and not visit_review.missing else {}
     response = make_response(
         render_for_family(result, signature, visit.templates, stills)
         if signature and kind == "family"
@@ -94,25 +94,29 @@ def document(key: str, kind: str) -> Response:
 
 
 def _row(key: str, path: Path) -> dict[str, object]:
-    row = {"key": key, "name": state().shelf.name(path), "job": state().jobs.progress.get(key)}
+    row = {"key": key, "name": app_state().index.name(path), "job": app_state().jobs.progress.get(key)}
     try:
-        desk = state().options.desk(path)
-        review, signature = desk.review, desk.signature
-        result = signature.conclusion if signature else review.runs[-1].result if desk.is_current else None
-        return row | {"status": desk.status, "result": result, "last": review.entries[-1] if review.entries else None}
+        visit_review = app_state().options.open_review(path)
+        review, signature = visit_review.review, visit_review.signature
+        result = signature.conclusion if signature else review.runs[-1].result if visit_review.is_current else None
+        return row | {
+            "status": visit_review.status,
+            "result": result,
+            "last": review.entries[-1] if review.entries else None,
+        }
     except (ScbuError, OSError):
         return row | {"status": "cannot be read", "result": None, "last": None}
 
 
-def _shown(key: str, desk: VisitReview) -> dict[str, Any]:
+def _shared_values(key: str, visit_review: VisitReview) -> dict[str, Any]:
     """What a visit's pages share. Trouble with a video does not keep the rest from being shown."""
-    revision, views, problems = desk.revision, [], []
+    revision, views, problems = visit_review.revision, [], []
     for aligned in (True, False):
         try:
-            views = playback.views_of(desk.visit, aligned)
+            views = playback.views_of(visit_review.visit, aligned)
             break
         except ScbuError as error:
-            problems = [desk.missing, str(error)] if desk.missing else [str(error)]
+            problems = [visit_review.missing, str(error)] if visit_review.missing else [str(error)]
     players = [
         {
             "address": url_for("media.video", key=key, view=number),
@@ -124,15 +128,22 @@ def _shown(key: str, desk: VisitReview) -> dict[str, Any]:
         }
         for number, view in enumerate(views, 1)
     ]
-    name = state().shelf.name(desk.path)
-    return {"key": key, "name": name, "desk": desk, "revision": revision, "views": players, "problems": problems}
+    name = app_state().index.name(visit_review.path)
+    return {
+        "key": key,
+        "name": name,
+        "visit_review": visit_review,
+        "revision": revision,
+        "views": players,
+        "problems": problems,
+    }
 
 
-def _by_trial(draft: Draft) -> list[tuple[Event | None, list[Event]]]:
+def _by_trial(preview: Preview) -> list[tuple[Event | None, list[Event]]]:
     """Each trial with the events that touch it, and last, those that touch none."""
-    trials = [event for event in draft.events if event.behavior == "trial"]
+    trials = [event for event in preview.events if event.behavior == "trial"]
     starts, inside, outside = [trial.start for trial in trials], [list[Event]() for _ in trials], []
-    for event in (event for event in draft.events if event.behavior != "trial"):
+    for event in (event for event in preview.events if event.behavior != "trial"):
         near = range(max(bisect_right(starts, event.start) - 1, 0), bisect_right(starts, event.end))
         touched = [at for at in near if event.start < trials[at].end]
         for at in touched:

@@ -12,21 +12,21 @@ from scbu.review.visit_review import VisitReview
 
 
 @dataclass(frozen=True)
-class State:
+class AppState:
     """It lasts as long as the server."""
 
     options: ReviewOptions
-    shelf: VisitIndex
-    panel_words: str
+    index: VisitIndex
+    panel_notice: str
     """Who judges, and what leaves this machine."""
     jobs: Jobs = field(default_factory=Jobs)
 
 
-def state() -> State:
+def app_state() -> AppState:
     """The running app's."""
-    return cast(State, current_app.extensions["scbu"])
+    return cast(AppState, current_app.extensions["scbu"])
 
 
-def desk_of(key: str) -> VisitReview:
+def review_of(key: str) -> VisitReview:
     """The visit that a page names."""
-    return state().options.desk(state().shelf.get(key) or abort(404))
+    return app_state().options.open_review(app_state().index.get(key) or abort(404))

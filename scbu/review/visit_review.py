@@ -56,9 +56,9 @@ class VisitReview:
         return LoadedVisit.of(self.path, self.visit).reviewed(self.review.corrections)
 
     @cached_property
-    def draft(self) -> edits.Draft:
+    def preview(self) -> edits.Preview:
         """Its events, corrected."""
-        return edits.Draft.of(self.loaded, self.folder.machine_coding())
+        return edits.Preview.of(self.loaded, self.folder.machine_coding())
 
     @cached_property
     def revision(self) -> str:
@@ -69,7 +69,10 @@ class VisitReview:
     def is_current(self) -> bool:
         """Whether the last run was made from the visit as it now is. A video may have been archived since."""
         run = self.review.runs[-1] if self.review.runs else None
-        if run is None or (run.corrections, run.settings) != (_digest(self.review.corrections), self._settings):
+        if run is None or (run.corrections, run.settings) != (
+            _corrections_digest(self.review.corrections),
+            self._settings_digest,
+        ):
             return False
         if provenance.stamps_hold(run.stamps, self.folder.path):
             return True
@@ -103,15 +106,15 @@ class VisitReview:
     def correct(self, revision: str, by: str, removed: Sequence[Event], added: Sequence[Event]) -> None:
         """Take events out and put others in, unless the trials could then not be scored."""
         with self.changing(revision):
-            out, put = self.draft.checked(removed, added)
+            out, put = self.preview.checked(removed, added)
             recording = next((provenance.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
             trials = sorted(self.loaded.listed_trials(), key=lambda trial: trial.span)
             anchors = [t for t in trials if any(touches(event.span, [t.span]) for event in (*removed, *added))]
-            made = signed(by, edits.describe(removed, added))
+            made = entry_fields(by, edits.describe(removed, added))
             ties = {"recording": recording, "anchors": anchors, "child": self.visit.child.id or None}
             correction = Correction(**made | ties, removed=out, added=put)
-            after = edits.Draft.of(self.loaded.with_correction(correction), self.folder.machine_coding())
-            if after.problem and not self.draft.problem:
+            after = edits.Preview.of(self.loaded.with_correction(correction), self.folder.machine_coding())
+            if after.problem and not self.preview.problem:
                 raise InputError(after.problem)
             self.append(correction)
 
@@ -120,13 +123,17 @@ class VisitReview:
         with self.changing(revision):
             if not (corrections := self.review.in_force):
                 raise InputError("there is nothing to undo")
-            self.append(Undo(**signed(by, f"Undid: {corrections[max(corrections)].words}"), of=[max(corrections)]))
+            self.append(
+                Undo(**entry_fields(by, f"Undid: {corrections[max(corrections)].words}"), of=[max(corrections)])
+            )
 
     def withdraw_misfits(self, revision: str, by: str) -> None:
         """Withdraw the corrections that no longer fit the visit's files."""
         with self.changing(revision):
             if places := [place for place, each in self.review.in_force.items() if each in self.loaded.misfits]:
-                self.append(Undo(**signed(by, f"Withdrew {len(places)} correction(s) that no longer fit"), of=places))
+                self.append(
+                    Undo(**entry_fields(by, f"Withdrew {len(places)} correction(s) that no longer fit"), of=places)
+                )
 
     def sign(self, revision: str, by: str, conclusion: Result, note: str = "", to_family: str = "") -> None:
         """Sign the last assessment, with the clinician's own conclusion."""
@@ -136,7 +143,7 @@ class VisitReview:
             if conclusion != self.results()[0].result and not note.strip():
                 raise InputError("your conclusion differs from SCBU's, so use the note to say why, and what is next")
             words = {"note": note.strip(), "to_family": to_family.strip()}
-            self.append(Signature(**signed(by, "Signed"), conclusion=conclusion, **words))
+            self.append(Signature(**entry_fields(by, "Signed"), conclusion=conclusion, **words))
 
     def code(self) -> Coding:
         """Run perception if it is needed, and keep its coding beside the corrections."""
@@ -158,13 +165,13 @@ class VisitReview:
         }
         runtime.prepare()
         assessment = run_panel(script_of_visit(self.loaded, self.code()), runtime, self.loaded.label, [origin])
-        basis |= {"settings": self._settings, "corrections": _digest(self.loaded.corrections)}
+        basis |= {"settings": self._settings_digest, "corrections": _corrections_digest(self.loaded.corrections)}
         with exclusive(self.folder.journal):
             now = VisitReview(self.path, self.settings)
-            if now._holds(assessment):
+            if now._is_latest(assessment):
                 return
             name = self.folder.save_result(assessment)
-            now.append(Run(**signed(by, "Assessed"), result=assessment.result, file=name, stamps=stamps, **basis))
+            now.append(Run(**entry_fields(by, "Assessed"), result=assessment.result, file=name, stamps=stamps, **basis))
 
     @contextmanager
     def changing(self, revision: str) -> Iterator[None]:
@@ -187,15 +194,15 @@ class VisitReview:
             [*provenance.files_of(visit_file(self.path), self.visit), *places, *more], self.folder.path
         )
 
-    def _holds(self, assessment: Assessment) -> bool:
+    def _is_latest(self, assessment: Assessment) -> bool:
         """By what is saved of it, since a prompt in memory has fields that no file holds."""
         try:
-            return self.is_current and _less_usage(self.results()[0]) == _less_usage(assessment)
+            return self.is_current and _without_usage(self.results()[0]) == _without_usage(assessment)
         except InputError:
             return False
 
     @property
-    def _settings(self) -> str:
+    def _settings_digest(self) -> str:
         return digest({key: str(value) for key, value in self.settings.items() if value is not None})
 
 
@@ -206,16 +213,16 @@ def connect_panel(models: Sequence[str], panel: str | None, **options: object) -
     return PanelRuntime(choose_panel(models, panel, **options))
 
 
-def signed(by: str, words: str) -> dict[str, Any]:
+def entry_fields(by: str, words: str) -> dict[str, Any]:
     """The fields that every entry has."""
     if not by.strip():
         raise InputError("give your name first, since each change is recorded with it")
     return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
 
 
-def _less_usage(assessment: Assessment) -> dict[str, Any]:
+def _without_usage(assessment: Assessment) -> dict[str, Any]:
     return assessment.model_dump(exclude={"usage"})
 
 
-def _digest(corrections: Sequence[Correction]) -> str:
+def _corrections_digest(corrections: Sequence[Correction]) -> str:
     return digest([(each.by, each.at.isoformat(), each.words, len(each.added)) for each in corrections])

@@ -16,7 +16,7 @@ from scbu.paradigms.room import Room
 from scbu.records import ADULTS, Video
 from scbu.records.review import SetUp
 from scbu.records.visit import VISIT_FILES
-from scbu.review.visit_review import VisitReview, signed
+from scbu.review.visit_review import VisitReview, entry_fields
 from scbu.util.atomic import private_draft, scratch, write_private
 from scbu.util.errors import InputError, needs_extra
 
@@ -34,55 +34,55 @@ def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) 
         raise InputError("name the visit with up to 80 letters, digits, spaces and dashes")
     if (folder := root / name).exists():
         raise InputError(f"there is already a '{name}' here")
-    with private_draft(folder, mode=0o700) as draft:
-        _receive(video := _free_name(draft, recording_name), recording_name, recording)
-        write_private(draft / VISIT_FILES[0], visit_writer.changed(None, {("videos", 0, "path"): video.name}))
+    with private_draft(folder, mode=0o700) as temporary:
+        _receive(video := _free_name(temporary, recording_name), recording_name, recording)
+        write_private(temporary / VISIT_FILES[0], visit_writer.changed(None, {("videos", 0, "path"): video.name}))
     return folder
 
 
-def add_recording(desk: VisitReview, revision: str, by: str, name: str, recording: IO[bytes]) -> None:
+def add_recording(visit_review: VisitReview, revision: str, by: str, name: str, recording: IO[bytes]) -> None:
     """Copy a further view into the visit's folder."""
-    entry = SetUp(**signed(by, "Added a recording"))
-    folder = _own_file(desk).parent
-    with scratch(folder) as draft:
-        _receive(received := draft / "video", name, recording)
+    entry = SetUp(**entry_fields(by, "Added a recording"))
+    folder = _own_file(visit_review).parent
+    with scratch(folder) as temporary:
+        _receive(received := temporary / "video", name, recording)
         # It gets its name only while the review is held, or two uploads could take the same one.
-        with desk.changing(revision):
+        with visit_review.changing(revision):
             video = received.rename(_free_name(folder, name))
             try:
-                _save(desk, entry, {("videos", len(desk.visit.videos), "path"): video.name})
+                _save(visit_review, entry, {("videos", len(visit_review.visit.videos), "path"): video.name})
             except (InputError, OSError):
                 video.unlink()
                 raise
 
 
-def choices(desk: VisitReview) -> dict[str, Any]:
+def choices(visit_review: VisitReview) -> dict[str, Any]:
     """What can be placed in the room, with its direction so far, and the protocols that can be chosen."""
-    visit, protocol = desk.visit, load_protocol(desk.visit.protocol)
+    visit, protocol = visit_review.visit, load_protocol(visit_review.visit.protocol)
     room = visit.room_over(protocol.room)
     targets = dict.fromkeys([*ADULTS, *(instruction.target for instruction in protocol.instructions.values())])
-    fixed = desk.settings.get("protocol") or not is_shipped(visit.protocol)
+    fixed = visit_review.settings.get("protocol") or not is_shipped(visit.protocol)
     protocols = {name: load_protocol(Path(name)).name for name in shipped_protocols() if not fixed}
     return {"room": {target: room.get(target) for target in targets}, "protocols": protocols}
 
 
-def set_up(desk: VisitReview, revision: str, by: str, fields: Mapping[str, object]) -> None:
+def set_up(visit_review: VisitReview, revision: str, by: str, fields: Mapping[str, object]) -> None:
     """Set keys of `visit.yaml`, each named by its path, such as `videos.0.people.child`. None removes one."""
-    with desk.changing(revision):
+    with visit_review.changing(revision):
         changes: _Changes = {}
         for name, value in fields.items():
             found = _FIELD.fullmatch(name)
-            if not found or int(found["view"] or -1) >= len(desk.visit.videos) or not _is_plain(value):
+            if not found or int(found["view"] or -1) >= len(visit_review.visit.videos) or not _is_plain(value):
                 raise InputError(f"'{name}' cannot be set to that from here")
             if name == "protocol" and value not in list(shipped_protocols()):
                 raise InputError("a protocol file is named in visit.yaml")
-            if name.startswith("videos.0.people.") and desk.visit.people:
+            if name.startswith("videos.0.people.") and visit_review.visit.people:
                 changes["people", name.rpartition(".")[2]] = None
             path = tuple(int(key) if key == found["view"] else key for key in name.split("."))
             changes[path] = _number(value) if found["number"] or found["camera"] else value
         if changes:
             parts = dict.fromkeys(name.partition(".")[0] for name in fields)
-            _save(desk, SetUp(**signed(by, f"Changed the set-up: {', '.join(parts)}")), changes)
+            _save(visit_review, SetUp(**entry_fields(by, f"Changed the set-up: {', '.join(parts)}")), changes)
 
 
 def _is_plain(value: object) -> bool:
@@ -97,30 +97,30 @@ def _number(value: object) -> object:
     return value
 
 
-def _own_file(desk: VisitReview) -> Path:
+def _own_file(visit_review: VisitReview) -> Path:
     """A lone video or coding file gets its `visit.yaml` in its review folder."""
-    file = visit_file(desk.path)
-    return file if is_yaml(file) else desk.folder.base / VISIT_FILES[0]
+    file = visit_file(visit_review.path)
+    return file if is_yaml(file) else visit_review.folder.base / VISIT_FILES[0]
 
 
-def _save(desk: VisitReview, entry: SetUp, changes: _Changes) -> None:
-    file = _own_file(desk)
+def _save(visit_review: VisitReview, entry: SetUp, changes: _Changes) -> None:
+    file = _own_file(visit_review)
     if not file.exists():
-        source = ("videos", 0, "path") if desk.visit.videos else ("events",)
-        changes = {source: os.path.relpath(desk.path, file.parent), **changes}
+        source = ("videos", 0, "path") if visit_review.visit.videos else ("events",)
+        changes = {source: os.path.relpath(visit_review.path, file.parent), **changes}
     text = visit_writer.changed(file if file.exists() else None, changes)
     if file.exists() and text == visit_writer.changed(file, {}):
         return
-    with private_draft(file) as draft:
-        (trial := draft.with_suffix(".yaml")).write_text(text, encoding="utf-8")
+    with private_draft(file) as temporary:
+        (candidate := temporary.with_suffix(".yaml")).write_text(text, encoding="utf-8")
         try:
-            visit = open_visit(trial, {})
+            visit = open_visit(candidate, {})
         except InputError as error:
-            raise InputError(str(error).removeprefix(f"{trial}: ")) from error
+            raise InputError(str(error).removeprefix(f"{candidate}: ")) from error
         if not (visit.protocol and visit.protocol.suffix):
             Room(visit, load_protocol(visit.protocol))
-        trial.rename(draft)
-        desk.append(entry)  # First, so that no crash leaves a change that nobody made.
+        candidate.rename(temporary)
+        visit_review.append(entry)  # First, so that no crash leaves a change that nobody made.
 
 
 def _free_name(folder: Path, name: str) -> Path:
@@ -133,10 +133,10 @@ def _receive(file: Path, name: str, recording: IO[bytes]) -> None:
     with needs_extra("video", "Reading video"):
         from scbu.perception.media import describe
 
-    with private_draft(file) as draft:
-        with draft.open("wb") as target:
+    with private_draft(file) as temporary:
+        with temporary.open("wb") as target:
             shutil.copyfileobj(recording, target, 1 << 20)
         try:
-            describe(Video(path=draft))
+            describe(Video(path=temporary))
         except InputError as error:
-            raise InputError(str(error).replace(str(draft), name)) from error
+            raise InputError(str(error).replace(str(temporary), name)) from error

@@ -32,11 +32,11 @@ def main() -> None:
     progress.log.setLevel(logging.INFO)
     job = Job.model_validate_json(sys.stdin.read())
     try:
-        desk = job.options.desk(job.visit)
+        visit_review = job.options.open_review(job.visit)
         if job.kind == "code":
-            desk.code()
+            visit_review.code()
         else:
-            desk.assess(job.by, job.options.runtime())
+            visit_review.assess(job.by, job.options.runtime())
     except (ScbuError, OSError) as error:
         print("\n" + " ".join(str(error).split()))
         sys.exit(1)

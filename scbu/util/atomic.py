@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no draft behind.
+"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no temporary behind.
 
 It imports little, since every command loads it before anything else.
 """
@@ -14,11 +14,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-_DRAFT = re.compile(r"\.scbu-[0-9a-f]{16}")
+_TEMPORARY_NAME = re.compile(r"\.scbu-[0-9a-f]{16}")
 _FOLDER_LOCK = f".scbu-{'0' * 16}"
-_passing: list[Path] = []
-"""This process's drafts and locks."""
-_changing = threading.RLock()
+_in_use: list[Path] = []
+"""This process's temporary files and locks."""
+_rename_lock = threading.RLock()
 
 
 def private_folder(folder: Path) -> Path:
@@ -43,20 +43,20 @@ def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
 def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
     """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
     with scratch(path.parent) as folder:
-        yield (draft := folder / "draft")
-        draft.chmod(mode)
-        draft.replace(path)
+        yield (temporary := folder / "draft")
+        temporary.chmod(mode)
+        temporary.replace(path)
 
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
     """The same, already open. It needs no folder around it, which would take longer than a small file does."""
-    with _draft_name(path.parent) as draft:
-        with _changing:
-            descriptor = os.open(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
+    with _temporary_path(path.parent) as temporary:
+        with _rename_lock:
+            descriptor = os.open(temporary, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
         with os.fdopen(descriptor, "w+b") as file:
             yield file
-        draft.replace(path)
+        temporary.replace(path)
 
 
 def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
@@ -74,36 +74,36 @@ def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], objec
 
     Where the file named `last` is, all are. `is_outdated` knows the earlier files that no new one replaces.
     """
-    with scratch(folder) as draft:
-        yield draft
-        names = sorted(_files_in(draft), key=lambda name: name == last)
-        with exclusive(folder / _FOLDER_LOCK), _changing:
+    with scratch(folder) as temporary:
+        yield temporary
+        names = sorted(_files_in(temporary), key=lambda name: name == last)
+        with exclusive(folder / _FOLDER_LOCK), _rename_lock:
             for name in names:
                 private_folder((folder / name).parent)
             earlier = (file.relative_to(folder).as_posix() for file in folder.glob("*/*"))
             for name in (*reversed(names), *filter(is_outdated, earlier)):
                 (folder / name).unlink(missing_ok=True)
             for name in names:
-                (draft / name).replace(folder / name)
+                (temporary / name).replace(folder / name)
 
 
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
     """A hidden folder for the time being."""
-    with _draft_name(parent) as folder:
-        with _changing:
+    with _temporary_path(parent) as folder:
+        with _rename_lock:
             folder.mkdir(0o700)
         yield folder
 
 
 @contextmanager
-def _draft_name(parent: Path) -> Iterator[Path]:
+def _temporary_path(parent: Path) -> Iterator[Path]:
     """It is locked while in use, which tells it from one that a kill left."""
-    draft = parent / f".scbu-{os.urandom(8).hex()}"
+    temporary = parent / f".scbu-{os.urandom(8).hex()}"
     try:
         _clear_once(parent.absolute())
-        with exclusive(draft), _removed_afterwards(draft):
-            yield draft
+        with exclusive(temporary), _removed_afterwards(temporary):
+            yield temporary
     except OSError as error:
         if not is_out_of_space(error):
             raise
@@ -116,18 +116,18 @@ def is_out_of_space(error: Exception) -> bool:
 
 
 def clear_drafts(folder: Path) -> None:
-    """Remove the drafts that killed commands left in a folder."""
+    """Remove the temporary files that killed commands left in a folder."""
     with suppress(OSError):
         for name in {file.name.removesuffix(".lock") for file in folder.glob(".scbu-*")}:
-            if _DRAFT.fullmatch(name):
+            if _TEMPORARY_NAME.fullmatch(name):
                 with suppress(OSError), exclusive(folder / name, wait=False):
                     _remove(folder / name)
 
 
-def abandon_drafts() -> None:
-    """Remove this process's drafts and locks, and let no thread begin or end another. It must exit next."""
-    _changing.acquire()
-    for path in reversed(_passing):
+def remove_own_temporary_files() -> None:
+    """Remove this process's temporary files and locks, and let no thread begin or end another. It must exit next."""
+    _rename_lock.acquire()
+    for path in reversed(_in_use):
         _remove(path)
         if path.is_dir():  # Its writer added a file meanwhile.
             _remove(path)
@@ -138,14 +138,14 @@ _clear_once = lru_cache(maxsize=1024)(clear_drafts)
 
 @contextmanager
 def _removed_afterwards(path: Path) -> Iterator[None]:
-    with _changing:
-        _passing.append(path)
+    with _rename_lock:
+        _in_use.append(path)
     try:
         yield
     finally:
-        with _changing:
+        with _rename_lock:
             _remove(path)
-            _passing.remove(path)
+            _in_use.remove(path)
 
 
 def _remove(path: Path) -> None:

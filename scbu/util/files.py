@@ -123,9 +123,9 @@ def _check_values(node: yaml.Node, under: str, text: str, path: Path) -> None:
         _check_values(value, name, text, path)
         if not isinstance(value, yaml.ScalarNode) or value.value or value.style:
             continue
-        in_draft = not under and "actors" in names and name in _CODE_MAP_SECTIONS
+        in_code_map = not under and "actors" in names and name in _CODE_MAP_SECTIONS
         if ":" in text[key.end_mark.index : value.end_mark.index]:
-            if in_draft or under in _OPEN_ENTRIES or name in _DESCRIPTIONS:
+            if in_code_map or under in _OPEN_ENTRIES or name in _DESCRIPTIONS:
                 continue
             advice = "give it one, write null, or delete it"
         elif ":" in name:

@@ -1,11 +1,11 @@
-"""Ends a command at once on Ctrl-C, with its drafts removed."""
+"""Ends a command at once on Ctrl-C, with its temporary files removed."""
 
 import os
 import signal
 import socket
 import threading
 
-from scbu.util.atomic import abandon_drafts
+from scbu.util.atomic import remove_own_temporary_files
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
@@ -36,6 +36,6 @@ def _stop(signals: socket.socket) -> None:
     while (number := signals.recv(1)[0]) not in _STOPPING:
         pass
     try:
-        abandon_drafts()
+        remove_own_temporary_files()
     finally:
         os._exit(128 + number)

@@ -128,7 +128,7 @@ def test_repeats_are_fresh_samples_and_an_unstable_result_is_inconclusive(server
     found = assess(TYPICAL, "--model", member, "--repeat", 3)
     assert (found["stability"]["results"], found["result"], found["usage"]["calls"]) == (results, result, 3)
     again = scbu.assess(TYPICAL, member, repeat=4)
-    assert (again.usage.calls, again.usage.cached) == (1, 3) and "sat 4 times" in render_summary(again)
+    assert (again.usage.calls, again.usage.cached) == (1, 3) and "ran 4 times" in render_summary(again)
 
 
 def test_one_opposite_repeat_is_enough_for_doubt(server, data):

@@ -26,12 +26,12 @@ FIRST = Event(30, 50, "parent", "trial", "P1")
 SOFA = Event(570, 590, "doctor", "trial", "P10")
 
 
-def desk(path="visit", **settings):
+def open_review(path="visit", **settings):
     return VisitReview(Path(path), settings)
 
 
 def correct(removed=(), added=(), path="visit", **settings):
-    desk(path, **settings).correct(desk(path, **settings).revision, "A reviewer", removed, added)
+    open_review(path, **settings).correct(open_review(path, **settings).revision, "A reviewer", removed, added)
 
 
 def mark(trial, detail, path="visit"):
@@ -39,15 +39,15 @@ def mark(trial, detail, path="visit"):
 
 
 def assess(path="visit"):
-    desk(path).assess("A reviewer", connect_panel(["rubric"], None))
+    open_review(path).assess("A reviewer", connect_panel(["rubric"], None))
 
 
 def sign(conclusion="TD", note=""):
-    desk().sign(desk().revision, "A clinician", conclusion, note)
+    open_review().sign(open_review().revision, "A clinician", conclusion, note)
 
 
 def set_up(fields, path="visit"):
-    visit_setup.set_up(desk(path), desk(path).revision, "A reviewer", fields)
+    visit_setup.set_up(open_review(path), open_review(path).revision, "A reviewer", fields)
 
 
 def outcomes(path="visit"):
@@ -72,11 +72,11 @@ def test_undo_goes_back_step_by_step_and_stays_in_the_record():
     once = scbu.script("visit").text
     mark(FIRST, "unobserved")
     for expected in (once, original):
-        desk().undo(desk().revision, "Another")
+        open_review().undo(open_review().revision, "Another")
         assert scbu.script("visit").text == expected
-    assert [entry.kind for entry in desk().review.entries] == ["correction", "correction", "undo", "undo"]
+    assert [entry.kind for entry in open_review().review.entries] == ["correction", "correction", "undo", "undo"]
     with pytest.raises(InputError, match="nothing to undo"):
-        desk().undo(desk().revision, "Another")
+        open_review().undo(open_review().revision, "Another")
 
 
 def test_a_trial_marked_unobserved_counts_neither_way_whatever_was_coded_in_it():
@@ -128,7 +128,7 @@ def test_a_correction_that_makes_no_sense_is_refused(removed, added, words):
     like(TYPICAL)
     with pytest.raises(InputError, match=words):
         correct(removed, added)
-    assert desk().review.entries == []
+    assert open_review().review.entries == []
 
 
 def perceived(*turns):
@@ -174,7 +174,7 @@ def test_a_correction_to_a_trial_that_is_later_edited_in_its_file_must_be_withdr
     for work in (outcomes, assess):
         with pytest.raises(InputError, match="1 correction"):
             work()
-    desk().withdraw_misfits(desk().revision, "A reviewer")
+    open_review().withdraw_misfits(open_review().revision, "A reviewer")
     written = scbu.script("visit")
     assert len(written.trials) == 15 + bool(edited) and ["P10" in each.words for each in written.corrections] == [True]
 
@@ -193,7 +193,7 @@ def test_checking_one_proposed_trial_keeps_the_others_and_a_removed_one_stays_aw
     said = {"time": [2.0, 18.0], "end": [3.0, 19.0], "view": "sound", "text": ["Look, a flower!", "Look, a tree!"]}
     seen = pl.read_parquet("visit/log.parquet").with_columns(view=pl.lit("1"))
     pl.concat([seen, pl.DataFrame(said)], how="diagonal").write_parquet("visit/log.parquet")
-    trials = lambda: [event for event in desk().draft.events if event.behavior == "trial"]  # noqa: E731
+    trials = lambda: [event for event in open_review().preview.events if event.behavior == "trial"]  # noqa: E731
     mark(trials()[0], "")
     assert [(t.instruction, t.proposed) for t in scbu.script("visit").trials] == [("P7", False), ("P8", True)]
     for _ in range(2):
@@ -226,18 +226,18 @@ def test_over_an_unchanged_coding_corrections_do_exactly_what_was_shown(coding, 
 
 def test_a_change_from_an_older_view_is_refused():
     like(TYPICAL)
-    seen = desk().revision
+    seen = open_review().revision
     correct([TURN])
     with pytest.raises(ConflictError):
-        desk().correct(seen, "Another", [SOFA], [])
-    assert len(desk().review.entries) == 1
+        open_review().correct(seen, "Another", [SOFA], [])
+    assert len(open_review().review.entries) == 1
 
 
 @pytest.mark.parametrize(
     "change",
     [
         lambda: correct([TURN]),
-        lambda: (correct([TURN]), desk().undo(desk().revision, "A reviewer")),
+        lambda: (correct([TURN]), open_review().undo(open_review().revision, "A reviewer")),
         lambda: set_up({"child.hearing": "loss"}),
         lambda: Path("visit/events.csv").write_text(Path("visit/events.csv").read_text().replace("32.25", "33.25")),
         lambda: Path("visit/visit.yaml").write_text("events: events.csv\ncoded: [look]"),
@@ -248,9 +248,9 @@ def test_any_later_change_voids_the_signature(change):
     like(TYPICAL)
     assess()
     sign()
-    assert desk().status == "signed"
+    assert open_review().status == "signed"
     change()
-    assert (desk().status, desk().signature) == ("signature void", None)
+    assert (open_review().status, open_review().signature) == ("signature void", None)
 
 
 def test_a_change_to_a_protocol_that_the_visits_own_extends_voids_the_signature():
@@ -260,7 +260,7 @@ def test_a_change_to_a_protocol_that_the_visits_own_extends_voids_the_signature(
     assess()
     sign()
     Path("clinic.yaml").write_text("extends: standard\nwindow: 1")
-    assert desk().status == "signature void"
+    assert open_review().status == "signature void"
 
 
 def test_a_signature_outlasts_a_copy_and_the_same_assessment_again():
@@ -269,18 +269,18 @@ def test_a_signature_outlasts_a_copy_and_the_same_assessment_again():
     sign()
     assess()
     shutil.copytree("visit", "moved/visit", copy_function=shutil.copy)
-    assert desk().status == desk("moved/visit").status == "signed"
+    assert open_review().status == open_review("moved/visit").status == "signed"
     Path("moved/visit/events.csv").write_text("start,end,actor,behavior,target\n1,2,doctor,trial,P2")
-    assert (desk().status, desk("moved/visit").status) == ("signed", "signature void")
+    assert (open_review().status, open_review("moved/visit").status) == ("signed", "signature void")
 
 
 def test_a_signature_outlasts_the_same_language_models_assessment_again(server):
     like(TYPICAL)
     model = server.member("a", says("TD"))
-    desk().assess("A reviewer", connect_panel([model], None))
+    open_review().assess("A reviewer", connect_panel([model], None))
     sign()
-    desk().assess("A reviewer", connect_panel([model], None))
-    assert desk().status == "signed"
+    open_review().assess("A reviewer", connect_panel([model], None))
+    assert open_review().status == "signed"
 
 
 def test_only_a_current_and_untouched_result_can_be_signed_and_disagreeing_needs_a_note():
@@ -343,13 +343,13 @@ def test_set_up_changes_its_keys_and_keeps_the_rest_of_the_file():
     like(TYPICAL, text)
     fields = {"child.age_months": "24", "child.delay": "a: b # c", "room.flower": "-40.5", "context": "One.\nTwo."}
     set_up(fields | {"videos.0.people.child": [0.5, 0.25, 3], "videos.0.elevation": "10"})
-    visit = desk().visit
+    visit = open_review().visit
     assert (visit.child.name, visit.child.age_months, visit.child.delay) == ("No", 24, "a: b # c")
     assert (visit.room, visit.context, visit.videos[0].elevation) == ({"flower": -40.5}, "One.\nTwo.", 10)
     assert (visit.videos[0].path.name, visit.videos[0].people) == ("front.mp4", {"child": (0.5, 0.25, 3)})
     assert "# Seen twice." in Path("visit/visit.yaml").read_text()
     set_up({"room.flower": None})
-    assert desk().visit.room == {}
+    assert open_review().visit.room == {}
 
 
 @pytest.mark.parametrize(
@@ -370,7 +370,7 @@ def test_set_up_refuses_paths_and_nonsense(fields):
     before = (like(TYPICAL, "videos: front.mp4") / "visit.yaml").read_text()
     with pytest.raises(InputError):
         set_up(fields)
-    assert Path("visit/visit.yaml").read_text() == before and desk().review.entries == []
+    assert Path("visit/visit.yaml").read_text() == before and open_review().review.entries == []
 
 
 def test_a_lone_file_can_be_set_up_and_keeps_its_corrections():
@@ -378,7 +378,7 @@ def test_a_lone_file_can_be_set_up_and_keeps_its_corrections():
     correct([TURN], path="coded.csv")
     assess("coded.csv")
     set_up({"child.age_months": "40"}, "coded.csv")
-    assert desk("coded.csv").status == "out of date"
+    assert open_review("coded.csv").status == "out of date"
     result = scbu.assess("coded.csv", "rubric")
     assert "At 40 months" in result.causes[0] and result.trials[0].outcome == "no_response"
 
@@ -388,26 +388,26 @@ def test_a_signature_outlasts_the_archiving_of_its_video_and_not_its_replacement
     assess()
     sign()
     shutil.move("visit/front.gif", "archived.gif")
-    assert (desk().status, desk().draft.awaits_perception) == ("signed", False)
+    assert (open_review().status, open_review().preview.awaits_perception) == ("signed", False)
     with reviewing("visit") as app:
         page = app.visit()
         assert "The video is missing" in app.text(page) and "Signed report" in app.text(page)
         assert "The video is missing" in (report := app.text(page + "report?pictures")) and "Signed by A clin" in report
         assert "Signed by A clinician" in app.text(page + "family?pictures")
     shutil.copy("archived.gif", "visit/front.gif")
-    assert (desk().status, desk().missing) == ("signed", "")
+    assert (open_review().status, open_review().missing) == ("signed", "")
     shutil.copy(clips / "neutral_to_smile.mp4", "visit/front.gif")
-    assert desk().status == "signature void"
+    assert open_review().status == "signature void"
     Path("visit/front.gif").unlink()
     Path("visit/events.csv").write_text(Path("visit/events.csv").read_text().replace("32.25", "33.25"))
-    assert desk().status == "signature void"
+    assert open_review().status == "signature void"
 
 
 def test_a_lone_videos_signed_report_can_be_read_without_it(clips):
     path = shutil.copy(clips / "head_turn.gif", "lone.gif")
     correct(added=[Event(0, 1, "doctor", "trial", "P2")], path=path)
     assess(path)
-    desk(path).sign(desk(path).revision, "A clinician", "inconclusive")
+    open_review(path).sign(open_review(path).revision, "A clinician", "inconclusive")
     Path(path).unlink()
     with reviewing(path) as app:
         report = app.text(app.visit() + "report")

@@ -133,7 +133,7 @@ class Saving(Work):
     def outcome(self, folder):
         desk = VisitReview(folder / "visit", {})
         scripts = [result.script for result in desk.results()]
-        return _kinds(folder), desk.status, desk.draft.events, desk.visit.child, scripts
+        return _kinds(folder), desk.status, desk.preview.events, desk.visit.child, scripts
 
 
 def _kinds(folder):

@@ -115,9 +115,9 @@ class Page:
         page = template.render(page=self, parts=self._parts, generator=self._generator)
         figures = to_json(results, indent=2, inf_nan_mode="null") + b"\n"
         files: dict[str, str | bytes] = {**self.files, PAGE: page, RESULTS: figures}
-        with drafted_together(folder, RESULTS, is_outdated) as draft:
+        with drafted_together(folder, RESULTS, is_outdated) as temporary:
             for name, content in files.items():
-                write_private(draft / name, content)
+                write_private(temporary / name, content)
         return folder / PAGE
 
     @property

@@ -18,7 +18,7 @@ export function setUpEditor(player) {
 
   function showFields() {
     const behavior = fields.what.value.split(" ")[1];
-    const kind = isStaging(behavior) ? behavior : "deed";
+    const kind = isStaging(behavior) ? behavior : "behavior";
     for (const label of $$("[data-for]", form)) label.hidden = label.dataset.for !== kind;
   }
 

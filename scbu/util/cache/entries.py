@@ -43,7 +43,7 @@ class Cached:
         except OSError:
             return None
         content = stored[:-_SEAL_SIZE]
-        if stored[-_SEAL_SIZE:] != self._seal([content]):
+        if stored[-_SEAL_SIZE:] != self._checksum_line([content]):
             return None
         self.claim()
         return content
@@ -66,7 +66,7 @@ class Cached:
         """Whether its file can be opened and trusted. It is never held in memory."""
         try:
             with self.path.open("rb") as file:
-                whole = self._seal(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
+                whole = self._checksum_line(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
         except OSError:
             return False
         if whole:
@@ -86,7 +86,7 @@ class Cached:
             yield file
             size = file.seek(0, os.SEEK_END)
             file.seek(0)
-            file.write(self._seal(_pieces(file, size)))
+            file.write(self._checksum_line(_pieces(file, size)))
 
     def held(self) -> AbstractContextManager[None]:
         """Whoever else is about to make it waits."""
@@ -98,7 +98,7 @@ class Cached:
         if of := (*self._origins, *more):
             provenance.claim(self.kind, self.key, of)
 
-    def _seal(self, pieces: Iterable[bytes]) -> bytes:
+    def _checksum_line(self, pieces: Iterable[bytes]) -> bytes:
         found = hashlib.sha256(f"{self.kind}/{self.name}\n".encode())
         for piece in pieces:
             found.update(piece)
