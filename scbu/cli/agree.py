@@ -1,4 +1,4 @@
-"""`scbu agree`."""
+"""The `scbu agree` command."""
 
 from pathlib import Path
 from typing import Annotated, Any

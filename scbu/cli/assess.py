@@ -1,4 +1,4 @@
-"""`scbu assess`."""
+"""The `scbu assess` command."""
 
 import hashlib
 import sys
@@ -66,7 +66,7 @@ def command(
 
 
 def _default_folder(path: Path, observation: str | None) -> Path:
-    """A folder per input, so that two children's `events.csv`, or two observations in one file, never share one."""
+    """Return a folder for each input, so that two children's `events.csv`, or two observations, never share one."""
     full = path.resolve()
     name = full.parent.name if full.stem.lower() in ("visit", "events") else full.stem
     return Path("scbu-results", f"{name}-{hashlib.sha256(bytes(full) + (observation or '').encode()).hexdigest()[:6]}")

@@ -1,4 +1,4 @@
-"""`scbu codes`."""
+"""The `scbu codes` command."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`scbu doctor`."""
+"""The `scbu doctor` command."""
 
 import typer
 

@@ -1,4 +1,4 @@
-"""`scbu eval`."""
+"""The `scbu eval` command."""
 
 import sys
 from pathlib import Path
@@ -64,7 +64,7 @@ def command(
 
 
 def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> Path:
-    """A folder per question, so that another model's run never replaces this one's."""
+    """Return a folder for each set of options, so that another model's run never replaces this one's."""
     from scbu.util.files import digest
 
     asked = {key: value for key, value in options.items() if key not in ("scheduler", "concurrency", "budget")}
@@ -72,7 +72,7 @@ def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> P
 
 
 def _every_sweep(path: Path, out: Path, batch: bool, dry_run: bool, json: bool, options: dict[str, Any]) -> None:
-    """One budget covers them all. Those that this cohort or panel cannot run are named, and skipped."""
+    """Run every shipped sweep under one budget. Those that this cohort or panel cannot run are named, and skipped."""
     from scbu import api, evals
     from scbu.cli.output import printable
     from scbu.evals.study import open_study

@@ -1,4 +1,4 @@
-"""`scbu events`."""
+"""The `scbu events` command."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`scbu examples`."""
+"""The `scbu examples` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`scbu forget`."""
+"""The `scbu forget` command."""
 
 from pathlib import Path
 from typing import Annotated

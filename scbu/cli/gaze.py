@@ -1,4 +1,4 @@
-"""`scbu gaze`."""
+"""The `scbu gaze` command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`scbu models`."""
+"""The `scbu models` command."""
 
 from typing import Annotated
 

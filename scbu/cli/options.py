@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperOption
 
 
 def _names(*names: str) -> Callable[[str], list[str]]:
-    """Completes these, unless what is typed begins a file's name, which is left to the shell."""
+    """Return a completer that offers `names`, unless what is typed begins a file's name, which the shell handles."""
 
     def complete(incomplete: str) -> list[str]:
         return [] if incomplete and any(file.name.startswith(incomplete) for file in Path().iterdir()) else [*names]
@@ -64,7 +64,7 @@ Command = Callable[..., None]
 
 
 class _StrictCommand(TyperCommand):
-    """Refuses an option that is given twice, where typer would keep only its last value."""
+    """A command that refuses an option given twice, where typer would keep only its last value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing:
@@ -76,7 +76,10 @@ class _StrictCommand(TyperCommand):
 
 
 def add_commands(group: typer.Typer, package: str, folders: Iterable[str]) -> None:
-    """Each file's `command` is a function, or a group of them, and takes the file's name."""
+    """Add to `group` the `command` of each module of `package`, which is found in `folders`.
+
+    Each `command` is a function or a group of them, and takes its module's name.
+    """
     for module in pkgutil.iter_modules(folders):
         command, name = getattr(import_module(f"{package}.{module.name}"), "command", None), module.name
         if isinstance(command, typer.Typer):
@@ -88,7 +91,7 @@ def add_commands(group: typer.Typer, package: str, folders: Iterable[str]) -> No
 
 
 def with_settings(*unused: str) -> Callable[[Command], Command]:
-    """Show a command's `**settings` to typer as options: the keys of `visit.yaml` that may be given here."""
+    """Show a command's `**settings` to typer as options: the keys of `visit.yaml`, except the `unused` ones."""
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)

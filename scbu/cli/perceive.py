@@ -1,4 +1,4 @@
-"""`scbu perceive`."""
+"""The `scbu perceive` command."""
 
 from pathlib import Path
 from typing import Annotated, Any

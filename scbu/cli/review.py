@@ -1,4 +1,4 @@
-"""`scbu review`."""
+"""The `scbu review` command."""
 
 from pathlib import Path
 from typing import Annotated, Any

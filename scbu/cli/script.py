@@ -1,4 +1,4 @@
-"""`scbu script`."""
+"""The `scbu script` command."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""`scbu simulate`."""
+"""The `scbu simulate` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,1 +1,1 @@
-"""What is installed, missing or misconfigured. It opens no socket, and writes nothing."""
+"""Checks of what is installed, missing or misconfigured. They open no socket, and write nothing."""

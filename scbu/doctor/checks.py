@@ -1,4 +1,4 @@
-"""All of the checks, and how they are printed."""
+"""The list of checks that `scbu doctor` runs."""
 
 import os
 import platform
@@ -12,7 +12,7 @@ from scbu.doctor.libraries import libraries
 
 
 def examine() -> list[Finding]:
-    """A check whose libraries do not load is left out."""
+    """Run every check, and return the findings. A check whose libraries do not load is left out."""
     found = [
         Finding("scbu", "ok", f"{version('scbu')}, in {Path(__file__).parent.parent}"),
         Finding("python", "ok", f"{platform.python_version()}, at {sys.executable}"),
@@ -30,7 +30,7 @@ def examine() -> list[Finding]:
 
 
 def _without_secrets(text: str) -> str:
-    """A plugin's error may quote one."""
+    """Mask the environment's secrets in `text`, since a plugin's error may quote one."""
     for name, value in os.environ.items():
         if re.search("KEY|TOKEN|SECRET|PASSWORD", name) and len(value.strip()) >= 8:
             text = text.replace(value.strip(), f"[{name}]")

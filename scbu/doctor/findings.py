@@ -1,4 +1,4 @@
-"""What the doctor reports."""
+"""The findings of `scbu doctor`, and how they are printed."""
 
 import json
 from typing import Literal, NamedTuple
@@ -14,17 +14,20 @@ class Finding(NamedTuple):
 
 
 def is_sound(findings: list[Finding]) -> bool:
-    """Whether nothing is broken."""
+    """Return whether none of the `findings` is broken."""
     return all(each.status != "broken" for each in findings)
 
 
 def as_json(findings: list[Finding]) -> str:
-    """For a script, or a bug report."""
+    """Return the `findings` as JSON, for a script or a bug report."""
     return json.dumps({"format": 1, "ok": is_sound(findings), "findings": [f._asdict() for f in findings]}, indent=2)
 
 
 def as_text(findings: list[Finding]) -> str:
-    """A line each, with any fix below it. Lines are not wrapped, so that commands can be copied."""
+    """Return a line for each of the `findings`, with any fix below it.
+
+    Lines are not wrapped, so that commands can be copied.
+    """
     width, lines = max(len(each.name) for each in findings), []
     for each in findings:
         lines.append(f"{each.status:<8} {each.name:<{width}}  {each.detail}")

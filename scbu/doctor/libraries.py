@@ -1,4 +1,4 @@
-"""Whether the core, each extra and each plugin are installed, and really load."""
+"""Checks that the core, each extra and each plugin are installed, and really load."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -35,7 +35,7 @@ _SYSTEM_LIBRARIES = ("libGL.so", "libgthread", "libglib")
 
 
 def libraries() -> list[Finding]:
-    """The core comes first. If it is broken, no plugin is tried."""
+    """Return findings on the core, then each extra, then the plugins. If the core is broken, plugins are left out."""
     lacking = {extra: list(_lacking(extra)) for extra in PURPOSES}
     present = [extra for extra in PURPOSES if all(installed for _, installed in lacking[extra])]
     entries = [
@@ -54,7 +54,7 @@ def libraries() -> list[Finding]:
 
 
 def _lacking(extra: str) -> Iterator[tuple[str, bool]]:
-    """Each requirement that is not met, and whether another release of it is installed."""
+    """Yield each unmet requirement of `extra`, and whether another release of it is installed."""
     for wanted in extras.requirements(extra):
         try:
             if not wanted.specifier.contains(have := version(wanted.name), prereleases=True):

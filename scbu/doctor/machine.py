@@ -1,4 +1,4 @@
-"""The cache, the models on disk, the memory, and the environment's variables."""
+"""Checks of the cache, the models on disk, the memory, and the environment's variables."""
 
 import os
 import shlex
@@ -25,7 +25,7 @@ _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "L
 
 
 def cache() -> Iterator[Finding]:
-    """Its place, size, free space and permissions. Nothing is created."""
+    """Yield findings on the cache's place, size, free space and permissions. Nothing is created."""
     folder, elsewhere = cache_folder("").absolute(), "set SCBU_CACHE to another folder"
     nearest = _nearest(folder)
     kinds = [each for each in folder.glob("*") if each.is_dir()] if nearest == folder else []
@@ -52,7 +52,7 @@ def cache() -> Iterator[Finding]:
 
 
 def embedded_panel() -> Iterator[Finding]:
-    """Its model, and the memory for it."""
+    """Yield findings on whether the embedded panel's model is on disk, and whether it fits in memory."""
     yield _model(choose_panel().members[0].model_name, "the embedded panel", _PANEL_DOWNLOAD)
     free = psutil.virtual_memory().available
     with suppress(OSError, ValueError):  # A container's limit, which is 'max' if there is none.
@@ -68,7 +68,7 @@ def embedded_panel() -> Iterator[Finding]:
 
 
 def speech_model() -> Finding:
-    """The default Whisper."""
+    """Return a finding on whether the default Whisper model is on disk."""
     from scbu.perception.plugins.voice import Words
 
     return _model(Words.Options().model, "speech", 0)
@@ -88,7 +88,7 @@ def _model(name: str, purpose: str, size: float) -> Finding:
 
 
 def variables() -> Iterator[Finding]:
-    """Which are set. No value is shown, since an address too may hold a password."""
+    """Yield findings on which variables are set. No value is shown, since even an address may hold a password."""
     keys = {name: key for prefix in PROVIDERS if (key := os.environ.get(name := f"{prefix}_API_KEY", "").strip())}
     if keys:
         yield Finding("keys", "ok", f"{', '.join(keys)} set; a key selects no model")

@@ -15,7 +15,10 @@ _LONGEST_SECONDS = 300
 
 
 def problems(targets: Sequence[str]) -> dict[str, str]:
-    """Why each does not load, or an empty string. A target is a module, or an entry point as 'group name value'."""
+    """Return why each of the `targets` does not load, or an empty string if it does.
+
+    A target is a module, or an entry point written as 'group name value'.
+    """
     found: dict[str, str] = {}
     while left := [target for target in dict.fromkeys(targets) if target not in found]:
         # -P: a file in the working folder must not stand in for a library.
@@ -44,7 +47,10 @@ def _load(target: str) -> None:
 
 
 def _refuse_sockets(event: str, details: tuple[Any, ...]) -> None:
-    """Even urllib3 opens one as it is imported, to see whether IPv6 works. An event loop's own pair is let be."""
+    """Refuse network sockets, as an audit hook. An event loop's own pair is allowed.
+
+    Even urllib3 opens a socket as it is imported, to see whether IPv6 works.
+    """
     opens = event == "socket.__new__" and details[1] != getattr(socket, "AF_UNIX", None)
     if opens or event.startswith(("socket.connect", "socket.getaddrinfo", "socket.gethostby")):
         raise OSError("it uses the network as it is imported, which 'scbu doctor' does not allow")

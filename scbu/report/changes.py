@@ -7,7 +7,7 @@ from scbu.report.wording import HEADLINES, VOTES, outcome
 
 
 def changes_between(before: Assessment, after: Assessment) -> list[str]:
-    """A sentence for the result, and for each trial, count and vote that changed."""
+    """Return a sentence for the result, and for each trial, count and vote that differs from `before` to `after`."""
     old, new = HEADLINES[before.result], HEADLINES[after.result]
     lines = ["The result is the same." if old == new else f"The result was “{old}”, and is now “{new}”."]
     lines += _trials(before.trials, after.trials)
@@ -23,7 +23,10 @@ def changes_between(before: Assessment, after: Assessment) -> list[str]:
 
 
 def _trials(before: list[Trial], after: list[Trial]) -> Iterator[str]:
-    """Trials are paired by instruction and time, since adding one renumbers the rest."""
+    """Yield a sentence for each changed trial.
+
+    They are paired by instruction and time, since adding one renumbers the rest.
+    """
     unpaired = list(before)
     for trial in after:
         alike = (

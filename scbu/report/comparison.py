@@ -1,11 +1,11 @@
-"""What `scbu agree` prints."""
+"""The terminal output of `scbu agree`."""
 
 from scbu.records import clock
 from scbu.records.agreement import Agreement, TrialAgreement
 
 
 def render_agreement(agreement: Agreement) -> str:
-    """The figures, then each disagreement with its time, as plain text."""
+    """Return the figures of `agreement`, then each disagreement with its time, as plain text."""
     latency = agreement.latency
     lines = [_trials("Outcomes", agreement.outcomes), _trials("Social act", agreement.acts)]
     if latency.trials:

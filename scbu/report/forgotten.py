@@ -1,4 +1,4 @@
-"""What `scbu forget` prints."""
+"""The terminal output of `scbu forget`."""
 
 from scbu.records.forgetting import Forgotten
 
@@ -8,7 +8,7 @@ trained models among them; other caches, such as a cluster's workers'; backups; 
 
 
 def render_forgotten(found: Forgotten) -> str:
-    """What was removed, and what could not be."""
+    """Say what was removed from the cache according to `found`, and what could not be."""
     verb, total = "Would remove" if found.dry_run else "Removed", sum(found.files.values())
     lines = [f"{verb} {total:,} file(s), {found.size / 1e6:,.2f} MB, from {found.cache}"]
     lines += [f"  {kind}: {count:,}" for kind, count in found.files.items()]

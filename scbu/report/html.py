@@ -28,7 +28,14 @@ def render_report(
     signature: Signature | None = None,
     stills: Mapping[int, bytes] = _NONE,
 ) -> str:
-    """The report's HTML. Text from files and models is escaped. It holds pictures only if given some, by trial."""
+    """Return the clinician's report as HTML. Text from files and models is escaped.
+
+    Args:
+        assessment: The result to report.
+        templates: A folder of templates to use in place of SCBU's.
+        signature: The clinician's signature, if it is valid.
+        stills: JPEG pictures by trial number. Without them, the report holds no picture.
+    """
     return templating.render(
         "report.html.j2",
         templates,
@@ -44,7 +51,14 @@ def render_report(
 def render_for_family(
     assessment: Assessment, signature: Signature, templates: Path | None = None, stills: Mapping[int, bytes] = _NONE
 ) -> str:
-    """The family's version. It gives the clinician's conclusion, and none of the models' words."""
+    """Return the family's version as HTML. It gives the clinician's conclusion, and none of the models' words.
+
+    Args:
+        assessment: The result that was signed.
+        signature: The clinician's signature, with the conclusion and the message to the family.
+        templates: A folder of templates to use in place of SCBU's.
+        stills: JPEG pictures by trial number.
+    """
     values = report_values(assessment)
     return templating.render(
         "family.html.j2",
@@ -56,7 +70,7 @@ def render_for_family(
 
 
 def report_values(assessment: Assessment) -> dict[str, object]:
-    """What the templates are given: the result's own keys, and sentences made from them."""
+    """Return the templates' variables: the fields of `assessment`, and sentences made from them."""
     assessment = worded_by_code(assessment)
     signs = {sign.domain: sign for sign in assessment.rubric.signs}
     return {

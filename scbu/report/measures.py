@@ -21,7 +21,7 @@ _MOST_SHIFTS = 3
 
 
 class MeasureRow(NamedTuple):
-    """One measure, in words."""
+    """One row of the report's table of measures, formatted for display."""
 
     name: str
     visit: str
@@ -30,7 +30,7 @@ class MeasureRow(NamedTuple):
 
 
 def measure_rows(measures: Measures) -> list[MeasureRow]:
-    """A row for whatever was measured."""
+    """Return a row for each of the `measures` that has a value."""
     rows = [
         MeasureRow(
             f"{means.behavior.capitalize()}: {name} ({means.trials} trial{'s' * (means.trials > 1)})",
@@ -47,7 +47,7 @@ def measure_rows(measures: Measures) -> list[MeasureRow]:
 
 
 def _gaze(gaze: Gaze) -> Iterator[tuple[str, str]]:
-    """Each name says what its figure rests on, since the table has no other place for that."""
+    """Yield each gaze measure's name and value. The name says what the figure rests on, since no column does."""
     yield (
         f"Gaze on faces, taken as looks toward an adult: share of {seconds(gaze.marked)} of looks with a known target",
         f"{gaze.share:.0%}",

@@ -1,4 +1,4 @@
-"""What `scbu models check` and `scbu assess --dry-run` print."""
+"""The terminal output of `scbu models check` and `scbu assess --dry-run`."""
 
 import json
 
@@ -9,7 +9,7 @@ from scbu.report.wording import dollars
 
 
 def render_check(check: Check) -> str:
-    """Each member's score, then the whole panel's results beside the rubric's."""
+    """Return each member's scores in `check`, then the whole panel's results beside the rubric's."""
 
     def member(score: Standing) -> str:
         verdict = "passed" if score.passed else f"FAILED, and will not be counted: {'; '.join(score.shortfalls)}"
@@ -41,7 +41,7 @@ def render_check(check: Check) -> str:
 
 
 def render_plan(plan: Plan) -> str:
-    """Each request in full, then a table of them. A message that was already shown is not shown again."""
+    """Return each request of `plan` in full, then a table of them. A message is shown only once."""
     lines: list[str] = []
     shown: dict[str, str] = {}
     for call in plan.calls:

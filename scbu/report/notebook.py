@@ -1,4 +1,4 @@
-"""What each result shows of itself in Python and in a notebook.
+"""The overview that each result shows in Python and in a notebook.
 
 Only a script and an assessment have had the child's name taken out of their text. So the others show no note, path or
 lab's code, any of which may hold it.
@@ -20,14 +20,14 @@ from scbu.report.summary import grounds
 
 
 def assessment_overview(found: Assessment) -> Overview:
-    """Return what `found` shows of itself."""
+    """Return the overview of `found` for its repr and for a notebook."""
     gist = {"result": found.result, "leaning": found.leaning, "consensus": found.consensus, "trials": len(found.trials)}
     lines = [f"{label}: {text}" for label, text in grounds(found)]
     return Overview(wording.HEADLINES[found.result], gist, [_counts(found), *lines, found.notice])
 
 
 def script_overview(script: Script) -> Overview:
-    """Return what `script` shows of itself."""
+    """Return the overview of `script` for its repr and for a notebook."""
     rows = [
         (each.number, clock(each.start), each.instruction, wording.outcome(each), each.latency, each.doubt)
         for each in script.trials
@@ -42,7 +42,7 @@ def script_overview(script: Script) -> Overview:
 
 
 def coding_overview(coding: Coding) -> Overview:
-    """Return what `coding` shows of itself."""
+    """Return the overview of `coding` for its repr and for a notebook."""
     ours = {*CHILD_BEHAVIORS, *COMMON_BEHAVIORS, *coding.coded}
     kinds = Counter(
         (event.actor if event.actor in ACTORS else "other", event.behavior if event.behavior in ours else "other")
@@ -60,7 +60,7 @@ def coding_overview(coding: Coding) -> Overview:
 
 
 def agreement_overview(found: Agreement) -> Overview:
-    """Return what `found` shows of itself."""
+    """Return the overview of `found` for its repr and for a notebook."""
     events, latency, within = found.events, found.latency, f"within {found.tolerance:g} s"
     rows = [
         ("Outcomes", "kappa", found.kappa, f"{found.outcomes.agreed} of {found.outcomes.trials} trials agree"),
@@ -79,7 +79,7 @@ def agreement_overview(found: Agreement) -> Overview:
 
 
 def plan_overview(plan: Plan) -> Overview:
-    """Return what `plan` shows of itself."""
+    """Return the overview of `plan` for its repr and for a notebook."""
     rows = [
         (
             c.member,
@@ -101,7 +101,7 @@ def plan_overview(plan: Plan) -> Overview:
 
 
 def check_overview(check: Check) -> Overview:
-    """Return what `check` shows of itself."""
+    """Return the overview of `check` for its repr and for a notebook."""
     members = [(each.member, each.accuracy, "; ".join(each.shortfalls) or "passed") for each in check.members]
     wholes = [(who, *dict(score).values()) for who, score in (("The panel", check.panel), ("The rubric", check.rubric))]
     return Overview(

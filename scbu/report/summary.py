@@ -20,7 +20,7 @@ _MOST_NOTES = 8
 
 
 def render_summary(assessment: Assessment) -> str:
-    """The result, its grounds and the next step, as plain text."""
+    """Return the result of `assessment`, its grounds and the next step, as plain text."""
     code = "" if assessment.result == "inconclusive" else f" ({assessment.result})"
     statuses = {sign.domain: sign.status for sign in assessment.rubric.signs}
     lines = [HEADLINES[assessment.result] + code, ""]
@@ -36,7 +36,7 @@ def render_summary(assessment: Assessment) -> str:
 
 
 def grounds(assessment: Assessment) -> list[tuple[str, str]]:
-    """Why the result is what it is, who dissents, and what to do next: each a label and its text."""
+    """Return the reasons for the result of `assessment`, who dissents, and what to do next, as labelled texts."""
     assessment = worded_by_code(assessment)
     last = assessment.rounds[-1] if assessment.rounds else []
     usage = assessment.usage

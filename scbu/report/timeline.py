@@ -1,4 +1,4 @@
-"""The geometry of the timelines: one of the whole visit, and a strip for each trial. Places are percentages."""
+"""The geometry of the timelines: one of the whole visit, and a strip for each trial. Positions are percentages."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -20,26 +20,29 @@ _LABEL_WIDTH = 2.2
 
 @dataclass(frozen=True)
 class Scale:
-    """From times to places across a drawing."""
+    """A mapping from the times between `start` and `end` to positions across a drawing."""
 
     start: float
     end: float
 
     def x(self, time: float) -> float:
-        """The place of a time, kept within the drawing."""
+        """Return the position of `time`, kept within the drawing."""
         return round(min(max((time - self.start) / (self.end - self.start), 0), 1) * 100, 2)
 
     def bar(self, start: float, end: float) -> tuple[float, float]:
-        """The place and width of a span."""
+        """Return the position and width of the span from `start` to `end`."""
         return self.x(start), round(self.x(end) - self.x(start), 2)
 
     def ticks(self, most: int) -> list[int]:
-        """Round times from 0, less any so near the end that its label would not fit."""
+        """Return round times from 0, in at `most` that many steps, without any whose label would not fit."""
         step = next((step for step in _STEPS if self.end / step <= most), _STEPS[-1])
         return [time for time in range(0, int(self.end) + 1, step) if self.x(time) < 94]
 
     def path(self, curves: Iterable[Curve], columns: int) -> str:
-        """An SVG path in a box of 1000 by 100. Each column keeps its lowest and highest value, so no peak is lost."""
+        """Return `curves` as an SVG path in a box of 1000 by 100.
+
+        Each of the `columns` keeps its lowest and highest value, so no peak is lost.
+        """
         parts = []
         for curve in curves:
             first = max(int((self.start - curve.start) / curve.step), 0)
@@ -56,12 +59,12 @@ class Scale:
 
 @dataclass(frozen=True)
 class Drawing:
-    """What lies under one scale."""
+    """The marks that are drawn under one scale."""
 
     scale: Scale
     prompts: list[float]
     responses: list[tuple[str, float, float]]
-    """Each one's level, place and width."""
+    """Each response's level, position and width."""
     unobserved: list[tuple[float, float]]
     dynamics: list[tuple[float, float]]
     valence: str
@@ -69,11 +72,11 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Timelines:
-    """A visit's drawings."""
+    """The drawing of a whole visit, and the strip of each of its trials."""
 
     whole: Drawing
     trials: list[tuple[Trial, float, float, bool]]
-    """Each trial's place and width in the whole, and whether there is room for its number."""
+    """Each trial's position and width in the whole, and whether there is room for its number."""
     strips: dict[int, Drawing]
     strip_scale: Scale
     """Seconds from the first prompt, the same for every strip."""
@@ -81,7 +84,7 @@ class Timelines:
 
     @classmethod
     def of(cls, findings: Findings, until: float = 0) -> Self:
-        """From a script or an assessment. The whole reaches to its last trial, or `until`."""
+        """Lay out the `findings` of a script or an assessment, to its last trial or to `until` if that is later."""
         trials, timeline = findings.trials, findings.timeline
         scale = Scale(0, max(until, *(trial.end for trial in trials), 1))
         dynamics = [(segment.start, segment.end) for segment in findings.emotion]
@@ -125,5 +128,5 @@ def _prompts(trial: Trial) -> list[Event]:
 
 
 def _touching(spans: Sequence[tuple[object, ...]], window: Span) -> slice:
-    """Of spans in time order, those that reach into a window."""
+    """Return the slice of `spans`, which are in time order, that reach into `window`."""
     return slice(bisect_right(spans, window[0], key=itemgetter(1)), bisect_left(spans, window[1], key=itemgetter(0)))

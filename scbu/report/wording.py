@@ -1,4 +1,4 @@
-"""An assessment for people to read: an HTML report, and a summary for the terminal."""
+"""The sentences and labels that the report, the terminal and the review app share."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ VOTES = {"ASD": "saw signs of autism", "TD": "did not see signs of autism", None
 
 
 def agreement(assessment: Assessment) -> str:
-    """How far the panel agreed, in a sentence."""
+    """Say in a sentence how far the panel of `assessment` agreed."""
     if not assessment.rounds:
         return "No panel was consulted, since no trial could be judged."
     last = [opinion for opinion in assessment.rounds[-1] if opinion.counted]
@@ -41,7 +41,7 @@ def agreement(assessment: Assessment) -> str:
 
 
 def stability(assessment: Assessment) -> str:
-    """What came of the repeats, in a sentence, or nothing if there were none."""
+    """Return the HTML report's sentence on the repeats of `assessment`, or nothing if there were none."""
     if assessment.stability is None:
         return ""
     return f"The panel sat {repeat_tally(assessment.stability.results)}. The first sitting is shown."
@@ -55,7 +55,7 @@ def repeat_tally(results: Iterable[str]) -> str:
 
 
 def model_check_result(member: Seat) -> str:
-    """How a member did on the fictional controls, in a few words."""
+    """Say in a few words how `member` did on the fictional controls."""
     if member.standing is None:
         return "not checked"
     found = member.standing
@@ -64,7 +64,7 @@ def model_check_result(member: Seat) -> str:
 
 
 def refused_settings(assessment: Assessment) -> list[str]:
-    """A sentence for each member that did not sample as its panel file says."""
+    """Return a sentence for each sampling setting that a member's server refused in `assessment`."""
     refused = {
         (exchange.member, parameter)
         for exchange in assessment.audit.exchanges
@@ -75,12 +75,12 @@ def refused_settings(assessment: Assessment) -> list[str]:
 
 
 def dollars(cost: float | None) -> str:
-    """A cost, to a hundredth of a cent if it is small."""
+    """Format a `cost` in US dollars, to a hundredth of a cent if it is under a dollar."""
     return "an unknown sum" if cost is None else f"${cost:.{4 if 0 < cost < 1 else 2}f}"
 
 
 def observation(assessment: Assessment) -> str:
-    """How much was observed, in a sentence."""
+    """Say in a sentence how many trials of `assessment` could be judged, and what was not observed."""
     judged = sum(trial.act is not None for trial in assessment.trials)
     unseen = [count.name.lower() for count in assessment.counts if count.criterion and not count.judged]
     missing = f" Not observed at all: {', '.join(unseen)}." if unseen and judged else ""
@@ -90,7 +90,7 @@ def observation(assessment: Assessment) -> str:
 
 
 def outcome(trial: Trial) -> str:
-    """A trial's outcome, in a word or two."""
+    """Return the outcome of `trial` in a word or two."""
     if trial.level:
         return f"{trial.level.capitalize()} response"
     return "No response" if trial.outcome == "no_response" else "Not observed"

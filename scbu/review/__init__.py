@@ -1,1 +1,1 @@
-"""The review app: pages on loopback, over `scbu.review.visit_review`."""
+"""The review app, in which a clinician checks, corrects and signs visits. It is served on loopback only."""

@@ -1,4 +1,4 @@
-"""What the pages can change. Each change names the revision that it was made from."""
+"""The routes that change a visit. Each change names the revision that it was made from."""
 
 from contextlib import suppress
 from dataclasses import asdict
@@ -43,7 +43,7 @@ class _SetUp(_Change):
 
 @routes.post("/visits/<key>/correct")
 def correct(key: str) -> _Response:
-    """Change, add or remove events."""
+    """Change, add or remove events of the visit `key`."""
     asked = _Correction.model_validate_json(request.get_data())
     review_of(key).correct(asked.revision, asked.by, asked.remove, asked.add)
     return {}
@@ -51,21 +51,21 @@ def correct(key: str) -> _Response:
 
 @routes.post("/visits/<key>/undo")
 def undo(key: str) -> _Response:
-    """Withdraw the latest correction."""
+    """Withdraw the latest correction of the visit `key`."""
     review_of(key).undo(**dict(_Change.model_validate_json(request.get_data())))
     return {}
 
 
 @routes.post("/visits/<key>/withdraw")
 def withdraw(key: str) -> _Response:
-    """Withdraw the corrections that no longer fit."""
+    """Withdraw the corrections that no longer fit the visit `key`."""
     review_of(key).withdraw_misfits(**dict(_Change.model_validate_json(request.get_data())))
     return {}
 
 
 @routes.post("/visits/<key>/sign")
 def sign(key: str) -> _Response:
-    """Sign the last assessment."""
+    """Sign the last assessment of the visit `key`."""
     if app_state().jobs.is_active(key):
         raise InputError("wait for the work on this visit to end, or stop it")
     review_of(key).sign(**dict(_Signature.model_validate_json(request.get_data())))
@@ -74,7 +74,7 @@ def sign(key: str) -> _Response:
 
 @routes.post("/visits/<key>/setup")
 def set_up(key: str) -> _Response:
-    """Change `visit.yaml`."""
+    """Change the `visit.yaml` of the visit `key`."""
     asked = _SetUp.model_validate_json(request.get_data())
     visit_setup.set_up(review_of(key), asked.revision, asked.by, asked.changes)
     return {"revision": review_of(key).revision}
@@ -82,7 +82,7 @@ def set_up(key: str) -> _Response:
 
 @routes.post("/visits")
 def new_visit() -> _Response:
-    """The request's body is the recording."""
+    """Create a visit from the recording in the request's body."""
     request.max_content_length, index = _MAX_RECORDING, app_state().index
     if index.is_single:
         raise InputError("to add visits, start the app on a folder of them")
@@ -92,7 +92,7 @@ def new_visit() -> _Response:
 
 @routes.post("/visits/<key>/recordings")
 def add_recording(key: str) -> _Response:
-    """The request's body is the recording."""
+    """Add the recording in the request's body to the visit `key`."""
     request.max_content_length, given = _MAX_RECORDING, request.args
     visit_setup.add_recording(review_of(key), given["revision"], given["by"], given["file"], request.stream)
     return {}
@@ -100,7 +100,7 @@ def add_recording(key: str) -> _Response:
 
 @routes.post("/visits/<key>/<any(code, assess):kind>")
 def start(key: str, kind: Literal["code", "assess"]) -> _Response:
-    """Queue perception, or that and the panel."""
+    """Queue a job for the visit `key`. Its `kind` is `code` for perception alone, or `assess` for the panel too."""
     by = entry_fields(_Change.model_validate_json(request.get_data()).by, "")["by"]
     app_state().jobs.start(key, Job(options=app_state().options, visit=review_of(key).path, kind=kind, by=by))
     return {}
@@ -120,13 +120,13 @@ def assess_all() -> _Response:
 @routes.post("/visits/<key>/stop")
 @routes.post("/stop")
 def stop(key: str = "") -> _Response:
-    """Stop one visit's work, or all."""
+    """Stop the job of the visit `key`, or every job if no key is given."""
     app_state().jobs.stop(*([key] if key else list(app_state().jobs.progress)))
     return {}
 
 
 @routes.get("/visits/<key>/progress")
 def progress(key: str) -> _Response:
-    """How far the visit's latest job is."""
+    """Return the progress of the latest job of the visit `key`."""
     found = app_state().jobs.progress.get(key)
     return asdict(found) if found else {}

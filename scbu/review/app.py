@@ -27,7 +27,10 @@ _HEADERS = {
 
 
 def create_app(options: ReviewOptions, token: str) -> Flask:
-    """The token starts every address. A cookie would also go to every other port of this machine."""
+    """Build the app for the visits and the panel that `options` names.
+
+    Every address starts with the secret `token`. A cookie would also go to every other port of this machine.
+    """
     app = Flask(__name__, static_url_path=f"/{token}/static")
     app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
     app.extensions["scbu"] = AppState(options, VisitIndex(options.root), _panel_notice(options))
@@ -75,6 +78,7 @@ def _error_response(error: Exception) -> Response:
 
 
 def _panel_notice(options: ReviewOptions) -> str:
+    """Say who judges, and what leaves this machine."""
     runtime = options.runtime()
     remote = sorted({b.address for agent, b in runtime.asked.items() if not (b.on_this_machine and agent.private)})
     sent = "The coded script and the context go" if runtime.share_context else "The coded script goes"

@@ -1,4 +1,4 @@
-"""A visit's events as a reviewer sees them, and what may be done to them."""
+"""A visit's events as a reviewer sees them, and the checks on a correction to them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,11 +24,11 @@ _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", 
 
 @dataclass(frozen=True)
 class Preview:
-    """The corrected events, without running perception."""
+    """A visit's corrected events and their script, made without running perception."""
 
     loaded: LoadedVisit
     events: list[Event]
-    """Those that can be corrected. A trial's detail is its mark."""
+    """The events that can be corrected. A trial's detail is its mark."""
     script: Script | None
     problem: str
     """Why the trials cannot be scored, if the events are at fault."""
@@ -37,7 +37,7 @@ class Preview:
 
     @classmethod
     def of(cls, loaded: LoadedVisit, saved: MachineCoding | None) -> Self:
-        """From the visit's files, and the machine's last coding of its videos."""
+        """Build the preview from the `loaded` visit's files and the `saved` machine coding of its videos."""
         human, corrections = loaded.human_coding(), Corrections(loaded.corrections, loaded.written)
         coding, script, problem, awaiting = human, None, "", False
         try:
@@ -58,9 +58,10 @@ class Preview:
         return cls(loaded, [event for event in events if event.behavior not in BOOKKEEPING], script, problem, awaiting)
 
     def checked(self, removed: Sequence[Event], added: Sequence[Event]) -> tuple[list[Event], list[Event]]:
-        """A correction's events, with those that it takes over from the machine as they are.
+        """Check a correction, and return its `removed` and `added` events with those that it takes over unchanged.
 
-        These are the other proposed trials, which a listed one would displace, and all that is in a watched trial.
+        It takes over the machine's other proposed trials, which a listed trial would displace, and every event of the
+        child's in a trial that is marked as watched.
         """
         if not set(removed) <= set(self.events):
             raise InputError("that event is no longer there")
@@ -81,18 +82,18 @@ class Preview:
 
 
 def needs_perception(loaded: LoadedVisit) -> bool:
-    """Whether the events come from videos, which is slow."""
+    """Return whether the `loaded` visit's events come from its videos, which is slow."""
     return bool(loaded.visit.videos) and loaded.log is None
 
 
 def basis_of(loaded: LoadedVisit, human: Coding) -> str:
-    """What a machine's coding depends on, besides the videos."""
+    """Return a digest of what a machine coding depends on besides the videos: `loaded` and the `human` trials."""
     staging = [(event.span, event.behavior, event.target) for event in human.events if event.behavior in STAGING]
     return digest(content_besides_videos(loaded.path, loaded.visit), loaded.protocol.model_dump(), staging)
 
 
 def machine_part(loaded: LoadedVisit, whole: Coding) -> MachineCoding:
-    """What perception added to the visit's own events."""
+    """Return the part of the `whole` coding that perception added to the `loaded` visit's own events."""
     human = loaded.human_coding()
     own = set(human.events)
     events = [event for event in whole.events if event not in own]
@@ -104,14 +105,14 @@ def machine_part(loaded: LoadedVisit, whole: Coding) -> MachineCoding:
 
 
 def typed_event(given: object) -> object:
-    """An event's fields from a form, with its times in any of the spellings that files may have."""
+    """Parse the times among the fields `given` in an event's form. Any spelling that a file may have is read."""
     if not isinstance(given, dict):
         return given
     return given | {key: parse_time(str(given.get(key, "")).strip()) for key in ("start", "end")}
 
 
 def describe(removed: Sequence[Event], added: Sequence[Event]) -> str:
-    """A correction, in a sentence."""
+    """Describe in one sentence a correction that `removed` some events and `added` others."""
     if len(removed) == len(added) == 1:
         before, after = removed[0], added[0]
         if before.behavior == "trial" and replace(before, detail=after.detail) == after:

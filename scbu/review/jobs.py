@@ -1,4 +1,4 @@
-"""Runs the visits' slow work, one piece at a time, and keeps its progress."""
+"""The queue that runs slow jobs one at a time, each in a worker process, and keeps their progress."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
 
 @dataclass
 class Progress:
-    """How far a job is."""
+    """The state and latest output of one job."""
 
     state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
     stage: str = "Waiting for another visit"
@@ -26,12 +26,12 @@ class Progress:
 
     @property
     def is_active(self) -> bool:
-        """Whether it has yet to end."""
+        """Return whether the job is waiting or running."""
         return self.state in ("waiting", "running")
 
 
 class Jobs:
-    """The latest job of each visit."""
+    """The queue of jobs, with the progress of each visit's latest one."""
 
     def __init__(self) -> None:
         self.progress: dict[str, Progress] = {}
@@ -39,7 +39,7 @@ class Jobs:
         self._worker, self._lock = ThreadPoolExecutor(1), threading.Lock()
 
     def start(self, key: str, job: Job) -> None:
-        """Queue a job."""
+        """Queue `job` for the visit `key`, unless it already has an active one."""
         with self._lock:
             if self.is_active(key):
                 raise InputError("this visit is already being worked on")
@@ -47,11 +47,11 @@ class Jobs:
         self._worker.submit(self._run, key, job, progress)
 
     def is_active(self, key: str) -> bool:
-        """Whether a visit has a job that has yet to end."""
+        """Return whether the visit `key` has a job that is waiting or running."""
         return key in self.progress and self.progress[key].is_active
 
     def stop(self, *keys: str) -> None:
-        """What was finished stays in the cache, so a later job goes on from there."""
+        """Stop the jobs of the visits in `keys`. Finished work stays in the cache, so a later job resumes from it."""
         with self._lock:
             for key in filter(self.is_active, keys):
                 self.progress[key].state = "stopped"
@@ -96,6 +96,7 @@ def _launch() -> subprocess.Popen[str]:
 
 
 def _read_line(progress: Progress, line: str) -> None:
+    """Update `progress` from one `line` of a worker's output, which is a progress bar or a message."""
     if bar := _BAR.match(line):
         progress.stage, progress.percent = bar["stage"], int(bar["percent"]) if bar["percent"] else None
     elif line and "%|" not in line:

@@ -1,4 +1,4 @@
-"""The video, and the report's style sheet, which the pages build on."""
+"""The routes that serve a visit's videos, and the report's style sheet on which the pages build."""
 
 from flask import Blueprint, Response, abort, render_template, send_file
 
@@ -10,20 +10,20 @@ routes = Blueprint("media", __name__)
 
 @routes.get("/visits/<key>/video/<int:view>")
 def video(key: str, view: int) -> Response:
-    """The file itself, in ranges, if it is a video that browsers play."""
+    """Serve the file of video number `view` of the visit `key`, in ranges, if browsers can play it."""
     found = _view(key, view)
     return send_file(found.recording.video.path.absolute(), found.plain_type or abort(404), download_name="video")
 
 
 @routes.get("/visits/<key>/video/<int:view>/<int:index>")
 def segment(key: str, view: int, index: int) -> Response:
-    """A few seconds of any video, converted."""
+    """Serve segment `index` of video number `view` of the visit `key`, converted to WebM."""
     return Response(_view(key, view).segment(index), mimetype="video/webm")
 
 
 @routes.get("/report.css")
 def style() -> Response:
-    """SCBU's own, whatever a visit's templates say."""
+    """Serve SCBU's own style sheet, even if a visit's templates replace it."""
     return Response(render_template("report.css"), mimetype="text/css")
 
 

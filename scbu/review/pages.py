@@ -1,4 +1,4 @@
-"""The pages."""
+"""The routes that render the app's pages."""
 
 from bisect import bisect_right
 from dataclasses import asdict
@@ -32,7 +32,7 @@ def _template_globals() -> dict[str, object]:
 
 @routes.get("/")
 def visits() -> ResponseReturnValue:
-    """The list. It reads each visit's review, and no other file unless one has changed."""
+    """Render the list of visits. It reads each visit's review, and no other file unless one has changed."""
     found = app_state().index.scan()
     if app_state().index.is_single:
         return redirect(url_for(".visit", key=next(iter(found))))
@@ -41,7 +41,7 @@ def visits() -> ResponseReturnValue:
 
 @routes.get("/visits/<key>/")
 def visit(key: str) -> str:
-    """One visit: its video, events, result and signature."""
+    """Render the video, events, result and signature of the visit `key`."""
     visit_review = review_of(key)
     shown = _shared_values(key, visit_review)
     preview, problems = visit_review.preview, []
@@ -65,14 +65,17 @@ def visit(key: str) -> str:
 
 @routes.get("/visits/<key>/setup")
 def setup(key: str) -> str:
-    """The child, the recordings, who is who, and the room."""
+    """Render the form for the child, the recordings, the people and the room of the visit `key`."""
     visit_review = review_of(key)
     return render_template("setup.html.j2", **_shared_values(key, visit_review), **visit_setup.choices(visit_review))
 
 
 @routes.get("/visits/<key>/<any(report, family):kind>")
 def document(key: str, kind: str) -> Response:
-    """The last assessment's report, with the signature only while it holds."""
+    """Render the last assessment of the visit `key`, with its signature only while that is valid.
+
+    The `kind` is `report` for the clinician's version, or `family` for the family's.
+    """
     visit_review = review_of(key)
     if not visit_review.is_current:
         raise InputError("the visit has not been assessed as it now stands")
@@ -109,7 +112,7 @@ def _row(key: str, path: Path) -> dict[str, object]:
 
 
 def _shared_values(key: str, visit_review: VisitReview) -> dict[str, Any]:
-    """What a visit's pages share. Trouble with a video does not keep the rest from being shown."""
+    """Return the values that a visit's pages share. Trouble with a video does not hide the rest."""
     revision, views, problems = visit_review.revision, [], []
     for aligned in (True, False):
         try:
@@ -140,7 +143,7 @@ def _shared_values(key: str, visit_review: VisitReview) -> dict[str, Any]:
 
 
 def _by_trial(preview: Preview) -> list[tuple[Event | None, list[Event]]]:
-    """Each trial with the events that touch it, and last, those that touch none."""
+    """Return each trial with the events that touch it, and last, the events that touch no trial."""
     trials = [event for event in preview.events if event.behavior == "trial"]
     starts, inside, outside = [trial.start for trial in trials], [list[Event]() for _ in trials], []
     for event in (event for event in preview.events if event.behavior != "trial"):

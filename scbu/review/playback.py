@@ -1,4 +1,4 @@
-"""A visit's recordings, for a person to watch."""
+"""A visit's recordings, prepared for playing in a browser."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,19 +10,19 @@ from scbu.records.visit import Recording
 from scbu.util.errors import InputError, needs_extra
 
 SEGMENT = 2
-"""Seconds that are converted at once."""
+"""The seconds of video that are converted at once."""
 
 
 @dataclass(frozen=True)
 class View:
-    """A recording, with its offset found."""
+    """One camera's recording, with its offset on the visit's clock."""
 
     recording: Recording
     plain_type: str | None
     """Its media type, if a browser can be given the file itself."""
 
     def segment(self, index: int) -> bytes:
-        """One of the pieces into which it is converted."""
+        """Return segment number `index` of the recording, converted to WebM."""
         from scbu.perception import playback
 
         if index * SEGMENT >= self.recording.seconds:
@@ -31,7 +31,7 @@ class View:
 
 
 def views_of(visit: Visit, aligned: bool = True) -> list[View]:
-    """The visit's videos. Aligning them listens to each, so it is done once."""
+    """Return the videos of `visit`, `aligned` by their sound if asked. That is slow, so the result is cached."""
     videos = tuple(video.model_dump_json(exclude_unset=True) for video in visit.videos)
     stamps = stamps_of([video.path for video in visit.videos], Path())
     return _views(videos, tuple(stamps.items()), aligned) if videos else []
@@ -48,7 +48,10 @@ def _views(videos: tuple[str, ...], stamps: object, aligned: bool) -> list[View]
 
 
 def stills(visit: Visit, trials: list[Trial]) -> dict[int, bytes]:
-    """A JPEG for each trial that a video covers: of its first response, or else of a second after its prompt."""
+    """Return a JPEG, by trial number, for each of the `trials` that a video of `visit` covers.
+
+    It shows the trial's first response or, without one, the moment a second after its prompt.
+    """
     found, views = {}, views_of(visit)
     for trial in trials if views else ():
         from scbu.perception.playback import still

@@ -1,4 +1,4 @@
-"""Serves the app on loopback."""
+"""The web server that serves the app on loopback."""
 
 import secrets
 import sys
@@ -14,7 +14,13 @@ from scbu.util.files import cache_folder
 
 
 def serve(options: ReviewOptions, port: int = 0, browser: bool = True) -> None:
-    """Print the address, and serve until interrupted."""
+    """Print the app's address, and serve until interrupted.
+
+    Args:
+        options: The visits and the panel.
+        port: The port to listen on, or 0 for any that is free.
+        browser: Also open the address in a browser.
+    """
     token = secrets.token_urlsafe(24)
     # Each playing video holds a thread.
     server = wsgi.Server(("127.0.0.1", port), create_app(options, token), numthreads=16, request_queue_size=64)

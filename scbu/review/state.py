@@ -1,4 +1,4 @@
-"""What the app's routes share."""
+"""The state that the app's routes share."""
 
 from dataclasses import dataclass, field
 from typing import cast
@@ -13,7 +13,7 @@ from scbu.review.visit_review import VisitReview
 
 @dataclass(frozen=True)
 class AppState:
-    """It lasts as long as the server."""
+    """The options, the index of visits and the queue of jobs, which last as long as the server."""
 
     options: ReviewOptions
     index: VisitIndex
@@ -23,10 +23,10 @@ class AppState:
 
 
 def app_state() -> AppState:
-    """The running app's."""
+    """Return the state of the running app."""
     return cast(AppState, current_app.extensions["scbu"])
 
 
 def review_of(key: str) -> VisitReview:
-    """The visit that a page names."""
+    """Open the review of the visit that a page names by `key`, or answer 404."""
     return app_state().options.open_review(app_state().index.get(key) or abort(404))

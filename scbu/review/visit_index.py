@@ -15,7 +15,7 @@ _MAX_FOLDERS = 50_000
 
 
 class VisitIndex:
-    """One input, or every visit folder under a folder. Links and hidden folders are not followed."""
+    """The one input at `root`, or every visit folder under it. Links and hidden folders are not followed."""
 
     def __init__(self, root: Path) -> None:
         if not (root.is_dir() or _was_reviewed(root)):
@@ -27,17 +27,17 @@ class VisitIndex:
             clear_drafts(folder)  # Of an upload that a kill cut short.
 
     def scan(self) -> dict[str, Path]:
-        """Look again, and return each visit by its key, in the order of their names."""
+        """Search for visits again, and return each one's path by its key, in the order of their names."""
         found = [self.root] if self.is_single else sorted(self._folders(), key=_by_number)
         self._visits = {digest(str(path))[:12]: path for path in found}
         return self._visits
 
     def get(self, key: str) -> Path | None:
-        """A visit, if it is still there."""
+        """Return the path of the visit `key`, or None if it is unknown or gone."""
         return path if (path := self._visits.get(key)) and (path.exists() or _was_reviewed(path)) else None
 
     def name(self, path: Path) -> str:
-        """What the pages call a visit."""
+        """Return the name that the pages show for the visit at `path`."""
         name = path.name if self.is_single else str(path).removeprefix(str(self.root)).lstrip(os.sep)
         return name.encode(errors="replace").decode()
 
@@ -53,7 +53,7 @@ class VisitIndex:
 
 
 def _was_reviewed(file: Path) -> bool:
-    """A lone video may have been archived, and its review left."""
+    """Return whether `file` has a review. A lone video may have been archived, and its review left."""
     return file.name.lower() not in VISIT_FILES and ReviewFolder(file).journal.exists()
 
 

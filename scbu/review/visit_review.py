@@ -32,7 +32,10 @@ class ConflictError(InputError):
 
 
 class VisitReview:
-    """A visit as it stands. Make a new one for each request, since what it has read is kept."""
+    """The review of the visit at `path`, read with the `settings` that outrank its `visit.yaml`.
+
+    Make a new one for each request, since it caches what it has read.
+    """
 
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self.settings = path, settings
@@ -40,34 +43,37 @@ class VisitReview:
 
     @cached_property
     def review(self) -> Review:
-        """Its entries so far."""
+        """Return the review's entries so far."""
         return self.folder.review()
 
     @cached_property
     def visit(self) -> Visit:
-        """Its `visit.yaml`. A lone video that was archived is known from its review."""
+        """Return the visit's `visit.yaml`. A lone video that was archived is known from its review."""
         if not visit_file(self.path).exists() and any(run.videos for run in self.review.runs):
             return with_settings(Visit(videos=[Video(path=self.path)]), self.settings)
         return open_visit(self.path, self.settings)
 
     @cached_property
     def loaded(self) -> LoadedVisit:
-        """Its files, read."""
+        """Return the visit with its files read and its corrections attached."""
         return LoadedVisit.of(self.path, self.visit).reviewed(self.review.corrections)
 
     @cached_property
     def preview(self) -> edits.Preview:
-        """Its events, corrected."""
+        """Return the visit's corrected events and their script, without running perception."""
         return edits.Preview.of(self.loaded, self.folder.machine_coding())
 
     @cached_property
     def revision(self) -> str:
-        """Changes whenever anything that a reviewer is shown does. Take it before reading what will be shown."""
+        """Return a token that changes whenever anything shown to a reviewer does.
+
+        Take it before reading what will be shown.
+        """
         return digest(len(self.review.entries), self._stamps(self.folder.coding))[:16]
 
     @cached_property
     def is_current(self) -> bool:
-        """Whether the last run was made from the visit as it now is. A video may have been archived since."""
+        """Return whether the last run was made from the visit as it now is. A video may have been archived since."""
         run = self.review.runs[-1] if self.review.runs else None
         if run is None or (run.corrections, run.settings) != (
             _corrections_digest(self.review.corrections),
@@ -82,7 +88,7 @@ class VisitReview:
 
     @property
     def missing(self) -> str:
-        """Which videos are not where the visit has them, in words."""
+        """Return a sentence that names the visit's missing videos, or nothing if all are there."""
         videos = self.visit.videos
         if not (gone := [str(number) for number, video in enumerate(videos, 1) if not video.path.exists()]):
             return ""
@@ -91,20 +97,27 @@ class VisitReview:
 
     @property
     def status(self) -> Status:
-        """Where the review stands."""
+        """Return the review's status, such as `signed` or `out of date`."""
         return self.review.status(self.is_current)
 
     @property
     def signature(self) -> Signature | None:
-        """The one in force."""
+        """Return the last signature if it is still valid, and otherwise None."""
         return self.review.last_signature if self.status == "signed" else None
 
     def results(self, most: int = 1) -> list[Assessment]:
-        """The latest assessments, newest first."""
+        """Return the latest assessments, newest first, and at `most` that many."""
         return [self.folder.result(run) for run in reversed(self.review.runs[-most:])]
 
     def correct(self, revision: str, by: str, removed: Sequence[Event], added: Sequence[Event]) -> None:
-        """Take events out and put others in, unless the trials could then not be scored."""
+        """Record a correction, unless the trials could then not be scored.
+
+        Args:
+            revision: The revision that the reviewer was shown.
+            by: The reviewer's name.
+            removed: The events to take out.
+            added: The events to put in.
+        """
         with self.changing(revision):
             out, put = self.preview.checked(removed, added)
             recording = next((provenance.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
@@ -119,7 +132,7 @@ class VisitReview:
             self.append(correction)
 
     def undo(self, revision: str, by: str) -> None:
-        """Withdraw the latest correction. It stays in the record."""
+        """Withdraw the latest correction as of `revision`, in the name of `by`. It stays in the record."""
         with self.changing(revision):
             if not (corrections := self.review.in_force):
                 raise InputError("there is nothing to undo")
@@ -128,7 +141,7 @@ class VisitReview:
             )
 
     def withdraw_misfits(self, revision: str, by: str) -> None:
-        """Withdraw the corrections that no longer fit the visit's files."""
+        """Withdraw the corrections that no longer fit the visit's files as of `revision`, in the name of `by`."""
         with self.changing(revision):
             if places := [place for place, each in self.review.in_force.items() if each in self.loaded.misfits]:
                 self.append(
@@ -136,7 +149,15 @@ class VisitReview:
                 )
 
     def sign(self, revision: str, by: str, conclusion: Result, note: str = "", to_family: str = "") -> None:
-        """Sign the last assessment, with the clinician's own conclusion."""
+        """Sign the last assessment.
+
+        Args:
+            revision: The revision that the clinician was shown.
+            by: The clinician's name.
+            conclusion: The clinician's own conclusion.
+            note: The clinician's note, which is required if the conclusion differs from SCBU's.
+            to_family: A message for the family's version.
+        """
         with self.changing(revision):
             if not self.is_current:
                 raise InputError("assess the visit as it now stands before signing")
@@ -156,7 +177,10 @@ class VisitReview:
         return coding
 
     def assess(self, by: str, runtime: "PanelRuntime") -> None:
-        """Have the panel judge the corrected visit. The same assessment again adds nothing, and voids nothing."""
+        """Have the panel in `runtime` judge the corrected visit, and record the run in the name of `by`.
+
+        The same assessment again adds no entry, and voids no signature.
+        """
         # Taken before the files are read, so that a change during the run leaves it out of date.
         stamps, origin = self._stamps(), provenance.origin_of(self.path, self.visit)
         basis = {
@@ -175,27 +199,30 @@ class VisitReview:
 
     @contextmanager
     def changing(self, revision: str) -> Iterator[None]:
-        """Hold the review against other tabs and commands, if it is still as it was shown."""
+        """Lock the review against other tabs and commands, or raise `ConflictError` if `revision` is out of date."""
         with exclusive(self.folder.journal):
             if revision != VisitReview(self.path, self.settings).revision or revision != self.revision:
                 raise ConflictError("this visit has changed since it was shown here, so nothing was saved")
             yield
 
     def append(self, entry: AnyEntry) -> None:
-        """Add to the review, while it is held."""
+        """Add `entry` to the review. The caller must hold the lock."""
         if len(self.review.entries) >= MAX_ENTRIES:
             raise InputError(f"{self.folder.journal}: it has reached the limit of {MAX_ENTRIES:,} entries")
         self.folder.save_review(Review(entries=[*self.review.entries, entry]))
 
     def _stamps(self, *more: Path) -> dict[str, tuple[int, int]]:
-        """Of the visit's files, and of the places where another could appear."""
+        """Return the size and time of the visit's files, of the places where another could appear, and of `more`."""
         places = filter(None, [self.folder.base / VISIT_FILES[0], self.visit.templates])
         return provenance.stamps_of(
             [*provenance.files_of(visit_file(self.path), self.visit), *places, *more], self.folder.path
         )
 
     def _is_latest(self, assessment: Assessment) -> bool:
-        """By what is saved of it, since a prompt in memory has fields that no file holds."""
+        """Return whether `assessment` is already the current result.
+
+        Only saved fields are compared, since a prompt in memory has fields that no file holds.
+        """
         try:
             return self.is_current and _without_usage(self.results()[0]) == _without_usage(assessment)
         except InputError:
@@ -207,14 +234,14 @@ class VisitReview:
 
 
 def connect_panel(models: Sequence[str], panel: str | None, **options: object) -> "PanelRuntime":
-    """The panel that a review runs. Nothing is sent or loaded."""
+    """Return the runtime of `models`, or of a `panel` file, with `options` applied. Nothing is sent or loaded."""
     from scbu.agents.runtime import PanelRuntime
 
     return PanelRuntime(choose_panel(models, panel, **options))
 
 
 def entry_fields(by: str, words: str) -> dict[str, Any]:
-    """The fields that every entry has."""
+    """Return the fields that every entry has: who it is `by`, the time, and the `words` that describe it."""
     if not by.strip():
         raise InputError("give your name first, since each change is recorded with it")
     return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}

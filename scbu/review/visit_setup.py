@@ -1,4 +1,4 @@
-"""Making and changing a visit without writing YAML."""
+"""Creating and changing a visit from the app, so that nobody has to write YAML."""
 
 import itertools
 import os
@@ -29,7 +29,14 @@ _FIELD = re.compile(
 
 
 def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) -> Path:
-    """A visit folder with one recording. It appears whole or not at all."""
+    """Create a visit's folder with one recording, and return it. It appears whole or not at all.
+
+    Args:
+        root: The folder of visits.
+        name: The new folder's name.
+        recording_name: The uploaded file's name, of which only the suffix is kept.
+        recording: The uploaded file's content.
+    """
     if not re.fullmatch(r"\w[\w .-]{0,79}", name) or name.endswith((".", " ", ".review")):
         raise InputError("name the visit with up to 80 letters, digits, spaces and dashes")
     if (folder := root / name).exists():
@@ -41,7 +48,15 @@ def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) 
 
 
 def add_recording(visit_review: VisitReview, revision: str, by: str, name: str, recording: IO[bytes]) -> None:
-    """Copy a further view into the visit's folder."""
+    """Copy another camera's recording into a visit's folder.
+
+    Args:
+        visit_review: The visit to add it to.
+        revision: The revision that the reviewer was shown.
+        by: The reviewer's name.
+        name: The uploaded file's name, of which only the suffix is kept.
+        recording: The uploaded file's content.
+    """
     entry = SetUp(**entry_fields(by, "Added a recording"))
     folder = _own_file(visit_review).parent
     with scratch(folder) as temporary:
@@ -57,7 +72,7 @@ def add_recording(visit_review: VisitReview, revision: str, by: str, name: str, 
 
 
 def choices(visit_review: VisitReview) -> dict[str, Any]:
-    """What can be placed in the room, with its direction so far, and the protocols that can be chosen."""
+    """Return the set-up form's choices for `visit_review`: the room's targets with directions, and the protocols."""
     visit, protocol = visit_review.visit, load_protocol(visit_review.visit.protocol)
     room = visit.room_over(protocol.room)
     targets = dict.fromkeys([*ADULTS, *(instruction.target for instruction in protocol.instructions.values())])
@@ -67,7 +82,14 @@ def choices(visit_review: VisitReview) -> dict[str, Any]:
 
 
 def set_up(visit_review: VisitReview, revision: str, by: str, fields: Mapping[str, object]) -> None:
-    """Set keys of `visit.yaml`, each named by its path, such as `videos.0.people.child`. None removes one."""
+    """Set keys of a visit's `visit.yaml`.
+
+    Args:
+        visit_review: The visit to change.
+        revision: The revision that the reviewer was shown.
+        by: The reviewer's name.
+        fields: The new values by dotted path, such as `videos.0.people.child`. None removes a key.
+    """
     with visit_review.changing(revision):
         changes: _Changes = {}
         for name, value in fields.items():
@@ -90,7 +112,7 @@ def _is_plain(value: object) -> bool:
 
 
 def _number(value: object) -> object:
-    """A form's number, so that the file does not quote it."""
+    """Convert a form's `value` to a number if it is one, so that the file does not quote it."""
     with suppress(TypeError, ValueError):
         number = float(str(value))
         return int(number) if number.is_integer() else number
@@ -98,7 +120,7 @@ def _number(value: object) -> object:
 
 
 def _own_file(visit_review: VisitReview) -> Path:
-    """A lone video or coding file gets its `visit.yaml` in its review folder."""
+    """Return the visit's `visit.yaml`. A lone video or coding file gets one in its review folder."""
     file = visit_file(visit_review.path)
     return file if is_yaml(file) else visit_review.folder.base / VISIT_FILES[0]
 
@@ -124,7 +146,7 @@ def _save(visit_review: VisitReview, entry: SetUp, changes: _Changes) -> None:
 
 
 def _free_name(folder: Path, name: str) -> Path:
-    """The file's own name is dropped, since phones' are meaningless and people's hold the child's."""
+    """Return an unused path for an upload. Its own name is dropped, since it is meaningless or names the child."""
     suffix = found[0].lower() if (found := re.search(r"\.\w{1,4}$", name, re.ASCII)) else ".mp4"
     return next(each for n in itertools.count(1) if not (each := folder / f"view-{n}{suffix}").exists())
 

@@ -1,4 +1,4 @@
-"""One piece of slow work, in a process of its own, so that it can be stopped and gives its memory back.
+"""The process that runs one slow job, so that the job can be stopped and gives its memory back.
 
 It reads a `Job` from standard input, and writes its progress to standard output.
 """
@@ -16,7 +16,7 @@ from scbu.util.interrupts import stop_on_signals
 
 
 class Job(Record):
-    """Coding a visit's videos, or that and its assessment."""
+    """A request to code a visit's videos, or to code and then assess it."""
 
     options: ReviewOptions
     visit: Path
@@ -25,7 +25,7 @@ class Job(Record):
 
 
 def main() -> None:
-    """After a failure, the last line says why."""
+    """Run the job on standard input. After a failure, the last line of output says why."""
     stop_on_signals()
     sys.stderr = sys.stdout
     progress.log.addHandler(logging.StreamHandler())

@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no temporary behind.
+"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no temporary file.
 
 It imports little, since every command loads it before anything else.
 """
@@ -22,7 +22,7 @@ _rename_lock = threading.RLock()
 
 
 def private_folder(folder: Path) -> Path:
-    """Make a folder. `mkdir(parents=True)` would leave those above it to the umask."""
+    """Create and return `folder`, for its owner only. `mkdir(parents=True)` would leave its parents to the umask."""
     if not folder.is_dir():
         private_folder(folder.absolute().parent)
         folder.mkdir(0o700, exist_ok=True)
@@ -31,7 +31,10 @@ def private_folder(folder: Path) -> Path:
 
 @contextmanager
 def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
-    """Hold a file against other threads and commands. The system lets go of it if this one is killed."""
+    """Lock `path` against other threads and commands. The system releases the lock if this process is killed.
+
+    If another holds it, this waits or, with `wait` off, raises `TimeoutError`.
+    """
     from filelock import FileLock
 
     private_folder(path.parent)
@@ -41,7 +44,10 @@ def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
 
 @contextmanager
 def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
-    """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
+    """Yield a temporary path that replaces `path` when the block ends without an error.
+
+    It gets the permissions in `mode`, which by default let only its owner read it.
+    """
     with scratch(path.parent) as folder:
         yield (temporary := folder / "draft")
         temporary.chmod(mode)
@@ -50,7 +56,10 @@ def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """The same, already open. It needs no folder around it, which would take longer than a small file does."""
+    """Yield an open temporary file that replaces `path` when the block ends without an error.
+
+    It needs no temporary folder, which would take longer to make than a small file does to write.
+    """
     with _temporary_path(path.parent) as temporary:
         with _rename_lock:
             descriptor = os.open(temporary, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
@@ -60,7 +69,7 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
-    """Write a file in that way. A `durable` one is whole after a power cut too."""
+    """Write `content` to `path` atomically, for its owner only. A `durable` file is whole after a power cut too."""
     with private_file(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
         if durable:
@@ -70,9 +79,12 @@ def write_private(path: Path, content: str | bytes, durable: bool = False) -> No
 
 @contextmanager
 def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], object] = lambda _: False) -> Iterator[Path]:
-    """Where to write files that belong together. They are never in the folder beside an earlier run's.
+    """Yield a temporary folder whose files are then moved together, so that they never mix with an earlier run's.
 
-    Where the file named `last` is, all are. `is_outdated` knows the earlier files that no new one replaces.
+    Args:
+        folder: Where the files end up.
+        last: The name of the file that is moved last, so that where it is, all are.
+        is_outdated: Picks, by name, the earlier files that no new one replaces. They are removed.
     """
     with scratch(folder) as temporary:
         yield temporary
@@ -89,7 +101,7 @@ def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], objec
 
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
-    """A hidden folder for the time being."""
+    """Yield a hidden temporary folder in `parent`, and remove it afterwards."""
     with _temporary_path(parent) as folder:
         with _rename_lock:
             folder.mkdir(0o700)
@@ -98,7 +110,7 @@ def scratch(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def _temporary_path(parent: Path) -> Iterator[Path]:
-    """It is locked while in use, which tells it from one that a kill left."""
+    """Yield an unused path in `parent`. It is locked while in use, which tells it from one that a kill left."""
     temporary = parent / f".scbu-{os.urandom(8).hex()}"
     try:
         _clear_once(parent.absolute())
@@ -111,12 +123,12 @@ def _temporary_path(parent: Path) -> Iterator[Path]:
 
 
 def is_out_of_space(error: Exception) -> bool:
-    """Whether a write failed for a full disk, a quota or a limit on file size."""
+    """Return whether `error` comes from a full disk, a quota or a limit on file size."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def clear_drafts(folder: Path) -> None:
-    """Remove the temporary files that killed commands left in a folder."""
+    """Remove the temporary files that killed commands left in `folder`."""
     with suppress(OSError):
         for name in {file.name.removesuffix(".lock") for file in folder.glob(".scbu-*")}:
             if _TEMPORARY_NAME.fullmatch(name):
@@ -125,7 +137,7 @@ def clear_drafts(folder: Path) -> None:
 
 
 def remove_own_temporary_files() -> None:
-    """Remove this process's temporary files and locks, and let no thread begin or end another. It must exit next."""
+    """Remove this process's temporary files and locks, and let no thread make another. The process must exit next."""
     _rename_lock.acquire()
     for path in reversed(_in_use):
         _remove(path)

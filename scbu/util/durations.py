@@ -2,11 +2,11 @@
 
 
 def seconds(length: float) -> str:
-    """A length of time, to a tenth of a second."""
+    """Format a `length` of time, to a tenth of a second."""
     return f"{int(length * 10 + 0.5) / 10:g} s"
 
 
 def clock(time: float) -> str:
-    """A time as minutes:seconds, to a tenth of a second."""
+    """Format a `time` as minutes:seconds, to a tenth of a second."""
     minutes, tenths = divmod(int(abs(time) * 10 + 0.5), 600)
     return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"

@@ -5,20 +5,20 @@ from contextlib import contextmanager
 
 
 class ScbuError(Exception):
-    """The work failed."""
+    """The work failed, for a reason that the message gives in one line. The command exits with code 1."""
 
     exit_code = 1
 
 
 class InputError(ScbuError):
-    """A file or an option cannot be used as given."""
+    """A file or an option cannot be used as given. The message says why, and the command exits with code 2."""
 
     exit_code = 2
 
 
 @contextmanager
 def needs_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Turn a failed import of an optional dependency into the line that installs it."""
+    """Turn a failed import into an error that says that `purpose` needs `extra`, and how to install it."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -32,6 +32,6 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 def check_keywords(given: Iterable[str], known: Iterable[str]) -> None:
-    """Refuse a misspelt keyword among `**options`, whatever its value, as Python does for any other."""
+    """Raise `TypeError` for a keyword `given` in `**options` that is not `known`, as Python does for any other."""
     if unknown := {*given} - {*known}:
         raise TypeError(f"unexpected keyword argument '{min(unknown)}'")

@@ -12,13 +12,13 @@ from packaging.requirements import Requirement
 
 
 def requirements(extra: str = "") -> list[Requirement]:
-    """Those that an extra adds on this Python or, with none named, the core's."""
+    """Return the requirements that `extra` adds on this Python or, with none named, the core's."""
     listed = map(Requirement, distribution("scbu").requires or ())
     return [each for each in listed if (each.marker.evaluate({"extra": extra}) if each.marker else not extra)]
 
 
 def advice(extras: str = "") -> str:
-    """How to get extras such as `video,train` or, with none named, the core's requirements."""
+    """Say how to install `extras` such as `video,train` or, with none named, the core's requirements."""
     if "video" in extras.split(",") and sys.version_info >= (3, 13):
         return (
             f"Video needs Python 3.11 or 3.12, and this is 3.{sys.version_info.minor}: install SCBU with one of those"
@@ -30,12 +30,15 @@ def advice(extras: str = "") -> str:
 
 
 def pip(*arguments: str) -> str:
-    """A command for this environment's pip, whichever is on the PATH."""
+    """Return a command that runs this environment's pip with `arguments`, whichever pip is on the PATH."""
     return shlex.join([sys.executable, "-m", "pip", *arguments])
 
 
 def _from_its_source(extras: str) -> list[str]:
-    """The name `scbu` on PyPI is not ours, so it is never given without an address."""
+    """Return pip's arguments to install SCBU from where it came, or none if that is unknown or gone.
+
+    The name `scbu` on PyPI is not ours, so it is never given without an address.
+    """
     origin = json.loads(distribution("scbu").read_text("direct_url.json") or "{}")
     address, wanted = urlsplit(url := origin.get("url", "")), f"[{extras}]" if extras else ""
     if address.scheme == "file" and not Path(place := url2pathname(address.path)).exists():
@@ -50,6 +53,9 @@ def _from_its_source(extras: str) -> list[str]:
 
 
 def _by_name(extras: str) -> list[str]:
-    """MediaPipe takes NumPy back to 1, so the core's are named with it, for pip to find releases that still fit."""
+    """Return the requirements of `extras`, for pip to install by name.
+
+    MediaPipe takes NumPy back to 1, so the core's are named with it, for pip to find releases that still fit.
+    """
     groups = [*extras.split(","), *[""] * ("video" in extras.split(","))]
     return list(dict.fromkeys(f"{each.name}{each.specifier}" for group in groups for each in requirements(group)))

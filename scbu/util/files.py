@@ -28,12 +28,12 @@ _CODE_MAP_SECTIONS = {"actors", "codes", "join"}
 
 
 def typed_path(folder: Path, typed: object) -> Path:
-    """A path as someone typed it, on any system, from a folder."""
+    """Return the path that someone `typed`, in any system's spelling, relative to `folder`."""
     return folder / os.path.expanduser(str(typed).replace("\\", "/"))  # noqa: PTH111 (Path's fails on ~$a.xlsx)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """The first `limit` bytes of a file that exists and is not empty."""
+    """Return the first `limit` bytes of `path`, or raise `InputError` if it is missing, unreadable or empty."""
     try:
         if not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
@@ -47,13 +47,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def check_size(size: int, limit: int, name: object) -> None:
-    """Refuse a file, or a part of one, that is past its limit."""
+    """Raise `InputError` if the `size` of the file or part called `name` is over `limit` bytes."""
     if size > limit:
         raise InputError(f"{name}: larger than the limit of {limit / 1e6:,g} MB for this kind of file")
 
 
 def decode(data: bytes, name: object) -> str:
-    """A file's bytes as text."""
+    """Return `data` as text, in the encoding that fits best. An error calls the file `name`."""
     readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
     # They come best first, but a few accents in UTF-8 can score better as Chinese.
     decoded = min(readings, key=lambda reading: reading.encoding != "utf_8", default=None)
@@ -66,7 +66,7 @@ def decode(data: bytes, name: object) -> str:
 
 
 class _TextLoader(yaml.BaseLoader):
-    """Leaves scalars as text for pydantic to convert: YAML would read `name: No` as false and 026 as 22."""
+    """A loader that leaves scalars as text for pydantic, since YAML reads `name: No` as false and 026 as 22."""
 
     def construct_document(self, node: yaml.Node) -> object:
         size, waiting = 0, [(node, 0)]
@@ -92,7 +92,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def load_yaml(path: Path) -> object:
-    """A YAML file's content, with every value as text."""
+    """Return the content of the YAML file at `path`, with every value as text."""
     data = read_bytes(path, MAX_YAML_BYTES + 1)
     check_size(len(data), MAX_YAML_BYTES, path)
     text = decode(data, path).replace("\u00a0", " ")
@@ -136,7 +136,7 @@ def _check_values(node: yaml.Node, under: str, text: str, path: Path) -> None:
 
 
 def checked(content: object, model: type[Model], name: object) -> Model:
-    """Content as a record, or an error that names where it came from."""
+    """Validate `content` as a record of type `model`, or raise an `InputError` that gives `name` as its source."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
@@ -144,12 +144,12 @@ def checked(content: object, model: type[Model], name: object) -> Model:
 
 
 def read_yaml(path: Path, model: type[Model]) -> Model:
-    """A YAML file, checked against a record type."""
+    """Read the YAML file at `path` as a record of type `model`."""
     return checked(load_yaml(path), model, path)
 
 
 def explain(error: ValidationError) -> str:
-    """A validation error's first problem, in a few words."""
+    """Describe the first problem of a validation `error` in a few words."""
     problem = error.errors(include_input=False)[0]
     plain = {"extra_forbidden": "unknown key", "model_type": "expected 'key: value' lines"}
     message = plain.get(problem["type"], problem["msg"].removeprefix("Value error, "))
@@ -158,7 +158,7 @@ def explain(error: ValidationError) -> str:
 
 
 def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
-    """Refuse output that would replace an input, or cannot be placed."""
+    """Refuse output `files` that would replace one of the `inputs`, or that cannot be placed."""
     taken = {path.resolve() for path in inputs if path}
     for file in files:
         if file.resolve() in taken:
@@ -169,7 +169,10 @@ def check_output(files: Iterable[Path], inputs: Iterable[Path | None]) -> None:
 
 
 def set_aside(path: Path, replacement: str) -> Path | None:
-    """Rename a file that is about to be replaced by other content, since a person may have corrected it."""
+    """Rename `path` to a backup before a different `replacement` is written, since a person may have edited it.
+
+    Return the backup's path, or None if no backup was needed.
+    """
     if not path.is_file() or path.read_bytes() in (b"", replacement.encode()):
         return None
     names = (path.with_name(f"{path.name}.{number}.bak") for number in itertools.count(1))
@@ -177,17 +180,17 @@ def set_aside(path: Path, replacement: str) -> Path | None:
 
 
 def digest(*parts: object) -> str:
-    """The SHA-256 of plain values, the same in every process."""
+    """Return the SHA-256 of `parts`, which are plain values. It is the same in every process."""
     text = json.dumps(parts, sort_keys=True, default=lambda odd: sorted(odd) if isinstance(odd, Set) else repr(odd))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def file_digest(file: Path) -> str:
-    """The SHA-256 of a file's content."""
+    """Return the SHA-256 of the content of `file`."""
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def cache_folder(kind: str) -> Path:
-    """Where one kind of thing is cached."""
+    """Return the folder in which entries of one `kind` are cached."""
     return Path(os.environ.get("SCBU_CACHE") or platformdirs.user_cache_dir("scbu")).expanduser() / kind

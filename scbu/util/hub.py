@@ -10,7 +10,7 @@ _MODEL_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "model
 
 
 def on_disk(name: str) -> Path | None:
-    """A Hugging Face model's folder, if all of it has been downloaded. The hub is not contacted."""
+    """Return the folder of the Hugging Face model `name`, if it is fully downloaded. The hub is not contacted."""
     from huggingface_hub import errors, snapshot_download
 
     try:
@@ -20,7 +20,7 @@ def on_disk(name: str) -> Path | None:
 
 
 def folder(name: str) -> Path:
-    """A model's folder. Once it is here, the hub is not contacted again."""
+    """Return the folder of the model `name`, and download it if needed. After that, the hub is not contacted."""
     if (given := Path(name).expanduser()).is_dir():
         return given
     if name.startswith((".", "/", "~")):
@@ -39,7 +39,7 @@ def folder(name: str) -> Path:
 
 
 def captioner(name: str) -> tuple[Any, Any]:
-    """A vision-language model's processor, and the model."""
+    """Load the vision-language model `name`, and return its processor and the model."""
     with needs_extra("local", "Writing captions"):
         import transformers
     found, library = folder(name), cast(Any, transformers)

@@ -11,7 +11,7 @@ _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 def stop_on_signals() -> None:
-    """Every file is written whole or not at all, so nothing need be waited for.
+    """Make Ctrl-C and SIGTERM end the process at once, which is safe since every file is written atomically.
 
     A thread does it, since Python's own handlers wait until the main thread is back from a model or a library.
     """
@@ -26,7 +26,7 @@ def stop_on_signals() -> None:
 
 
 def _stop_plainly() -> None:
-    """A plugin's forked worker has no such thread, and its signals would reach its parent's."""
+    """Restore the default handlers in a plugin's forked worker, whose signals would otherwise reach its parent."""
     signal.set_wakeup_fd(-1)
     for number in _STOPPING:
         signal.signal(number, signal.SIG_DFL)

@@ -8,7 +8,7 @@ Span = tuple[float, float]
 
 
 def merge(spans: Iterable[Span], bridge: float = 0.0) -> list[Span]:
-    """Sort spans, and join those that overlap or lie at most `bridge` apart."""
+    """Sort `spans`, and join those that overlap or lie at most `bridge` apart."""
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1] + bridge + 1e-9:
@@ -19,24 +19,24 @@ def merge(spans: Iterable[Span], bridge: float = 0.0) -> list[Span]:
 
 
 def length(spans: Iterable[Span]) -> float:
-    """The seconds in spans that do not overlap."""
+    """Return the total seconds in `spans`, which must not overlap."""
     return sum(end - start for start, end in spans)
 
 
 def within(spans: Iterable[Span], window: Span) -> list[Span]:
-    """The parts of the window that the spans cover."""
+    """Return the parts of `window` that `spans` cover."""
     clipped = ((max(start, window[0]), min(end, window[1])) for start, end in spans)
     return merge(span for span in clipped if span[0] < span[1])
 
 
 def gaps(spans: Iterable[Span], window: Span) -> list[Span]:
-    """The parts of the window that the spans leave uncovered."""
+    """Return the parts of `window` that `spans` leave uncovered."""
     edges = [window[0], *(edge for span in within(spans, window) for edge in span), window[1]]
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
 
 def shared(first: Sequence[Span], second: Sequence[Span]) -> list[Span]:
-    """The time that lies in both."""
+    """Return the spans of time that lie in both `first` and `second`."""
     whole = (0.0, max((end for _, end in first), default=0.0))
     return gaps([*gaps(first, whole), *gaps(second, whole)], whole)
 
@@ -47,7 +47,7 @@ def touches(span: Span, others: Iterable[Span]) -> bool:
 
 
 def lanes(spans: Sequence[tuple[float, float, Hashable]]) -> list[int]:
-    """For each start, end and kind, the lowest lane in which it overlaps no other of its kind."""
+    """Return, for each start, end and kind in `spans`, the lowest lane in which it overlaps no other of its kind."""
     busy: defaultdict[Hashable, list[tuple[float, int]]] = defaultdict(list)
     free: defaultdict[Hashable, list[int]] = defaultdict(list)
     chosen = [0] * len(spans)

@@ -9,7 +9,7 @@ _Base = TypeVar("_Base")
 
 
 def load_plugin(entry: EntryPoint, base: type[_Base]) -> type[_Base]:
-    """The entry's class, or an error that names its package."""
+    """Return the subclass of `base` that `entry` points to, or raise a `ScbuError` that names its package."""
     whose = f"'{entry.name}', from the package {entry.dist.name if entry.dist else entry.module},"
     try:
         loaded = entry.load()

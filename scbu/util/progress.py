@@ -24,7 +24,7 @@ else:
 
 
 def interruptible(work: Callable[_Arguments, _Done]) -> Callable[_Arguments, _Done]:
-    """Let an interrupt return at once, where a pool of threads would first wait for its models.
+    """Wrap `work` so that an interrupt returns at once, where a pool of threads would first wait for its models.
 
     The work has a thread of its own. Calls under way end there and are cached, and it stops at its next `stop_check`.
     """
@@ -53,7 +53,7 @@ def interruptible(work: Callable[_Arguments, _Done]) -> Callable[_Arguments, _Do
 
 
 def stop_check() -> Callable[[], None]:
-    """What to call, from any thread, before the next step of this thread's work. It raises after an interrupt."""
+    """Return a function that raises once this thread's work is interrupted. Call it, from any thread, before a step."""
     stop: threading.Event | None = getattr(_run, "stop", None)
 
     def check() -> None:
@@ -72,7 +72,10 @@ class _Bar(_Tqdm):
 
 
 def bar(description: str, total: int | None, unit: str) -> _Tqdm:
-    """A bar that appears once the work has taken a second, and seldom redraws in a log file."""
+    """Return a progress bar labelled `description` that counts to `total` of `unit`.
+
+    It appears once the work has taken a second, and seldom redraws in a log file.
+    """
     interval = float(os.environ.get("TQDM_MININTERVAL", 0.2 if sys.stderr.isatty() else 5))
     made = _Bar(desc=description, total=total, unit=unit, delay=1, mininterval=interval, leave=False)
     made.check = stop_check()

@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 200_000
 
 
 def check_folder(folder: Path) -> None:
-    """Refuse a folder whose templates are broken or would be ignored, before any slow work."""
+    """Refuse a `folder` whose templates are broken or would be ignored, before any slow work."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of templates")
     known = sorted(file.name for shipped in SHIPPED for file in shipped.iterdir())
@@ -37,7 +37,10 @@ def check_folder(folder: Path) -> None:
 
 
 def render(template: str, folder: Path | None, /, **values: object) -> str:
-    """One template's text. A missing variable is an error, and values in HTML are escaped."""
+    """Render `template` with `values`, from the user's `folder` if it is there.
+
+    A missing variable is an error, and values in HTML are escaped.
+    """
     try:
         return _environment(folder).get_template(template).render(**values)
     except Exception as error:
@@ -47,7 +50,7 @@ def render(template: str, folder: Path | None, /, **values: object) -> str:
 
 
 def sources(folder: Path | None) -> dict[str, bytes]:
-    """The templates in force, and whatever the user's may include."""
+    """Return, by name, the templates in force with the user's `folder`, and whatever those may include."""
     files = [file for place in (*SHIPPED, folder) if place for file in sorted(place.iterdir())]
     return {
         file.name: file.read_bytes()

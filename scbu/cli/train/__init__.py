@@ -1,4 +1,4 @@
-"""`scbu train`."""
+"""The `scbu train` command."""
 
 import typer
 

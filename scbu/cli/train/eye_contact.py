@@ -1,4 +1,4 @@
-"""`scbu train eye-contact`."""
+"""The `scbu train eye-contact` command."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`scbu train face`."""
+"""The `scbu train face` command."""
 
 import sys
 from pathlib import Path

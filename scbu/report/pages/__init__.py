@@ -39,21 +39,28 @@ _STYLE: Any = {
 
 
 class Link(NamedTuple):
-    """To a file in the page's folder."""
+    """A link to a file in the page's folder."""
 
     words: str
     file: str
 
 
 def shown(cell: object) -> str:
-    """A cell as people read it."""
+    """Format a table's `cell` for people to read."""
     if cell is None or (isinstance(cell, float) and isnan(cell)):
         return "\u2013"
     return " ".join(format(cell, ".4g" if isinstance(cell, float) else "," if type(cell) is int else "").split())
 
 
 def check_folder(folder: Path, kind: str, files: Iterable[str] = (), inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse a folder that cannot be written, or that holds another kind of results, before any slow work."""
+    """Refuse, before any slow work, a folder that cannot be written or that holds another kind of results.
+
+    Args:
+        folder: Where the page will be written.
+        kind: The command that writes it.
+        files: The names of the other files that will be written there.
+        inputs: The files that must not be replaced.
+    """
     check_output([folder / name for name in (PAGE, RESULTS, *files)], inputs)
     ours = (folder / PAGE).is_file() and f'content="SCBU {kind},'.encode() in (folder / PAGE).read_bytes()
     for file in (folder / PAGE, folder / RESULTS):
@@ -63,34 +70,41 @@ def check_folder(folder: Path, kind: str, files: Iterable[str] = (), inputs: Ite
 
 @dataclass
 class Page:
-    """Add to it in reading order. All text is escaped."""
+    """A page of results, to which parts are added in reading order. All text is escaped."""
 
     kind: str
     """The command that writes it."""
     title: str
     notice: str
     mark: str = ""
-    """Such as SIMULATED. Each heading and plot repeats it, since those get copied out."""
+    """A warning such as SIMULATED. Each heading and plot repeats it, since those get copied out."""
     files: dict[str, str | bytes] = field(default_factory=dict)
-    """To be written beside the page."""
+    """The files to write beside the page, by name."""
     _parts: list[tuple[str, Any]] = field(default_factory=list)
 
     def heading(self, words: str) -> None:
-        """Start a section."""
+        """Start a section with the heading `words`."""
         self._parts.append(("heading", words))
 
     def text(self, *words: str | Link) -> None:
-        """A paragraph."""
+        """Add a paragraph made of `words`, which are texts and links."""
         self._parts.append(("text", words))
 
     def table(self, rows: Iterable[Mapping[str, object]], folded_under: str = "") -> None:
-        """Each row maps headings to cells. A folded table opens on a click."""
+        """Add a table whose `rows` map headings to cells. With `folded_under`, it opens on a click on that text."""
         if listed := list(rows):
             self._parts.append(("table", (listed, folded_under)))
 
     @contextmanager
     def figure(self, words: str, width: float = 9, height: float = 3.4, file: str = "") -> Iterator["Figure"]:
-        """A figure to draw on, in inches. The words are its caption or, if it is a file as well, its title."""
+        """Yield a figure to draw on, and then add it to the page.
+
+        Args:
+            words: Its caption or, if it is saved as a file too, its title.
+            width: Its width in inches.
+            height: Its height in inches.
+            file: A name under which to save it beside the page.
+        """
         import matplotlib
         from matplotlib.figure import Figure
 
@@ -107,7 +121,10 @@ class Page:
         self._parts.append(("figure", (words, not file, width, base64.b64encode(picture.getvalue()).decode())))
 
     def write(self, folder: Path, results: object, is_outdated: Callable[[str], object] = lambda _: False) -> Path:
-        """Returns the page's path. `is_outdated` knows an earlier run's files that no new one replaces."""
+        """Write the page, its files and `results` as JSON into `folder`, and return the page's path.
+
+        `is_outdated` picks, by name, an earlier run's files that no new one replaces. They are removed.
+        """
         loader = jinja2.FileSystemLoader([Path(__file__).parent, *templating.SHIPPED])
         environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
         environment.filters["shown"] = shown

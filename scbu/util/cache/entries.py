@@ -1,4 +1,4 @@
-"""One entry: its content, and then a line with a checksum of that and of its name."""
+"""Cache entries. Each file holds its content, and then a line with a checksum of that content and of its name."""
 
 import hashlib
 import os
@@ -27,9 +27,12 @@ class DamagedError(ScbuError):
 
 
 class Cached:
-    """An entry, which may not exist yet. It tells of the visits in `of`, and is forgotten with any of them.
+    """A cache entry, which may not exist yet.
 
-    Its name is a SHA-256 and a suffix or, for all that is measured in one video, that of the video and a file in it.
+    Args:
+        kind: The cache's folder that it is in.
+        name: A SHA-256 and a suffix or, for what is measured in a video, the video's SHA-256 and a file under it.
+        of: The visits that it is about. Forgetting any of them removes it.
     """
 
     def __init__(self, kind: Kind, name: str, of: Iterable[provenance.Origin] = ()) -> None:
@@ -37,7 +40,7 @@ class Cached:
         self.path, self._origins = cache_folder(kind) / name, tuple(of)
 
     def read(self) -> bytes | None:
-        """Its content, unless it is missing or damaged."""
+        """Return the entry's content, or None if it is missing or damaged."""
         try:
             stored = self.path.read_bytes()
         except OSError:
@@ -49,13 +52,17 @@ class Cached:
         return content
 
     def record(self, model: type[Model]) -> Model | None:
-        """The same, as a record."""
+        """Return the entry as a record of type `model`, or None if it is missing, damaged or invalid."""
         with suppress(ValidationError):
             return None if (content := self.read()) is None else model.model_validate_json(content)
         return None
 
     def vital_record(self, model: type[Model], what: str, advice: str) -> Model | None:
-        """The same, for a record whose loss must not go unnoticed."""
+        """Return the entry as a record of type `model`, or None if it is missing.
+
+        Damage must not go unnoticed here, so it raises a `DamagedError` that says `what` the entry is and gives
+        `advice`.
+        """
         if not self.path.exists():
             return None
         if (found := self.record(model)) is None:
@@ -63,7 +70,7 @@ class Cached:
         return found
 
     def is_whole(self) -> bool:
-        """Whether its file can be opened and trusted. It is never held in memory."""
+        """Return whether the entry's file exists and matches its checksum, without holding it in memory."""
         try:
             with self.path.open("rb") as file:
                 whole = self._checksum_line(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
@@ -74,13 +81,13 @@ class Cached:
         return whole
 
     def write(self, content: str | bytes) -> None:
-        """In place of any earlier content."""
+        """Write `content` in place of any earlier content."""
         with self.writing() as file:
             file.write(content.encode() if isinstance(content, str) else content)
 
     @contextmanager
     def writing(self) -> Iterator[IO[bytes]]:
-        """A file for content that is too large to hold."""
+        """Yield a file to write the entry to, for content that is too large to hold in memory."""
         self.claim()  # First, so that no kill leaves an entry that cannot be forgotten.
         with private_file(self.path) as file:
             yield file
@@ -89,12 +96,12 @@ class Cached:
             file.write(self._checksum_line(_pieces(file, size)))
 
     def held(self) -> AbstractContextManager[None]:
-        """Whoever else is about to make it waits."""
+        """Lock the entry, so that anyone else who is about to make it waits."""
         self.claim()
         return exclusive(self.path)
 
     def claim(self, more: Iterable[provenance.Origin] = ()) -> None:
-        """Tie it to its visits, and to any that its content turns out to name."""
+        """Tie the entry to its visits, and to any `more` that its content turns out to name."""
         if of := (*self._origins, *more):
             provenance.claim(self.kind, self.key, of)
 
@@ -106,7 +113,7 @@ class Cached:
 
 
 def is_sealed(file: Path) -> bool:
-    """Whether a file ends as an entry does."""
+    """Return whether `file` ends with a checksum line, as an entry does."""
     with suppress(OSError), file.open("rb") as content:
         content.seek(-_SEAL_SIZE, os.SEEK_END)
         return content.read().startswith(_FORMAT)

@@ -1,4 +1,4 @@
-"""What is in the cache, and whose it is. A file that SCBU did not write is never listed."""
+"""Listing what is in the cache, and which visit it belongs to. A file that SCBU did not write is never listed."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _TIE = re.compile(rf"({'|'.join(OF_VISITS)})-{_KEY}|{ALIAS}-[0-9a-f]{{16}}")
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """One folder of the index: a visit as it once was."""
+    """One folder of the index: a visit as it was at one time, and the entries that are tied to it."""
 
     folder: Path
     place: str
@@ -34,14 +34,14 @@ class State:
     keys: Set[Key]
 
     def untie(self, keys: Set[Key]) -> None:
-        """Drop its ties to entries that are gone. Its time stays, since that tells a place's last state."""
+        """Drop the ties to the entries in `keys`. The folder keeps its time, which tells a place's latest version."""
         before = self.folder.stat()
         for kind, key in self.keys & keys:
             (self.folder / f"{kind}-{key}").unlink(missing_ok=True)
         os.utime(self.folder, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def remove(self) -> None:
-        """The aliases go last, so that what a kill leaves can still be found."""
+        """Remove the folder from the index. The aliases go last, so that what a kill leaves can still be found."""
         self.untie(self.keys)
         for alias in sorted(self.aliases, reverse=True):
             (self.folder / f"{ALIAS}-{alias}").unlink(missing_ok=True)
@@ -49,7 +49,7 @@ class State:
 
 
 def states() -> list[State]:
-    """The whole index, with the least recently used first."""
+    """Return every folder of the index, with the least recently used first."""
     found = []
     for folder in _inside(cache_folder(FOLDER)):
         if _STATE.fullmatch(folder.name):
@@ -61,8 +61,9 @@ def states() -> list[State]:
 
 
 def with_other_states(chosen: Set[State], known: list[State]) -> set[State]:
-    """Follow visits that were moved: to where the same content was, and to that place's past if it was the last there.
+    """Return the `chosen` versions of visits, with those among the `known` ones that are the same visits.
 
+    A visit that was moved is followed to where the same content was, and to that place's past if it was the last there.
     A place whose content changed afterwards may hold another child, as when a visit is copied to start a new one.
     """
     latest = {(state.place, state.observation): state for state in known}
@@ -77,7 +78,10 @@ def with_other_states(chosen: Set[State], known: list[State]) -> set[State]:
 
 
 def files(tied: Set[Key], everything: bool) -> tuple[list[tuple[Key, Path]], list[Path]]:
-    """The files of those entries, or of all; and any others that have our names, and do not end as an entry does."""
+    """Return the files of the `tied` entries, or of all with `everything`, and then the doubtful files.
+
+    A doubtful file is named as an entry is, and has no checksum line.
+    """
     ours, doubtful = list[tuple[Key, Path]](), []
     for kind in OF_VISITS:
         for key, file in _named_as_ours(cache_folder(kind)):
@@ -89,13 +93,13 @@ def files(tied: Set[Key], everything: bool) -> tuple[list[tuple[Key, Path]], lis
 
 
 def folders() -> list[Path]:
-    """Those that entries are written in, the inner ones first."""
+    """Return the folders that entries are written in, the inner ones first."""
     videos = [each for each in _inside(cache_folder("perception")) if re.fullmatch(_KEY, each.name)]
     return [*videos, *map(cache_folder, OF_VISITS)]
 
 
 def remove_if_empty(folder: Path) -> None:
-    """Whatever else is in it stays."""
+    """Remove `folder` if nothing is left in it."""
     with suppress(OSError):
         folder.rmdir()
 

@@ -1,7 +1,8 @@
-"""Which entries tell of which visit.
+"""The index of which cache entries are about which visit.
 
-`origins/` has a folder for each state in which a visit was seen. In it is an empty file for each entry that was made
-or used for it, and one for each path by which it can be forgotten. All are named by hashes, and none can be torn.
+`origins/` has a folder for each version of a visit that was seen. In it is an empty file for each entry that was made
+or used for it, and one for each path by which it can be forgotten. All are named by hashes, and none can be half
+written.
 """
 
 import os
@@ -23,44 +24,54 @@ class Origin(NamedTuple):
     content: str
     observation: str
     aliases: tuple[str, ...]
-    """Sorted. Their files are made in this order and removed in reverse, so where the last is, all are."""
+    """The sorted marks to forget it by. Their files are made in order and removed in reverse, so the last means all."""
 
     @classmethod
     def of(cls, paths: Iterable[Path], content: str, observation: str | None = None, also: Iterable[str] = ()) -> Self:
-        """It answers to those paths, to every folder above them, and to the marks in `also`."""
+        """Return the origin of something that was just read.
+
+        Args:
+            paths: Where it is. It can be forgotten by these, or by any folder above them.
+            content: A digest of its content.
+            observation: Its name, in a file of several observations.
+            also: Further marks by which it can be forgotten.
+        """
         spelled = {each for path in paths for each in spellings(path)}
         places = sorted(map(mark, spelled.union(*(path.parents for path in spelled))))
         return cls(mark(places), mark(content), observation_mark(observation), tuple(sorted({*places, *also})))
 
     def checked(self) -> Self:
-        """For one that was read from a file, since its parts become file names."""
+        """Validate and return an origin that was read from a file, since its parts become file names."""
         if not (self.aliases and all(re.fullmatch("[0-9a-f]{16}", part) for part in (*self[:3], *self.aliases))):
             raise ValueError("not as SCBU wrote it")
         return self
 
     @property
     def name(self) -> str:
-        """Its folder's."""
+        """Return the name of this origin's folder in the index."""
         return f"{self.place}-{self.content}-{self.observation}"
 
 
 def mark(what: object) -> str:
-    """Stands for a path or a content, and does not show it."""
+    """Return a short hash that identifies `what`, a path or a content, without showing it."""
     return digest(str(what))[:16]
 
 
 def observation_mark(observation: str | None) -> str:
-    """The same in any letter case."""
+    """Return the mark of an `observation`, which is the same in any letter case."""
     return mark((observation or "").casefold())
 
 
 def spellings(path: Path) -> set[Path]:
-    """With its links followed and without, since a link may be gone by the time that it is forgotten."""
+    """Return `path` with its links followed and without, since a link may be gone by the time it is forgotten."""
     return {Path(os.path.normpath(path.absolute())), Path(os.path.realpath(path))}
 
 
 def claim(kind: str, key: str, origins: Sequence[Origin]) -> None:
-    """Tie an entry to visits. A cached sweep does this for every visit, so a tie that stands costs one system call."""
+    """Tie the entry `key` of one `kind` to the visits in `origins`.
+
+    A cached sweep does this for every visit, so a tie that exists already costs one system call.
+    """
     index = os.fspath(cache_folder(FOLDER))
     for origin in origins:
         folder = f"{index}/{origin.name}"
