@@ -81,7 +81,8 @@ def add_commands(group: typer.Typer, package: str, folders: Iterable[str]) -> No
     Each `command` is a function or a group of them, and takes its module's name.
     """
     for module in pkgutil.iter_modules(folders):
-        command, name = getattr(import_module(f"{package}.{module.name}"), "command", None), module.name
+        name = module.name
+        command = getattr(import_module(f"{package}.{name}"), "command", None)
         if isinstance(command, typer.Typer):
             for each in command.registered_commands:
                 each.cls = _StrictCommand

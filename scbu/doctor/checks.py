@@ -10,6 +10,9 @@ from pathlib import Path
 from scbu.doctor.findings import Finding
 from scbu.doctor.libraries import libraries
 
+_SHORTEST_SECRET = 8
+"""A shorter value, such as `1` or `true`, is a setting, and masking it would garble the text."""
+
 
 def examine() -> list[Finding]:
     """Run every check, and return the findings. A check whose libraries do not load is left out."""
@@ -23,8 +26,10 @@ def examine() -> list[Finding]:
         from scbu.doctor import machine
 
         found += machine.cache()
-        found += machine.embedded_panel() if "extra: local" in loading else ()
-        found += [machine.speech_model()] if "extra: speech" in loading else ()
+        if "extra: local" in loading:
+            found += machine.embedded_panel()
+        if "extra: speech" in loading:
+            found.append(machine.speech_model())
         found += machine.variables()
     return [each._replace(detail=_without_secrets(each.detail)) for each in found]
 
@@ -32,6 +37,6 @@ def examine() -> list[Finding]:
 def _without_secrets(text: str) -> str:
     """Mask the environment's secrets in `text`, since a plugin's error may quote one."""
     for name, value in os.environ.items():
-        if re.search("KEY|TOKEN|SECRET|PASSWORD", name) and len(value.strip()) >= 8:
+        if re.search("KEY|TOKEN|SECRET|PASSWORD", name) and len(value.strip()) >= _SHORTEST_SECRET:
             text = text.replace(value.strip(), f"[{name}]")
     return text

@@ -28,7 +28,8 @@ def as_text(findings: list[Finding]) -> str:
 
     Lines are not wrapped, so that commands can be copied.
     """
-    width, lines = max(len(each.name) for each in findings), []
+    width = max(len(each.name) for each in findings)
+    lines = []
     for each in findings:
         lines.append(f"{each.status:<8} {each.name:<{width}}  {each.detail}")
         lines += [f"{'':<{width + 9}}  {line}" for line in each.fix.splitlines()]

@@ -57,7 +57,8 @@ def _lacking(extra: str) -> Iterator[tuple[str, bool]]:
     """Yield each unmet requirement of `extra`, and whether another release of it is installed."""
     for wanted in extras.requirements(extra):
         try:
-            if not wanted.specifier.contains(have := version(wanted.name), prereleases=True):
+            have = version(wanted.name)
+            if not wanted.specifier.contains(have, prereleases=True):
                 yield f"{wanted.name} is {have}, and SCBU asks for {wanted.specifier}", True
         except PackageNotFoundError:
             yield wanted.name, False
@@ -69,7 +70,8 @@ def _modules(extra: str) -> dict[str, str]:
 
 
 def _extra(extra: str, lacking: list[tuple[str, bool]], problems: Mapping[str, str] | None) -> Finding:
-    name, fix = f"extra: {extra}" if extra else "core", extras.advice(extra)
+    name = f"extra: {extra}" if extra else "core"
+    fix = extras.advice(extra)
     if problems is None:
         missing = ", ".join(what for what, installed in lacking if not installed)
         return Finding(name, "absent" if extra else "broken", f"for {PURPOSES[extra]}; lacks {missing}", fix)
@@ -95,8 +97,10 @@ def _plugins(entries: list[EntryPoint], problems: Mapping[str, str]) -> Iterator
         working = []
         for entry in (entry for entry in entries if entry.group == group):
             package = entry.dist.name if entry.dist else entry.module
-            twice = uses[group, entry.name] > 1 and package != "scbu"
-            if problem := problems[_target(entry)] or twice * f"{package} gives it a name that another package has":
+            problem = problems[_target(entry)]
+            if not problem and uses[group, entry.name] > 1 and package != "scbu":
+                problem = f"{package} gives it a name that another package has"
+            if problem:
                 fix = f"Repair {package}, or run: {extras.pip('uninstall', package)}"
                 yield Finding(f"{kind}: {entry.name}", "broken", problem, extras.advice() if package == "scbu" else fix)
             else:

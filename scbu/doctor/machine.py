@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,6 +18,7 @@ from scbu.util.files import cache_folder
 
 _GB = 1e9
 _FULL, _TIGHT = 0.01 * _GB, 1 * _GB
+"""The free space below which the cache counts as broken, and below which it gets a warning."""
 _PANEL_DOWNLOAD = 3.4 * _GB
 _PANEL_MEMORY, _PANEL_MEMORY_IN_FLOAT32 = 4.4 * _GB, 10.5 * _GB
 """The embedded panel's peaks, from docs/benchmarks.md."""
@@ -26,7 +28,8 @@ _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "L
 
 def cache() -> Iterator[Finding]:
     """Yield findings on the cache's place, size, free space and permissions. Nothing is created."""
-    folder, elsewhere = cache_folder("").absolute(), "set SCBU_CACHE to another folder"
+    folder = cache_folder("").absolute()
+    elsewhere = "set SCBU_CACHE to another folder"
     nearest = _nearest(folder)
     kinds = [each for each in folder.glob("*") if each.is_dir()] if nearest == folder else []
     if not nearest.is_dir():
@@ -39,7 +42,10 @@ def cache() -> Iterator[Finding]:
     for file in (file for kind in kinds for file in kind.rglob("*")):
         with suppress(OSError):  # Another command may be at work in it.
             if file.is_file():
-                size, exposed = size + (status := file.stat()).st_size, exposed + bool(status.st_mode & 0o077)
+                status = file.stat()
+                size += status.st_size
+                if status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                    exposed += 1
     free = shutil.disk_usage(nearest).free
     detail = f"{folder}: {size / 1e6:,.1f} MB, with {free / _GB:,.2f} GB free"
     if free < _TIGHT:
@@ -89,7 +95,8 @@ def _model(name: str, purpose: str, size: float) -> Finding:
 
 def variables() -> Iterator[Finding]:
     """Yield findings on which variables are set. No value is shown, since even an address may hold a password."""
-    keys = {name: key for prefix in PROVIDERS if (key := os.environ.get(name := f"{prefix}_API_KEY", "").strip())}
+    names = [f"{prefix}_API_KEY" for prefix in PROVIDERS]
+    keys = {name: os.environ[name].strip() for name in names if os.environ.get(name, "").strip()}
     if keys:
         yield Finding("keys", "ok", f"{', '.join(keys)} set; a key selects no model")
     else:

@@ -13,11 +13,14 @@ def changes_between(before: Assessment, after: Assessment) -> list[str]:
     lines += _trials(before.trials, after.trials)
     counts = {count.domain: f"{count.shown} of {count.judged}" for count in before.counts}
     for count in after.counts:
-        if (was := counts.get(count.domain, "not counted")) != (now := f"{count.shown} of {count.judged}"):
+        was = counts.get(count.domain, "not counted")
+        now = f"{count.shown} of {count.judged}"
+        if was != now:
             lines.append(f"{count.name}: was {was}, now {now}.")
     votes = {opinion.member: opinion.vote for opinions in before.rounds for opinion in opinions}
     for opinion in after.rounds[-1] if after.rounds else ():
-        if not opinion.by_rubric and (vote := votes.get(opinion.member, opinion.vote)) != opinion.vote:
+        vote = votes.get(opinion.member, opinion.vote)
+        if not opinion.by_rubric and vote != opinion.vote:
             lines.append(f"{opinion.member} {VOTES[vote]} before, and this time {VOTES[opinion.vote]}.")
     return lines
 
@@ -32,7 +35,8 @@ def _trials(before: list[Trial], after: list[Trial]) -> Iterator[str]:
         alike = (
             t for t in unpaired if t.instruction == trial.instruction and t.start < trial.end and trial.start < t.end
         )
-        if (earlier := next(alike, None)) is None:
+        earlier = next(alike, None)
+        if earlier is None:
             yield f"Trial {trial.number} is new: {_state(trial)}."
             continue
         unpaired.remove(earlier)

@@ -3,6 +3,9 @@
 from scbu.records import clock
 from scbu.records.agreement import Agreement, TrialAgreement
 
+_CELL_WIDTH = 40
+"""Cells are cut to this, so that one long code does not widen every row."""
+
 
 def render_agreement(agreement: Agreement) -> str:
     """Return the figures of `agreement`, then each disagreement with its time, as plain text."""
@@ -42,6 +45,6 @@ def _figure(value: float | None) -> str:
 
 
 def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
-    cells = [[" ".join(cell.split())[:40] for cell in row] for row in rows]
+    cells = [[" ".join(cell.split())[:_CELL_WIDTH] for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]

@@ -9,7 +9,8 @@ trained models among them; other caches, such as a cluster's workers'; backups; 
 
 def render_forgotten(found: Forgotten) -> str:
     """Say what was removed from the cache according to `found`, and what could not be."""
-    verb, total = "Would remove" if found.dry_run else "Removed", sum(found.files.values())
+    verb = "Would remove" if found.dry_run else "Removed"
+    total = sum(found.files.values())
     lines = [f"{verb} {total:,} file(s), {found.size / 1e6:,.2f} MB, from {found.cache}"]
     lines += [f"  {kind}: {count:,}" for kind, count in found.files.items()]
     if found.shared:

@@ -33,7 +33,7 @@ def measure_rows(measures: Measures) -> list[MeasureRow]:
     """Return a row for each of the `measures` that has a value."""
     rows = [
         MeasureRow(
-            f"{means.behavior.capitalize()}: {name} ({means.trials} trial{'s' * (means.trials > 1)})",
+            f"{means.behavior.capitalize()}: {name} ({means.trials} {'trials' if means.trials > 1 else 'trial'})",
             seconds(value),
             list(map(seconds, study.get(means.behavior, ()))),
         )
@@ -41,8 +41,9 @@ def measure_rows(measures: Measures) -> list[MeasureRow]:
         for name, value, study in (("latency", means.latency, _LATENCY), ("duration", means.duration, _DURATION))
     ]
     for key, (name, spelled, groups) in _OTHERS.items():
-        if (value := getattr(measures, key)) is not None:
-            rows.append(MeasureRow(name, spelled(value), list(map(spelled, groups))))
+        measured = getattr(measures, key)
+        if measured is not None:
+            rows.append(MeasureRow(name, spelled(measured), list(map(spelled, groups))))
     return rows + [MeasureRow(name, value, []) for name, value in (_gaze(measures.gaze) if measures.gaze else ())]
 
 

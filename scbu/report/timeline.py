@@ -15,7 +15,15 @@ from scbu.util.intervals import Span
 _LEAD = 1.5
 """Seconds shown before a trial's first prompt."""
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600)
+"""The round numbers of seconds that may lie between two ticks."""
 _LABEL_WIDTH = 2.2
+"""The room that a trial's number needs, so that it does not overlap the one before it."""
+_LAST_TICK = 94
+"""A tick's label would run off the drawing from this position on."""
+_LONGEST_STRIP = 3
+"""A strip spans at most this many median trials, so that one very long trial does not squash the others."""
+_WHOLE_COLUMNS, _STRIP_COLUMNS = 500, 80
+"""A valence curve is thinned to this many columns, which keeps the report small."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Scale:
     def ticks(self, most: int) -> list[int]:
         """Return round times from 0, in at `most` that many steps, without any whose label would not fit."""
         step = next((step for step in _STEPS if self.end / step <= most), _STEPS[-1])
-        return [time for time in range(0, int(self.end) + 1, step) if self.x(time) < 94]
+        return [time for time in range(0, int(self.end) + 1, step) if self.x(time) < _LAST_TICK]
 
     def path(self, curves: Iterable[Curve], columns: int) -> str:
         """Return `curves` as an SVG path in a box of 1000 by 100.
@@ -53,7 +61,8 @@ class Scale:
             peaks = (pick(group, key=value) for group in groups for pick in (min, max))
             kept = sorted({first, *peaks, last - 1}) if first < last else []
             points = [f"{self.x(curve.start + at * curve.step) * 10:.0f} {50 - 48 * value(at):.0f}" for at in kept]
-            parts += [f"M{' '.join(points)}"] if len(points) > 1 else []
+            if len(points) > 1:
+                parts.append(f"M{' '.join(points)}")
         return "".join(parts)
 
 
@@ -105,19 +114,23 @@ class Timelines:
                 valence=scale.path((curve for _, _, curve in curves[_touching(curves, window)]), columns),
             )
 
-        # One very long trial must not squash the others.
         lengths = [trial.end - trial.cue for trial in trials] or [1]
-        length = max(min(max(lengths), 3 * median(lengths)), 1)
+        length = max(min(max(lengths), _LONGEST_STRIP * median(lengths)), 1)
         placed, labelled = [], -100.0
         for trial in trials:
             x, width = scale.bar(trial.start, trial.end)
-            if fits := x + width / 2 - labelled >= _LABEL_WIDTH:
-                labelled = x + width / 2
+            middle = x + width / 2
+            fits = middle - labelled >= _LABEL_WIDTH
+            if fits:
+                labelled = middle
             placed.append((trial, x, width, fits))
         return cls(
-            whole=draw(scale, trials, (0, scale.end), 500),
+            whole=draw(scale, trials, (0, scale.end), _WHOLE_COLUMNS),
             trials=placed,
-            strips={t.number: draw(Scale(t.cue - _LEAD, t.cue + length), [t], (t.start, t.end), 80) for t in trials},
+            strips={
+                t.number: draw(Scale(t.cue - _LEAD, t.cue + length), [t], (t.start, t.end), _STRIP_COLUMNS)
+                for t in trials
+            },
             strip_scale=Scale(-_LEAD, length),
             has_expression=bool(curves or dynamics),
         )

@@ -32,7 +32,8 @@ def agreement(assessment: Assessment) -> str:
     if len(last) == 1:
         return f"One language model judged alone, and {next(iter(votes))}.{differs}"
     discussions = len(assessment.rounds) - 1
-    when = f"after {discussions} round{'s' * (discussions > 1)} of discussion" if discussions else "without discussion"
+    rounds = "rounds" if discussions > 1 else "round"
+    when = f"after {discussions} {rounds} of discussion" if discussions else "without discussion"
     shared = " All members run on one language model." if len({opinion.model for opinion in last}) == 1 else ""
     if assessment.consensus:
         return f"Unanimous, {when}: each of the {len(last)} members {next(iter(votes))}.{differs}{shared}"
@@ -76,7 +77,9 @@ def refused_settings(assessment: Assessment) -> list[str]:
 
 def dollars(cost: float | None) -> str:
     """Format a `cost` in US dollars, to a hundredth of a cent if it is under a dollar."""
-    return "an unknown sum" if cost is None else f"${cost:.{4 if 0 < cost < 1 else 2}f}"
+    if cost is None:
+        return "an unknown sum"
+    return f"${cost:.4f}" if 0 < cost < 1 else f"${cost:.2f}"
 
 
 def observation(assessment: Assessment) -> str:

@@ -12,12 +12,13 @@ from scbu.records.opinion import Result
 from scbu.review import visit_setup
 from scbu.review.edits import typed_event
 from scbu.review.state import app_state, review_of
-from scbu.review.visit_review import entry_fields
+from scbu.review.visit_review import reviewer_name
 from scbu.review.worker import Job
 from scbu.util.errors import InputError, ScbuError
 
 routes = Blueprint("actions", __name__)
-_MAX_RECORDING = 100_000_000_000
+_MAX_RECORDING_BYTES = 100_000_000_000
+"""An upload goes straight to disk, so this only stops one that never ends."""
 _Response = dict[str, Any]
 
 
@@ -83,7 +84,8 @@ def set_up(key: str) -> _Response:
 @routes.post("/visits")
 def new_visit() -> _Response:
     """Create a visit from the recording in the request's body."""
-    request.max_content_length, index = _MAX_RECORDING, app_state().index
+    request.max_content_length = _MAX_RECORDING_BYTES
+    index = app_state().index
     if index.is_single:
         raise InputError("to add visits, start the app on a folder of them")
     folder = visit_setup.new_visit(index.root, request.args["name"].strip(), request.args["file"], request.stream)
@@ -93,7 +95,8 @@ def new_visit() -> _Response:
 @routes.post("/visits/<key>/recordings")
 def add_recording(key: str) -> _Response:
     """Add the recording in the request's body to the visit `key`."""
-    request.max_content_length, given = _MAX_RECORDING, request.args
+    request.max_content_length = _MAX_RECORDING_BYTES
+    given = request.args
     visit_setup.add_recording(review_of(key), given["revision"], given["by"], given["file"], request.stream)
     return {}
 
@@ -101,7 +104,7 @@ def add_recording(key: str) -> _Response:
 @routes.post("/visits/<key>/<any(code, assess):kind>")
 def start(key: str, kind: Literal["code", "assess"]) -> _Response:
     """Queue a job for the visit `key`. Its `kind` is `code` for perception alone, or `assess` for the panel too."""
-    by = entry_fields(_Change.model_validate_json(request.get_data()).by, "")["by"]
+    by = reviewer_name(_Change.model_validate_json(request.get_data()).by)
     app_state().jobs.start(key, Job(options=app_state().options, visit=review_of(key).path, kind=kind, by=by))
     return {}
 
@@ -109,7 +112,7 @@ def start(key: str, kind: Literal["code", "assess"]) -> _Response:
 @routes.post("/assess")
 def assess_all() -> _Response:
     """Queue every visit that has no current assessment."""
-    entry_fields(_Change.model_validate_json(request.get_data()).by, "")
+    reviewer_name(_Change.model_validate_json(request.get_data()).by)
     for key in app_state().index.scan():
         with suppress(ScbuError):
             if not review_of(key).is_current:
@@ -121,7 +124,9 @@ def assess_all() -> _Response:
 @routes.post("/stop")
 def stop(key: str = "") -> _Response:
     """Stop the job of the visit `key`, or every job if no key is given."""
-    app_state().jobs.stop(*([key] if key else list(app_state().jobs.progress)))
+    jobs = app_state().jobs
+    keys = [key] if key else list(jobs.progress)
+    jobs.stop(*keys)
     return {}
 
 

@@ -1,6 +1,7 @@
 """The Flask app, and the checks that every request passes."""
 
 import secrets
+from http import HTTPStatus
 from pathlib import Path
 
 import jinja2
@@ -16,7 +17,8 @@ from scbu.util import templating
 from scbu.util.errors import InputError, ScbuError
 from scbu.util.files import explain
 
-_MAX_REQUEST = 2_000_000
+_MAX_REQUEST_BYTES = 2_000_000
+"""The limit for any request but an upload, since these are read into memory."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "media-src 'self' blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
@@ -32,7 +34,7 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
     Every address starts with the secret `token`. A cookie would also go to every other port of this machine.
     """
     app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
+    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
     app.extensions["scbu"] = AppState(options, VisitIndex(options.root), _panel_notice(options))
     app.jinja_options = {
         "autoescape": True,
@@ -72,7 +74,12 @@ def create_app(options: ReviewOptions, token: str) -> Flask:
 def _error_response(error: Exception) -> Response:
     words = explain(error) if isinstance(error, ValidationError) else str(error)
     words = words.encode(errors="replace").decode()
-    status = 409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError | ValueError) else 500
+    if isinstance(error, ConflictError):
+        status = HTTPStatus.CONFLICT
+    elif isinstance(error, InputError | ValueError):
+        status = HTTPStatus.BAD_REQUEST
+    else:
+        status = HTTPStatus.INTERNAL_SERVER_ERROR
     body = render_template("problem.html.j2", problem=words) if request.method == "GET" else jsonify(error=words)
     return make_response(body, status)
 

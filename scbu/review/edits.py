@@ -38,8 +38,12 @@ class Preview:
     @classmethod
     def of(cls, loaded: LoadedVisit, saved: MachineCoding | None) -> Self:
         """Build the preview from the `loaded` visit's files and the `saved` machine coding of its videos."""
-        human, corrections = loaded.human_coding(), Corrections(loaded.corrections, loaded.written)
-        coding, script, problem, awaiting = human, None, "", False
+        human = loaded.human_coding()
+        corrections = Corrections(loaded.corrections, loaded.written)
+        coding = human
+        script = None
+        problem = ""
+        awaiting = False
         try:
             if needs_perception(loaded):
                 awaiting = not (
@@ -70,7 +74,8 @@ class Preview:
         for event in added:
             if problem := _refusal(event, self.loaded.protocol):
                 raise InputError(problem)
-        human, kept = self.loaded.human_coding().events, list[Event]()
+        human = self.loaded.human_coding().events
+        kept: list[Event] = []
         if not has_trials(human) and any(event.behavior in STAGING for event in (*removed, *added)):
             kept += [e for e in self.events if e.behavior in STAGING and e not in human]
         for trial in (event for event in added if event.detail == WATCHED):
@@ -138,7 +143,7 @@ def _refusal(event: Event, protocol: Protocol) -> str | None:
     if event.behavior == "trial" and event.detail not in _MARKS:
         return f"a trial cannot be marked '{event.detail}'"
     unknown = unplaced(replace(event, detail="") if event.behavior == "trial" else event, protocol)
-    return unknown and f"the protocol has no {unknown}"
+    return f"the protocol has no {unknown}" if unknown else None
 
 
 def _with_machine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:

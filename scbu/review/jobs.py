@@ -13,6 +13,8 @@ from scbu.review.worker import Job
 from scbu.util.errors import InputError
 
 _BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
+_EARLIER_LINES = 30
+"""How many lines are kept before the newest, which bounds what a page fetches each time it polls."""
 
 
 @dataclass
@@ -36,7 +38,8 @@ class Jobs:
     def __init__(self) -> None:
         self.progress: dict[str, Progress] = {}
         self._processes: dict[str, subprocess.Popen[str]] = {}
-        self._worker, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._worker = ThreadPoolExecutor(1)
+        self._lock = threading.Lock()
 
     def start(self, key: str, job: Job) -> None:
         """Queue `job` for the visit `key`, unless it already has an active one."""
@@ -98,7 +101,8 @@ def _launch() -> subprocess.Popen[str]:
 def _read_line(progress: Progress, line: str) -> None:
     """Update `progress` from one `line` of a worker's output, which is a progress bar or a message."""
     if bar := _BAR.match(line):
-        progress.stage, progress.percent = bar["stage"], int(bar["percent"]) if bar["percent"] else None
+        progress.stage = bar["stage"]
+        progress.percent = int(bar["percent"]) if bar["percent"] else None
     elif line and "%|" not in line:
         progress.stage, progress.percent = "Working", None
-        progress.lines = [*progress.lines[-30:], line]
+        progress.lines = [*progress.lines[-_EARLIER_LINES:], line]

@@ -44,7 +44,8 @@ def visit(key: str) -> str:
     """Render the video, events, result and signature of the visit `key`."""
     visit_review = review_of(key)
     shown = _shared_values(key, visit_review)
-    preview, problems = visit_review.preview, []
+    preview = visit_review.preview
+    problems = []
     try:
         results = visit_review.results(2)
     except InputError as error:
@@ -59,7 +60,7 @@ def visit(key: str) -> str:
         groups=_by_trial(preview),
         timelines=preview.script and Timelines.of(preview.script, max(ends, default=0)),
         findings=report_values(results[0]) if results else None,
-        changes=changes_between(*results[::-1]) if len(results) == 2 else [],
+        changes=changes_between(before=results[1], after=results[0]) if len(results) == 2 else [],
     )
 
 
@@ -79,7 +80,9 @@ def document(key: str, kind: str) -> Response:
     visit_review = review_of(key)
     if not visit_review.is_current:
         raise InputError("the visit has not been assessed as it now stands")
-    [result], signature, visit = visit_review.results(), visit_review.signature, visit_review.visit
+    [result] = visit_review.results()
+    signature = visit_review.signature
+    visit = visit_review.visit
     if kind == "family" and not signature:
         raise InputError("the family's version is available once a clinician has signed")
     if visit_review.missing:
@@ -101,7 +104,11 @@ def _row(key: str, path: Path) -> dict[str, object]:
     try:
         visit_review = app_state().options.open_review(path)
         review, signature = visit_review.review, visit_review.signature
-        result = signature.conclusion if signature else review.runs[-1].result if visit_review.is_current else None
+        result = None
+        if signature:
+            result = signature.conclusion
+        elif visit_review.is_current:
+            result = review.runs[-1].result
         return row | {
             "status": visit_review.status,
             "result": result,
@@ -113,7 +120,9 @@ def _row(key: str, path: Path) -> dict[str, object]:
 
 def _shared_values(key: str, visit_review: VisitReview) -> dict[str, Any]:
     """Return the values that a visit's pages share. Trouble with a video does not hide the rest."""
-    revision, views, problems = visit_review.revision, [], []
+    revision = visit_review.revision
+    views = []
+    problems = []
     for aligned in (True, False):
         try:
             views = playback.views_of(visit_review.visit, aligned)
@@ -145,11 +154,14 @@ def _shared_values(key: str, visit_review: VisitReview) -> dict[str, Any]:
 def _by_trial(preview: Preview) -> list[tuple[Event | None, list[Event]]]:
     """Return each trial with the events that touch it, and last, the events that touch no trial."""
     trials = [event for event in preview.events if event.behavior == "trial"]
-    starts, inside, outside = [trial.start for trial in trials], [list[Event]() for _ in trials], []
+    starts = [trial.start for trial in trials]
+    inside: list[list[Event]] = [[] for _ in trials]
+    outside = []
     for event in (event for event in preview.events if event.behavior != "trial"):
         near = range(max(bisect_right(starts, event.start) - 1, 0), bisect_right(starts, event.end))
         touched = [at for at in near if event.start < trials[at].end]
         for at in touched:
             inside[at].append(event)
-        outside += [] if touched else [event]
+        if not touched:
+            outside.append(event)
     return [*zip(trials, inside, strict=True), (None, outside)]

@@ -52,10 +52,13 @@ def stills(visit: Visit, trials: list[Trial]) -> dict[int, bytes]:
 
     It shows the trial's first response or, without one, the moment a second after its prompt.
     """
-    found, views = {}, views_of(visit)
-    for trial in trials if views else ():
-        from scbu.perception.playback import still
+    views = views_of(visit)
+    if not views:
+        return {}
+    from scbu.perception.playback import still
 
+    found = {}
+    for trial in trials:
         first = trial.responses[0] if trial.responses else None
         moment = (first.start + first.end) / 2 if first else min(trial.cue + 1, trial.end)
         for recording in (view.recording for view in views):

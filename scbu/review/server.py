@@ -31,10 +31,9 @@ def serve(options: ReviewOptions, port: int = 0, browser: bool = True) -> None:
     print("Keep that address to yourself. Ctrl-C stops the app; all that was saved is kept.", file=sys.stderr)
     if browser:
         # Other users of the machine can read a browser's command line, so the token goes by a private file.
-        write_private(
-            door := cache_folder("review") / "open.html", f'<meta http-equiv="refresh" content="0;{address}">'
-        )
-        threading.Thread(target=webbrowser.open, args=[door.absolute().as_uri()], daemon=True).start()
+        redirect = cache_folder("review") / "open.html"
+        write_private(redirect, f'<meta http-equiv="refresh" content="0;{address}">')
+        threading.Thread(target=webbrowser.open, args=[redirect.absolute().as_uri()], daemon=True).start()
     try:
         server.serve()
     finally:

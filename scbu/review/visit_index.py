@@ -12,6 +12,7 @@ from scbu.util.errors import InputError
 from scbu.util.files import digest, read_bytes
 
 _MAX_FOLDERS = 50_000
+"""The list page walks the folders on every load, so a root such as a whole disk is refused."""
 
 
 class VisitIndex:
@@ -34,7 +35,8 @@ class VisitIndex:
 
     def get(self, key: str) -> Path | None:
         """Return the path of the visit `key`, or None if it is unknown or gone."""
-        return path if (path := self._visits.get(key)) and (path.exists() or _was_reviewed(path)) else None
+        path = self._visits.get(key)
+        return path if path and (path.exists() or _was_reviewed(path)) else None
 
     def name(self, path: Path) -> str:
         """Return the name that the pages show for the visit at `path`."""
@@ -42,9 +44,11 @@ class VisitIndex:
         return name.encode(errors="replace").decode()
 
     def _folders(self) -> list[Path]:
-        found, walk = [], os.walk(self.root)
+        found = []
+        walk = os.walk(self.root)
         for folder, inner, files in islice(walk, _MAX_FOLDERS):
-            if is_visit := _holds_visit(files):
+            is_visit = _holds_visit(files)
+            if is_visit:
                 found.append(Path(folder))
             inner[:] = [name for name in inner if not name.startswith(".") and not (is_visit and name == "review")]
         if next(walk, None):

@@ -90,7 +90,8 @@ class VisitReview:
     def missing(self) -> str:
         """Return a sentence that names the visit's missing videos, or nothing if all are there."""
         videos = self.visit.videos
-        if not (gone := [str(number) for number, video in enumerate(videos, 1) if not video.path.exists()]):
+        gone = [str(number) for number, video in enumerate(videos, 1) if not video.path.exists()]
+        if not gone:
             return ""
         which = "The video" if len(videos) == 1 else f"Video {' and '.join(gone)} of {len(videos)}"
         return f"{which} is missing from this visit's files, so the findings cannot be checked against it."
@@ -134,7 +135,8 @@ class VisitReview:
     def undo(self, revision: str, by: str) -> None:
         """Withdraw the latest correction as of `revision`, in the name of `by`. It stays in the record."""
         with self.changing(revision):
-            if not (corrections := self.review.in_force):
+            corrections = self.review.in_force
+            if not corrections:
                 raise InputError("there is nothing to undo")
             self.append(
                 Undo(**entry_fields(by, f"Undid: {corrections[max(corrections)].words}"), of=[max(corrections)])
@@ -143,7 +145,8 @@ class VisitReview:
     def withdraw_misfits(self, revision: str, by: str) -> None:
         """Withdraw the corrections that no longer fit the visit's files as of `revision`, in the name of `by`."""
         with self.changing(revision):
-            if places := [place for place, each in self.review.in_force.items() if each in self.loaded.misfits]:
+            places = [place for place, each in self.review.in_force.items() if each in self.loaded.misfits]
+            if places:
                 self.append(
                     Undo(**entry_fields(by, f"Withdrew {len(places)} correction(s) that no longer fit"), of=places)
                 )
@@ -182,7 +185,8 @@ class VisitReview:
         The same assessment again adds no entry, and voids no signature.
         """
         # Taken before the files are read, so that a change during the run leaves it out of date.
-        stamps, origin = self._stamps(), provenance.origin_of(self.path, self.visit)
+        stamps = self._stamps()
+        origin = provenance.origin_of(self.path, self.visit)
         basis = {
             "inputs": provenance.content_besides_videos(self.path, self.visit),
             "videos": provenance.videos_of(self.visit),
@@ -240,11 +244,16 @@ def connect_panel(models: Sequence[str], panel: str | None, **options: object) -
     return PanelRuntime(choose_panel(models, panel, **options))
 
 
+def reviewer_name(typed: str) -> str:
+    """Return the name that a reviewer `typed`, or raise `InputError` if it is blank."""
+    if not typed.strip():
+        raise InputError("give your name first, since each change is recorded with it")
+    return typed.strip()
+
+
 def entry_fields(by: str, words: str) -> dict[str, Any]:
     """Return the fields that every entry has: who it is `by`, the time, and the `words` that describe it."""
-    if not by.strip():
-        raise InputError("give your name first, since each change is recorded with it")
-    return {"by": by.strip(), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
+    return {"by": reviewer_name(by), "at": datetime.now().astimezone().replace(microsecond=0), "words": words}
 
 
 def _without_usage(assessment: Assessment) -> dict[str, Any]:

@@ -39,10 +39,12 @@ def new_visit(root: Path, name: str, recording_name: str, recording: IO[bytes]) 
     """
     if not re.fullmatch(r"\w[\w .-]{0,79}", name) or name.endswith((".", " ", ".review")):
         raise InputError("name the visit with up to 80 letters, digits, spaces and dashes")
-    if (folder := root / name).exists():
+    folder = root / name
+    if folder.exists():
         raise InputError(f"there is already a '{name}' here")
     with private_draft(folder, mode=0o700) as temporary:
-        _receive(video := _free_name(temporary, recording_name), recording_name, recording)
+        video = _free_name(temporary, recording_name)
+        _receive(video, recording_name, recording)
         write_private(temporary / VISIT_FILES[0], visit_writer.changed(None, {("videos", 0, "path"): video.name}))
     return folder
 
@@ -60,7 +62,8 @@ def add_recording(visit_review: VisitReview, revision: str, by: str, name: str, 
     entry = SetUp(**entry_fields(by, "Added a recording"))
     folder = _own_file(visit_review).parent
     with scratch(folder) as temporary:
-        _receive(received := temporary / "video", name, recording)
+        received = temporary / "video"
+        _receive(received, name, recording)
         # It gets its name only while the review is held, or two uploads could take the same one.
         with visit_review.changing(revision):
             video = received.rename(_free_name(folder, name))
@@ -134,7 +137,8 @@ def _save(visit_review: VisitReview, entry: SetUp, changes: _Changes) -> None:
     if file.exists() and text == visit_writer.changed(file, {}):
         return
     with private_draft(file) as temporary:
-        (candidate := temporary.with_suffix(".yaml")).write_text(text, encoding="utf-8")
+        candidate = temporary.with_suffix(".yaml")
+        candidate.write_text(text, encoding="utf-8")
         try:
             visit = open_visit(candidate, {})
         except InputError as error:
@@ -147,8 +151,10 @@ def _save(visit_review: VisitReview, entry: SetUp, changes: _Changes) -> None:
 
 def _free_name(folder: Path, name: str) -> Path:
     """Return an unused path for an upload. Its own name is dropped, since it is meaningless or names the child."""
-    suffix = found[0].lower() if (found := re.search(r"\.\w{1,4}$", name, re.ASCII)) else ".mp4"
-    return next(each for n in itertools.count(1) if not (each := folder / f"view-{n}{suffix}").exists())
+    found = re.search(r"\.\w{1,4}$", name, re.ASCII)
+    suffix = found[0].lower() if found else ".mp4"
+    paths = (folder / f"view-{number}{suffix}" for number in itertools.count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def _receive(file: Path, name: str, recording: IO[bytes]) -> None:

@@ -38,7 +38,8 @@ def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
     from filelock import FileLock
 
     private_folder(path.parent)
-    with FileLock(lock := path.with_suffix(".lock"), mode=0o600, blocking=wait), _removed_afterwards(lock):
+    lock = path.with_suffix(".lock")
+    with FileLock(lock, mode=0o600, blocking=wait), _removed_afterwards(lock):
         yield
 
 
@@ -49,7 +50,8 @@ def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
     It gets the permissions in `mode`, which by default let only its owner read it.
     """
     with scratch(path.parent) as folder:
-        yield (temporary := folder / "draft")
+        temporary = folder / "draft"
+        yield temporary
         temporary.chmod(mode)
         temporary.replace(path)
 

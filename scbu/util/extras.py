@@ -40,15 +40,19 @@ def _from_its_source(extras: str) -> list[str]:
     The name `scbu` on PyPI is not ours, so it is never given without an address.
     """
     origin = json.loads(distribution("scbu").read_text("direct_url.json") or "{}")
-    address, wanted = urlsplit(url := origin.get("url", "")), f"[{extras}]" if extras else ""
-    if address.scheme == "file" and not Path(place := url2pathname(address.path)).exists():
+    url = origin.get("url", "")
+    address = urlsplit(url)
+    wanted = f"[{extras}]" if extras else ""
+    place = url2pathname(address.path) if address.scheme == "file" else ""
+    if address.scheme == "file" and not Path(place).exists():
         return []
     if vcs := origin.get("vcs_info"):
         inside = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
         url = url.replace("file:///", "file://localhost/", 1)  # Python 3.11's own pip wants a host here.
         return [f"scbu{wanted} @ {vcs['vcs']}+{url}@{vcs['commit_id']}{inside}"]
     if address.scheme == "file":
-        return [*["-e"] * origin.get("dir_info", {}).get("editable", False), place + wanted]
+        editable = origin.get("dir_info", {}).get("editable", False)
+        return ["-e", place + wanted] if editable else [place + wanted]
     return []  # An archive's address may have been private, and is recorded without its password.
 
 
@@ -57,5 +61,7 @@ def _by_name(extras: str) -> list[str]:
 
     MediaPipe takes NumPy back to 1, so the core's are named with it, for pip to find releases that still fit.
     """
-    groups = [*extras.split(","), *[""] * ("video" in extras.split(","))]
+    groups = extras.split(",")
+    if "video" in groups:
+        groups.append("")
     return list(dict.fromkeys(f"{each.name}{each.specifier}" for group in groups for each in requirements(group)))

@@ -19,6 +19,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 MAX_YAML_BYTES = 200_000
 MAX_YAML_UNFOLDED, MAX_YAML_DEPTH = 1_000_000, 32
+"""Limits on a YAML file with its aliases expanded, since a small file can unfold to fill the memory."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
 _OPEN_ENTRIES = {"actors", "codes", "room", "study"}
 """Under these keys an empty value means unmapped, unplaced or unstated."""
@@ -72,7 +73,8 @@ class _TextLoader(yaml.BaseLoader):
         size, waiting = 0, [(node, 0)]
         while waiting:
             each, depth = waiting.pop()
-            if (size := size + 1 + len(each.value)) > MAX_YAML_UNFOLDED or depth > MAX_YAML_DEPTH:
+            size += 1 + len(each.value)
+            if size > MAX_YAML_UNFOLDED or depth > MAX_YAML_DEPTH:
                 problem = f"nested too deeply (over {MAX_YAML_DEPTH}), or its aliases expand past the limit of 1 MB"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=each.start_mark)
             if isinstance(each, yaml.CollectionNode):

@@ -5,13 +5,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from heapq import heappop, heappush
 
 Span = tuple[float, float]
+_ROUNDING = 1e-9
+"""Times that differ by less than this differ only by floating-point error."""
 
 
 def merge(spans: Iterable[Span], bridge: float = 0.0) -> list[Span]:
     """Sort `spans`, and join those that overlap or lie at most `bridge` apart."""
     merged: list[Span] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1] + bridge + 1e-9:
+        if merged and start <= merged[-1][1] + bridge + _ROUNDING:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
             merged.append((start, end))

@@ -16,6 +16,8 @@ log = logging.getLogger("scbu")
 _Arguments = ParamSpec("_Arguments")
 _Done = TypeVar("_Done")
 _run = threading.local()
+_TERMINAL_REDRAW_SECONDS, _LOG_REDRAW_SECONDS = 0.2, 5
+"""A log file keeps every redraw of a bar, so it gets few."""
 
 if TYPE_CHECKING:
     _Tqdm = tqdm[NoReturn]
@@ -76,7 +78,8 @@ def bar(description: str, total: int | None, unit: str) -> _Tqdm:
 
     It appears once the work has taken a second, and seldom redraws in a log file.
     """
-    interval = float(os.environ.get("TQDM_MININTERVAL", 0.2 if sys.stderr.isatty() else 5))
+    usual = _TERMINAL_REDRAW_SECONDS if sys.stderr.isatty() else _LOG_REDRAW_SECONDS
+    interval = float(os.environ.get("TQDM_MININTERVAL", usual))
     made = _Bar(desc=description, total=total, unit=unit, delay=1, mininterval=interval, leave=False)
     made.check = stop_check()
     return made

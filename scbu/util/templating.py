@@ -22,7 +22,8 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"{folder}: no such folder of templates")
     known = sorted(file.name for shipped in SHIPPED for file in shipped.iterdir())
     own = [file for file in folder.iterdir() if file.suffix in (".j2", ".css") and not file.name.startswith(("_", "."))]
-    if stray := [file for file in own if file.name not in known] or ([] if own else [folder]):
+    stray = [file for file in own if file.name not in known] if own else [folder]
+    if stray:
         raise InputError(f"{stray[0]}: replaces none of SCBU's templates, which are {', '.join(known)}")
     for file in own:
         check_size(file.stat().st_size, MAX_FILE_BYTES, file)

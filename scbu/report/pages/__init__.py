@@ -49,7 +49,11 @@ def shown(cell: object) -> str:
     """Format a table's `cell` for people to read."""
     if cell is None or (isinstance(cell, float) and isnan(cell)):
         return "\u2013"
-    return " ".join(format(cell, ".4g" if isinstance(cell, float) else "," if type(cell) is int else "").split())
+    if isinstance(cell, float):
+        return f"{cell:.4g}"
+    if type(cell) is int:  # Not a bool.
+        return f"{cell:,}"
+    return " ".join(format(cell).split())
 
 
 def check_folder(folder: Path, kind: str, files: Iterable[str] = (), inputs: Iterable[Path | None] = ()) -> None:
@@ -111,11 +115,18 @@ class Page:
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
             # The browser's fonts draw the text, so letters that matplotlib's lack are no fault.
             warnings.filterwarnings("ignore", "Glyph")
-            yield (figure := Figure((width, height), layout="constrained"))
-            if title := [f"{self.mark}, not clinical accuracy."] * bool(self.mark) + [words] * bool(file):
+            figure = Figure((width, height), layout="constrained")
+            yield figure
+            title = []
+            if self.mark:
+                title.append(f"{self.mark}, not clinical accuracy.")
+            if file:
+                title.append(words)
+            if title:
                 figure.suptitle(" ".join(title))
             metadata = {"Date": None, "Creator": self._generator}
-            figure.savefig(picture := io.BytesIO(), format="svg", dpi=130, metadata=metadata)
+            picture = io.BytesIO()
+            figure.savefig(picture, format="svg", dpi=130, metadata=metadata)
         if file:
             self.files[file] = picture.getvalue()
         self._parts.append(("figure", (words, not file, width, base64.b64encode(picture.getvalue()).decode())))

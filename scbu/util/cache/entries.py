@@ -36,8 +36,11 @@ class Cached:
     """
 
     def __init__(self, kind: Kind, name: str, of: Iterable[provenance.Origin] = ()) -> None:
-        self.kind, self.name, self.key = kind, name, re.split("[./]", name)[0]
-        self.path, self._origins = cache_folder(kind) / name, tuple(of)
+        self.kind = kind
+        self.name = name
+        self.key = re.split("[./]", name)[0]
+        self.path = cache_folder(kind) / name
+        self._origins = tuple(of)
 
     def read(self) -> bytes | None:
         """Return the entry's content, or None if it is missing or damaged."""
@@ -54,7 +57,9 @@ class Cached:
     def record(self, model: type[Model]) -> Model | None:
         """Return the entry as a record of type `model`, or None if it is missing, damaged or invalid."""
         with suppress(ValidationError):
-            return None if (content := self.read()) is None else model.model_validate_json(content)
+            content = self.read()
+            if content is not None:
+                return model.model_validate_json(content)
         return None
 
     def vital_record(self, model: type[Model], what: str, advice: str) -> Model | None:
@@ -65,7 +70,8 @@ class Cached:
         """
         if not self.path.exists():
             return None
-        if (found := self.record(model)) is None:
+        found = self.record(model)
+        if found is None:
             raise DamagedError(f"{self.path}: a damaged {what}; {advice}")
         return found
 
@@ -102,8 +108,9 @@ class Cached:
 
     def claim(self, more: Iterable[provenance.Origin] = ()) -> None:
         """Tie the entry to its visits, and to any `more` that its content turns out to name."""
-        if of := (*self._origins, *more):
-            provenance.claim(self.kind, self.key, of)
+        origins = (*self._origins, *more)
+        if origins:
+            provenance.claim(self.kind, self.key, origins)
 
     def _checksum_line(self, pieces: Iterable[bytes]) -> bytes:
         found = hashlib.sha256(f"{self.kind}/{self.name}\n".encode())

@@ -82,7 +82,8 @@ def files(tied: Set[Key], everything: bool) -> tuple[list[tuple[Key, Path]], lis
 
     A doubtful file is named as an entry is, and has no checksum line.
     """
-    ours, doubtful = list[tuple[Key, Path]](), []
+    ours: list[tuple[Key, Path]] = []
+    doubtful = []
     for kind in OF_VISITS:
         for key, file in _named_as_ours(cache_folder(kind)):
             if file.is_file() and ((kind, key) in tied or (everything and is_sealed(file))):

@@ -75,7 +75,8 @@ def claim(kind: str, key: str, origins: Sequence[Origin]) -> None:
     index = os.fspath(cache_folder(FOLDER))
     for origin in origins:
         folder = f"{index}/{origin.name}"
-        if not os.access(tie := f"{folder}/{kind}-{key}", os.F_OK):
+        tie = f"{folder}/{kind}-{key}"
+        if not os.access(tie, os.F_OK):
             if not os.access(f"{folder}/{ALIAS}-{origin.aliases[-1]}", os.F_OK):
                 private_folder(Path(folder))
                 for alias in origin.aliases:
