@@ -1,4 +1,4 @@
-"""`scbu eval`."""
+"""The `scbu eval` command."""
 
 import sys
 from pathlib import Path
@@ -31,12 +31,12 @@ def command(
         str | None, _option("LIST", "Any of single,vote,debate. Single tries each model alone.")
     ] = None,
     rounds: Annotated[int | None, _option("N", "Most rounds of discussion.")] = None,
-    repeat: Annotated[int | None, _option("N", "Sit N times, and give the spread.")] = None,
+    repeat: Annotated[int | None, _option("N", "Run the panel N times, and give the spread.")] = None,
     shots: Annotated[str | None, _option("LIST", "Numbers of labelled examples, such as 0,4,8.")] = None,
     train: Annotated[int | None, _option("N", "Children set aside for training: 20 with shots.")] = None,
     seed: Annotated[int | None, _option("N", "Which children those are.")] = None,
     prevalence: Annotated[str | None, _option("SHARE", "For the predictive values: 0.02.")] = None,
-    concurrency: Annotated[int | None, _option("N", "Calls under way to each model: 8.")] = None,
+    concurrency: Annotated[int | None, _option("N", "Concurrent calls to each model: 8.")] = None,
     budget: Budget = None,
     batch: Annotated[bool, typer.Option("--batch", help="Use OpenAI's and Anthropic's batch interfaces.")] = False,
     scheduler: Annotated[str | None, _option("ADDRESS", "A Dask scheduler, or slurm:N to start N jobs.")] = None,
@@ -64,7 +64,7 @@ def command(
 
 
 def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> Path:
-    """A folder per question, so that another model's run never replaces this one's."""
+    """Return a folder for each set of options, so that another model's run never replaces this one's."""
     from scbu.util.files import digest
 
     asked = {key: value for key, value in options.items() if key not in ("scheduler", "concurrency", "budget")}
@@ -72,7 +72,7 @@ def _default_folder(path: Path, sweep: str | None, options: dict[str, Any]) -> P
 
 
 def _every_sweep(path: Path, out: Path, batch: bool, dry_run: bool, json: bool, options: dict[str, Any]) -> None:
-    """One budget covers them all. Those that this cohort or panel cannot run are named, and skipped."""
+    """Run every shipped sweep under one budget. Those that this cohort or panel cannot run are named, and skipped."""
     from scbu import api, evals
     from scbu.cli.output import printable
     from scbu.evals.study import open_study

@@ -1,4 +1,4 @@
-"""Whether the core, each extra and each plugin are installed, and really load."""
+"""Checks that the core, each extra and each plugin are installed, and really load."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoint, PackageNotFoundError, entry_points, v
 from packaging.utils import canonicalize_name
 
 from scbu.doctor import probe
-from scbu.doctor.finding import Finding
+from scbu.doctor.findings import Finding
 from scbu.util import extras
 
 PURPOSES = {
@@ -35,7 +35,7 @@ _SYSTEM_LIBRARIES = ("libGL.so", "libgthread", "libglib")
 
 
 def libraries() -> list[Finding]:
-    """The core comes first. If it is broken, no plugin is tried."""
+    """Return findings on the core, then each extra, then the plugins. If the core is broken, plugins are left out."""
     lacking = {extra: list(_lacking(extra)) for extra in PURPOSES}
     present = [extra for extra in PURPOSES if all(installed for _, installed in lacking[extra])]
     entries = [
@@ -54,10 +54,11 @@ def libraries() -> list[Finding]:
 
 
 def _lacking(extra: str) -> Iterator[tuple[str, bool]]:
-    """Each requirement that is not met, and whether another release of it is installed."""
+    """Yield each unmet requirement of `extra`, and whether another release of it is installed."""
     for wanted in extras.requirements(extra):
         try:
-            if not wanted.specifier.contains(have := version(wanted.name), prereleases=True):
+            have = version(wanted.name)
+            if not wanted.specifier.contains(have, prereleases=True):
                 yield f"{wanted.name} is {have}, and SCBU asks for {wanted.specifier}", True
         except PackageNotFoundError:
             yield wanted.name, False
@@ -69,7 +70,8 @@ def _modules(extra: str) -> dict[str, str]:
 
 
 def _extra(extra: str, lacking: list[tuple[str, bool]], problems: Mapping[str, str] | None) -> Finding:
-    name, fix = f"extra: {extra}" if extra else "core", extras.advice(extra)
+    name = f"extra: {extra}" if extra else "core"
+    fix = extras.advice(extra)
     if problems is None:
         missing = ", ".join(what for what, installed in lacking if not installed)
         return Finding(name, "absent" if extra else "broken", f"for {PURPOSES[extra]}; lacks {missing}", fix)
@@ -95,8 +97,10 @@ def _plugins(entries: list[EntryPoint], problems: Mapping[str, str]) -> Iterator
         working = []
         for entry in (entry for entry in entries if entry.group == group):
             package = entry.dist.name if entry.dist else entry.module
-            twice = uses[group, entry.name] > 1 and package != "scbu"
-            if problem := problems[_target(entry)] or twice * f"{package} gives it a name that another package has":
+            problem = problems[_target(entry)]
+            if not problem and uses[group, entry.name] > 1 and package != "scbu":
+                problem = f"{package} gives it a name that another package has"
+            if problem:
                 fix = f"Repair {package}, or run: {extras.pip('uninstall', package)}"
                 yield Finding(f"{kind}: {entry.name}", "broken", problem, extras.advice() if package == "scbu" else fix)
             else:

@@ -1,8 +1,9 @@
-"""The cache, the models on disk, the memory, and the environment's variables."""
+"""Checks of the cache, the models on disk, the memory, and the environment's variables."""
 
 import os
 import shlex
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,12 +12,13 @@ from pathlib import Path
 import psutil
 
 from scbu.agents.panels import choose_panel
-from scbu.doctor.finding import Finding
+from scbu.doctor.findings import Finding
 from scbu.util import hub
 from scbu.util.files import cache_folder
 
 _GB = 1e9
 _FULL, _TIGHT = 0.01 * _GB, 1 * _GB
+"""The free space below which the cache counts as broken, and below which it gets a warning."""
 _PANEL_DOWNLOAD = 3.4 * _GB
 _PANEL_MEMORY, _PANEL_MEMORY_IN_FLOAT32 = 4.4 * _GB, 10.5 * _GB
 """The embedded panel's peaks, from docs/benchmarks.md."""
@@ -25,8 +27,9 @@ _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "L
 
 
 def cache() -> Iterator[Finding]:
-    """Its place, size, free space and permissions. Nothing is created."""
-    folder, elsewhere = cache_folder("").absolute(), "set SCBU_CACHE to another folder"
+    """Yield findings on the cache's place, size, free space and permissions. Nothing is created."""
+    folder = cache_folder("").absolute()
+    elsewhere = "set SCBU_CACHE to another folder"
     nearest = _nearest(folder)
     kinds = [each for each in folder.glob("*") if each.is_dir()] if nearest == folder else []
     if not nearest.is_dir():
@@ -39,7 +42,10 @@ def cache() -> Iterator[Finding]:
     for file in (file for kind in kinds for file in kind.rglob("*")):
         with suppress(OSError):  # Another command may be at work in it.
             if file.is_file():
-                size, exposed = size + (status := file.stat()).st_size, exposed + bool(status.st_mode & 0o077)
+                status = file.stat()
+                size += status.st_size
+                if status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                    exposed += 1
     free = shutil.disk_usage(nearest).free
     detail = f"{folder}: {size / 1e6:,.1f} MB, with {free / _GB:,.2f} GB free"
     if free < _TIGHT:
@@ -52,7 +58,7 @@ def cache() -> Iterator[Finding]:
 
 
 def embedded_panel() -> Iterator[Finding]:
-    """Its model, and the memory for it."""
+    """Yield findings on whether the embedded panel's model is on disk, and whether it fits in memory."""
     yield _model(choose_panel().members[0].model_name, "the embedded panel", _PANEL_DOWNLOAD)
     free = psutil.virtual_memory().available
     with suppress(OSError, ValueError):  # A container's limit, which is 'max' if there is none.
@@ -68,7 +74,7 @@ def embedded_panel() -> Iterator[Finding]:
 
 
 def speech_model() -> Finding:
-    """The default Whisper."""
+    """Return a finding on whether the default Whisper model is on disk."""
     from scbu.perception.plugins.voice import Words
 
     return _model(Words.Options().model, "speech", 0)
@@ -83,13 +89,14 @@ def _model(name: str, purpose: str, size: float) -> Finding:
     if shutil.disk_usage(_nearest(Path(constants.HF_HUB_CACHE).absolute())).free < size:
         fix = f"Free {size / _GB} GB there, or set HF_HOME to another folder"
         return Finding(f"model: {purpose}", "warning", f"{detail}, and will not fit", fix)
-    fetch = shlex.join([sys.executable, "-c", f'from scbu import hub; hub.folder("{name}")'])
+    fetch = shlex.join([sys.executable, "-c", f'from scbu.util import hub; hub.folder("{name}")'])
     return Finding(f"model: {purpose}", "absent", detail, f"To have it before going offline, run: {fetch}")
 
 
 def variables() -> Iterator[Finding]:
-    """Which are set. No value is shown, since an address too may hold a password."""
-    keys = {name: key for prefix in PROVIDERS if (key := os.environ.get(name := f"{prefix}_API_KEY", "").strip())}
+    """Yield findings on which variables are set. No value is shown, since even an address may hold a password."""
+    names = [f"{prefix}_API_KEY" for prefix in PROVIDERS]
+    keys = {name: os.environ[name].strip() for name in names if os.environ.get(name, "").strip()}
     if keys:
         yield Finding("keys", "ok", f"{', '.join(keys)} set; a key selects no model")
     else:

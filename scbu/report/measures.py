@@ -21,7 +21,7 @@ _MOST_SHIFTS = 3
 
 
 class MeasureRow(NamedTuple):
-    """One measure, in words."""
+    """One row of the report's table of measures, formatted for display."""
 
     name: str
     visit: str
@@ -30,10 +30,10 @@ class MeasureRow(NamedTuple):
 
 
 def measure_rows(measures: Measures) -> list[MeasureRow]:
-    """A row for whatever was measured."""
+    """Return a row for each of the `measures` that has a value."""
     rows = [
         MeasureRow(
-            f"{means.behavior.capitalize()}: {name} ({means.trials} trial{'s' * (means.trials > 1)})",
+            f"{means.behavior.capitalize()}: {name} ({means.trials} {'trials' if means.trials > 1 else 'trial'})",
             seconds(value),
             list(map(seconds, study.get(means.behavior, ()))),
         )
@@ -41,13 +41,14 @@ def measure_rows(measures: Measures) -> list[MeasureRow]:
         for name, value, study in (("latency", means.latency, _LATENCY), ("duration", means.duration, _DURATION))
     ]
     for key, (name, spelled, groups) in _OTHERS.items():
-        if (value := getattr(measures, key)) is not None:
-            rows.append(MeasureRow(name, spelled(value), list(map(spelled, groups))))
+        measured = getattr(measures, key)
+        if measured is not None:
+            rows.append(MeasureRow(name, spelled(measured), list(map(spelled, groups))))
     return rows + [MeasureRow(name, value, []) for name, value in (_gaze(measures.gaze) if measures.gaze else ())]
 
 
 def _gaze(gaze: Gaze) -> Iterator[tuple[str, str]]:
-    """Each name says what its figure rests on, since the table has no other place for that."""
+    """Yield each gaze measure's name and value. The name says what the figure rests on, since no column does."""
     yield (
         f"Gaze on faces, taken as looks toward an adult: share of {seconds(gaze.marked)} of looks with a known target",
         f"{gaze.share:.0%}",

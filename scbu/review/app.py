@@ -1,6 +1,7 @@
 """The Flask app, and the checks that every request passes."""
 
 import secrets
+from http import HTTPStatus
 from pathlib import Path
 
 import jinja2
@@ -8,15 +9,16 @@ from flask import Flask, Response, abort, jsonify, make_response, render_templat
 from pydantic import ValidationError
 
 from scbu.review import actions, media, pages
-from scbu.review.session import Session
-from scbu.review.state import State
+from scbu.review.options import ReviewOptions
+from scbu.review.state import AppState
 from scbu.review.visit_index import VisitIndex
 from scbu.review.visit_review import ConflictError
 from scbu.util import templating
 from scbu.util.errors import InputError, ScbuError
 from scbu.util.files import explain
 
-_MAX_REQUEST = 2_000_000
+_MAX_REQUEST_BYTES = 2_000_000
+"""The limit for any request but an upload, since these are read into memory."""
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "media-src 'self' blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
@@ -26,11 +28,14 @@ _HEADERS = {
 }
 
 
-def create_app(session: Session, token: str) -> Flask:
-    """The token starts every address. A cookie would also go to every other port of this machine."""
+def create_app(options: ReviewOptions, token: str) -> Flask:
+    """Build the app for the visits and the panel that `options` names.
+
+    Every address starts with the secret `token`. A cookie would also go to every other port of this machine.
+    """
     app = Flask(__name__, static_url_path=f"/{token}/static")
-    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST
-    app.extensions["scbu"] = State(session, VisitIndex(session.root), _panel_words(session))
+    app.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
+    app.extensions["scbu"] = AppState(options, VisitIndex(options.root), _panel_notice(options))
     app.jinja_options = {
         "autoescape": True,
         "undefined": jinja2.StrictUndefined,
@@ -43,7 +48,7 @@ def create_app(session: Session, token: str) -> Flask:
         app.register_blueprint(routes, url_prefix=f"/{token}")
 
     @app.before_request
-    def admit() -> None:
+    def check_request() -> None:
         port, host = request.environ["SERVER_PORT"], request.headers.get("Host")
         origin = request.headers.get("Origin", f"http://{host}" if request.method in ("GET", "HEAD") else None)
         if host not in (f"127.0.0.1:{port}", f"localhost:{port}") or origin != f"http://{host}":
@@ -52,7 +57,7 @@ def create_app(session: Session, token: str) -> Flask:
             abort(403, "Open the address that scbu review printed.")
 
     @app.after_request
-    def protect(response: Response) -> Response:
+    def add_headers(response: Response) -> Response:
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         response.headers["Cache-Control"] = "no-store"
@@ -62,20 +67,26 @@ def create_app(session: Session, token: str) -> Flask:
         return response
 
     for kind in (ScbuError, OSError, ValidationError):
-        app.register_error_handler(kind, _explained)
+        app.register_error_handler(kind, _error_response)
     return app
 
 
-def _explained(error: Exception) -> Response:
+def _error_response(error: Exception) -> Response:
     words = explain(error) if isinstance(error, ValidationError) else str(error)
     words = words.encode(errors="replace").decode()
-    status = 409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError | ValueError) else 500
+    if isinstance(error, ConflictError):
+        status = HTTPStatus.CONFLICT
+    elif isinstance(error, InputError | ValueError):
+        status = HTTPStatus.BAD_REQUEST
+    else:
+        status = HTTPStatus.INTERNAL_SERVER_ERROR
     body = render_template("problem.html.j2", problem=words) if request.method == "GET" else jsonify(error=words)
     return make_response(body, status)
 
 
-def _panel_words(session: Session) -> str:
-    runtime = session.runtime()
+def _panel_notice(options: ReviewOptions) -> str:
+    """Say who judges, and what leaves this machine."""
+    runtime = options.runtime()
     remote = sorted({b.address for agent, b in runtime.asked.items() if not (b.on_this_machine and agent.private)})
     sent = "The coded script and the context go" if runtime.share_context else "The coded script goes"
     where = f"{sent} to {', '.join(remote)}." if remote else "Nothing leaves this machine."

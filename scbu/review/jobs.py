@@ -1,4 +1,4 @@
-"""Runs the visits' slow work, one piece at a time, and keeps its progress."""
+"""The queue that runs slow jobs one at a time, each in a worker process, and keeps their progress."""
 
 import os
 import re
@@ -9,15 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scbu.review.job import Job
+from scbu.review.worker import Job
 from scbu.util.errors import InputError
 
 _BAR = re.compile(r"(?P<stage>[^:]+):\s+(?:(?P<percent>\d+)%\||\d+\w+ \[)")
+_EARLIER_LINES = 30
+"""How many lines are kept before the newest, which bounds what a page fetches each time it polls."""
 
 
 @dataclass
 class Progress:
-    """How far a job is."""
+    """The state and latest output of one job."""
 
     state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
     stage: str = "Waiting for another visit"
@@ -26,20 +28,21 @@ class Progress:
 
     @property
     def is_active(self) -> bool:
-        """Whether it has yet to end."""
+        """Return whether the job is waiting or running."""
         return self.state in ("waiting", "running")
 
 
 class Jobs:
-    """The latest job of each visit."""
+    """The queue of jobs, with the progress of each visit's latest one."""
 
     def __init__(self) -> None:
         self.progress: dict[str, Progress] = {}
         self._processes: dict[str, subprocess.Popen[str]] = {}
-        self._worker, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._worker = ThreadPoolExecutor(1)
+        self._lock = threading.Lock()
 
     def start(self, key: str, job: Job) -> None:
-        """Queue a job."""
+        """Queue `job` for the visit `key`, unless it already has an active one."""
         with self._lock:
             if self.is_active(key):
                 raise InputError("this visit is already being worked on")
@@ -47,11 +50,11 @@ class Jobs:
         self._worker.submit(self._run, key, job, progress)
 
     def is_active(self, key: str) -> bool:
-        """Whether a visit has a job that has yet to end."""
+        """Return whether the visit `key` has a job that is waiting or running."""
         return key in self.progress and self.progress[key].is_active
 
     def stop(self, *keys: str) -> None:
-        """What was finished stays in the cache, so a later job goes on from there."""
+        """Stop the jobs of the visits in `keys`. Finished work stays in the cache, so a later job resumes from it."""
         with self._lock:
             for key in filter(self.is_active, keys):
                 self.progress[key].state = "stopped"
@@ -70,7 +73,7 @@ class Jobs:
                 with process.stdin:
                     process.stdin.write(job.model_dump_json())
                 for line in process.stdout:
-                    _note(progress, re.sub(r"\x1b\[A", "", line).strip())
+                    _read_line(progress, re.sub(r"\x1b\[A", "", line).strip())
             failed = process.returncode != 0
             if process.returncode < 0:
                 progress.lines.append("The work was killed, perhaps for lack of memory.")
@@ -85,7 +88,7 @@ class Jobs:
 def _launch() -> subprocess.Popen[str]:
     # With -P, a visit's folder cannot stand in for a module.
     return subprocess.Popen(
-        [sys.executable, "-P", "-u", "-X", "utf8", "-m", "scbu.review.job"],
+        [sys.executable, "-P", "-u", "-X", "utf8", "-m", "scbu.review.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -95,9 +98,11 @@ def _launch() -> subprocess.Popen[str]:
     )
 
 
-def _note(progress: Progress, line: str) -> None:
+def _read_line(progress: Progress, line: str) -> None:
+    """Update `progress` from one `line` of a worker's output, which is a progress bar or a message."""
     if bar := _BAR.match(line):
-        progress.stage, progress.percent = bar["stage"], int(bar["percent"]) if bar["percent"] else None
+        progress.stage = bar["stage"]
+        progress.percent = int(bar["percent"]) if bar["percent"] else None
     elif line and "%|" not in line:
         progress.stage, progress.percent = "Working", None
-        progress.lines = [*progress.lines[-30:], line]
+        progress.lines = [*progress.lines[-_EARLIER_LINES:], line]

@@ -1,4 +1,4 @@
-"""Serves the app on loopback."""
+"""The web server that serves the app on loopback."""
 
 import secrets
 import sys
@@ -8,16 +8,22 @@ import webbrowser
 from cheroot import wsgi
 
 from scbu.review.app import create_app
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.util.atomic import write_private
 from scbu.util.files import cache_folder
 
 
-def serve(session: Session, port: int = 0, browser: bool = True) -> None:
-    """Print the address, and serve until interrupted."""
+def serve(options: ReviewOptions, port: int = 0, browser: bool = True) -> None:
+    """Print the app's address, and serve until interrupted.
+
+    Args:
+        options: The visits and the panel.
+        port: The port to listen on, or 0 for any that is free.
+        browser: Also open the address in a browser.
+    """
     token = secrets.token_urlsafe(24)
     # Each playing video holds a thread.
-    server = wsgi.Server(("127.0.0.1", port), create_app(session, token), numthreads=16, request_queue_size=64)
+    server = wsgi.Server(("127.0.0.1", port), create_app(options, token), numthreads=16, request_queue_size=64)
     server.max_request_header_size = 100_000
     server.prepare()
     address = f"http://127.0.0.1:{server.bind_addr[1]}/{token}/"
@@ -25,10 +31,9 @@ def serve(session: Session, port: int = 0, browser: bool = True) -> None:
     print("Keep that address to yourself. Ctrl-C stops the app; all that was saved is kept.", file=sys.stderr)
     if browser:
         # Other users of the machine can read a browser's command line, so the token goes by a private file.
-        write_private(
-            door := cache_folder("review") / "open.html", f'<meta http-equiv="refresh" content="0;{address}">'
-        )
-        threading.Thread(target=webbrowser.open, args=[door.absolute().as_uri()], daemon=True).start()
+        redirect = cache_folder("review") / "open.html"
+        write_private(redirect, f'<meta http-equiv="refresh" content="0;{address}">')
+        threading.Thread(target=webbrowser.open, args=[redirect.absolute().as_uri()], daemon=True).start()
     try:
         server.serve()
     finally:

@@ -1,4 +1,4 @@
-"""What the app's routes share."""
+"""The state that the app's routes share."""
 
 from dataclasses import dataclass, field
 from typing import cast
@@ -6,27 +6,27 @@ from typing import cast
 from flask import abort, current_app
 
 from scbu.review.jobs import Jobs
-from scbu.review.session import Session
+from scbu.review.options import ReviewOptions
 from scbu.review.visit_index import VisitIndex
 from scbu.review.visit_review import VisitReview
 
 
 @dataclass(frozen=True)
-class State:
-    """It lasts as long as the server."""
+class AppState:
+    """The options, the index of visits and the queue of jobs, which last as long as the server."""
 
-    session: Session
-    shelf: VisitIndex
-    panel_words: str
+    options: ReviewOptions
+    index: VisitIndex
+    panel_notice: str
     """Who judges, and what leaves this machine."""
     jobs: Jobs = field(default_factory=Jobs)
 
 
-def state() -> State:
-    """The running app's."""
-    return cast(State, current_app.extensions["scbu"])
+def app_state() -> AppState:
+    """Return the state of the running app."""
+    return cast(AppState, current_app.extensions["scbu"])
 
 
-def desk_of(key: str) -> VisitReview:
-    """The visit that a page names."""
-    return state().session.desk(state().shelf.get(key) or abort(404))
+def review_of(key: str) -> VisitReview:
+    """Open the review of the visit that a page names by `key`, or answer 404."""
+    return app_state().options.open_review(app_state().index.get(key) or abort(404))

@@ -1,4 +1,4 @@
-"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no draft behind.
+"""Writing files so that they appear whole or not at all, are their owner's alone, and leave no temporary file.
 
 It imports little, since every command loads it before anything else.
 """
@@ -14,15 +14,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-_DRAFT = re.compile(r"\.scbu-[0-9a-f]{16}")
+_TEMPORARY_NAME = re.compile(r"\.scbu-[0-9a-f]{16}")
 _FOLDER_LOCK = f".scbu-{'0' * 16}"
-_passing: list[Path] = []
-"""This process's drafts and locks."""
-_changing = threading.RLock()
+_in_use: list[Path] = []
+"""This process's temporary files and locks."""
+_rename_lock = threading.RLock()
 
 
 def private_folder(folder: Path) -> Path:
-    """Make a folder. `mkdir(parents=True)` would leave those above it to the umask."""
+    """Create and return `folder`, for its owner only. `mkdir(parents=True)` would leave its parents to the umask."""
     if not folder.is_dir():
         private_folder(folder.absolute().parent)
         folder.mkdir(0o700, exist_ok=True)
@@ -31,36 +31,47 @@ def private_folder(folder: Path) -> Path:
 
 @contextmanager
 def exclusive(path: Path, wait: bool = True) -> Iterator[None]:
-    """Hold a file against other threads and commands. The system lets go of it if this one is killed."""
+    """Lock `path` against other threads and commands. The system releases the lock if this process is killed.
+
+    If another holds it, this waits or, with `wait` off, raises `TimeoutError`.
+    """
     from filelock import FileLock
 
     private_folder(path.parent)
-    with FileLock(lock := path.with_suffix(".lock"), mode=0o600, blocking=wait), _removed_afterwards(lock):
+    lock = path.with_suffix(".lock")
+    with FileLock(lock, mode=0o600, blocking=wait), _removed_afterwards(lock):
         yield
 
 
 @contextmanager
 def private_draft(path: Path, mode: int = 0o600) -> Iterator[Path]:
-    """Where to write a file, so that it appears whole or not at all, readable by its owner only."""
+    """Yield a temporary path that replaces `path` when the block ends without an error.
+
+    It gets the permissions in `mode`, which by default let only its owner read it.
+    """
     with scratch(path.parent) as folder:
-        yield (draft := folder / "draft")
-        draft.chmod(mode)
-        draft.replace(path)
+        temporary = folder / "draft"
+        yield temporary
+        temporary.chmod(mode)
+        temporary.replace(path)
 
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """The same, already open. It needs no folder around it, which would take longer than a small file does."""
-    with _draft_name(path.parent) as draft:
-        with _changing:
-            descriptor = os.open(draft, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
+    """Yield an open temporary file that replaces `path` when the block ends without an error.
+
+    It needs no temporary folder, which would take longer to make than a small file does to write.
+    """
+    with _temporary_path(path.parent) as temporary:
+        with _rename_lock:
+            descriptor = os.open(temporary, os.O_CREAT | os.O_EXCL | os.O_RDWR | getattr(os, "O_BINARY", 0), 0o600)
         with os.fdopen(descriptor, "w+b") as file:
             yield file
-        draft.replace(path)
+        temporary.replace(path)
 
 
 def write_private(path: Path, content: str | bytes, durable: bool = False) -> None:
-    """Write a file in that way. A `durable` one is whole after a power cut too."""
+    """Write `content` to `path` atomically, for its owner only. A `durable` file is whole after a power cut too."""
     with private_file(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
         if durable:
@@ -70,40 +81,43 @@ def write_private(path: Path, content: str | bytes, durable: bool = False) -> No
 
 @contextmanager
 def drafted_together(folder: Path, last: str, is_outdated: Callable[[str], object] = lambda _: False) -> Iterator[Path]:
-    """Where to write files that belong together. They are never in the folder beside an earlier run's.
+    """Yield a temporary folder whose files are then moved together, so that they never mix with an earlier run's.
 
-    Where the file named `last` is, all are. `is_outdated` knows the earlier files that no new one replaces.
+    Args:
+        folder: Where the files end up.
+        last: The name of the file that is moved last, so that where it is, all are.
+        is_outdated: Picks, by name, the earlier files that no new one replaces. They are removed.
     """
-    with scratch(folder) as draft:
-        yield draft
-        names = sorted(_files_in(draft), key=lambda name: name == last)
-        with exclusive(folder / _FOLDER_LOCK), _changing:
+    with scratch(folder) as temporary:
+        yield temporary
+        names = sorted(_files_in(temporary), key=lambda name: name == last)
+        with exclusive(folder / _FOLDER_LOCK), _rename_lock:
             for name in names:
                 private_folder((folder / name).parent)
             earlier = (file.relative_to(folder).as_posix() for file in folder.glob("*/*"))
             for name in (*reversed(names), *filter(is_outdated, earlier)):
                 (folder / name).unlink(missing_ok=True)
             for name in names:
-                (draft / name).replace(folder / name)
+                (temporary / name).replace(folder / name)
 
 
 @contextmanager
 def scratch(parent: Path) -> Iterator[Path]:
-    """A hidden folder for the time being."""
-    with _draft_name(parent) as folder:
-        with _changing:
+    """Yield a hidden temporary folder in `parent`, and remove it afterwards."""
+    with _temporary_path(parent) as folder:
+        with _rename_lock:
             folder.mkdir(0o700)
         yield folder
 
 
 @contextmanager
-def _draft_name(parent: Path) -> Iterator[Path]:
-    """It is locked while in use, which tells it from one that a kill left."""
-    draft = parent / f".scbu-{os.urandom(8).hex()}"
+def _temporary_path(parent: Path) -> Iterator[Path]:
+    """Yield an unused path in `parent`. It is locked while in use, which tells it from one that a kill left."""
+    temporary = parent / f".scbu-{os.urandom(8).hex()}"
     try:
         _clear_once(parent.absolute())
-        with exclusive(draft), _removed_afterwards(draft):
-            yield draft
+        with exclusive(temporary), _removed_afterwards(temporary):
+            yield temporary
     except OSError as error:
         if not is_out_of_space(error):
             raise
@@ -111,23 +125,23 @@ def _draft_name(parent: Path) -> Iterator[Path]:
 
 
 def is_out_of_space(error: Exception) -> bool:
-    """Whether a write failed for a full disk, a quota or a limit on file size."""
+    """Return whether `error` comes from a full disk, a quota or a limit on file size."""
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def clear_drafts(folder: Path) -> None:
-    """Remove the drafts that killed commands left in a folder."""
+    """Remove the temporary files that killed commands left in `folder`."""
     with suppress(OSError):
         for name in {file.name.removesuffix(".lock") for file in folder.glob(".scbu-*")}:
-            if _DRAFT.fullmatch(name):
+            if _TEMPORARY_NAME.fullmatch(name):
                 with suppress(OSError), exclusive(folder / name, wait=False):
                     _remove(folder / name)
 
 
-def abandon_drafts() -> None:
-    """Remove this process's drafts and locks, and let no thread begin or end another. It must exit next."""
-    _changing.acquire()
-    for path in reversed(_passing):
+def remove_own_temporary_files() -> None:
+    """Remove this process's temporary files and locks, and let no thread make another. The process must exit next."""
+    _rename_lock.acquire()
+    for path in reversed(_in_use):
         _remove(path)
         if path.is_dir():  # Its writer added a file meanwhile.
             _remove(path)
@@ -138,14 +152,14 @@ _clear_once = lru_cache(maxsize=1024)(clear_drafts)
 
 @contextmanager
 def _removed_afterwards(path: Path) -> Iterator[None]:
-    with _changing:
-        _passing.append(path)
+    with _rename_lock:
+        _in_use.append(path)
     try:
         yield
     finally:
-        with _changing:
+        with _rename_lock:
             _remove(path)
-            _passing.remove(path)
+            _in_use.remove(path)
 
 
 def _remove(path: Path) -> None:

@@ -1,17 +1,17 @@
-"""Ends a command at once on Ctrl-C, with its drafts removed."""
+"""Ends a command at once on Ctrl-C, with its temporary files removed."""
 
 import os
 import signal
 import socket
 import threading
 
-from scbu.util.atomic import abandon_drafts
+from scbu.util.atomic import remove_own_temporary_files
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 
 
 def stop_on_signals() -> None:
-    """Every file is written whole or not at all, so nothing need be waited for.
+    """Make Ctrl-C and SIGTERM end the process at once, which is safe since every file is written atomically.
 
     A thread does it, since Python's own handlers wait until the main thread is back from a model or a library.
     """
@@ -26,7 +26,7 @@ def stop_on_signals() -> None:
 
 
 def _stop_plainly() -> None:
-    """A plugin's forked worker has no such thread, and its signals would reach its parent's."""
+    """Restore the default handlers in a plugin's forked worker, whose signals would otherwise reach its parent."""
     signal.set_wakeup_fd(-1)
     for number in _STOPPING:
         signal.signal(number, signal.SIG_DFL)
@@ -36,6 +36,6 @@ def _stop(signals: socket.socket) -> None:
     while (number := signals.recv(1)[0]) not in _STOPPING:
         pass
     try:
-        abandon_drafts()
+        remove_own_temporary_files()
     finally:
         os._exit(128 + number)

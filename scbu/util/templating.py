@@ -17,12 +17,13 @@ MAX_FILE_BYTES = 200_000
 
 
 def check_folder(folder: Path) -> None:
-    """Refuse a folder whose templates are broken or would be ignored, before any slow work."""
+    """Refuse a `folder` whose templates are broken or would be ignored, before any slow work."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of templates")
     known = sorted(file.name for shipped in SHIPPED for file in shipped.iterdir())
     own = [file for file in folder.iterdir() if file.suffix in (".j2", ".css") and not file.name.startswith(("_", "."))]
-    if stray := [file for file in own if file.name not in known] or ([] if own else [folder]):
+    stray = [file for file in own if file.name not in known] if own else [folder]
+    if stray:
         raise InputError(f"{stray[0]}: replaces none of SCBU's templates, which are {', '.join(known)}")
     for file in own:
         check_size(file.stat().st_size, MAX_FILE_BYTES, file)
@@ -37,7 +38,10 @@ def check_folder(folder: Path) -> None:
 
 
 def render(template: str, folder: Path | None, /, **values: object) -> str:
-    """One template's text. A missing variable is an error, and values in HTML are escaped."""
+    """Render `template` with `values`, from the user's `folder` if it is there.
+
+    A missing variable is an error, and values in HTML are escaped.
+    """
     try:
         return _environment(folder).get_template(template).render(**values)
     except Exception as error:
@@ -47,7 +51,7 @@ def render(template: str, folder: Path | None, /, **values: object) -> str:
 
 
 def sources(folder: Path | None) -> dict[str, bytes]:
-    """The templates in force, and whatever the user's may include."""
+    """Return, by name, the templates in force with the user's `folder`, and whatever those may include."""
     files = [file for place in (*SHIPPED, folder) if place for file in sorted(place.iterdir())]
     return {
         file.name: file.read_bytes()

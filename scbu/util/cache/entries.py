@@ -1,4 +1,4 @@
-"""One entry: its content, and then a line with a checksum of that and of its name."""
+"""Cache entries. Each file holds its content, and then a line with a checksum of that content and of its name."""
 
 import hashlib
 import os
@@ -27,46 +27,59 @@ class DamagedError(ScbuError):
 
 
 class Cached:
-    """An entry, which may not exist yet. It tells of the visits in `of`, and is forgotten with any of them.
+    """A cache entry, which may not exist yet.
 
-    Its name is a SHA-256 and a suffix or, for all that is measured in one video, that of the video and a file in it.
+    Args:
+        kind: The cache's folder that it is in.
+        name: A SHA-256 and a suffix or, for what is measured in a video, the video's SHA-256 and a file under it.
+        of: The visits that it is about. Forgetting any of them removes it.
     """
 
     def __init__(self, kind: Kind, name: str, of: Iterable[provenance.Origin] = ()) -> None:
-        self.kind, self.name, self.key = kind, name, re.split("[./]", name)[0]
-        self.path, self._origins = cache_folder(kind) / name, tuple(of)
+        self.kind = kind
+        self.name = name
+        self.key = re.split("[./]", name)[0]
+        self.path = cache_folder(kind) / name
+        self._origins = tuple(of)
 
     def read(self) -> bytes | None:
-        """Its content, unless it is missing or damaged."""
+        """Return the entry's content, or None if it is missing or damaged."""
         try:
             stored = self.path.read_bytes()
         except OSError:
             return None
         content = stored[:-_SEAL_SIZE]
-        if stored[-_SEAL_SIZE:] != self._seal([content]):
+        if stored[-_SEAL_SIZE:] != self._checksum_line([content]):
             return None
         self.claim()
         return content
 
     def record(self, model: type[Model]) -> Model | None:
-        """The same, as a record."""
+        """Return the entry as a record of type `model`, or None if it is missing, damaged or invalid."""
         with suppress(ValidationError):
-            return None if (content := self.read()) is None else model.model_validate_json(content)
+            content = self.read()
+            if content is not None:
+                return model.model_validate_json(content)
         return None
 
     def vital_record(self, model: type[Model], what: str, advice: str) -> Model | None:
-        """The same, for a record whose loss must not go unnoticed."""
+        """Return the entry as a record of type `model`, or None if it is missing.
+
+        Damage must not go unnoticed here, so it raises a `DamagedError` that says `what` the entry is and gives
+        `advice`.
+        """
         if not self.path.exists():
             return None
-        if (found := self.record(model)) is None:
+        found = self.record(model)
+        if found is None:
             raise DamagedError(f"{self.path}: a damaged {what}; {advice}")
         return found
 
     def is_whole(self) -> bool:
-        """Whether its file can be opened and trusted. It is never held in memory."""
+        """Return whether the entry's file exists and matches its checksum, without holding it in memory."""
         try:
             with self.path.open("rb") as file:
-                whole = self._seal(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
+                whole = self._checksum_line(_pieces(file, self.path.stat().st_size - _SEAL_SIZE)) == file.read()
         except OSError:
             return False
         if whole:
@@ -74,31 +87,32 @@ class Cached:
         return whole
 
     def write(self, content: str | bytes) -> None:
-        """In place of any earlier content."""
+        """Write `content` in place of any earlier content."""
         with self.writing() as file:
             file.write(content.encode() if isinstance(content, str) else content)
 
     @contextmanager
     def writing(self) -> Iterator[IO[bytes]]:
-        """A file for content that is too large to hold."""
+        """Yield a file to write the entry to, for content that is too large to hold in memory."""
         self.claim()  # First, so that no kill leaves an entry that cannot be forgotten.
         with private_file(self.path) as file:
             yield file
             size = file.seek(0, os.SEEK_END)
             file.seek(0)
-            file.write(self._seal(_pieces(file, size)))
+            file.write(self._checksum_line(_pieces(file, size)))
 
     def held(self) -> AbstractContextManager[None]:
-        """Whoever else is about to make it waits."""
+        """Lock the entry, so that anyone else who is about to make it waits."""
         self.claim()
         return exclusive(self.path)
 
     def claim(self, more: Iterable[provenance.Origin] = ()) -> None:
-        """Tie it to its visits, and to any that its content turns out to name."""
-        if of := (*self._origins, *more):
-            provenance.claim(self.kind, self.key, of)
+        """Tie the entry to its visits, and to any `more` that its content turns out to name."""
+        origins = (*self._origins, *more)
+        if origins:
+            provenance.claim(self.kind, self.key, origins)
 
-    def _seal(self, pieces: Iterable[bytes]) -> bytes:
+    def _checksum_line(self, pieces: Iterable[bytes]) -> bytes:
         found = hashlib.sha256(f"{self.kind}/{self.name}\n".encode())
         for piece in pieces:
             found.update(piece)
@@ -106,7 +120,7 @@ class Cached:
 
 
 def is_sealed(file: Path) -> bool:
-    """Whether a file ends as an entry does."""
+    """Return whether `file` ends with a checksum line, as an entry does."""
     with suppress(OSError), file.open("rb") as content:
         content.seek(-_SEAL_SIZE, os.SEEK_END)
         return content.read().startswith(_FORMAT)

@@ -1,4 +1,4 @@
-"""A visit's events as a reviewer sees them, and what may be done to them."""
+"""A visit's events as a reviewer sees them, and the checks on a correction to them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,17 +17,18 @@ from scbu.records.event import PROPOSED, STAGING, is_childs_act
 from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
 from scbu.util.errors import InputError
 from scbu.util.files import digest
+from scbu.util.intervals import touches
 
 _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", "": "as coded"}
 
 
 @dataclass(frozen=True)
-class Draft:
-    """The corrected events, without running perception."""
+class Preview:
+    """A visit's corrected events and their script, made without running perception."""
 
     loaded: LoadedVisit
     events: list[Event]
-    """Those that can be corrected. A trial's detail is its mark."""
+    """The events that can be corrected. A trial's detail is its mark."""
     script: Script | None
     problem: str
     """Why the trials cannot be scored, if the events are at fault."""
@@ -36,9 +37,13 @@ class Draft:
 
     @classmethod
     def of(cls, loaded: LoadedVisit, saved: MachineCoding | None) -> Self:
-        """From the visit's files, and the machine's last coding of its videos."""
-        human, corrections = loaded.human_coding(), Corrections(loaded.corrections, loaded.written)
-        coding, script, problem, awaiting = human, None, "", False
+        """Build the preview from the `loaded` visit's files and the `saved` machine coding of its videos."""
+        human = loaded.human_coding()
+        corrections = Corrections(loaded.corrections, loaded.written)
+        coding = human
+        script = None
+        problem = ""
+        awaiting = False
         try:
             if needs_perception(loaded):
                 awaiting = not (
@@ -57,9 +62,10 @@ class Draft:
         return cls(loaded, [event for event in events if event.behavior not in BOOKKEEPING], script, problem, awaiting)
 
     def checked(self, removed: Sequence[Event], added: Sequence[Event]) -> tuple[list[Event], list[Event]]:
-        """A correction's events, with those that it takes over from the machine as they are.
+        """Check a correction, and return its `removed` and `added` events with those that it takes over unchanged.
 
-        These are the other proposed trials, which a listed one would displace, and all that is in a watched trial.
+        It takes over the machine's other proposed trials, which a listed trial would displace, and every event of the
+        child's in a trial that is marked as watched.
         """
         if not set(removed) <= set(self.events):
             raise InputError("that event is no longer there")
@@ -68,35 +74,31 @@ class Draft:
         for event in added:
             if problem := _refusal(event, self.loaded.protocol):
                 raise InputError(problem)
-        human, kept = self.loaded.human_coding().events, list[Event]()
+        human = self.loaded.human_coding().events
+        kept: list[Event] = []
         if not has_trials(human) and any(event.behavior in STAGING for event in (*removed, *added)):
             kept += [e for e in self.events if e.behavior in STAGING and e not in human]
         for trial in (event for event in added if event.detail == WATCHED):
             if self.awaits_perception:
                 raise InputError("code the video before marking a trial as watched")
-            kept += [event for event in self.events if is_childs_act(event) and touches(event, trial)]
+            kept += [event for event in self.events if is_childs_act(event) and touches(event.span, [trial.span])]
         kept = [event for event in kept if event not in removed]
         return [*removed, *kept], [*added, *kept]
 
 
-def touches(event: Event, trial: Event) -> bool:
-    """Whether any of an event is in a trial."""
-    return event.start < trial.end and (trial.start < event.end or trial.start == event.start)
-
-
 def needs_perception(loaded: LoadedVisit) -> bool:
-    """Whether the events come from videos, which is slow."""
+    """Return whether the `loaded` visit's events come from its videos, which is slow."""
     return bool(loaded.visit.videos) and loaded.log is None
 
 
 def basis_of(loaded: LoadedVisit, human: Coding) -> str:
-    """What a machine's coding depends on, besides the videos."""
+    """Return a digest of what a machine coding depends on besides the videos: `loaded` and the `human` trials."""
     staging = [(event.span, event.behavior, event.target) for event in human.events if event.behavior in STAGING]
     return digest(content_besides_videos(loaded.path, loaded.visit), loaded.protocol.model_dump(), staging)
 
 
 def machine_part(loaded: LoadedVisit, whole: Coding) -> MachineCoding:
-    """What perception added to the visit's own events."""
+    """Return the part of the `whole` coding that perception added to the `loaded` visit's own events."""
     human = loaded.human_coding()
     own = set(human.events)
     events = [event for event in whole.events if event not in own]
@@ -108,14 +110,14 @@ def machine_part(loaded: LoadedVisit, whole: Coding) -> MachineCoding:
 
 
 def typed_event(given: object) -> object:
-    """An event's fields from a form, with its times in any of the spellings that files may have."""
+    """Parse the times among the fields `given` in an event's form. Any spelling that a file may have is read."""
     if not isinstance(given, dict):
         return given
     return given | {key: parse_time(str(given.get(key, "")).strip()) for key in ("start", "end")}
 
 
 def describe(removed: Sequence[Event], added: Sequence[Event]) -> str:
-    """A correction, in a sentence."""
+    """Describe in one sentence a correction that `removed` some events and `added` others."""
     if len(removed) == len(added) == 1:
         before, after = removed[0], added[0]
         if before.behavior == "trial" and replace(before, detail=after.detail) == after:
@@ -141,7 +143,7 @@ def _refusal(event: Event, protocol: Protocol) -> str | None:
     if event.behavior == "trial" and event.detail not in _MARKS:
         return f"a trial cannot be marked '{event.detail}'"
     unknown = unplaced(replace(event, detail="") if event.behavior == "trial" else event, protocol)
-    return unknown and f"the protocol has no {unknown}"
+    return f"the protocol has no {unknown}" if unknown else None
 
 
 def _with_machine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
