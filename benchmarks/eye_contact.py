@@ -11,7 +11,7 @@ from scbu.methods.eye_contact.episodes import matches
 from scbu.methods.eye_contact.scene import make_scene
 from scbu.paradigms import mutual_gaze
 from scbu.paradigms.parser import cameras_of
-from scbu.perception.sightlines import with_sightlines
+from scbu.perception.people.gaze_geometry import with_sightlines
 from scbu.records import Video, Visit
 from scbu.records.log import Log
 from scbu.util.intervals import shared

@@ -13,8 +13,8 @@ from benchmarks.timing import ROOT, row, timed
 from scbu.formats.cohort import read_cohort
 from scbu.methods.gaze import simulate
 from scbu.methods.gaze.cohort import read_children
-from scbu.methods.gaze.permutation import permutation_test
 from scbu.methods.gaze.records import GazeOptions
+from scbu.methods.gaze.statistics import permutation_test
 
 DATA = ROOT.parent / "shared" / "data" / "gaze"
 PERMUTATIONS = 100_000

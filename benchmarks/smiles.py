@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.timing import ROOT, row
+from scbu.perception.people.portraits import people_in
 from scbu.perception.plugin import Row
-from scbu.perception.portraits import people_in
 
 
 def expression_in(jpeg: bytes) -> Row:

@@ -359,7 +359,7 @@ def train_eye_contact(cohort: AnyPath | None, out: AnyPath, **options: Unpack[_C
     """
     check_keywords(options, _ContactOptions.__annotations__)
     with needs_extra("video,train", "Training an eye-contact model"):
-        from scbu.methods.eye_contact.study import train
+        from scbu.methods.eye_contact.experiment import train
     return train(cohort, out, **options).results
 
 

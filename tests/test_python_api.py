@@ -57,7 +57,7 @@ def test_the_typed_options_are_the_methods_own():
 
     assert typing.get_type_hints(api._GazeOptions).keys() == {*keywords(compare_gaze), *GazeOptions.model_fields}
     assert api._ContactOptions.__annotations__.keys() == keywords(
-        pytest.importorskip("scbu.methods.eye_contact.study").train
+        pytest.importorskip("scbu.methods.eye_contact.experiment").train
     )
 
 

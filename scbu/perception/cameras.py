@@ -8,16 +8,17 @@ from pathlib import Path
 
 import polars as pl
 
-from scbu.perception import registry, speakers
-from scbu.perception.alignment import align
-from scbu.perception.floor import with_places
-from scbu.perception.identity import Person
-from scbu.perception.listen import listen
-from scbu.perception.media import describe
+from scbu.perception import registry
+from scbu.perception.audio import speakers
+from scbu.perception.audio.alignment import align
+from scbu.perception.audio.speech import measure_speech
+from scbu.perception.people.gaze_geometry import with_sightlines
+from scbu.perception.people.identity import Person
+from scbu.perception.people.position import with_places
+from scbu.perception.people.roles import ALONE, PROMPTING, Cast
 from scbu.perception.plugin import FramePlugin, SoundPlugin
-from scbu.perception.roles import ALONE, PROMPTING, Cast
-from scbu.perception.sightlines import with_sightlines
-from scbu.perception.watch import watch
+from scbu.perception.video.measure import measure_video
+from scbu.perception.video.media import describe
 from scbu.records import Visit, clock
 from scbu.records.log import RATE, SOUND, Log
 from scbu.records.notes import Note
@@ -39,7 +40,7 @@ class Cameras:
         if not self._seeing:
             raise InputError("plugins: none that is on finds people")
         self.recordings, self._notes = align([describe(video) for video in visit.videos])
-        self.digest = cache(lambda video: registry.video_key(video, file, visits=[origin]))
+        self.video_key = cache(lambda video: registry.video_key(video, file, visits=[origin]))
         self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
 
     @property
@@ -53,7 +54,7 @@ class Cameras:
             return pl.DataFrame(), []
         video = self._microphone.video
         own = _shifted(spans, -video.offset)
-        rows, heard = listen(self._microphone, self.digest(video.path), self._hearing, own, self._visit)
+        rows, heard = measure_speech(self._microphone, self.video_key(video.path), self._hearing, own, self._visit)
         rows = rows.with_columns((pl.col("time", "end") + video.offset).round(3), view=pl.lit(SOUND))
         if "words" in rows.columns:
             times = pl.element().struct.with_fields((pl.field(["start", "end"]) + video.offset).round(3))
@@ -76,7 +77,9 @@ class Cameras:
             video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
             hints = ((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple))
             own = [*_shifted(spans, -video.offset), *hints]
-            rows, people = watch(recording, self.digest(video.path), self._seeing, own, self._visit.dense, brief)
+            rows, people = measure_video(
+                recording, self.video_key(video.path), self._seeing, own, self._visit.dense, brief
+            )
             if not rows.is_empty():
                 casts[view] = Cast(people, rows, video)
             if damage := _damage(recording, rows, own):

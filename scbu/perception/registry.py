@@ -99,12 +99,12 @@ def _options(name: str, plugin: type[Plugin], visit: Visit) -> Typed:
 
 
 def _fingerprint(plugin: type[Plugin], options: Typed) -> str:
-    files = [digest(value) for _, value in options if isinstance(value, Path) and not value.is_dir()]
+    files = [checked_digest(value) for _, value in options if isinstance(value, Path) and not value.is_dir()]
     module = inspect.getmodule(plugin)
     return repr([options.model_dump_json(), files, module and code_digest(module)])
 
 
-def digest(file: Path) -> str:
+def checked_digest(file: Path) -> str:
     """A file's content, in short."""
     read_bytes(file, 1)
     return file_digest(file)
@@ -112,7 +112,7 @@ def digest(file: Path) -> str:
 
 def video_key(video: Path, *named_in: Path, visits: Sequence[Origin] = ()) -> str:
     """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
-    key = digest(video)
+    key = checked_digest(video)
     Cached("perception", key, [Origin.of([video, *named_in], key), *visits]).claim()
     return key
 

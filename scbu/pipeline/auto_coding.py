@@ -19,7 +19,7 @@ from scbu.util.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
     from scbu.perception.cameras import Cameras
-    from scbu.perception.contact_model import ContactModel
+    from scbu.perception.video.contact_model import ContactModel
     from scbu.records.log import Log
 
 _BEFORE, _AFTER_THE_DOOR = 1.0, 6.0
@@ -43,7 +43,7 @@ def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
     if files:
         write_private(files[0], log_parquet.write(log))
     for view, file in zip(views, files[1:], strict=True):
-        from scbu.perception.overlay import write_overlay
+        from scbu.perception.video.overlay import write_overlay
 
         write_overlay(machine.cameras.recordings[view - 1].video, log.table.filter(view=str(view)), file)
     return log
@@ -166,7 +166,7 @@ class Machine:
         if not (file := self.loaded.visit.eye_contact):
             return None
         with needs_extra("video", "Reading video"):
-            from scbu.perception.contact_model import ContactModel
+            from scbu.perception.video.contact_model import ContactModel
         return ContactModel(file, self.loaded.visit.videos, [self.loaded.origin])
 
     def _captioned(self, coding: Coding, log: "Log") -> Coding:

@@ -23,7 +23,7 @@ class View:
 
     def segment(self, index: int) -> bytes:
         """One of the pieces into which it is converted."""
-        from scbu.perception import playback
+        from scbu.perception.video import playback
 
         if index * SEGMENT >= self.recording.seconds:
             raise InputError("the recording ends before that")
@@ -40,7 +40,8 @@ def views_of(visit: Visit, aligned: bool = True) -> list[View]:
 @lru_cache(maxsize=64)
 def _views(videos: tuple[str, ...], stamps: object, aligned: bool) -> list[View]:
     with needs_extra("video", "Playing video"):
-        from scbu.perception import alignment, media, playback
+        from scbu.perception.audio import alignment
+        from scbu.perception.video import media, playback
 
     recordings = [media.describe(Video.model_validate_json(video)) for video in videos]
     recordings = alignment.align(recordings)[0] if aligned else recordings
@@ -51,7 +52,7 @@ def stills(visit: Visit, trials: list[Trial]) -> dict[int, bytes]:
     """A JPEG for each trial that a video covers: of its first response, or else of a second after its prompt."""
     found, views = {}, views_of(visit)
     for trial in trials if views else ():
-        from scbu.perception.playback import still
+        from scbu.perception.video.playback import still
 
         first = trial.responses[0] if trial.responses else None
         moment = (first.start + first.end) / 2 if first else min(trial.cue + 1, trial.end)

@@ -131,7 +131,7 @@ def _free_name(folder: Path, name: str) -> Path:
 
 def _receive(file: Path, name: str, recording: IO[bytes]) -> None:
     with needs_extra("video", "Reading video"):
-        from scbu.perception.media import describe
+        from scbu.perception.video.media import describe
 
     with private_draft(file) as draft:
         with draft.open("wb") as target:

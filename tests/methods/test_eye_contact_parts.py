@@ -10,17 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from scbu.methods.eye_contact import clips, statistics
-from scbu.methods.eye_contact.augmenting import augment
-from scbu.methods.eye_contact.demonstration import write_video
-from scbu.methods.eye_contact.films import Film
-from scbu.methods.eye_contact.gradcam import heat_map
+from scbu.methods.eye_contact import cohort
+from scbu.methods.eye_contact.cohort import Truth, read_sessions
+from scbu.methods.eye_contact.dataset import augment
+from scbu.methods.eye_contact.experiment import read_recipe
+from scbu.methods.eye_contact.frame_cache import Film
 from scbu.methods.eye_contact.network import Backbone, Stream
-from scbu.methods.eye_contact.sessions import Truth, read_sessions
-from scbu.methods.eye_contact.study import read_recipe
+from scbu.methods.eye_contact.report import heat_map
+from scbu.methods.eye_contact.results import classify, over_folds, paired
+from scbu.methods.eye_contact.simulation import write_video
 from scbu.methods.training import loop
-from scbu.perception import fusion, snippets
-from scbu.perception.media import describe
+from scbu.perception.video import fusion, snippets
+from scbu.perception.video.media import describe
 from scbu.records import Video
 from scbu.records.eye_contact import Finding, Sampling
 from scbu.util import intervals
@@ -78,7 +79,7 @@ def test_fusion_uses_the_views_that_there_are_and_finds_nothing_in_what_none_saw
 @given(SPANS, SPANS, st.sampled_from([None, 1.5]))
 def test_clips_tile_the_coded_time(contacts, more, longest):
     truth = Truth(intervals.merge(contacts), intervals.merge([*contacts, *more]))
-    cut = sorted(clips.spans_of(truth, longest))
+    cut = sorted(cohort.spans_of(truth, longest))
     assert intervals.merge(span for span, _ in cut) == truth.coded
     assert sum(end - start for (start, end), _ in cut) == pytest.approx(len(seconds_in(*truth.coded)))
     assert [span for span, contact in cut if contact] == truth.contacts
@@ -88,7 +89,7 @@ def test_clips_tile_the_coded_time(contacts, more, longest):
 @given(st.integers(0, 9), st.booleans())
 def test_each_child_is_tested_once_and_is_never_in_two_parts(seed, grouped):
     sessions = [SimpleNamespace(child=n % 20, label="AB"[n % 20 < 5] * grouped) for n in range(26)]
-    folds = clips.deal(sessions, [clips.Clip(n, contact, {}) for n in range(26) for contact in (True, False)], seed)
+    folds = cohort.deal(sessions, [cohort.Clip(n, contact, {}) for n in range(26) for contact in (True, False)], seed)
     assert sorted(n for fold in folds for n in fold.test) == list(range(26))
     for fold in folds:
         assert sum(len({n % 20 for n in part}) for part in fold) == 20 and sum(map(len, fold)) == 26
@@ -97,12 +98,12 @@ def test_each_child_is_tested_once_and_is_never_in_two_parts(seed, grouped):
 
 def test_the_paired_test_is_scipys():
     first, second = [0.9, 0.8, 0.85, 0.95, 0.7], [0.7, 0.75, 0.6, 0.8, 0.72]
-    found, expected = statistics.paired([*first, np.nan], [*second, 0.5]), stats.ttest_rel(first, second)
+    found, expected = paired([*first, np.nan], [*second, 0.5]), stats.ttest_rel(first, second)
     assert (found.t, found.p, found.d) == pytest.approx((*expected, expected.statistic / 5**0.5))
     assert (found.difference.low, found.difference.high) == pytest.approx(expected.confidence_interval())
-    assert np.isnan(statistics.paired(first, first).p)
-    assert str(statistics.over_folds([0.5, np.nan])) == "0.500 (no interval)"
-    figures = statistics.classify([1, 1, 1, 0, 0, 1], np.array([0.9, 0.1, 0.2, 0.3, 0.4, np.nan]))
+    assert np.isnan(paired(first, first).p)
+    assert str(over_folds([0.5, np.nan])) == "0.500 (no interval)"
+    figures = classify([1, 1, 1, 0, 0, 1], np.array([0.9, 0.1, 0.2, 0.3, 0.4, np.nan]))
     assert figures == pytest.approx([3 / 5, 1, 1 / 3, 1 / 2, 1 / 2, 1, 2 / 3])
 
 
@@ -175,7 +176,7 @@ def test_every_visit_that_cannot_be_read_is_named():
 def test_too_few_children_with_eye_contact_are_counted():
     sessions = [SimpleNamespace(child=n, label="TD") for n in range(8)]
     with pytest.raises(InputError, match=r"5 children with eye contact.*there are 3 and 5"):
-        clips.deal(sessions, [clips.Clip(n, n < 3, {}) for n in range(8)], 0)
+        cohort.deal(sessions, [cohort.Clip(n, n < 3, {}) for n in range(8)], 0)
 
 
 def test_the_command_needs_one_source():

@@ -16,14 +16,14 @@ from typer.testing import CliRunner
 import scbu
 from scbu.cli import app
 from scbu.formats.visit_yaml import open_visit
-from scbu.methods.eye_contact import demonstration, learning, study
-from scbu.methods.eye_contact.clips import Fold, cut
+from scbu.methods.eye_contact import experiment, simulation
+from scbu.methods.eye_contact.cohort import Fold, cut, read_sessions
+from scbu.methods.eye_contact.cross_validation import Validation
 from scbu.methods.eye_contact.network import Backbone
 from scbu.methods.eye_contact.scene import make_scene
-from scbu.methods.eye_contact.sessions import read_sessions
-from scbu.methods.eye_contact.validating import Validation
-from scbu.perception.contact_model import ContactModel
-from scbu.perception.fusion import consensus, fuse
+from scbu.methods.eye_contact.train import Learner
+from scbu.perception.video.contact_model import ContactModel
+from scbu.perception.video.fusion import consensus, fuse
 from scbu.pipeline.provenance import files_of
 from scbu.util.errors import InputError
 from tests.support.dyads import log_of
@@ -43,17 +43,17 @@ def changed(recipe, epochs, **changes):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    folder, recipe = tmp_path_factory.mktemp("eye-contact"), changed(study.read_recipe("small"), (16, 1))
+    folder, recipe = tmp_path_factory.mktemp("eye-contact"), changed(experiment.read_recipe("small"), (16, 1))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SCBU_CACHE", str(cache := folder / "cache"))
-        table = demonstration.render_cohort(folder, SEED, children=16, seconds=SECONDS)
+        table = simulation.render_cohort(folder, SEED, children=16, seconds=SECONDS)
         sessions = read_sessions(table, recipe.sampling, "doctor")
-        with learning.Learner(recipe, Backbone(recipe.backbone), sessions) as learner:
+        with Learner(recipe, Backbone(recipe.backbone), sessions) as learner:
             real, control = (
                 Validation(learner, cut(sessions, recipe), "doctor", SEED, shuffled).turn(FOLD, folder / f"{shuffled}")
                 for shuffled in (False, True)
             )
-    study.export_fold(real.file, model := folder / "model.onnx")
+    experiment.export_fold(real.file, model := folder / "model.onnx")
     visits = [folder / line.split(",")[0] for line in table.read_text().splitlines()[1:]]
     # So little training misses some children altogether. The main flow is tried on one for whom it has much to say.
     child = max(real.scans, key=lambda number: len(real.scans[number].found(real.card.finding)))
@@ -130,7 +130,7 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
         (visit / "visit.yaml").write_text(f"events: {source / 'events.csv'}\nvideos: {views}")
         rows.append(f"{visit},{visit},{'asd' if number % 2 else 'td'},{source / 'events.csv' if number < 3 else ''}")
     Path("cohort.csv").write_text("\n".join(rows))
-    recipe = changed(study.read_recipe("small"), (1, 1), size=32, stages=0, added=0, crop="multi_scale")
+    recipe = changed(experiment.read_recipe("small"), (1, 1), size=32, stages=0, added=0, crop="multi_scale")
     sampling = recipe.sampling.model_copy(update={"size": 32, "stride": 2})
     Path("tiny.yaml").write_text(recipe.model_copy(update={"sampling": sampling}).model_dump_json())
     shown = []
@@ -144,23 +144,23 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
     assert sorted(n for split in results["splits"] for n in split["test"]) == list(range(1, 11))
     assert all(file.stat().st_mode & 0o077 == 0 for name in ("out", "cache") for file in Path(name).rglob("*.*"))
 
-    monkeypatch.setattr(learning.Learner, "train", lambda *_: pytest.fail("trained twice"))
-    monkeypatch.setattr(study, "export_fold", lambda *_: None)
+    monkeypatch.setattr(Learner, "train", lambda *_: pytest.fail("trained twice"))
+    monkeypatch.setattr(experiment, "export_fold", lambda *_: None)
     assert CliRunner().invoke(app, [*arguments, "--show-frames"], catch_exceptions=False).stdout == done.stdout
     assert set(shown) == {2, 3}
     with pytest.raises(InputError, match=r"fold-1.safetensors: from other data or settings"):
-        study.train("cohort.csv", "out", preset="tiny.yaml", shuffle_labels=True)
+        experiment.train("cohort.csv", "out", preset="tiny.yaml", shuffle_labels=True)
 
 
 def test_the_papers_preset_trains_every_layer_of_resnet_50(trained, monkeypatch):
     monkeypatch.setenv("SCBU_CACHE", str(trained.cache))
-    paper = study.read_recipe("paper")
+    paper = experiment.read_recipe("paper")
     # Fewer and smaller snippets than the paper's, for one step.
     recipe = changed(paper, (1, 1), size=64, segments=2).model_copy(
-        update={"sampling": study.read_recipe("small").sampling}
+        update={"sampling": experiment.read_recipe("small").sampling}
     )
     pair = list({clip.contact: clip for clip in cut(trained.sessions[:1], recipe)}.values())
-    with learning.Learner(recipe, backbone := Backbone(paper.backbone), trained.sessions) as learner:
+    with Learner(recipe, backbone := Backbone(paper.backbone), trained.sessions) as learner:
         model, _ = learner.train(pair, pair, 0, "paper")
     start = backbone.weights["embedder.embedder.convolution.weight"]
     for stream, before in ((model.rgb, start), (model.flow, start.mean(1, keepdim=True))):

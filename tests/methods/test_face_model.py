@@ -12,15 +12,13 @@ from PIL import Image, ImageDraw
 
 import scbu
 from scbu.methods.face import training
-from scbu.methods.face.augmenting import augment
-from scbu.methods.face.backbone import Backbone
-from scbu.methods.face.faces import read_faces
-from scbu.methods.face.network import MultiScale
-from scbu.methods.face.pruning import pruned
-from scbu.methods.face.study import Study
+from scbu.methods.face.compression import pruned
+from scbu.methods.face.dataset import read_faces
+from scbu.methods.face.experiment import Study, augment
+from scbu.methods.face.network import Backbone, MultiScale
 from scbu.methods.face.training import train_face
+from scbu.methods.inputs import read_preset
 from scbu.methods.training import export
-from scbu.methods.training.presets import read_preset
 from scbu.records.face_model import FaceCard, FaceSettings
 from scbu.util import intervals
 from scbu.util.errors import InputError

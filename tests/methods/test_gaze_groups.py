@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 from benchmarks.gaze import scipys
 from benchmarks.gaze_cohort import SCREEN, write_cohort
 from scbu.formats.cohort import read_cohort
-from scbu.methods.gaze import compare_gaze, comparing, simulate
+from scbu.methods.gaze import compare_gaze, simulate, statistics
 from scbu.methods.gaze.cohort import read_children
-from scbu.methods.gaze.permutation import permutation_test
-from scbu.methods.gaze.predicting import folds_of
+from scbu.methods.gaze.prediction import folds_of
 from scbu.methods.gaze.records import GazeOptions, GazeResult
+from scbu.methods.gaze.statistics import permutation_test
 from scbu.util.errors import InputError
 from tests.support.reviewing import violations
 
@@ -190,5 +190,5 @@ def test_the_real_cohorts_traps(data):
 def test_intervals_hold_their_level_in_groups_of_three():
     values = np.random.default_rng(0).normal(0.5, 0.05, (6, 1000))
     children = [SimpleNamespace(label=label) for label in ["ASD", "TD"] * 3]
-    found = comparing._compare(list(map(str, range(1000))), values, children, GazeOptions())
+    found = statistics._compare(list(map(str, range(1000))), values, children, GazeOptions())
     assert 0.94 <= np.mean([each.low <= 0 <= each.high for each in found[0]]) <= 0.99

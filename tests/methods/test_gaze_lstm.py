@@ -9,8 +9,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scbu.methods.gaze import compare_gaze, lstm, simulate, windows
+from scbu.methods.gaze import compare_gaze, lstm, simulate
 from scbu.methods.gaze.analysis import sweep_named
+from scbu.methods.gaze.prediction import cut, one_hot
 from scbu.methods.gaze.records import GazeCard
 from scbu.perception.onnx_model import Exported
 from scbu.util.errors import InputError
@@ -38,7 +39,7 @@ def auc(prediction):
 
 @given(st.lists(st.integers(0, 15), min_size=1, max_size=40), st.integers(1, 12), st.integers(1, 6))
 def test_windows_are_one_hot_slices_and_a_short_recording_is_padded_in_front(areas, window, shift):
-    found = windows.one_hot(windows.cut(np.array(areas, np.int8), window, shift))
+    found = one_hot(cut(np.array(areas, np.int8), window, shift))
     wanted = [areas[at : at + window] for at in range(0, len(areas) - window + 1, shift)] or [areas]
     assert found.shape == (len(wanted), window, 16) and found.sum() == np.size(wanted)
     assert found[:, -len(wanted[0]) :].argmax(axis=2).tolist() == wanted
@@ -60,7 +61,7 @@ def test_test_children_steer_nothing_and_the_saved_model_repeats_the_scores():
     assert [fit.validation_auc for fit in found.fits] == sorted((f.validation_auc for f in found.fits), reverse=True)
 
     model, card = lstm.load(Path("out/model.safetensors"))
-    batch = windows.one_hot(np.random.default_rng(0).integers(0, 17, (3, card.window)))
+    batch = one_hot(np.random.default_rng(0).integers(0, 17, (3, card.window)))
     exported = Exported(Path("out/model.onnx"), GazeCard)
     assert exported(batch) == pytest.approx(model(torch.from_numpy(batch)).sigmoid().detach().ravel().numpy(), abs=1e-5)
     again = compare_gaze("cohort.csv", "again", model="out/model.onnx", permutations=100)

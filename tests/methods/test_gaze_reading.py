@@ -10,8 +10,9 @@ import pytest
 
 from scbu.formats.cohort import read_cohort
 from scbu.formats.visit_yaml import review_folder
-from scbu.methods.gaze import areas, compare_gaze, filtering
+from scbu.methods.gaze import areas, compare_gaze
 from scbu.methods.gaze.cohort import read_children
+from scbu.methods.gaze.reading import seconds_dropped
 from scbu.methods.gaze.records import GazeOptions
 from scbu.records import Event
 from scbu.records.review import Correction, Review
@@ -82,7 +83,7 @@ def test_the_papers_filter():
     text = "time,x,y,confidence,faces\n" + "".join(f"{at / 10},0.2,0.2,{kinds[at // 10]}\n" for at in range(50))
     child, _ = read(text)
     dropped = {"no face or gaze": 1, "too many faces": 1, "low confidence": 1, "off the map": 0}
-    assert child.tracked == 0.4 and filtering.seconds_dropped(child.recordings[0].frames) == pytest.approx(dropped)
+    assert child.tracked == 0.4 and seconds_dropped(child.recordings[0].frames) == pytest.approx(dropped)
     assert read(text, most_faces=3, confidence=0.7)[0].tracked == 0.8
 
 

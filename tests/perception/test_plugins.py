@@ -34,10 +34,10 @@ def install(tmp_path, monkeypatch):
 @pytest.fixture
 def perceive(clips, monkeypatch):
     """Gives the log's table under some plugins, and the names of those that ran."""
-    from scbu.perception import stretches
+    from scbu.perception import chunks
 
-    ran, original = set(), stretches._apply
-    monkeypatch.setattr(stretches, "_apply", lambda step, *rest: (ran.add(step.name), original(step, *rest)))
+    ran, original = set(), chunks._apply
+    monkeypatch.setattr(chunks, "_apply", lambda step, *rest: (ran.add(step.name), original(step, *rest)))
 
     def under(plugins):
         ran.clear()

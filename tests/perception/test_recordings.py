@@ -71,7 +71,7 @@ def test_long_stretches_without_a_trial_are_skipped(clips):
 
 
 def test_a_killed_run_resumes_and_a_damaged_cache_entry_is_made_again(clips, tmp_path, monkeypatch):
-    from scbu.perception.stretches import Stretches
+    from scbu.perception.chunks import Stretches
 
     video = room.film("long.mp4", 120, smiler(clips, (3, 5), (93, 95)), size=(640, 360), fps=8)
     with subprocess.Popen([sys.executable, "-m", "scbu", "perceive", video, "--out", "seen"]) as process:

@@ -118,8 +118,8 @@ def test_index_finger(clips):
 
 @pytest.mark.parametrize(("turns", "bearing"), [(1, -90), (3, 90)])
 def test_a_level_finger_has_a_bearing(clips, turns, bearing):
-    from scbu.perception.nets import Region
     from scbu.perception.plugins import hands
+    from scbu.perception.video.nets import Region
     from tests.support.room import frames_of
 
     picture = next(picture for time, picture in frames_of(clips / "index_finger.mkv") if time > 0.8)

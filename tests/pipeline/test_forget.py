@@ -199,9 +199,9 @@ def test_a_waiting_batch_brings_the_others_replies_and_not_the_visits():
 
 @pytest.mark.parametrize("change", ["deleted", "moved and edited"])
 def test_what_was_measured_in_a_video_goes(clips, others, change):
-    from scbu.methods.eye_contact.films import Film
-    from scbu.methods.eye_contact.study import read_recipe
-    from scbu.perception.media import describe
+    from scbu.methods.eye_contact.experiment import read_recipe
+    from scbu.methods.eye_contact.frame_cache import Film
+    from scbu.perception.video.media import describe
     from scbu.records import Video
 
     scbu.perceive(clips / "head_turn.gif")
@@ -218,7 +218,7 @@ def test_what_was_measured_in_a_video_goes(clips, others, change):
 
 
 def test_aligned_faces_go_with_any_of_their_people(others):
-    from scbu.methods.face.faces import read_faces
+    from scbu.methods.face.dataset import read_faces
     from tests.methods.test_face_model import draw_faces
 
     draw_faces("faces", people=2)

@@ -70,13 +70,12 @@ def stretch(request, server):
 def caption(request, server):
     """The captioning model is stood in for, since only its cache is on trial."""
     from scbu.evals import captions
-    from scbu.perception.captions import Captioner
+    from scbu.perception.captions import Captioner, CaptionModel
     from scbu.pipeline.auto_coding import Machine
     from scbu.pipeline.visit import LoadedVisit
 
     patch = request.getfixturevalue("monkeypatch")
-    patch.setattr(Captioner, "_ask", lambda *_: "A plain face.")
-    patch.setattr(captions, "_describe", lambda *_: "A person smiles.")
+    patch.setattr(CaptionModel, "ask", lambda *_: "A person smiles.")
     machine = Machine(
         LoadedVisit.open(write_visit(["0,2,doctor,trial,P2"], f"videos: {request.getfixturevalue('clip')}"), {})
     )
@@ -86,10 +85,10 @@ def caption(request, server):
 
 def eye_contact(request, server):
     """Likewise for the trained model."""
-    from scbu.methods.eye_contact.films import Film
-    from scbu.methods.eye_contact.study import read_recipe
-    from scbu.perception import contact_model
-    from scbu.perception.media import describe
+    from scbu.methods.eye_contact.experiment import read_recipe
+    from scbu.methods.eye_contact.frame_cache import Film
+    from scbu.perception.video import contact_model
+    from scbu.perception.video.media import describe
     from scbu.records import Video
 
     class Model:
@@ -114,7 +113,7 @@ def eye_contact(request, server):
 
 
 def faces(request, server):
-    from scbu.methods.face.faces import read_faces
+    from scbu.methods.face.dataset import read_faces
     from tests.methods.test_face_model import draw_faces
 
     draw_faces("faces", people=2)

@@ -114,7 +114,7 @@ def test_a_full_cache_is_not_scored_as_a_visit_that_failed(clip, disk, monkeypat
 def test_aligning_faces_on_a_full_disk_is_an_error_and_no_crash(disk, monkeypatch, full):
     if not full:
         pytest.skip("runs with --full")
-    from scbu.methods.face.faces import read_faces
+    from scbu.methods.face.dataset import read_faces
     from tests.methods.test_face_model import draw_faces
 
     draw_faces("faces", people=10)

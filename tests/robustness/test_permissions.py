@@ -53,7 +53,7 @@ def write_inputs(command):
 
         draw_faces("faces", people=12)
     if "eye-contact" in command:
-        from scbu.methods.eye_contact.study import read_recipe
+        from scbu.methods.eye_contact.experiment import read_recipe
         from tests.methods.test_eye_contact_training import changed
 
         Path("contact.yaml").write_text(changed(read_recipe("small"), (1, 1)).model_dump_json())

@@ -108,9 +108,9 @@ class Perception(Work):
 
 
 def _in_short_stretches(*arguments):
-    from scbu.perception import watch
+    from scbu.perception.video import measure
 
-    watch.STRETCH = 1
+    measure.STRETCH = 1
     scbu_command(*arguments)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from scbu.methods.eye_contact.scene import FPS, unit
-from scbu.perception.floor import with_places
-from scbu.perception.sightlines import with_sightlines
+from scbu.perception.people.gaze_geometry import with_sightlines
+from scbu.perception.people.position import with_places
 from scbu.records import Video
 from scbu.records.log import Log
 

@@ -29,7 +29,7 @@ def command(
     if synthetic == (cohort is not None):
         raise InputError("give either a cohort's table or --synthetic")
     with needs_extra("video,train", "Training an eye-contact model"):
-        from scbu.methods.eye_contact.study import train
+        from scbu.methods.eye_contact.experiment import train
 
     trained = train(
         cohort,

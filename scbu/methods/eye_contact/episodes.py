@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
-from scbu.methods.eye_contact.sessions import Truth
-from scbu.methods.reading import covered
-from scbu.perception import fusion
+from scbu.methods.eye_contact.cohort import Truth
+from scbu.methods.inputs import covered
+from scbu.perception.video import fusion
 from scbu.records.eye_contact import Finding
 from scbu.util.intervals import Span, shared
 

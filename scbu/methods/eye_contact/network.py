@@ -10,7 +10,7 @@ from transformers.models.resnet.modeling_resnet import ResNetStage
 
 from scbu.methods.training import export
 from scbu.perception import registry
-from scbu.perception.snippets import STILL
+from scbu.perception.video.snippets import STILL
 from scbu.records.eye_contact import Recipe, StreamRecipe
 
 _ARCHITECTURE = {"embedding_size", "hidden_sizes", "depths", "layer_type", "hidden_act"}
@@ -25,7 +25,7 @@ class Backbone:
     def __init__(self, name: str) -> None:
         config, saved, file = export.pretrained(name, "resnet")
         self.architecture = {key: value for key, value in config.items() if key in _ARCHITECTURE}
-        self.digest = registry.digest(file)
+        self.digest = registry.checked_digest(file)
         self.weights = {key.removeprefix("resnet."): value for key, value in saved.items() if "classifier" not in key}
 
 

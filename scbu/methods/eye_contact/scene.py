@@ -18,7 +18,7 @@ _WHO_LOOKS = {(True, True): 0.34, (True, False): 0.22, (False, True): 0.26, (Fal
 
 
 @dataclass(frozen=True)
-class Figure:
+class Avatar:
     """One person, with a row per frame."""
 
     head: Vectors
@@ -33,12 +33,12 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Scene:
+class SimulatedScene:
     """A child and a doctor at a table, and two bystanders who get in the cameras' way."""
 
-    child: Figure
-    doctor: Figure
-    bystanders: list[Figure]
+    child: Avatar
+    doctor: Avatar
+    bystanders: list[Avatar]
     cameras: Vectors
     colours: Vectors
     """Of wall, floor, table and toy."""
@@ -56,7 +56,7 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
-def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> Scene:
+def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> SimulatedScene:
     """Looks, seats, colours and cameras differ with each call. A less sociable child meets fewer looks."""
     frames = round(seconds * FPS)
     odds = np.array(list(_WHO_LOOKS.values())) * (1 if sociable else 0.6, 1, 1, 1)
@@ -73,7 +73,7 @@ def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> Scen
     cameras = np.column_stack([2.6 * np.cos(bearings), 2.6 * np.sin(bearings), rng.uniform(1.25, 1.45, len(bearings))])
     bystanders = [_bystander(rng, frames) for _ in range(2)]
     colours = np.vstack([rng.uniform(180, 235, 3), rng.uniform(110, 170, (2, 3)), rng.uniform(0, 255, 3)])
-    return Scene(child, doctor, bystanders, cameras, colours)
+    return SimulatedScene(child, doctor, bystanders, cameras, colours)
 
 
 def _seated(
@@ -84,7 +84,7 @@ def _seated(
     phase: NDArray[np.intp],
     radius: float,
     girth: float,
-) -> Figure:
+) -> Avatar:
     frames, phases = len(head), phase[-1] + 1
     toys = head[0] * (0.45, 1, 0) + (0, 0, 0.55) + rng.uniform(-1, 1, (phases, 3)) * (0.05, 0.2, 0)
     aside = rng.choice([-1, 1], phases) * rng.uniform(1, 3, phases)
@@ -96,17 +96,17 @@ def _seated(
     # Hands are busier while their owner watches the toy, which gives the flow something to learn.
     busy = gaussian_filter1d(np.where(playing, 1, 0.2), 1)[:, None]
     hand = toys[0] + busy * _drift(rng, frames, 0.08, 0.2) * (0.5, 1, 0.5)
-    return Figure(head, gaze, facing, hand, radius, girth, _complexion(rng))
+    return Avatar(head, gaze, facing, hand, radius, girth, _complexion(rng))
 
 
-def _bystander(rng: np.random.Generator, frames: int) -> Figure:
+def _bystander(rng: np.random.Generator, frames: int) -> Avatar:
     """Stands for some seconds, then walks on. Where they stand has nothing to do with who looks at whom."""
     stops = np.cumsum(rng.uniform(3, 7, frames // FPS + 1))
     bearings = np.unwrap(np.radians(rng.choice(CAMERA_BEARINGS, len(stops)) + rng.normal(0, 13, len(stops))))
     angle = gaussian_filter1d(bearings[np.searchsorted(stops, np.arange(frames) / FPS)], 4)
     head = np.column_stack([1.35 * np.cos(angle), 1.35 * np.sin(angle), np.full(frames, rng.uniform(1.55, 1.7))])
     gaze = unit(np.array([0, 0, 1]) - head)
-    return Figure(head, gaze, gaze, head - (0, 0, 0.8), 0.14, 0.2, _complexion(rng))
+    return Avatar(head, gaze, gaze, head - (0, 0, 0.8), 0.14, 0.2, _complexion(rng))
 
 
 def _complexion(rng: np.random.Generator) -> Vectors:

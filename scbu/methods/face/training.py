@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from scbu.methods.training.presets import read_preset
+from scbu.methods.inputs import read_preset
 from scbu.records import AnyPath
 from scbu.records.face_model import FaceSettings
 from scbu.report.pages import Page, check_folder
@@ -25,10 +25,10 @@ def train_face(
 ) -> dict[str, Any]:
     """Train, prune, quantise and test the multi-scale face model. Returns the content of `results.json`."""
     with needs_extra("train", "Training"):
-        from scbu.methods.face.backbone import Backbone
-        from scbu.methods.face.faces import read_faces
-        from scbu.methods.face.results import present
-        from scbu.methods.face.study import Study
+        from scbu.methods.face.dataset import read_faces
+        from scbu.methods.face.experiment import Study
+        from scbu.methods.face.network import Backbone
+        from scbu.methods.face.report import present
 
     settings = read_preset(preset, FaceSettings, __file__)
     check_folder(Path(out), _KIND)

@@ -6,13 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from scbu.formats.cohort import read_cohort
-from scbu.methods.gaze import comparing, output, predicting
-from scbu.methods.gaze.baselines import Scores, baselines
+from scbu.methods.gaze import report, statistics
 from scbu.methods.gaze.cohort import Child, read_children, smallest_group
+from scbu.methods.gaze.prediction import (
+    FEWEST_TO_TRAIN,
+    FOLDS,
+    LSTM,
+    THRESHOLD,
+    Scores,
+    baselines,
+    folds_of,
+    prediction_of,
+    saved_scores,
+    smallest_unit_count,
+)
 from scbu.methods.gaze.reading import TABLE, check_scale
 from scbu.methods.gaze.records import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
-from scbu.methods.gaze.windows import THRESHOLD
-from scbu.methods.training.presets import read_preset
+from scbu.methods.inputs import read_preset
 from scbu.perception.onnx_model import Exported
 from scbu.records import AnyPath
 from scbu.report.pages import Page, check_folder
@@ -47,14 +57,16 @@ def compare_gaze(
     saved = Exported(Path(model), GazeCard) if model else None
     if sweep:
         with needs_extra("train", "Training the LSTM"):
-            import scbu.methods.gaze.sweeping  # noqa: F401 (before any slow work)
+            import scbu.methods.gaze.lstm  # noqa: F401 (before any slow work)
     if out is not None:
-        files = (output.BY_CHILD, "model.onnx", "model.safetensors")
+        files = (report.BY_CHILD, "model.onnx", "model.safetensors")
         check_folder(Path(out), _KIND, files, [Path(cohort), *(entry.path for entry in entries)])
 
     children, notes = read_children(entries, asked)
-    if smallest_group(children) < comparing.FEWEST:
-        problem = f"{cohort}: comparing needs at least {comparing.FEWEST} children with usable gaze in each group."
+    if smallest_group(children) < statistics.MIN_CHILDREN:
+        problem = (
+            f"{cohort}: comparing needs at least {statistics.MIN_CHILDREN} children with usable gaze in each group."
+        )
         raise InputError(" ".join([problem, *notes[::-1]]))
     tables = [each.frames for child in children for each in child.recordings if each.source == TABLE]
     if tables and not asked.screen:
@@ -65,28 +77,28 @@ def compare_gaze(
         warnings += [f"The model's training was marked {saved.card.warning}"] if saved.card.warning else []
         notes.append(f"The LSTM is the saved model {model}, with a window of {saved.card.window} frames.")
     families = {
-        "area": comparing.compare_areas(children, asked),
-        "transition": comparing.compare_transitions(children, asked),
+        "area": statistics.compare_areas(children, asked),
+        "transition": statistics.compare_transitions(children, asked),
     }
-    tracking = comparing.compare_tracking(children, asked)
+    tracking = statistics.compare_tracking(children, asked)
     prediction, scores = _predict(children, sweep, saved, asked.seed, Path(cohort))
     result = GazeResult(
         notice=" ".join([*warnings, _NOTICE]),
         simulated=simulated,
         options=asked,
-        groups=list(comparing.groups_of(children)),
+        groups=list(statistics.groups_of(children)),
         exact=families["area"].exact,
         areas=families["area"].tests,
         transitions=families["transition"].tests,
         tracking=tracking,
         prediction=prediction,
-        notes=[*comparing.cautions(children, families, tracking), *notes],
+        notes=[*statistics.cautions(children, families, tracking), *notes],
     )
     if out is not None:
         mark = ", ".join(["SIMULATED"] * simulated + ["SHUFFLED LABELS"] * asked.shuffle_labels)
-        output.present(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
+        report.present(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
         if sweep and prediction:
-            from scbu.methods.gaze.sweeping import save_final
+            from scbu.methods.gaze.lstm import save_final
 
             save_final(children, prediction.fits, sweep, asked.seed, " ".join(warnings), Path(out))
         page.write(Path(out), result)
@@ -102,21 +114,21 @@ def sweep_named(name: AnyPath, windows: str | None, shifts: str | None) -> LstmS
 def _predict(
     children: Sequence[Child], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
 ) -> tuple[Prediction | None, dict[str, Scores]]:
-    folds = predicting.folds_of(children, seed)
-    fewest = min((predicting.fewest(children, fold.train) for fold in folds), default=0)
-    if (sweep and fewest < predicting.FOLDS) or (saved and not folds):
+    folds = folds_of(children, seed)
+    fewest = min((smallest_unit_count(children, fold.train) for fold in folds), default=0)
+    if (sweep and fewest < FOLDS) or (saved and not folds):
         raise InputError(
-            f"{cohort}: the LSTM needs {predicting.FEWEST_TO_TRAIN if sweep else predicting.FOLDS} children with "
-            f"usable gaze in each group, or a split with {predicting.FOLDS} of each to train and 1 to test"
+            f"{cohort}: the LSTM needs {FEWEST_TO_TRAIN if sweep else FOLDS} children with "
+            f"usable gaze in each group, or a split with {FOLDS} of each to train and 1 to test"
         )
     if not folds:
         return None, {}
-    values, details = predicting.saved_scores(saved, children, folds) if saved else None, {}
+    values, details = saved_scores(saved, children, folds) if saved else None, {}
     if sweep:
-        from scbu.methods.gaze.sweeping import sweep_folds
+        from scbu.methods.gaze.lstm import sweep_folds
 
         values, fits, by_window = sweep_folds(children, folds, sweep, seed)
         details = {"sweep": sweep, "fits": fits, "by_window": by_window}
-    scores = {} if values is None else {predicting.LSTM: Scores(values, np.full(len(children), THRESHOLD))}
+    scores = {} if values is None else {LSTM: Scores(values, np.full(len(children), THRESHOLD))}
     scores |= baselines(children, folds)
-    return predicting.prediction_of(children, folds, scores, seed).model_copy(update=details), scores
+    return prediction_of(children, folds, scores, seed).model_copy(update=details), scores

@@ -11,10 +11,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from scbu.methods.gaze import areas, filtering
-from scbu.methods.gaze.reading import MADE_UP, needs_watching, read_frames
+from scbu.methods.gaze import areas
+from scbu.methods.gaze.reading import (
+    CROWDED,
+    MADE_UP,
+    UNSURE,
+    filtered,
+    needs_watching,
+    read_frames,
+    seconds_dropped,
+    timed,
+)
 from scbu.methods.gaze.records import GazeOptions
-from scbu.methods.reading import read_each
+from scbu.methods.inputs import read_each
 from scbu.methods.training.metrics import Floats
 from scbu.records import Vote
 from scbu.records.cohort import SIMULATED, CohortRow, units_of
@@ -141,9 +150,9 @@ def _read(entry: CohortRow, options: GazeOptions) -> Recording:
     marked = any(Note.of(note).code == SIMULATED.code for note in notes)
     simulated = entry.simulated or marked or MADE_UP in frames["stimulus"]
     frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
-    frames, timing = filtering.timed(frames, entry.path)
+    frames, timing = timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
-    return Recording(entry, filtering.filtered(frames, options), source, digest, simulated, notes + timing)
+    return Recording(entry, filtered(frames, options), source, digest, simulated, notes + timing)
 
 
 def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:
@@ -163,8 +172,8 @@ def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterato
 
 
 def _left_out(short: list[Recording]) -> str:
-    seconds, cause = max((time, cause) for cause, time in filtering.seconds_dropped(*(r.frames for r in short)).items())
-    advice = {filtering.CROWDED: "; see --most-faces", filtering.UNSURE: "; see --confidence"}.get(cause, "")
+    seconds, cause = max((time, cause) for cause, time in seconds_dropped(*(r.frames for r in short)).items())
+    advice = {CROWDED: "; see --most-faces", UNSURE: "; see --confidence"}.get(cause, "")
     why = f" (mostly {cause}{advice})" if seconds else ""
     names = listed([f"{each.entry.name} ({each.entry.label})" for each in short])
     return f"Left out, with under {SHORTEST:g} s of usable gaze{why}: {names}."

@@ -1,26 +1,34 @@
 """The paper's LSTM, and one fit of it. Needs the `train` extra."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.torch
 import torch
+from sklearn.metrics import precision_recall_fscore_support
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
 from scbu.formats.cohort import MAX_VISITS
 from scbu.formats.visit_yaml import open_visit
 from scbu.methods.gaze.areas import AREAS
-from scbu.methods.gaze.cohort import Child
-from scbu.methods.gaze.records import GazeCard, LstmSweep
-from scbu.methods.gaze.windows import one_hot, windows_of
-from scbu.methods.training import export, loop
+from scbu.methods.gaze.cohort import Child, labels_and_units
+from scbu.methods.gaze.prediction import THRESHOLD, one_hot, windows_of
+from scbu.methods.gaze.records import Fit, GazeCard, LstmSweep, WindowScores
+from scbu.methods.training import export, loop, splits
 from scbu.methods.training.metrics import Floats
 from scbu.pipeline.provenance import origin_of
+from scbu.util import progress
 from scbu.util.cache import Cached, Origin
 from scbu.util.files import digest
+
+_RANKS = 3
+"""The paper tests its three best."""
 
 
 class Lstm(nn.Module):
@@ -111,3 +119,57 @@ def save(model: Lstm, card: GazeCard, folder: Path) -> None:
     """As `model.safetensors` and `model.onnx`."""
     export.save_weights(model, card, folder / "model.safetensors")
     export.save_onnx(export.as_onnx(model, torch.zeros(2, card.window, len(AREAS))), card, folder / "model.onnx")
+
+
+class Swept(NamedTuple):
+    """What the sweep found."""
+
+    scores: Floats
+    """Each held-out child's mean over their windows, from their fold's best model."""
+    fits: list[Fit]
+    by_window: list[WindowScores]
+
+
+def sweep_folds(children: Sequence[Child], folds: Sequence[splits.Split], sweep: LstmSweep, seed: int) -> Swept:
+    """Fit every setting in every fold, and score the held-out children."""
+    scores, fits = np.full(len(children), np.nan), []
+    by_rank = defaultdict[int, list[tuple[Child, Floats]]](list)
+    settings = sorted(set(product(sweep.windows, sweep.shifts)))
+    with progress.bar("Sweeping", len(folds) * len(settings), "fit") as bar:
+        for number, fold in enumerate(folds, 1):
+            models, (train, validation) = [], _with_validation(children, fold.train, seed)
+            for window, shift in settings:
+                models.append(fitted(train, validation, sweep, window, shift, seed))
+                bar.update()
+            held = [children[at] for at in fold.held]
+            for rank, (model, card) in enumerate(sorted(models, key=lambda pair: -pair[1].validation_auc), 1):
+                fits.append(Fit(fold=number, rank=rank, **card.model_dump(include=set(Fit.model_fields))))
+                if rank <= _RANKS:
+                    by_rank[rank] += zip(held, probabilities(model, card, held, sweep), strict=True)
+            scores[fold.held] = [windows.mean() for _, windows in by_rank[1][-len(held) :]]
+    return Swept(scores, fits, [_window_scores(rank, scored) for rank, scored in by_rank.items()])
+
+
+def save_final(
+    children: Sequence[Child], fits: Sequence[Fit], sweep: LstmSweep, seed: int, warning: str, folder: Path
+) -> None:
+    """One model for new cohorts, from all children but a test split's, at the setting that was chosen most often."""
+    ((window, shift), _), *_ = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1).most_common()
+    usable = np.flatnonzero([child.split != "test" for child in children])
+    model, card = fitted(*_with_validation(children, usable, seed), sweep, window, shift, seed)
+    save(model, card.model_copy(update={"warning": warning}), folder)
+
+
+def _with_validation(children: Sequence[Child], among: splits.Indices, seed: int) -> tuple[list[Child], list[Child]]:
+    inner = splits.hold_out(*labels_and_units(children), seed, among)
+    return [children[at] for at in inner.train], [children[at] for at in inner.held]
+
+
+def _window_scores(rank: int, scored: Sequence[tuple[Child, Floats]]) -> WindowScores:
+    truth = np.concatenate([np.full(len(windows), child.label == "ASD") for child, windows in scored])
+    said = np.concatenate([windows for _, windows in scored]) >= THRESHOLD
+    figures: dict[str, float] = {}
+    for average in ("macro", "weighted"):
+        precision, recall, *_ = precision_recall_fscore_support(truth, said, average=average, zero_division=0)
+        figures |= {f"{average}_precision": precision, f"{average}_recall": recall}
+    return WindowScores(rank=rank, windows=len(truth), **figures)

@@ -140,7 +140,7 @@ class Group(Record):
 class GazeResult(Record):
     """What `scbu gaze` prints, and writes as `results.json`."""
 
-    shown_by = "scbu.methods.gaze.notebook:gaze_overview"
+    shown_by = "scbu.methods.gaze.report:gaze_overview"
 
     format: Format = 1
     notice: str

@@ -1,16 +1,23 @@
 """How well scores tell two labels apart."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 from sklearn.metrics import roc_curve
 
 from scbu.methods.training.splits import numbered
 from scbu.records.training import Estimate
 
+if TYPE_CHECKING:
+    from scbu.methods.training.loop import History
+
 _RESAMPLES = 1000
 Floats = NDArray[np.float64]
+DASHES = ("-", "--", "-.", ":")
 
 
 def youden(labels: ArrayLike, scores: ArrayLike) -> float:
@@ -91,3 +98,23 @@ def _estimate(values: Floats) -> Estimate:
     defined = values[1:][~np.isnan(values[1:])]
     low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (np.nan, np.nan)
     return Estimate(float(values[0]), float(low), float(high))
+
+
+def plot_roc(axes: Axes, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:
+    """A curve from each pair of labels and scores, with their names beside the figure."""
+    for (name, (labels, scores)), dashes in zip(curves.items(), cycle(DASHES)):
+        axes.plot(*roc_curve(labels, scores)[:2], dashes, label=name)
+    axes.plot([0, 1], [0, 1], color="lightgrey", linewidth=0.8)
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect=1)
+    axes.figure.legend(loc="outside right center")
+
+
+def plot_learning(loss: Axes, auc: Axes, histories: Iterable["History"], title: str = "") -> None:
+    """A line per fit, with a large dot at the epoch that was kept."""
+    for history in histories:
+        epochs = range(1, len(history.loss) + 1)
+        loss.plot(epochs, history.loss, ".-")
+        auc.plot(epochs, history.validation_auc, marker="o", markevery=[history.kept - 1])
+    for axes, what in ((loss, "Training loss"), (auc, "Validation AUC")):
+        axes.set(xlabel="Epoch", ylabel=what, title=title)
+        axes.locator_params("x", integer=True, min_n_ticks=1)

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from scbu.perception import mesh, shading
-from scbu.perception.mesh import Mesh
+from scbu.perception.people import mesh, texture_features
+from scbu.perception.people.mesh import Mesh
 from scbu.perception.plugin import Frame, FramePlugin, Image, Row
 
 _MAX_YAW = 35.0
@@ -95,8 +95,8 @@ def _stretch(face: Mesh, image: Image) -> float:
         face.drop(mesh.MOUTH_CORNERS, mesh.OUTER_LIPS[1:]),
         face.drop(mesh.NOSTRILS, mesh.MOUTH_CORNERS),
         back @ np.cross(face.right, face.down) / face.unit,
-        *shading.teeth(face, image),
-        shading.fold(face, image),
+        *texture_features.teeth(face, image),
+        texture_features.fold(face, image),
     ]
     return float(np.tanh((cues - _PLAIN) / (_SMILING - _PLAIN) - 0.5).mean() + 1) / 2
 
@@ -105,6 +105,6 @@ def _eyes_and_brows(face: Mesh, image: Image) -> tuple[float, float, float]:
     """How far the brows are drawn together, the skin between them furrowed and the eyes shut, each from 0 to 1."""
     return (
         float(np.interp(face.width(mesh.INNER_BROWS), (0.31, 0.34), (1, 0))),
-        float(np.interp(shading.furrows(face, image), (1.6, 3), (0, 1))),
+        float(np.interp(texture_features.furrows(face, image), (1.6, 3), (0, 1))),
         float(np.interp(face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS), (0.025, 0.05), (1, 0))),
     )

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 import polars as pl
 
-from scbu.perception import mesh
-from scbu.perception.mesh import Mesh
-from scbu.perception.nets import MEDIAPIPE, Region, quietly
+from scbu.perception.people import mesh
+from scbu.perception.people.mesh import Mesh
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
+from scbu.perception.video.nets import MEDIAPIPE, Region, quietly
 
 _SIZE = 192
 # This network has operations that only MediaPipe's own runtime knows.

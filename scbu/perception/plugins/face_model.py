@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import polars as pl
 
-from scbu.perception.nets import Region
 from scbu.perception.onnx_model import Exported
 from scbu.perception.plugin import Frame, FramePlugin, Row
+from scbu.perception.video.nets import Region
 from scbu.records.face_model import SMILE_LABELS, FaceCard
 from scbu.util.errors import InputError
 

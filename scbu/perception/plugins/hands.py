@@ -5,9 +5,9 @@ from math import atan2, degrees
 import numpy as np
 import polars as pl
 
-from scbu.perception.arms import Arms, nearest
-from scbu.perception.nets import Detector, Net, Region
+from scbu.perception.people.arms import Arms, nearest
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
+from scbu.perception.video.nets import Detector, Net, Region
 
 _PALMS = Detector("palm_detection/palm_detection_lite.tflite", 192, {8: 2, 16: 6}, low=0)
 _HAND = Net("hand_landmark/hand_landmark_full.tflite")

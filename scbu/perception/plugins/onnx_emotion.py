@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from scbu.perception.nets import Region
 from scbu.perception.plugin import Frame, FramePlugin, Row
+from scbu.perception.video.nets import Region
 from scbu.util.errors import InputError
 
 

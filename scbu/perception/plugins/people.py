@@ -8,11 +8,11 @@ from math import atan2, ceil, degrees
 import numpy as np
 import polars as pl
 
-from scbu.perception import appearance
-from scbu.perception.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
-from scbu.perception.nets import Region
+from scbu.perception.people import appearance
+from scbu.perception.people.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
+from scbu.perception.people.tracking import Track, View
 from scbu.perception.plugin import Frame, FramePlugin, Image, Row
-from scbu.perception.tracking import Track, View
+from scbu.perception.video.nets import Region
 
 MOST_PEOPLE = 8
 _SCAN_EVERY = 1.0

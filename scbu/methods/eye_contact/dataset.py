@@ -1,0 +1,127 @@
+"""What the training loop is fed: each clip of each view, as snippets from equal segments of it."""
+
+import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.utils.data import Dataset
+
+from scbu.methods.eye_contact.frame_cache import Film, Frames
+from scbu.methods.eye_contact.network import Consensus, Stream
+from scbu.methods.training.loop import device
+from scbu.perception.video.snippets import STILL
+from scbu.util import progress
+from scbu.util.files import cache_folder
+
+_BATCH = 32
+_SCALES = torch.tensor([1, 0.875, 0.75, 0.66])
+_NEIGHBOURS = torch.tensor([(a, b) for a in range(4) for b in range(4) if abs(a - b) <= 1])
+"""A crop's width and height are at most one scale apart."""
+_PLACES = torch.tensor([(0.0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
+_LEAST_AREA, _WIDEST = 0.08, 4 / 3
+
+
+class Sample(NamedTuple):
+    """A clip as one view saw it."""
+
+    film: Film
+    frames: Frames
+    contact: bool = False
+
+
+class Feed:
+    """One stream's snippets, as they are stored."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def read(self, film: Film, frames: Frames) -> Tensor:
+        """A row per frame."""
+        return torch.from_numpy(np.stack([film.snippet(self.name, frame) for frame in frames.tolist()]))
+
+    def model(self, stream: Stream) -> nn.Module:
+        """The part of a stream that takes these clips."""
+        return Consensus(stream)
+
+    def close(self) -> None:
+        """Let go of what it holds."""
+
+
+class ComputedFeed(Feed):
+    """The snippets after a stream's fixed part. No label touches that, so all folds and epochs share it."""
+
+    def __init__(self, name: str, stream: Stream, films: Sequence[Film]) -> None:
+        super().__init__(name)
+        self._file = tempfile.TemporaryFile(dir=cache_folder("perception"))  # noqa: SIM115
+        self._firsts, rows = dict[Film, int](), 0
+        fixed = stream.fixed.to(device()).eval()
+        with progress.bar(f"Running the fixed layers ({name})", len(films), "video") as bar, torch.no_grad():
+            for film in films:
+                self._firsts[film], rows = rows, rows + len(film.frames)
+                for frames in np.split(film.frames, range(_BATCH, len(film.frames), _BATCH)):
+                    features = fixed(super().read(film, frames).to(device())).half().cpu().numpy()
+                    self._file.write(features.tobytes())
+                bar.update()
+        self._shape = features.shape[1:]
+
+    def read(self, film: Film, frames: Frames) -> Tensor:
+        """A row per frame."""
+        found = np.empty((len(frames), *self._shape), np.float16)
+        for row, place in zip(found, self._firsts[film] + np.searchsorted(film.frames, frames), strict=True):
+            self._file.seek(int(place) * row.nbytes)
+            self._file.readinto(row)
+        return torch.from_numpy(found)
+
+    def model(self, stream: Stream) -> nn.Module:
+        """The part of a stream that takes these clips."""
+        return Consensus(stream.learned)
+
+    def close(self) -> None:
+        """Delete the features."""
+        self._file.close()
+
+
+class Segmented(Dataset[tuple[Tensor, float]]):
+    """A snippet from each segment: anywhere in it for training, and otherwise its middle."""
+
+    def __init__(self, feed: Feed, samples: Sequence[Sample], segments: int, training: bool = False) -> None:
+        self._feed, self._samples, self._segments, self._training = feed, samples, segments, training
+
+    def __len__(self) -> int:
+        return len(self._samples)
+
+    def __getitem__(self, index: int) -> tuple[Tensor, float]:
+        film, frames, contact = self._samples[index]
+        within = torch.rand(self._segments).double().numpy() if self._training else 0.5
+        picked = ((np.arange(self._segments) + within) * len(frames) / self._segments).astype(int)
+        return self._feed.read(film, frames[picked]), float(contact)
+
+
+def augment(clips: Tensor, crop: str, is_flow: bool) -> Tensor:
+    """Levels as (clip, snippet, plane, row, column), in and out."""
+    count, (sides, places) = len(clips), (_multi_scale if crop == "multi_scale" else _random_resized)(len(clips))
+    mirror = torch.stack([torch.randint(2, (count,)) * 2.0 - 1, torch.ones(count)], 1)
+    transform = torch.cat([torch.diag_embed(sides * mirror), (places * (1 - sides))[..., None]], 2)
+    planes = clips.flatten(1, 2).float()
+    grid = functional.affine_grid(transform.to(clips.device), list(planes.shape), align_corners=False)
+    cropped = functional.grid_sample(planes, grid, padding_mode="border", align_corners=False).reshape(clips.shape)
+    if not is_flow:
+        return cropped
+    # In a mirror, movement across runs the other way.
+    signs = mirror.repeat(1, clips.shape[2] // 2).to(clips.device)
+    return STILL + (cropped - STILL) * signs[:, None, :, None, None]
+
+
+def _multi_scale(count: int) -> tuple[Tensor, Tensor]:
+    """Each crop's sides as shares of the picture's, and its place from -1 to 1."""
+    scales, places = (options[torch.randint(len(options), (count,))] for options in (_NEIGHBOURS, _PLACES))
+    return _SCALES[scales], places
+
+
+def _random_resized(count: int) -> tuple[Tensor, Tensor]:
+    area, shape = torch.empty(count).uniform_(_LEAST_AREA, 1), _WIDEST ** torch.empty(count).uniform_(-1, 1)
+    return torch.stack([area * shape, area / shape], 1).sqrt().clamp(max=1), torch.empty(count, 2).uniform_(-1, 1)

@@ -1,0 +1,134 @@
+"""From a cohort's table to trained models and a page of results."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from scbu.methods.eye_contact import report, simulation
+from scbu.methods.eye_contact.cohort import Session, cut, deal, read_sessions
+from scbu.methods.eye_contact.cross_validation import Outcome, Validation, load_fold
+from scbu.methods.eye_contact.network import Backbone
+from scbu.methods.eye_contact.results import (
+    F1,
+    ClipResults,
+    Row,
+    against_coder,
+    between_coders,
+    classify,
+    episodes_by_view_count,
+)
+from scbu.methods.eye_contact.train import Learner
+from scbu.methods.inputs import read_preset
+from scbu.methods.training import export
+from scbu.perception.video.fusion import fuse
+from scbu.records import AnyPath
+from scbu.records.eye_contact import Adult, ContactCard, Recipe
+from scbu.report.pages import Page, check_folder
+from scbu.util import intervals
+
+_KIND = "train eye-contact"
+
+
+class Trained(NamedTuple):
+    """What a run leaves."""
+
+    page: Path
+    model: Path
+    summary: str
+    results: Row
+    """The content of `results.json`."""
+
+
+def read_recipe(preset: AnyPath) -> Recipe:
+    """`small`, `paper`, or a file like theirs."""
+    return read_preset(preset, Recipe, __file__)
+
+
+def train(
+    cohort: AnyPath | None,
+    out: AnyPath,
+    *,
+    preset: AnyPath = "small",
+    adult: Adult = "doctor",
+    children: int = 60,
+    seed: int = 1,
+    shuffle_labels: bool = False,
+    show_frames: bool = False,
+) -> Trained:
+    """Train and validate on a table of coded visits or, with None, on that many `children` rendered into `out`."""
+    folder, recipe = Path(out), read_recipe(preset)
+    check_folder(folder, _KIND)
+    backbone = Backbone(recipe.backbone)
+    table = simulation.render_cohort(folder / "scenes", seed, children) if cohort is None else Path(cohort)
+    sessions = read_sessions(table, recipe.sampling, adult)
+    folds = deal(sessions, clips := cut(sessions, recipe), seed)
+    with Learner(recipe, backbone, sessions) as learner:
+        validation = Validation(learner, clips, adult, seed, shuffle_labels)
+        outcomes = [validation.turn(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
+    best = max(range(len(outcomes)), key=lambda n: outcomes[n].validation_f1)
+    export_fold(outcomes[best].file, model := folder / "model.onnx")
+    figures, synthetic = ClipResults(sessions, outcomes), sessions[0].synthetic
+    results = {
+        "format": 1,
+        "synthetic": synthetic,
+        "shuffled": shuffle_labels,
+        "seed": seed,
+        "recipe": recipe.model_dump(),
+        "data": _data(sessions, figures, adult),
+        "clips": list(figures.table()),
+        "against_best_view": list(figures.against_best_view()),
+        "clip_f1_by_views": figures.by_view_count(),
+        "pooled": figures.pooled(seed),
+        "tests": list(figures.tests()),
+        "episodes": list(episodes_by_view_count(outcomes)),
+        "against_coder": against_coder(sessions, outcomes, seed),
+        "coders": list(between_coders(sessions, recipe.sampling.rate)),
+        "folds": list(_folds(outcomes)),
+        "splits": [{part: [n + 1 for n in own] for part, own in fold._asdict().items()} for fold in folds],
+        "exported_fold": best + 1,
+    }
+    mark = ", ".join(["SYNTHETIC"] * synthetic + ["SHUFFLED LABELS"] * shuffle_labels)
+    page = Page(_KIND, "Multi-view eye contact", report.SYNTHETIC if synthetic else report.RECORDED, mark)
+    report.present(page, results, figures, outcomes, show_frames or all(each.rendered for each in sessions))
+    return Trained(page.write(folder, results), model, report.headline(results), results)
+
+
+def export_fold(weights: Path, file: Path) -> None:
+    """A fold's model as the ONNX file that `visit.yaml` can name."""
+    model, card = load_fold(weights)
+    sampling = card.recipe.sampling
+    example = torch.zeros((2, 3 + 2 * sampling.flows, sampling.size, sampling.size), dtype=torch.uint8)
+    plain = ContactCard(**{key: getattr(card, key) for key in ContactCard.model_fields})
+    export.save_onnx(export.as_onnx(model, example), plain, file)
+
+
+def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Row:
+    groups = Counter({session.child: session.label for session in sessions}.values())
+    return {
+        "eye_contact_with": adult,
+        "children": groups.total(),
+        "groups": ", ".join(f"{count} {label}" for label, count in sorted(groups.items()) if label) or "none",
+        "sessions": len(sessions),
+        "sessions_without_contact": sum(not session.truth.contacts for session in sessions),
+        "views": figures.views,
+        "coded_seconds": round(sum(intervals.length(session.truth.coded) for session in sessions)),
+        "contact_clips": int(figures.labels.sum()),
+        "other_clips": int((~figures.labels).sum()),
+    }
+
+
+def _folds(outcomes: Sequence[Outcome]) -> Iterator[Row]:
+    for number, outcome in enumerate(outcomes, 1):
+        tested = classify([clip.contact for clip in outcome.clips], fuse(outcome.scores))
+        yield {
+            "fold": number,
+            "sessions_in_parts": " / ".join(str(len(part)) for part in outcome.fold),
+            "best_view": outcome.best_view + 1,
+            "smoothed_frames": outcome.card.finding.window,
+            "threshold": outcome.card.finding.thresholds[-1],
+            "validation_f1": outcome.validation_f1,
+            "test_f1": float(tested[F1]),
+        }

@@ -1,0 +1,213 @@
+"""The paper's statistics, whose unit is the fold. NaN marks a fold in which a figure is not defined."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+from sklearn.metrics import precision_recall_fscore_support
+
+from scbu.methods.eye_contact.cohort import Session
+from scbu.methods.eye_contact.cross_validation import Outcome
+from scbu.methods.eye_contact.episodes import Scan, matches
+from scbu.methods.inputs import covered
+from scbu.methods.training import metrics
+from scbu.methods.training.metrics import Floats
+from scbu.paradigms.agreement.statistics import icc, kappa
+from scbu.perception.video.fusion import Scores, fuse
+from scbu.records.eye_contact import Finding
+from scbu.records.training import Estimate
+from scbu.util import intervals
+from scbu.util.intervals import shared
+
+FIGURES = ("accuracy", "precision", "recall", "f1", "other_precision", "other_recall", "other_f1")
+F1 = FIGURES.index("f1")
+STREAM_SETS = {"rgb": [0], "flow": [1], "both": [0, 1]}
+Row = dict[str, Any]
+_CLASSES = {"eye contact": F1, "other": FIGURES.index("other_f1")}
+
+
+class Paired(NamedTuple):
+    """A two-sided paired t-test."""
+
+    difference: Estimate
+    t: float
+    p: float
+    d: float
+    """Cohen's d: the mean difference over the differences' standard deviation."""
+
+
+def classify(labels: ArrayLike, scores: Floats) -> Floats:
+    """The `FIGURES`, for the likelier answer, over the clips that have a score."""
+    if not (seen := np.isfinite(scores)).any():
+        return np.full(len(FIGURES), np.nan)
+    truth, said = np.asarray(labels, int)[seen], (scores[seen] >= 0.5).astype(int)
+    each = precision_recall_fscore_support(truth, said, labels=[1, 0], zero_division=np.nan)[:3]
+    return np.array([np.mean(truth == said), *np.transpose(each).ravel()])
+
+
+def mean_of(values: ArrayLike) -> Floats:
+    """Along the first axis, of those that are defined."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.asarray(np.nanmean(np.asarray(values, float), 0))
+
+
+def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
+    """The mean and Student's interval, within what the figure can be."""
+    if len(defined := _defined(values)) < 2:
+        return Estimate(float(mean_of(values)))
+    margin = stats.t.ppf(0.975, len(defined) - 1) * stats.sem(defined)
+    return Estimate(float(defined.mean()), *np.clip(defined.mean() + np.array([-margin, margin]), least, 1).tolist())
+
+
+def paired(first: ArrayLike, second: ArrayLike) -> Paired:
+    """Differences that do not vary allow no test."""
+    differences = np.subtract(first, second)
+    estimate, defined = over_folds(differences, -1), _defined(differences)
+    if len(defined) < 2 or (spread := defined.std(ddof=1)) < 1e-12:
+        return Paired(estimate, np.nan, np.nan, np.nan)
+    test = stats.ttest_1samp(defined, 0)
+    return Paired(estimate, float(test.statistic), float(test.pvalue), float(defined.mean() / spread))
+
+
+def _defined(values: ArrayLike) -> Floats:
+    found = np.asarray(values, float)
+    return np.asarray(found[np.isfinite(found)])
+
+
+class ClipResults:
+    """Every figure here is of children whom that fold's model never saw."""
+
+    def __init__(self, sessions: Sequence[Session], outcomes: Sequence[Outcome]) -> None:
+        self._sessions, self._outcomes = sessions, outcomes
+        self.views = len(outcomes[0].scores)
+        clips = [clip for outcome in outcomes for clip in outcome.clips]
+        self.labels = np.array([clip.contact for clip in clips])
+        self._children = [sessions[clip.session].child for clip in clips]
+        self.scores = np.concatenate([outcome.scores for outcome in outcomes], 2)
+        self.best_view: Scores = np.concatenate([fuse(o.scores[[o.best_view]]) for o in outcomes])
+        """The scores of the view that each fold chose on validation."""
+
+    def per_fold(self, subsets: Sequence[Sequence[int]], streams: str = "both", group: str | None = None) -> Scores:
+        """The `FIGURES` of each fold, averaged over some subsets of the views."""
+        return np.array([self._figures(outcome, subsets, streams, group) for outcome in self._outcomes])
+
+    def any_of(self, count: int) -> list[tuple[int, ...]]:
+        """Every way to have that many views."""
+        return list(combinations(range(self.views), count))
+
+    def table(self) -> Iterator[Row]:
+        """The paper's table: a single view is the mean over the views."""
+        for views, count in (("single", 1), ("all", self.views)):
+            for streams in STREAM_SETS:
+                figures = map(over_folds, self.per_fold(self.any_of(count), streams).T)
+                yield {"views": views, "streams": streams, **dict(zip(FIGURES, figures, strict=True))}
+
+    def single_views(self) -> Scores:
+        """F1 for each view and fold."""
+        return np.array([self.per_fold([view])[:, F1] for view in self.any_of(1)])
+
+    def against_best_view(self) -> Iterator[Row]:
+        """The view that is best on the test children themselves flatters the single view, so it is the harder rival."""
+        fused, singles = self.per_fold(self.any_of(self.views))[:, F1], self.single_views()
+        hindsight = int(np.nanargmax(mean_of(singles.T)))
+        rivals = {
+            "the best view on validation": [singles[o.best_view, n] for n, o in enumerate(self._outcomes)],
+            f"the best view in hindsight ({hindsight + 1})": singles[hindsight],
+        }
+        for name, rival in rivals.items():
+            yield {"against": name, "its_f1": over_folds(rival), **paired(fused, rival)._asdict()}
+
+    def tests(self) -> Iterator[Row]:
+        """The paper's comparisons, among all children and within each group."""
+        groups = sorted({session.label for session in self._sessions} - {""})
+        every, single = self.any_of(self.views), self.any_of(1)
+        for group in [None, *groups * (len(groups) == 2)]:
+            fused = {streams: self.per_fold(every, streams, group) for streams in STREAM_SETS}
+            pairs = {f"all views - single ({s})": (fused[s], self.per_fold(single, s, group)) for s in STREAM_SETS}
+            pairs |= {f"both streams - {s}": (fused["both"], fused[s]) for s in ("rgb", "flow")}
+            if group is None and len(groups) == 2:
+                pairs[" - ".join(groups)] = self.per_fold(every, group=groups[0]), self.per_fold(every, group=groups[1])
+            for name, (first, second) in pairs.items():
+                for kind, column in _CLASSES.items():
+                    test = paired(first[:, column], second[:, column])._asdict()
+                    yield {"children": group or "all", "comparison": name, "f1_of": kind, **test}
+
+    def by_view_count(self) -> dict[int, Estimate]:
+        """F1 with views taken away."""
+        return {n: over_folds(self.per_fold(self.any_of(n))[:, F1]) for n in range(1, self.views + 1)}
+
+    def pooled(self, seed: int) -> Row:
+        """All folds' clips together, with intervals that resample children."""
+        fused, both = fuse(self.scores), np.isfinite(self.best_view)
+        children = [child for child, seen in zip(self._children, both, strict=True) if seen]
+        return {
+            "all_views": metrics.evaluate(self.labels, fused, self._children, seed=seed),
+            "best_view": metrics.evaluate(self.labels[both], self.best_view[both], children, seed=seed),
+            "difference": metrics.difference(self.labels[both], fused[both], self.best_view[both], children, seed=seed),
+            "f1_if_always_contact": float(2 * self.labels.mean() / (1 + self.labels.mean())),
+        }
+
+    def _figures(self, outcome: Outcome, subsets: Sequence[Sequence[int]], streams: str, group: str | None) -> Scores:
+        own = np.array([group in (None, self._sessions[clip.session].label) for clip in outcome.clips])
+        labels, scores = np.array([clip.contact for clip in outcome.clips]), outcome.scores[:, STREAM_SETS[streams]]
+        return mean_of([classify(labels[own], fuse(scores[list(views)])[own]) for views in subsets])
+
+
+def episodes_by_view_count(outcomes: Sequence[Outcome]) -> Iterator[Row]:
+    """Episodes found with each number of views, over every way to have that many."""
+    views = range(len(outcomes[0].scores))
+    for count in range(len(views), 0, -1):
+        subsets = list(combinations(views, count))
+        folds = [
+            mean_of([_episode_figures([s.through(few) for s in o.scans.values()], o.card.finding) for few in subsets])
+            for o in outcomes
+        ]
+        figures = map(over_folds, np.transpose(folds))
+        yield {"views": count, **dict(zip(("precision", "recall", "f1"), figures, strict=True))}
+
+
+def against_coder(sessions: Sequence[Session], outcomes: Sequence[Outcome], seed: int) -> Row:
+    """Step by step, and session by session. A session is known by its place in the table."""
+    labels, said, children, each, onsets = [], [], list[str](), list[Row](), list[float]()
+    for number, scan, finding in sorted(((n, s, o.card.finding) for o in outcomes for n, s in o.scans.items())):
+        true, found, judged = scan.truth.contacts, scan.found(finding), scan.judged
+        labels.append(scan.during(true)[judged])
+        said.append(scan.during(found)[judged])
+        children += [sessions[number].child] * int(judged.sum())
+        onsets += [abs(own[0] - other[0]) for own, other in matches(true, found)]
+        each.append({"session": number + 1, "coded": true, "found": [(round(a, 3), round(b, 3)) for a, b in found]})
+    steps = metrics.evaluate(np.concatenate(labels), np.concatenate(said), children, seed=seed)
+    return {
+        "steps": {name: figure for name, figure in steps.items() if name != "auc"},
+        "median_onset_error": float(np.median(onsets)) if onsets else np.nan,
+        "icc_of_count": icc([(len(row["coded"]), len(row["found"])) for row in each]),
+        "icc_of_seconds": icc([(intervals.length(row["coded"]), intervals.length(row["found"])) for row in each]),
+        "sessions": each,
+    }
+
+
+def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
+    """Cohen's kappa over the frames of each session that two people coded, averaged in each group."""
+    groups: dict[str, list[float | None]] = {}
+    for session in sessions:
+        if session.second:
+            times = np.arange(0, session.seconds, 1 / rate)
+            times = times[covered(shared(session.truth.coded, session.second.coded), times)]
+            codes = (covered(truth.contacts, times).tolist() for truth in (session.truth, session.second))
+            groups.setdefault(session.label or "all", []).append(kappa(list(zip(*codes, strict=True))))
+    for group, found in sorted(groups.items()):
+        values = [value for value in found if value is not None]
+        spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+        yield {"children": group, "sessions": len(values), "kappa": float(mean_of(values)), "sd": spread}
+
+
+def _episode_figures(scans: Sequence[Scan], finding: Finding) -> list[float]:
+    """Precision, recall and F1. An episode that no view saw is a miss, unless no view recorded that session."""
+    pairs = [(scan.truth.contacts, scan.found(finding)) for scan in scans if scan.judged.any()]
+    true, found = (sum(len(pair[side]) for pair in pairs) for side in (0, 1))
+    hits = sum(len(matches(*pair)) for pair in pairs)
+    return [hits / whole if whole else np.nan for whole in (found, true, (found + true) / 2)]

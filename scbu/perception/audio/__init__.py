@@ -1,0 +1,1 @@
+"""What the sound gives: speech, who spoke, and the offsets between recordings."""

@@ -1,0 +1,1 @@
+"""Finding, tracking and naming people, and measuring their faces, bodies and positions."""

@@ -1,0 +1,110 @@
+"""Finds faces and bodies, and fits landmarks to them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from scbu.perception.people.mesh import CHEEKS, EYE_CORNERS, FOREHEAD_CHIN
+from scbu.perception.plugin import Image, Points, Row
+from scbu.perception.video.nets import Detection, Detector, Net, Region, sigmoid
+
+FACES = Detector("face_detection/face_detection_full_range_sparse.tflite", 192, {4: 1})
+CLOSE_FACES = Detector("face_detection/face_detection_short_range.tflite", 128, {8: 2, 16: 6})
+BODIES = Detector("pose_detection/pose_detection.tflite", 224, {8: 2, 16: 2, 32: 6})
+_MESH = Net("face_landmark/face_landmark.tflite")
+_POSE = Net("pose_landmark/pose_landmark_full.tflite", (0, 1, 4))
+
+# Indices of the body's keypoints, as (the person's left, their right).
+NOSE, EARS, SHOULDERS, ELBOWS, WRISTS, HIPS = 0, [7, 8], [11, 12], [13, 14], [15, 16], [23, 24]
+LITTLE_FINGERS, INDEX_FINGERS = [17, 18], [19, 20]
+
+
+@dataclass(frozen=True)
+class Face:
+    """A fitted face mesh: 468 points in pixels, with depth."""
+
+    mesh: Points
+    score: float
+
+    @classmethod
+    def fit(cls, image: Image, region: Region) -> Self | None:
+        """The face that fills a region, if one does."""
+        points, presence = _MESH.run(region.crop(image, 192))
+        score = float(sigmoid(presence)[0])
+        return cls(region.place(points.reshape(-1, 3), 192), score) if score > 0.5 else None
+
+    @classmethod
+    def at(cls, image: Image, found: Detection) -> Self | None:
+        """The face that the detector found. Its box is coarse, so the mesh is fitted twice."""
+        corners = found.centre + np.array([[-0.5], [0.5]]) * found.side
+        first = cls.fit(image, Region.around(corners, found.keypoints[0], found.keypoints[1], 1.5))
+        return first and cls.fit(image, first.region)
+
+    @property
+    def region(self) -> Region:
+        """Where to fit it next."""
+        return Region.around(self.mesh, self.mesh[EYE_CORNERS[0]], self.mesh[EYE_CORNERS[1]], 1.5)
+
+    @property
+    def centre(self) -> Points:
+        """The middle of the head."""
+        return np.asarray(self.mesh[list(CHEEKS), :2].mean(axis=0))
+
+    @property
+    def size(self) -> float:
+        """From forehead to chin, however the head is turned."""
+        return float(np.linalg.norm(self.mesh[FOREHEAD_CHIN[0]] - self.mesh[FOREHEAD_CHIN[1]]))
+
+
+@dataclass(frozen=True)
+class Body:
+    """A fitted body."""
+
+    keypoints: Points
+    """33 of x and y in pixels, and visibility."""
+    world: Points
+    """The same in metres from the hips, for a person of usual size."""
+    score: float
+    region: Region
+    """Where to fit it next."""
+
+    @classmethod
+    def fit(cls, image: Image, region: Region) -> Self | None:
+        """The body that fills a region, if one does."""
+        raw, presence, world = _POSE.run(region.crop(image, 256))
+        if presence[0] < 0.5:
+            return None
+        raw = raw.reshape(-1, 5)
+        points = region.place(raw[:, :2], 256)
+        turned = Region(0, 0, 1, region.angle).place(world.reshape(-1, 3)[:33] + np.array([0.5, 0.5, 0]), 1)
+        keypoints = np.column_stack([points, sigmoid(raw[:, 3])])[:33]
+        return cls(keypoints, turned, float(presence[0]), Region.upright(points[33], points[34], 1.25))
+
+    @classmethod
+    def at(cls, image: Image, found: Detection) -> Self | None:
+        """The body that the detector found."""
+        return cls.fit(image, Region.upright(found.keypoints[0], found.keypoints[1], 1.25))
+
+    @property
+    def centre(self) -> Points:
+        """The middle of the head."""
+        return np.asarray(self.keypoints[EARS, :2].mean(axis=0))
+
+    @property
+    def size(self) -> float:
+        """What an adult's face would measure on this body."""
+        trunk = [*EARS, *SHOULDERS, *HIPS]
+        return float(0.18 * self.keypoints[trunk, :2].std(axis=0).sum() / self.world[trunk, :2].std(axis=0).sum())
+
+
+def keypoints_of(person: Row, image: Image) -> Points | None:
+    """A row's body keypoints in pixels, with their visibility, if it has a body."""
+    if person.get("keypoints") is None:
+        return None
+    return np.asarray(np.reshape(person["keypoints"], (-1, 3)) * (image.shape[1], image.shape[0], 1))
+
+
+def raising_level(keypoints: Points, size: float) -> float:
+    """The height above which a hand is raised: clear of a table top, whether the arm is bent or held out."""
+    return float(max(keypoints[SHOULDERS + ELBOWS, 1].mean(), keypoints[SHOULDERS, 1].mean() + size))

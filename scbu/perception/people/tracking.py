@@ -1,0 +1,147 @@
+"""Follows one person from frame to frame, by their face and their body."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scbu.perception.people import appearance
+from scbu.perception.people.landmarks import BODIES, ELBOWS, FACES, HIPS, SHOULDERS, WRISTS, Body, Face, raising_level
+from scbu.perception.plugin import Frame, Image, Points
+from scbu.perception.video.nets import Region
+
+_STILL = 0.004
+"""The share of a body's surroundings that may change before its pose is fitted again."""
+_STIRRED, _GESTURING = 0.02, 0.06
+_POSE_EVERY = 0.5
+_BODY_SEARCH_EVERY = 1.0
+_UNCONFIRMED = 2.5
+"""Seconds for which a faceless body is believed without the detector. The pose network clings to furniture."""
+_HIPS_BELOW = (3.5, 2.3)
+"""Face heights from the head to the hips, in an adult and in a toddler."""
+_PATIENCE = 0.5
+
+
+@dataclass(frozen=True)
+class View:
+    """A frame, with its thumbnail."""
+
+    frame: Frame
+    small: Image
+
+    def changed(self, before: Image | None, region: Region, *ignored: Region) -> float:
+        """The share of a region that has changed since an earlier thumbnail, outside the ignored ones."""
+        if self.frame.dense:
+            return 1.0
+        return appearance.changed(before, self.small, region, self.small.shape[1] / self.frame.image.shape[1], ignored)
+
+
+class Track:
+    """One person, while nothing casts doubt on it being the same one."""
+
+    def __init__(self, number: int, view: View, face: Face | None, body: Body | None) -> None:
+        self.number, self.face, self.body = number, face, body
+        self.seen = self.confirmed = self.posed = view.frame.time
+        self._arm_rising, self._build = False, 1.0
+        self.look: Points | None = None
+        self._searched, self._posed_on = -np.inf, view.small
+        part = face or body
+        assert part
+        self.centre, self.size = part.centre, part.size
+        self._follow_body(view)
+
+    def follow(self, view: View) -> bool:
+        """Move on to the next frame. False once the person is lost."""
+        image, time = view.frame.image, view.frame.time
+        self.face = self.face and Face.fit(image, self.face.region)
+        self._follow_body(view)
+        if self.body and not self.face:
+            self.centre, self.size = self.body.centre, self._build * self.body.size
+        self.face = self.face or self._find_face(image)
+        if self.face:
+            self.centre, self.size, self.confirmed = self.face.centre, self.face.size, time
+            self._build = self.size / self.body.size if self.body else self._build
+        if self.face or self.body:
+            self.seen = time
+        return time - self.seen <= _PATIENCE
+
+    def is_at(self, head: Points, reach: float = 0.6) -> bool:
+        """Whether a head at that place would be this one."""
+        return bool(np.linalg.norm(head - self.centre) < reach * self.size)
+
+    def covers(self, point: Points) -> bool:
+        """Whether a point lies on this person's head or trunk, where hands are easily taken for a head."""
+        across, down = (point - self.centre) / self.size
+        if self.body and abs(across) < 3:
+            trunk = self.body.keypoints[[*SHOULDERS, *HIPS], :2]
+            if (trunk.min(axis=0) < point).all() and (point < trunk.max(axis=0)).all():
+                return True
+        return bool(abs(across) < 1.3 and -1.3 < down < 3.5)
+
+    def _find_face(self, image: Image) -> Face | None:
+        nearby = FACES.find(image, Region(self.centre[0], self.centre[1], 6 * self.size))
+        alike = (found for found in nearby if self.is_at(found.centre, 1) and 0.5 < found.side / self.size < 2)
+        return next(filter(None, (Face.at(image, found) for found in alike)), None)
+
+    def _pose_is_due(self, view: View, body: Body) -> bool:
+        """The pose network is the dearest, so it runs often only for arms that may be moving, or a faceless body."""
+        waited = view.frame.time - self.posed + 1e-6
+        if (
+            view.frame.dense
+            or self._arm_rising
+            or (waited >= _POSE_EVERY and view.changed(self._posed_on, body.region) > _STILL)
+        ):
+            return True
+        level = raising_level(body.keypoints, self.size)
+        chest = Region(body.keypoints[SHOULDERS, 0].mean(), level, 3.5 * self.size)
+        elbows, wrists = body.keypoints[ELBOWS], body.keypoints[WRISTS]
+        bent = (wrists[:, 1] < elbows[:, 1] + self.size / 2) & (elbows[:, 2] > 0.5)
+        if bent.any() and view.changed(self._posed_on, chest) > _GESTURING:
+            return True
+        rising = (wrists[:, 1] > level).any() and level < view.frame.image.shape[0]
+        return (
+            waited >= _POSE_EVERY / 2
+            and bool(rising or not self.face)
+            and view.changed(self._posed_on, chest) > _STIRRED
+        )
+
+    @property
+    def extent(self) -> Region:
+        """A square around the person."""
+        if not self.body:
+            return Region(self.centre[0], self.centre[1] + self.size, 3.5 * self.size)
+        points = np.vstack([self.body.keypoints[: HIPS[1] + 1, :2], self.centre - (0, self.size)])
+        return Region.around(points, np.zeros(2), np.array([1.0, 0]), 1.15)
+
+    def _body_below(self, image: Image, face: Face) -> Body | None:
+        """The body under a face. The detector finds only the larger of two people who are close."""
+        for hips in _HIPS_BELOW:
+            body = Body.fit(
+                image, Region(face.centre[0], face.centre[1] + hips * face.size, 2.5 * (hips + 0.8) * face.size)
+            )
+            if body and self.is_at(body.centre, 0.5):
+                return body
+        return None
+
+    def _follow_body(self, view: View) -> None:
+        image, time = view.frame.image, view.frame.time
+        if self.body and self._pose_is_due(view, self.body):
+            wrists = self.body.keypoints[WRISTS]
+            self.body, self._posed_on, self.posed = Body.fit(image, self.body.region), view.small, time
+            rise = (wrists - self.body.keypoints[WRISTS])[:, 1].max() if self.body else 0
+            self._arm_rising = bool(rise > self.size / 2 and self.body and self.body.keypoints[WRISTS, 2].max() > 0.5)
+            if not self.body:
+                self._searched = -np.inf
+        if self.body and self.face and np.linalg.norm(self.body.centre - self.face.centre) > self.face.size:
+            self.body = None
+        wanted = not self.body or time - self.confirmed >= _BODY_SEARCH_EVERY
+        if wanted and (view.frame.dense or time - self._searched >= _BODY_SEARCH_EVERY):
+            self._searched = time
+            around = Region(self.centre[0], self.centre[1] + 2 * self.size, min(10 * self.size, max(image.shape[:2])))
+            own = [found for found in BODIES.find(image, around) if self.is_at(found.centre, 1.5)]
+            if own:
+                self.body, self.confirmed = self.body or Body.at(image, own[0]), time
+            if self.face and not self.body:
+                self.body = self._body_below(image, self.face)
+            self.posed = time
+        if time - self.confirmed > _UNCONFIRMED:
+            self.body = None

@@ -1,0 +1,1 @@
+"""Decoding video, running networks on its frames, and writing it out again."""

@@ -1,0 +1,145 @@
+"""From one video to rows of people: runs the frame plugins, then tells the people apart."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import groupby
+from math import ceil
+from typing import cast
+
+import numpy as np
+import polars as pl
+
+from scbu.perception.chunks import Moment, Stretches, stretches_in
+from scbu.perception.people import identity
+from scbu.perception.plugin import Frame, FramePlugin, Plugin, Points, Row
+from scbu.perception.registry import Step, code_digest
+from scbu.perception.video import frames
+from scbu.records.log import RATE
+from scbu.records.visit import Recording
+from scbu.util import intervals, progress
+from scbu.util.errors import InputError
+
+STRETCH = 10
+"""Seconds."""
+_LONGEST_RUN = 6
+"""Stretches that one worker decodes without seeking."""
+_MOST_WORKERS = 8
+_KEPT = ("_track", "_aspect", "_face_size", "_body_size")
+_STEADIED = ("smile", "distress", "valence", "arousal", "gaze_yaw", "gaze_pitch")
+
+
+def measure_video(
+    recording: Recording,
+    video_key: str,
+    steps: Sequence[Step],
+    spans: Sequence[intervals.Span],
+    dense: bool,
+    brief: bool,
+) -> tuple[pl.DataFrame, list[identity.Person]]:
+    """A row for each sampled time and person in those spans of the video, and the people whom they number.
+
+    A brief table has no columns of lists or text. They are most of a row's size, and no event comes from them.
+    """
+    rate = recording.fps if dense else RATE
+    stretches = Stretches(video_key, f"{dense}{code_digest(frames)}", steps)
+    wanted = stretches_in(spans, recording.seconds, STRETCH)
+    _run(recording, stretches, [index for index in wanted if not stretches.is_done(index)], rate, dense)
+    stretches.release()
+
+    tables, scenes, strands, watched = [], [], list[identity.Strand](), 0.0
+    for index in wanted:
+        rows = stretches.read(index).with_columns(
+            pl.col("_track") + index * 1_000_000,
+            time="_moment",
+            _watched=watched + pl.col("_moment") - index * STRETCH,
+        )
+        ongoing = [strand for strand in strands if strand.end >= watched - 1 / rate]
+        strands += identity.strands_of(rows, 1 / rate, ongoing if index - 1 in wanted else [])
+        scenes += [_scenes(rows)]
+        bulky = [name for name, kind in rows.schema.items() if brief and (kind.is_nested() or kind == pl.String)]
+        tables.append(rows.select(pl.exclude("^_.*$", *bulky), *_KEPT))
+        watched += STRETCH
+    if not any(table.height for table in tables):
+        if wanted[:1] == [0] or not recording.seconds:
+            raise InputError(f"{recording.video.path}: not a readable video; it may be cut off")
+        return pl.DataFrame(), []
+    people = identity.link(strands)
+    numbers = {track: n for n, person in enumerate(people) for strand in person.strands for track in strand.tracks}
+    rows = pl.concat(tables).with_columns(
+        person=pl.col("_track").replace_strict(numbers, default=None, return_dtype=pl.Int64)
+    )
+    return _cleaned(
+        rows.join(_shots(np.concatenate(scenes), rate), on="time", how="left", maintain_order="left"), rate
+    ), people
+
+
+def _run(recording: Recording, stretches: Stretches, missing: list[int], rate: float, dense: bool) -> None:
+    workers = min(
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_WORKERS
+    )
+    longest = ceil(len(missing) / workers / ceil(len(missing) / workers / _LONGEST_RUN or 1))
+    runs: list[list[int]] = []
+    for index in missing:
+        if not runs or index != runs[-1][-1] + 1 or len(runs[-1]) == longest:
+            runs.append([])
+        runs[-1].append(index)
+    stop = threading.Event()
+
+    def moments(run: list[int]) -> Iterator[Moment]:
+        for time, image in frames.sample_frames(recording.video.path, rate, run[0] * STRETCH, (run[-1] + 1) * STRETCH):
+            if stop.is_set():
+                raise InterruptedError
+            bar.update()
+            yield time, None if image is None else partial(_see, Frame(time, image, dense))
+
+    def work(run: list[int]) -> None:
+        for index, own in groupby(moments(run), lambda moment: int((moment[0] + 1e-6) // STRETCH)):
+            stretches.run(index, own)
+        for index in (index for index in run if not stretches.is_done(index)):
+            stretches.run(index, [])
+
+    total = round(sum(min(STRETCH, recording.seconds - index * STRETCH) for index in missing) * rate)
+    with progress.bar("Watching", total, "frame") as bar, ThreadPoolExecutor(workers) as pool:
+        try:
+            list(pool.map(work, runs))
+        finally:
+            stop.set()
+
+
+def _see(frame: Frame, plugin: Plugin, people: list[Row]) -> None:
+    cast(FramePlugin, plugin).see(frame, people)
+
+
+def _scenes(rows: pl.DataFrame) -> Points:
+    seen = rows.drop_nulls("_scene").unique("time", maintain_order=True)
+    return np.column_stack([seen["time"], np.reshape(seen["_scene"].to_list(), (seen.height, 48))])
+
+
+def _shots(scenes: Points, rate: float) -> pl.DataFrame:
+    """Each time's shot. An edit changes much of the picture in one step, where a pan takes several."""
+    times, changes = scenes[:, 0], (np.abs(np.diff(scenes[:, 1:], axis=0)) > 12).mean(axis=1)
+    around = np.pad(changes, 1)
+    cuts = (changes >= 0.5) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
+    return pl.DataFrame({"time": times, "_shot": np.cumsum([0, *cuts])[: len(times)]})
+
+
+def _cleaned(rows: pl.DataFrame, rate: float) -> pl.DataFrame:
+    """Without passing fancies: brief bodies, faces on the backs of heads, blinks and single bad fits."""
+    ghost = pl.col("person").is_null() & pl.col("_face_size").is_null()
+    measures = [name for name in rows.columns if name not in ("time", "_shot")]
+    rows = rows.filter(~ghost | (ghost.all().over("time") & pl.col("time").is_first_distinct()))
+    rows = rows.with_columns(pl.when(~ghost).then(pl.col(measures)).name.keep())
+    if "yaw" in rows.columns:
+        sighting = pl.len().over("_track", pl.col("yaw").is_null().rle_id().over("_track"))
+        fancied = (sighting < 0.3 * rate) & (pl.col("body_yaw").abs() > 110).fill_null(False)
+        facial = [name for name in ("yaw", "pitch", "roll", "expression", *_STEADIED) if name in rows.columns]
+        rows = rows.with_columns(pl.when(~fancied).then(pl.col(facial)).name.keep())
+    # A median leaves the moment of a real change in place.
+    window = round(3 * rate / RATE) | 1
+    steadied = [pl.col(name) for name in _STEADIED if name in rows.columns]
+    return rows.with_columns(
+        c.rolling_median(window, center=True).over("_track").fill_null(c).round(3) for c in steadied
+    )

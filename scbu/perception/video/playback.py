@@ -1,0 +1,79 @@
+"""Recordings for a browser. What it cannot play is converted a few seconds at a time, and never stored."""
+
+import io
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from scbu.perception.plugin import SAMPLE_RATE, Image
+from scbu.perception.video.frames import sample_frames
+from scbu.perception.video.media import opened, origin_of, read_sound
+from scbu.records.visit import Recording
+
+_RATE = 25
+_LAG = 0.01
+"""The muxer adds Opus's delay after sorting the blocks, and browsers refuse one that then precedes the last."""
+_LONG_SIDE, _STILL_SIDE = 960, 400
+_BLACK = np.zeros((2, 2, 3), np.uint8)
+_MIME = {"mov": "video/mp4", "matroska": "video/webm"}
+
+
+def plain_type(path: Path) -> str | None:
+    """The file's media type, if browsers play it as it is, and on the same clock as perception."""
+    with opened(path) as container:
+        picture = container.streams.video[0].codec_context
+        sounds = {track.codec_context and track.codec_context.name for track in container.streams.audio}
+        plays = (
+            picture.name in ("h264", "vp8", "vp9")
+            and picture.pix_fmt in ("yuv420p", "yuvj420p")
+            and sounds <= {"aac", "opus", "vorbis", "mp3float"}
+            and abs(origin_of(container)) < 0.03
+            and container.duration
+        )
+        return _MIME.get(container.format.name.partition(",")[0]) if plays else None
+
+
+def segment(recording: Recording, start: float, end: float) -> bytes:
+    """A stretch as WebM, upright, with its times from 0. Where the file has no picture, it is black."""
+    path, end = recording.video.path, min(end, recording.seconds)
+    first = _picture_at(path, 0)
+    with av.open(content := io.BytesIO(), "w", format="webm") as container:
+        options = {"deadline": "realtime", "cpu-used": "12", "b": "2500k", "g": str(_RATE)}
+        video = container.add_stream("libvpx", rate=_RATE, options=options)
+        assert isinstance(video, av.VideoStream)
+        video.width, video.height = _fitted(first, _LONG_SIDE) if first is not None else (_LONG_SIDE, 540)
+        if recording.has_sound:
+            audio = container.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
+            sound = av.AudioFrame.from_ndarray(read_sound(path, start + _LAG, end + _LAG)[None], "flt", "mono")
+            sound.sample_rate, sound.pts = SAMPLE_RATE, round(_LAG * SAMPLE_RATE)
+            container.mux([*audio.encode(sound), *audio.encode()])
+        pictures = sample_frames(path, _RATE, start, end, _LONG_SIDE)
+        for tick in range(max(round((end - start) * _RATE), 1)):
+            picture = next(pictures, (0, None))[1]
+            frame = av.VideoFrame.from_ndarray(_BLACK if picture is None else picture, "rgb24")
+            frame.pts, frame.time_base = tick, Fraction(1, _RATE)
+            container.mux(video.encode(frame))
+        container.mux(video.encode())
+    return content.getvalue()
+
+
+def still(path: Path, time: float) -> bytes | None:
+    """A small JPEG of what is on screen at a time."""
+    if (picture := _picture_at(path, time)) is None:
+        return None
+    encoder = av.CodecContext.create("mjpeg", "w")
+    encoder.width, encoder.height = _fitted(picture, _STILL_SIDE)
+    encoder.pix_fmt, encoder.qmax = "yuvj420p", 5
+    return b"".join(map(bytes, [*encoder.encode(av.VideoFrame.from_ndarray(picture, "rgb24")), *encoder.encode(None)]))
+
+
+def _picture_at(path: Path, time: float) -> Image | None:
+    return next((picture for _, picture in sample_frames(path, _RATE, time, time + 1) if picture is not None), None)
+
+
+def _fitted(picture: Image, long_side: int) -> tuple[int, int]:
+    height, width = picture.shape[:2]
+    scale = min(1.0, long_side / max(width, height))
+    return max(2 * round(width * scale / 2), 2), max(2 * round(height * scale / 2), 2)
