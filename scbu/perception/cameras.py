@@ -15,7 +15,7 @@ from scbu.perception.audio.speech import measure_speech
 from scbu.perception.people.gaze_geometry import with_sightlines
 from scbu.perception.people.identity import Person
 from scbu.perception.people.position import with_places
-from scbu.perception.people.roles import ALONE, PROMPTING, Cast
+from scbu.perception.people.roles import ALONE, PROMPTING, RoleAssigner
 from scbu.perception.plugin import FramePlugin, SoundPlugin
 from scbu.perception.video.measure import measure_video
 from scbu.perception.video.media import describe
@@ -36,8 +36,8 @@ class Cameras:
     def __init__(self, visit: Visit, file: Path, origin: Origin) -> None:
         """Open the videos of `visit`, which `file` names. What is measured is cached under the visit's `origin`."""
         self._visit = visit
-        self._seeing, self._hearing = (registry.steps(visit, kind) for kind in (FramePlugin, SoundPlugin))
-        if not self._seeing:
+        self._frame_steps, self._sound_steps = (registry.steps(visit, kind) for kind in (FramePlugin, SoundPlugin))
+        if not self._frame_steps:
             raise InputError("plugins: none that is on finds people")
         self.recordings, self._notes = align([describe(video) for video in visit.videos])
         self.video_key = cache(lambda video: registry.video_key(video, file, visits=[origin]))
@@ -46,15 +46,15 @@ class Cameras:
     @property
     def deaf(self) -> bool:
         """Whether there is sound, and nothing to hear it with."""
-        return self._microphone is not None and not self._hearing
+        return self._microphone is not None and not self._sound_steps
 
     def speech(self, spans: Sequence[intervals.Span] = EVERYTHING) -> tuple[pl.DataFrame, list[intervals.Span]]:
         """The utterances in the first recording that has sound, and the spans that were heard."""
-        if not (self._microphone and self._hearing):
+        if not (self._microphone and self._sound_steps):
             return pl.DataFrame(), []
         video = self._microphone.video
         own = _shifted(spans, -video.offset)
-        rows, heard = measure_speech(self._microphone, self.video_key(video.path), self._hearing, own, self._visit)
+        rows, heard = measure_speech(self._microphone, self.video_key(video.path), self._sound_steps, own, self._visit)
         rows = rows.with_columns((pl.col("time", "end") + video.offset).round(3), view=pl.lit(SOUND))
         if "words" in rows.columns:
             times = pl.element().struct.with_fields((pl.field(["start", "end"]) + video.offset).round(3))
@@ -71,43 +71,51 @@ class Cameras:
         """What was seen and heard in those spans. A brief log has only what events are made from."""
         # Listening takes the most memory, so it comes before the log is held.
         speech, heard = self.speech(spans)
-        casts, notes = {}, [*self._notes, *self._unheard(spans, heard)]
+        assigners, notes = {}, [*self._notes, *self._unheard(spans, heard)]
         for view, recording in enumerate(self.recordings, 1):
             video = recording.video
             video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
             hints = ((at[2], at[2] + 1) for at in video.people.values() if isinstance(at, tuple))
             own = [*_shifted(spans, -video.offset), *hints]
             rows, people = measure_video(
-                recording, self.video_key(video.path), self._seeing, own, self._visit.dense, brief
+                recording, self.video_key(video.path), self._frame_steps, own, self._visit.dense, brief
             )
             if not rows.is_empty():
-                casts[view] = Cast(people, rows, video)
+                assigners[view] = RoleAssigner(people, rows, video)
             if damage := _damage(recording, rows, own):
                 notes.append(Note("video_damaged", f"In video {view}, {damage}."))
         tables, known, numbered = [], dict[str, Person](), 0
         # The views that show best who is who tell the others.
-        for view, cast in sorted(casts.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)):
-            roles, note = cast.assign(known, room, first=view == 1)
-            if note is ALONE and speakers.gives_prompts(_on_clock(cast.named(roles), cast, view), speech, is_prompt):
+        for view, assigner in sorted(
+            assigners.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)
+        ):
+            roles, note = assigner.assign(known, room, first=view == 1)
+            if note is ALONE and speakers.gives_prompts(
+                _on_clock(assigner.named(roles), assigner, view), speech, is_prompt
+            ):
                 roles, note = {person: role for person, role in roles.items() if role != "child"}, PROMPTING
-            known = {role: cast.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
+            known = {role: assigner.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
             notes += [Note(note.code, f"In video {view}, {note}.")] if note else []
             rate = self.recordings[view - 1].fps if self._visit.dense else RATE
-            rows = with_sightlines(with_places(cast.named(roles), cast.video.direction, rate), cast.video, rate)
-            tables.append(_on_clock(rows, cast, view).with_columns(pl.col("person") + numbered))
-            numbered += len(cast.people)
+            rows = with_sightlines(
+                with_places(assigner.named(roles), assigner.video.direction, rate), assigner.video, rate
+            )
+            tables.append(_on_clock(rows, assigner, view).with_columns(pl.col("person") + numbered))
+            numbered += len(assigner.people)
         if not tables:
             raise InputError("no video covers any of the trials; check their times and the videos' offsets")
         table = pl.concat(tables, how="diagonal").select(pl.exclude("^_.*$")).sort("time", "view", "person")
         if heard:
             table = pl.concat(speakers.attribute(table, speech, heard), how="diagonal")
-        estimates = [step.plugin.estimates for step in self._seeing if "valence" in step.plugin.writes]
+        estimates = [step.plugin.estimates for step in self._frame_steps if "valence" in step.plugin.writes]
         notes += [Note("valence_estimated", f"Valence and arousal are {how}.") for how in estimates[-1:] if how]
-        placed = {str(view): (cast.video.direction, cast.video.elevation) for view, cast in casts.items()}
+        placed = {
+            str(view): (assigner.video.direction, assigner.video.elevation) for view, assigner in assigners.items()
+        }
         return replace(Log.of(table, notes), cameras=placed)
 
     def _unheard(self, spans: Sequence[intervals.Span], heard: Sequence[intervals.Span]) -> list[Note]:
-        if not (self._microphone and self._hearing):
+        if not (self._microphone and self._sound_steps):
             return []
         offset = self._microphone.video.offset
         wanted = intervals.within(spans, (offset, offset + self._microphone.seconds))
@@ -120,8 +128,8 @@ class Cameras:
         return [Note("sound_missing", text)]
 
 
-def _on_clock(rows: pl.DataFrame, cast: Cast, view: int) -> pl.DataFrame:
-    return rows.with_columns(pl.col("time") + cast.video.offset, view=pl.lit(str(view)))
+def _on_clock(rows: pl.DataFrame, assigner: RoleAssigner, view: int) -> pl.DataFrame:
+    return rows.with_columns(pl.col("time") + assigner.video.offset, view=pl.lit(str(view)))
 
 
 def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]:

@@ -21,13 +21,13 @@ Moment = tuple[float, Callable[[Plugin, list[Row]], None] | None]
 """A time, and what has a plugin measure it. None where the recording has nothing."""
 
 
-def stretches_in(spans: Sequence[intervals.Span], seconds: float, length: float) -> list[int]:
+def chunks_in(spans: Sequence[intervals.Span], seconds: float, length: float) -> list[int]:
     """The numbers of the stretches that the spans touch."""
     inside = intervals.within(spans, (0, seconds))
     return sorted({index for start, end in inside for index in range(int(start // length), ceil(end / length))})
 
 
-class Stretches:
+class ChunkCache:
     """One recording's cached columns."""
 
     def __init__(self, recording: str, setting: str, steps: Sequence[Step]) -> None:
@@ -75,7 +75,7 @@ class Stretches:
                 for row in rows:
                     row |= next(cached[step.name]) if step.name in cached else dict.fromkeys(step.plugin.writes)
                 if step.name in plugins:
-                    _apply(step, plugins[step.name], measure, [row for row in rows if _is_someone(row)])
+                    _apply(step, plugins[step.name], measure, [row for row in rows if _has_subject(row)])
                     results[step.name] += map(dict, rows)
         for step in (step for step in self._steps if step.name in plugins):
             schema = {**step.plugin.writes, **({"_moment": pl.Float64} if step is root else {})}
@@ -107,7 +107,7 @@ class Stretches:
         return Cached("perception", f"{self._recording}/{index}-{step.name}-{key}.parquet")
 
 
-def _is_someone(row: Row) -> bool:
+def _has_subject(row: Row) -> bool:
     return row.get("_track") is not None or row.get("end") is not None
 
 

@@ -19,7 +19,7 @@ from scbu.util.files import checked, file_digest, read_bytes
 from scbu.util.plugins import load_plugin
 
 GROUP = "scbu.perception"
-_ROOTS = {FramePlugin: "_track", SoundPlugin: "end"}
+_ROOT_COLUMNS = {FramePlugin: "_track", SoundPlugin: "end"}
 """Whichever plugin writes this column makes the rows that the others fill in."""
 
 
@@ -44,9 +44,9 @@ def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Ste
         for name in ranked
         for column in chosen[name].writes
     }
-    if _ROOTS[kind] not in writers and all(plugin.default for plugin in chosen.values()):
+    if _ROOT_COLUMNS[kind] not in writers and all(plugin.default for plugin in chosen.values()):
         return []
-    before = {name: _needed(name, chosen[name], _ROOTS[kind], writers) for name in ranked}
+    before = {name: _needed(name, chosen[name], _ROOT_COLUMNS[kind], writers) for name in ranked}
     found: dict[str, Step] = {}
     try:
         for name in TopologicalSorter(before).static_order():
@@ -58,22 +58,22 @@ def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Ste
     return list(found.values())
 
 
-def _chosen(wishes: Mapping[str, object]) -> dict[str, type[Plugin]]:
+def _chosen(settings: Mapping[str, object]) -> dict[str, type[Plugin]]:
     installed = {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
-    if unknown := wishes.keys() - installed.keys():
+    if unknown := settings.keys() - installed.keys():
         raise InputError(f"plugins: '{min(unknown)}' is not installed; there are {', '.join(installed)}")
     chosen = {}
     for name, entry in installed.items():
         # Another package's code is not even imported until it is asked for.
-        if wishes.get(name) is False or not (name in wishes or entry.module.startswith("scbu.")):
+        if settings.get(name) is False or not (name in settings or entry.module.startswith("scbu.")):
             continue
         with needs_extra("video", "Reading video"):
             plugin: type[Plugin] = entry.load() if entry.module.startswith("scbu.") else load_plugin(entry, Plugin)
         missing = plugin.requires and not find_spec(plugin.requires)
-        if missing and name in wishes:
+        if missing and name in settings:
             with needs_extra("speech", f"The plugin '{name}'"):
                 raise ModuleNotFoundError(name=plugin.requires)
-        if name in wishes or (plugin.default and not missing):
+        if name in settings or (plugin.default and not missing):
             chosen[name] = plugin
     return chosen
 

@@ -15,7 +15,7 @@ from scbu.methods.eye_contact.cohort import Truth, read_sessions
 from scbu.methods.eye_contact.dataset import augment
 from scbu.methods.eye_contact.experiment import read_recipe
 from scbu.methods.eye_contact.frame_cache import Film
-from scbu.methods.eye_contact.network import Backbone, Stream
+from scbu.methods.eye_contact.network import ResNetBackbone, Stream
 from scbu.methods.eye_contact.report import heat_map
 from scbu.methods.eye_contact.results import classify, over_folds, paired
 from scbu.methods.eye_contact.simulation import write_video
@@ -89,7 +89,9 @@ def test_clips_tile_the_coded_time(contacts, more, longest):
 @given(st.integers(0, 9), st.booleans())
 def test_each_child_is_tested_once_and_is_never_in_two_parts(seed, grouped):
     sessions = [SimpleNamespace(child=n % 20, label="AB"[n % 20 < 5] * grouped) for n in range(26)]
-    folds = cohort.deal(sessions, [cohort.Clip(n, contact, {}) for n in range(26) for contact in (True, False)], seed)
+    folds = cohort.make_folds(
+        sessions, [cohort.Clip(n, contact, {}) for n in range(26) for contact in (True, False)], seed
+    )
     assert sorted(n for fold in folds for n in fold.test) == list(range(26))
     for fold in folds:
         assert sum(len({n % 20 for n in part}) for part in fold) == 20 and sum(map(len, fold)) == 26
@@ -109,7 +111,7 @@ def test_the_paired_test_is_scipys():
 
 def test_the_backbone_is_the_pretrained_one_and_grad_cam_finds_the_evidence():
     recipe = read_recipe("small")
-    backbone = Backbone(recipe.backbone)
+    backbone = ResNetBackbone(recipe.backbone)
     stream = Stream(recipe.rgb.model_copy(update={"added": 0}), 3, backbone.architecture, backbone.weights).train()
     assert not stream.fixed.training
     assert torch.equal(
@@ -176,7 +178,7 @@ def test_every_visit_that_cannot_be_read_is_named():
 def test_too_few_children_with_eye_contact_are_counted():
     sessions = [SimpleNamespace(child=n, label="TD") for n in range(8)]
     with pytest.raises(InputError, match=r"5 children with eye contact.*there are 3 and 5"):
-        cohort.deal(sessions, [cohort.Clip(n, n < 3, {}) for n in range(8)], 0)
+        cohort.make_folds(sessions, [cohort.Clip(n, n < 3, {}) for n in range(8)], 0)
 
 
 def test_the_command_needs_one_source():

@@ -17,11 +17,11 @@ import scbu
 from scbu.cli import app
 from scbu.formats.visit_yaml import open_visit
 from scbu.methods.eye_contact import experiment, simulation
-from scbu.methods.eye_contact.cohort import Fold, cut, read_sessions
-from scbu.methods.eye_contact.cross_validation import Validation
-from scbu.methods.eye_contact.network import Backbone
+from scbu.methods.eye_contact.cohort import Fold, cut_clips, read_sessions
+from scbu.methods.eye_contact.cross_validation import CrossValidation
+from scbu.methods.eye_contact.network import ResNetBackbone
 from scbu.methods.eye_contact.scene import make_scene
-from scbu.methods.eye_contact.train import Learner
+from scbu.methods.eye_contact.train import Trainer
 from scbu.perception.video.contact_model import ContactModel
 from scbu.perception.video.fusion import consensus, fuse
 from scbu.pipeline.provenance import files_of
@@ -48,9 +48,11 @@ def trained(tmp_path_factory):
         patch.setenv("SCBU_CACHE", str(cache := folder / "cache"))
         table = simulation.render_cohort(folder, SEED, children=16, seconds=SECONDS)
         sessions = read_sessions(table, recipe.sampling, "doctor")
-        with Learner(recipe, Backbone(recipe.backbone), sessions) as learner:
+        with Trainer(recipe, ResNetBackbone(recipe.backbone), sessions) as trainer:
             real, control = (
-                Validation(learner, cut(sessions, recipe), "doctor", SEED, shuffled).turn(FOLD, folder / f"{shuffled}")
+                CrossValidation(trainer, cut_clips(sessions, recipe), "doctor", SEED, shuffled).run_fold(
+                    FOLD, folder / f"{shuffled}"
+                )
                 for shuffled in (False, True)
             )
     experiment.export_fold(real.file, model := folder / "model.onnx")
@@ -144,7 +146,7 @@ def test_the_command_ends_in_a_page_without_frames_or_names_and_resumes(trained,
     assert sorted(n for split in results["splits"] for n in split["test"]) == list(range(1, 11))
     assert all(file.stat().st_mode & 0o077 == 0 for name in ("out", "cache") for file in Path(name).rglob("*.*"))
 
-    monkeypatch.setattr(Learner, "train", lambda *_: pytest.fail("trained twice"))
+    monkeypatch.setattr(Trainer, "train", lambda *_: pytest.fail("trained twice"))
     monkeypatch.setattr(experiment, "export_fold", lambda *_: None)
     assert CliRunner().invoke(app, [*arguments, "--show-frames"], catch_exceptions=False).stdout == done.stdout
     assert set(shown) == {2, 3}
@@ -159,9 +161,9 @@ def test_the_papers_preset_trains_every_layer_of_resnet_50(trained, monkeypatch)
     recipe = changed(paper, (1, 1), size=64, segments=2).model_copy(
         update={"sampling": experiment.read_recipe("small").sampling}
     )
-    pair = list({clip.contact: clip for clip in cut(trained.sessions[:1], recipe)}.values())
-    with Learner(recipe, backbone := Backbone(paper.backbone), trained.sessions) as learner:
-        model, _ = learner.train(pair, pair, 0, "paper")
+    pair = list({clip.contact: clip for clip in cut_clips(trained.sessions[:1], recipe)}.values())
+    with Trainer(recipe, backbone := ResNetBackbone(paper.backbone), trained.sessions) as trainer:
+        model, _ = trainer.train(pair, pair, 0, "paper")
     start = backbone.weights["embedder.embedder.convolution.weight"]
     for stream, before in ((model.rgb, start), (model.flow, start.mean(1, keepdim=True))):
         assert 0 < torch.max(abs(stream.ends["first"].convolution.weight.cpu() - before)) < 1e-4

@@ -14,8 +14,8 @@ import scbu
 from scbu.methods.face import training
 from scbu.methods.face.compression import pruned
 from scbu.methods.face.dataset import read_faces
-from scbu.methods.face.experiment import Study, augment
-from scbu.methods.face.network import Backbone, MultiScale
+from scbu.methods.face.experiment import FaceExperiment, augment
+from scbu.methods.face.network import DinoBackbone, MultiScale
 from scbu.methods.face.training import train_face
 from scbu.methods.inputs import read_preset
 from scbu.methods.training import export
@@ -46,7 +46,7 @@ def draw_faces(folder, people=50, shuffled=False):
 
 @pytest.fixture(scope="module")
 def backbone():
-    return Backbone(FaceSettings(**QUICK | {"layers": 2, "scales": [56, 28]}))
+    return DinoBackbone(FaceSettings(**QUICK | {"layers": 2, "scales": [56, 28]}))
 
 
 def test_one_command_learns_and_ends_in_a_page(page):
@@ -111,8 +111,8 @@ def test_people_and_copies_stay_on_one_side(backbone):
     faces = read_faces(Path("faces"), 28, None, None, False)
     assert (len(faces.labels), len(set(faces.people))) == (81, 19)
     assert len(set(read_faces(Path("faces"), 28, "PLAIN", r"/(p\d)", False).people)) == 9
-    study = Study(faces, FaceSettings(**QUICK), backbone, 0)
-    for sides in ([*fold, study.split.held] for fold in study.folds):
+    experiment = FaceExperiment(faces, FaceSettings(**QUICK), backbone, 0)
+    for sides in ([*fold, experiment.split.held] for fold in experiment.folds):
         assert sum(len({faces.people[at] for at in side}) for side in sides) == 19
 
 
@@ -133,7 +133,7 @@ def test_bad_folders_are_explained():
 def test_each_preset_builds_and_runs(name):
     settings = read_preset(name, FaceSettings, training.__file__)
     with torch.no_grad():
-        assert Backbone(settings).network()(torch.rand(1, 3, *settings.scales[:1] * 2)).shape == (1,)
+        assert DinoBackbone(settings).network()(torch.rand(1, 3, *settings.scales[:1] * 2)).shape == (1,)
 
 
 def test_a_trained_model_reaches_the_script_and_a_diagnosing_one_cannot(clips):

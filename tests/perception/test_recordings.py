@@ -49,9 +49,9 @@ def test_a_phones_rotation_is_undone(clips, quarter_turns):
 def test_a_damaged_tail_is_not_observed_and_the_rest_is_used(clips):
     whole = Path(room.film("whole.mkv", 30, smiler(clips, (3, 5)))).read_bytes()
     Path("cut.mkv").write_bytes(whole[: len(whole) // 2])
-    written = scbu.script(write_visit(["2,8,doctor,trial,P3", "22,28,doctor,trial,P4"], "videos: ../cut.mkv"))
-    assert [trial.outcome for trial in written.trials] == ["responded", "not_observed"]
-    assert any("cut off after" in note for note in written.notes)
+    script = scbu.script(write_visit(["2,8,doctor,trial,P3", "22,28,doctor,trial,P4"], "videos: ../cut.mkv"))
+    assert [trial.outcome for trial in script.trials] == ["responded", "not_observed"]
+    assert any("cut off after" in note for note in script.notes)
 
 
 @pytest.mark.parametrize("source", ["neutral_to_smile.mp4", "speech.wav"])
@@ -71,7 +71,7 @@ def test_long_stretches_without_a_trial_are_skipped(clips):
 
 
 def test_a_killed_run_resumes_and_a_damaged_cache_entry_is_made_again(clips, tmp_path, monkeypatch):
-    from scbu.perception.chunks import Stretches
+    from scbu.perception.chunks import ChunkCache
 
     video = room.film("long.mp4", 120, smiler(clips, (3, 5), (93, 95)), size=(640, 360), fps=8)
     with subprocess.Popen([sys.executable, "-m", "scbu", "perceive", video, "--out", "seen"]) as process:
@@ -81,9 +81,9 @@ def test_a_killed_run_resumes_and_a_damaged_cache_entry_is_made_again(clips, tmp
         process.kill()
     done = list(tmp_path.glob("cache/perception/*/*-expression-*"))
     done[0].write_bytes(done[0].read_bytes()[:50])
-    ran, original = [], Stretches.run
+    ran, original = [], ChunkCache.run
     monkeypatch.setattr(
-        Stretches, "run", lambda self, index, moments: (ran.append(index), original(self, index, moments))
+        ChunkCache, "run", lambda self, index, moments: (ran.append(index), original(self, index, moments))
     )
     assert smiles(shutil.copy(video, "renamed.mp4")) == [(3, 5), (93, 95)]
     assert len(ran) == 12 - len(done) + 1 < 12

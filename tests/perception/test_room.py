@@ -87,7 +87,7 @@ def test_the_users_own_list_wins(visit):
 @pytest.mark.parametrize("hint", ["{child: Left, doctor: middle}", "{child: [0.2, 0.35], doctor: [0.47, 0.7, 30]}"])
 def test_a_hint_outranks_size_and_reruns_nothing(visit, hint, monkeypatch):
     scbu.perceive(visit)
-    monkeypatch.setattr("scbu.perception.chunks.Stretches.run", lambda *_: pytest.fail("watched again"))
+    monkeypatch.setattr("scbu.perception.chunks.ChunkCache.run", lambda *_: pytest.fail("watched again"))
     Path("visit.yaml").write_text(f"child: {{name: Michael}}\nvideos: {visit}/front.mp4\npeople: {hint}")
     places = scbu.perceive(".").table.drop_nulls("role").group_by("role").agg(pl.col("head_x").median()).sort("head_x")
     assert places["role"].to_list() == ["child", "doctor", "parent"]

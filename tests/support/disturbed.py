@@ -110,7 +110,7 @@ class Perception(Work):
 def _in_short_stretches(*arguments):
     from scbu.perception.video import measure
 
-    measure.STRETCH = 1
+    measure.CHUNK_SECONDS = 1
     scbu_command(*arguments)
 
 

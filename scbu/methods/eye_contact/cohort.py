@@ -41,14 +41,14 @@ class Truth:
 
 
 @dataclass(frozen=True)
-class Session:
+class CodedSession:
     """One row of the cohort."""
 
     child: str
     label: str
     truth: Truth
     second: Truth | None
-    films: list[Film]
+    frame_caches: list[Film]
     seconds: float
     rendered: bool
     """Its videos say that they are, so they show nobody."""
@@ -56,19 +56,19 @@ class Session:
     """That, or the cohort calls it simulated."""
 
 
-def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[Session]:
+def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[CodedSession]:
     """Every file is checked before any video is decoded."""
     rows = read_cohort(table, ages=False, needs_labels=False)
     opened = read_each(rows, lambda row: (row, *_open(row, table, adult)))
     sessions, owners = [], dict[str, str]()
     with progress.bar("Computing optical flow", len(opened), "visit") as bar:
         for row, recordings, seconds, truth, second in opened:
-            films = [Film(recording, sampling) for recording in recordings]
-            if any(owners.setdefault(film.key, row.child) != row.child for film in films):
+            frame_caches = [Film(recording, sampling) for recording in recordings]
+            if any(owners.setdefault(frame_cache.key, row.child) != row.child for frame_cache in frame_caches):
                 raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
             rendered = all(is_rendered(recording.video.path) for recording in recordings)
             synthetic, label = rendered or row.simulated, row.label if row.labelled else ""
-            sessions.append(Session(row.child, label, truth, second, films, seconds, rendered, synthetic))
+            sessions.append(CodedSession(row.child, label, truth, second, frame_caches, seconds, rendered, synthetic))
             bar.update()
     if len({session.synthetic for session in sessions}) > 1:
         raise InputError(f"{table}: mixes synthetic scenes with real recordings, and its figures would be of neither")
@@ -136,22 +136,22 @@ def spans_of(truth: Truth, longest_other: float | None) -> Iterator[tuple[Span, 
         yield from ((piece, False) for piece in pairwise(np.linspace(start, end, pieces + 1).tolist()))
 
 
-def cut(sessions: Sequence[Session], recipe: Recipe) -> list[Clip]:
+def cut_clips(sessions: Sequence[CodedSession], recipe: Recipe) -> list[Clip]:
     """The clips of which some view has a frame."""
     clips = []
     for number, session in enumerate(sessions):
         for span, contact in sorted(spans_of(session.truth, recipe.longest_other)):
             ends = np.multiply(span, recipe.sampling.rate) - 1e-6
             views = {
-                view: (film, frames)
-                for view, film in enumerate(session.films)
-                if len(frames := film.frames[slice(*np.searchsorted(film.frames, ends))])
+                view: (frame_cache, frames)
+                for view, frame_cache in enumerate(session.frame_caches)
+                if len(frames := frame_cache.frames[slice(*np.searchsorted(frame_cache.frames, ends))])
             }
             clips += [Clip(number, contact, views)] if views else []
     return clips
 
 
-def deal(sessions: Sequence[Session], clips: Sequence[Clip], seed: int) -> list[Fold]:
+def make_folds(sessions: Sequence[CodedSession], clips: Sequence[Clip], seed: int) -> list[Fold]:
     """Each child is tested once. Two groups of five or more are spread evenly; otherwise the two kinds of clip are."""
     groups = {session.child: session.label for session in sessions}
     names, sizes = np.unique(list(groups.values()), return_counts=True)
@@ -165,8 +165,8 @@ def deal(sessions: Sequence[Session], clips: Sequence[Clip], seed: int) -> list[
             f"{FOLDS} folds need {FOLDS} children with eye contact and {FOLDS} with other time, "
             f"and there are {len(kinds[0])} and {len(kinds[1])}"
         )
-    dealt = splits.folds([label for _, label in members], [sessions[n].child for n, _ in members], FOLDS, seed)
-    fifths = [sorted({members[index][0] for index in split.held}) for split in dealt]
+    index_splits = splits.folds([label for _, label in members], [sessions[n].child for n, _ in members], FOLDS, seed)
+    fifths = [sorted({members[index][0] for index in split.held}) for split in index_splits]
     if any(len({clip.contact for clip in clips if clip.session in fifth}) < 2 for fifth in fifths):
         raise InputError("a fifth of the children has no eye contact, or nothing else; more coded children are needed")
     turns = [fifths[turn:] + fifths[:turn] for turn in range(FOLDS)]

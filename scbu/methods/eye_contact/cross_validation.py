@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from scbu.methods.eye_contact.cohort import Clip, Fold
-from scbu.methods.eye_contact.episodes import Scan, choose_finding
+from scbu.methods.eye_contact.episodes import ScoredRecording, choose_finding
 from scbu.methods.eye_contact.network import TwoStreams
-from scbu.methods.eye_contact.train import Learner
+from scbu.methods.eye_contact.train import Trainer
 from scbu.methods.training import export
 from scbu.methods.training.loop import History
 from scbu.perception.video.fusion import Scores, fuse
@@ -29,7 +29,7 @@ class FoldCard(ContactCard):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FoldResult:
     """A fold's model, what was chosen on its validation children, and its scores for its test children."""
 
     fold: Fold
@@ -39,44 +39,44 @@ class Outcome:
     best_view: int
     clips: list[Clip]
     scores: Scores
-    scans: dict[int, Scan]
+    scans: dict[int, ScoredRecording]
 
 
 @dataclass(frozen=True)
-class Validation:
+class CrossValidation:
     """What the folds of one run share."""
 
-    learner: Learner
+    trainer: Trainer
     clips: Sequence[Clip]
     adult: Adult
     seed: int
     shuffled: bool
 
-    def turn(self, fold: Fold, file: Path) -> Outcome:
+    def run_fold(self, fold: Fold, file: Path) -> FoldResult:
         """The fold's weights are saved to the file, or read from it if they are there."""
         train, validation, test = ([clip for clip in self.clips if clip.session in part] for part in fold)
         if self.shuffled:
             train, validation = (_shuffled(clips, self.seed) for clips in (train, validation))
         model, card = self._trained(fold, train, validation, file)
-        checked, labels = self.learner.score_clips(model, validation), [clip.contact for clip in validation]
-        singles = [f1_score(labels, fuse(view[None]) >= 0.5) for view in checked]
-        return Outcome(
+        validation_scores, labels = self.trainer.score_clips(model, validation), [clip.contact for clip in validation]
+        singles = [f1_score(labels, fuse(view[None]) >= 0.5) for view in validation_scores]
+        return FoldResult(
             fold,
             file,
             card,
-            validation_f1=float(f1_score(labels, fuse(checked) >= 0.5)),
+            validation_f1=float(f1_score(labels, fuse(validation_scores) >= 0.5)),
             best_view=int(np.argmax(singles)),
             clips=test,
-            scores=self.learner.score_clips(model, test),
+            scores=self.trainer.score_clips(model, test),
             scans=self._scans(model, fold.test),
         )
 
     def _trained(
         self, fold: Fold, train: list[Clip], validation: list[Clip], file: Path
     ) -> tuple[TwoStreams, FoldCard]:
-        learner, sessions = self.learner, self.learner.sessions
-        used = [(s.truth, [(f.key, f.shift) for f in s.films]) for s in sessions]
-        inputs = digest(learner.recipe, learner.backbone.digest, used, fold, self.adult, self.seed, self.shuffled)
+        trainer, sessions = self.trainer, self.trainer.sessions
+        used = [(s.truth, [(f.key, f.shift) for f in s.frame_caches]) for s in sessions]
+        inputs = digest(trainer.recipe, trainer.backbone.digest, used, fold, self.adult, self.seed, self.shuffled)
         saved = None
         with suppress(InputError):  # Not there, or damaged.
             saved = load_fold(file)
@@ -85,10 +85,10 @@ class Validation:
                 raise InputError(f"{file}: from other data or settings, and it would be replaced; write elsewhere")
             progress.log.info("%s was trained already", file.name)
             return saved
-        model, histories = learner.train(train, validation, self.seed, file.stem)
+        model, histories = trainer.train(train, validation, self.seed, file.stem)
         card = FoldCard(
-            recipe=learner.recipe,
-            resnet=learner.backbone.architecture,
+            recipe=trainer.recipe,
+            resnet=trainer.backbone.architecture,
             adult=self.adult,
             synthetic=sessions[0].synthetic,
             shuffled=self.shuffled,
@@ -99,9 +99,9 @@ class Validation:
         export.save_weights(model, card, file)
         return model, card
 
-    def _scans(self, model: TwoStreams, numbers: Sequence[int]) -> dict[int, Scan]:
-        sessions, step = self.learner.sessions, self.learner.recipe.sampling.step
-        return {n: Scan(self.learner.scan(model, sessions[n]), sessions[n].truth, step) for n in numbers}
+    def _scans(self, model: TwoStreams, numbers: Sequence[int]) -> dict[int, ScoredRecording]:
+        sessions, step = self.trainer.sessions, self.trainer.recipe.sampling.step
+        return {n: ScoredRecording(self.trainer.scan(model, sessions[n]), sessions[n].truth, step) for n in numbers}
 
 
 def load_fold(file: Path) -> tuple[TwoStreams, FoldCard]:

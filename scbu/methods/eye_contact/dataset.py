@@ -25,23 +25,23 @@ _PLACES = torch.tensor([(0.0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)])
 _LEAST_AREA, _WIDEST = 0.08, 4 / 3
 
 
-class Sample(NamedTuple):
+class ClipView(NamedTuple):
     """A clip as one view saw it."""
 
-    film: Film
+    frame_cache: Film
     frames: Frames
     contact: bool = False
 
 
-class Feed:
+class SnippetReader:
     """One stream's snippets, as they are stored."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def read(self, film: Film, frames: Frames) -> Tensor:
+    def read(self, frame_cache: Film, frames: Frames) -> Tensor:
         """A row per frame."""
-        return torch.from_numpy(np.stack([film.snippet(self.name, frame) for frame in frames.tolist()]))
+        return torch.from_numpy(np.stack([frame_cache.snippet(self.name, frame) for frame in frames.tolist()]))
 
     def model(self, stream: Stream) -> nn.Module:
         """The part of a stream that takes these clips."""
@@ -51,27 +51,29 @@ class Feed:
         """Let go of what it holds."""
 
 
-class ComputedFeed(Feed):
+class FeatureReader(SnippetReader):
     """The snippets after a stream's fixed part. No label touches that, so all folds and epochs share it."""
 
-    def __init__(self, name: str, stream: Stream, films: Sequence[Film]) -> None:
+    def __init__(self, name: str, stream: Stream, frame_caches: Sequence[Film]) -> None:
         super().__init__(name)
         self._file = tempfile.TemporaryFile(dir=cache_folder("perception"))  # noqa: SIM115
         self._firsts, rows = dict[Film, int](), 0
         fixed = stream.fixed.to(device()).eval()
-        with progress.bar(f"Running the fixed layers ({name})", len(films), "video") as bar, torch.no_grad():
-            for film in films:
-                self._firsts[film], rows = rows, rows + len(film.frames)
-                for frames in np.split(film.frames, range(_BATCH, len(film.frames), _BATCH)):
-                    features = fixed(super().read(film, frames).to(device())).half().cpu().numpy()
+        with progress.bar(f"Running the fixed layers ({name})", len(frame_caches), "video") as bar, torch.no_grad():
+            for frame_cache in frame_caches:
+                self._firsts[frame_cache], rows = rows, rows + len(frame_cache.frames)
+                for frames in np.split(frame_cache.frames, range(_BATCH, len(frame_cache.frames), _BATCH)):
+                    features = fixed(super().read(frame_cache, frames).to(device())).half().cpu().numpy()
                     self._file.write(features.tobytes())
                 bar.update()
         self._shape = features.shape[1:]
 
-    def read(self, film: Film, frames: Frames) -> Tensor:
+    def read(self, frame_cache: Film, frames: Frames) -> Tensor:
         """A row per frame."""
         found = np.empty((len(frames), *self._shape), np.float16)
-        for row, place in zip(found, self._firsts[film] + np.searchsorted(film.frames, frames), strict=True):
+        for row, place in zip(
+            found, self._firsts[frame_cache] + np.searchsorted(frame_cache.frames, frames), strict=True
+        ):
             self._file.seek(int(place) * row.nbytes)
             self._file.readinto(row)
         return torch.from_numpy(found)
@@ -85,20 +87,22 @@ class ComputedFeed(Feed):
         self._file.close()
 
 
-class Segmented(Dataset[tuple[Tensor, float]]):
+class SegmentDataset(Dataset[tuple[Tensor, float]]):
     """A snippet from each segment: anywhere in it for training, and otherwise its middle."""
 
-    def __init__(self, feed: Feed, samples: Sequence[Sample], segments: int, training: bool = False) -> None:
-        self._feed, self._samples, self._segments, self._training = feed, samples, segments, training
+    def __init__(
+        self, reader: SnippetReader, samples: Sequence[ClipView], segments: int, training: bool = False
+    ) -> None:
+        self._reader, self._samples, self._segments, self._training = reader, samples, segments, training
 
     def __len__(self) -> int:
         return len(self._samples)
 
     def __getitem__(self, index: int) -> tuple[Tensor, float]:
-        film, frames, contact = self._samples[index]
+        frame_cache, frames, contact = self._samples[index]
         within = torch.rand(self._segments).double().numpy() if self._training else 0.5
         picked = ((np.arange(self._segments) + within) * len(frames) / self._segments).astype(int)
-        return self._feed.read(film, frames[picked]), float(contact)
+        return self._reader.read(frame_cache, frames[picked]), float(contact)
 
 
 def augment(clips: Tensor, crop: str, is_flow: bool) -> Tensor:

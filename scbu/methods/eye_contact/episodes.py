@@ -19,14 +19,14 @@ _WINDOWS = (0, 0.5, 1.0)
 """Seconds over which averaging is tried."""
 
 
-class Scan(NamedTuple):
+class ScoredRecording(NamedTuple):
     """A whole recording's logits, beside its coding."""
 
     logits: fusion.Scores
     truth: Truth
     step: float
 
-    def through(self, views: Sequence[int]) -> "Scan":
+    def through(self, views: Sequence[int]) -> "ScoredRecording":
         """As if only those cameras had recorded."""
         return self._replace(logits=self.logits[list(views)])
 
@@ -44,7 +44,7 @@ class Scan(NamedTuple):
         return shared(fusion.episodes(self.logits, finding, self.step), self.truth.coded)
 
 
-def choose_finding(scans: Sequence[Scan]) -> Finding:
+def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
     """The window and thresholds with the best F1 over steps. Fewer views give noisier means, so each count has one."""
     views = range(len(scans[0].logits))
     windows = sorted({int(seconds / scans[0].step) | 1 for seconds in _WINDOWS})
@@ -64,7 +64,7 @@ def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Spa
     return pairs
 
 
-def _best(scans: Sequence[Scan], window: int) -> tuple[float, float]:
+def _best(scans: Sequence[ScoredRecording], window: int) -> tuple[float, float]:
     """The highest F1, and its threshold."""
     labels = np.concatenate([scan.during(scan.truth.contacts)[scan.judged] for scan in scans])
     scores = np.concatenate([fusion.fuse(fusion.consensus(scan.logits, window))[scan.judged] for scan in scans])

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import torch
 
 from scbu.methods.eye_contact import report, simulation
-from scbu.methods.eye_contact.cohort import Session, cut, deal, read_sessions
-from scbu.methods.eye_contact.cross_validation import Outcome, Validation, load_fold
-from scbu.methods.eye_contact.network import Backbone
+from scbu.methods.eye_contact.cohort import CodedSession, cut_clips, make_folds, read_sessions
+from scbu.methods.eye_contact.cross_validation import CrossValidation, FoldResult, load_fold
+from scbu.methods.eye_contact.network import ResNetBackbone
 from scbu.methods.eye_contact.results import (
     F1,
     ClipResults,
@@ -20,7 +20,7 @@ from scbu.methods.eye_contact.results import (
     classify,
     episodes_by_view_count,
 )
-from scbu.methods.eye_contact.train import Learner
+from scbu.methods.eye_contact.train import Trainer
 from scbu.methods.inputs import read_preset
 from scbu.methods.training import export
 from scbu.perception.video.fusion import fuse
@@ -32,7 +32,7 @@ from scbu.util import intervals
 _KIND = "train eye-contact"
 
 
-class Trained(NamedTuple):
+class TrainingOutput(NamedTuple):
     """What a run leaves."""
 
     page: Path
@@ -57,20 +57,20 @@ def train(
     seed: int = 1,
     shuffle_labels: bool = False,
     show_frames: bool = False,
-) -> Trained:
+) -> TrainingOutput:
     """Train and validate on a table of coded visits or, with None, on that many `children` rendered into `out`."""
     folder, recipe = Path(out), read_recipe(preset)
     check_folder(folder, _KIND)
-    backbone = Backbone(recipe.backbone)
+    backbone = ResNetBackbone(recipe.backbone)
     table = simulation.render_cohort(folder / "scenes", seed, children) if cohort is None else Path(cohort)
     sessions = read_sessions(table, recipe.sampling, adult)
-    folds = deal(sessions, clips := cut(sessions, recipe), seed)
-    with Learner(recipe, backbone, sessions) as learner:
-        validation = Validation(learner, clips, adult, seed, shuffle_labels)
-        outcomes = [validation.turn(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
-    best = max(range(len(outcomes)), key=lambda n: outcomes[n].validation_f1)
-    export_fold(outcomes[best].file, model := folder / "model.onnx")
-    figures, synthetic = ClipResults(sessions, outcomes), sessions[0].synthetic
+    folds = make_folds(sessions, clips := cut_clips(sessions, recipe), seed)
+    with Trainer(recipe, backbone, sessions) as trainer:
+        validation = CrossValidation(trainer, clips, adult, seed, shuffle_labels)
+        fold_results = [validation.run_fold(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
+    best = max(range(len(fold_results)), key=lambda n: fold_results[n].validation_f1)
+    export_fold(fold_results[best].file, model := folder / "model.onnx")
+    figures, synthetic = ClipResults(sessions, fold_results), sessions[0].synthetic
     results = {
         "format": 1,
         "synthetic": synthetic,
@@ -83,17 +83,17 @@ def train(
         "clip_f1_by_views": figures.by_view_count(),
         "pooled": figures.pooled(seed),
         "tests": list(figures.tests()),
-        "episodes": list(episodes_by_view_count(outcomes)),
-        "against_coder": against_coder(sessions, outcomes, seed),
+        "episodes": list(episodes_by_view_count(fold_results)),
+        "against_coder": against_coder(sessions, fold_results, seed),
         "coders": list(between_coders(sessions, recipe.sampling.rate)),
-        "folds": list(_folds(outcomes)),
+        "folds": list(_folds(fold_results)),
         "splits": [{part: [n + 1 for n in own] for part, own in fold._asdict().items()} for fold in folds],
         "exported_fold": best + 1,
     }
     mark = ", ".join(["SYNTHETIC"] * synthetic + ["SHUFFLED LABELS"] * shuffle_labels)
     page = Page(_KIND, "Multi-view eye contact", report.SYNTHETIC if synthetic else report.RECORDED, mark)
-    report.present(page, results, figures, outcomes, show_frames or all(each.rendered for each in sessions))
-    return Trained(page.write(folder, results), model, report.headline(results), results)
+    report.fill_page(page, results, figures, fold_results, show_frames or all(each.rendered for each in sessions))
+    return TrainingOutput(page.write(folder, results), model, report.headline(results), results)
 
 
 def export_fold(weights: Path, file: Path) -> None:
@@ -105,7 +105,7 @@ def export_fold(weights: Path, file: Path) -> None:
     export.save_onnx(export.as_onnx(model, example), plain, file)
 
 
-def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Row:
+def _data(sessions: Sequence[CodedSession], figures: ClipResults, adult: Adult) -> Row:
     groups = Counter({session.child: session.label for session in sessions}.values())
     return {
         "eye_contact_with": adult,
@@ -120,15 +120,15 @@ def _data(sessions: Sequence[Session], figures: ClipResults, adult: Adult) -> Ro
     }
 
 
-def _folds(outcomes: Sequence[Outcome]) -> Iterator[Row]:
-    for number, outcome in enumerate(outcomes, 1):
-        tested = classify([clip.contact for clip in outcome.clips], fuse(outcome.scores))
+def _folds(fold_results: Sequence[FoldResult]) -> Iterator[Row]:
+    for number, fold_result in enumerate(fold_results, 1):
+        tested = classify([clip.contact for clip in fold_result.clips], fuse(fold_result.scores))
         yield {
             "fold": number,
-            "sessions_in_parts": " / ".join(str(len(part)) for part in outcome.fold),
-            "best_view": outcome.best_view + 1,
-            "smoothed_frames": outcome.card.finding.window,
-            "threshold": outcome.card.finding.thresholds[-1],
-            "validation_f1": outcome.validation_f1,
+            "sessions_in_parts": " / ".join(str(len(part)) for part in fold_result.fold),
+            "best_view": fold_result.best_view + 1,
+            "smoothed_frames": fold_result.card.finding.window,
+            "threshold": fold_result.card.finding.thresholds[-1],
+            "validation_f1": fold_result.validation_f1,
             "test_f1": float(tested[F1]),
         }

@@ -19,7 +19,7 @@ _IMAGENET = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 _FLOW_SPREAD = 32.0
 
 
-class Backbone:
+class ResNetBackbone:
     """A pretrained ResNet's architecture and weights."""
 
     def __init__(self, name: str) -> None:

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve
 from torch import Tensor, nn
 
-from scbu.methods.eye_contact.cross_validation import Outcome, load_fold
-from scbu.methods.eye_contact.episodes import Scan
+from scbu.methods.eye_contact.cross_validation import FoldResult, load_fold
+from scbu.methods.eye_contact.episodes import ScoredRecording
 from scbu.methods.eye_contact.network import Stream, TwoStreams
 from scbu.methods.eye_contact.results import F1, STREAM_SETS, ClipResults, Row, mean_of
 from scbu.methods.training.metrics import DASHES, Floats, plot_learning, plot_roc
@@ -39,19 +39,19 @@ def headline(results: Row) -> str:
     )
 
 
-def present(page: Page, results: Row, clips: ClipResults, outcomes: Sequence[Outcome], frames: bool) -> None:
+def fill_page(page: Page, results: Row, clips: ClipResults, fold_results: Sequence[FoldResult], frames: bool) -> None:
     """Add everything."""
     page.text(headline(results))
     page.table(_shown([results["data"]]))
     _clips(page, results, clips)
-    _recordings(page, results, outcomes)
+    _recordings(page, results, fold_results)
     if results["coders"]:
         page.heading("Agreement between coders")
         page.text("Cohen's kappa over each session's frames. A session in which neither coded any contact has none.")
         page.table(_shown(results["coders"]))
 
     page.heading("Grad-CAM")
-    exported = outcomes[results["exported_fold"] - 1]
+    exported = fold_results[results["exported_fold"] - 1]
     words = (
         "Evidence for eye contact in two held-out clips, by stream and layer, with each view's score. Each map "
         "has its own scale. It shows what the score goes with, and not that the model measures gaze."
@@ -66,7 +66,7 @@ def present(page: Page, results: Row, clips: ClipResults, outcomes: Sequence[Out
     )
     page.table(_shown(results["folds"]))
     with page.figure("A line per fold, with a dot at the epoch that was kept.", 9, 4.2) as figure:
-        plot_training(figure, outcomes)
+        plot_training(figure, fold_results)
 
     page.heading("Paired tests")
     page.text(
@@ -97,7 +97,7 @@ def _clips(page: Page, results: Row, clips: ClipResults) -> None:
         plot_curves(figure, clips)
 
 
-def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome]) -> None:
+def _recordings(page: Page, results: Row, fold_results: Sequence[FoldResult]) -> None:
     page.heading("Episodes in whole recordings")
     page.text(
         "The model is not told where clips begin. An episode is found if it and a coded one share over half of the "
@@ -108,7 +108,7 @@ def _recordings(page: Page, results: Row, outcomes: Sequence[Outcome]) -> None:
     page.text("Moment by moment against the coding, with all views. Onsets are in seconds, and ICCs are over sessions.")
     page.table(_shown([{key: coder["steps"][key] for key in ("kappa", "f1", "sensitivity", "specificity")}]))
     page.table(_shown([{key: value for key, value in coder.items() if key not in ("steps", "sessions")}]))
-    firsts = [(*next(iter(outcome.scans.items())), outcome.card.finding) for outcome in outcomes]
+    firsts = [(*next(iter(fold_result.scans.items())), fold_result.card.finding) for fold_result in fold_results]
     with page.figure("The first held-out recording of each fold.", 9, 5.5) as figure:
         plot_timelines(figure, firsts)
     with page.figure("Eye contact in each held-out recording.", 8, 3) as figure:
@@ -153,13 +153,13 @@ def plot_curves(figure: Figure, clips: ClipResults) -> None:
     precision.set(xlabel="Recall", ylabel="Precision", ylim=roc.get_ylim(), aspect=1)
 
 
-def plot_training(figure: Figure, outcomes: Sequence[Outcome]) -> None:
+def plot_training(figure: Figure, fold_results: Sequence[FoldResult]) -> None:
     """A line per fold."""
     for name, (loss, auc) in zip(STREAMS, figure.subplots(len(STREAMS), 2), strict=True):
-        plot_learning(loss, auc, (outcome.card.histories[name] for outcome in outcomes), name)
+        plot_learning(loss, auc, (fold_result.card.histories[name] for fold_result in fold_results), name)
 
 
-def plot_timelines(figure: Figure, scans: Sequence[tuple[int, Scan, Finding]]) -> None:
+def plot_timelines(figure: Figure, scans: Sequence[tuple[int, ScoredRecording, Finding]]) -> None:
     """The fused score through some recordings, over the coded and the found episodes."""
     for axes, (number, scan, finding) in zip(figure.subplots(len(scans), squeeze=False)[:, 0], scans, strict=True):
         score = fusion.fuse(fusion.consensus(scan.logits, finding.window))
@@ -183,20 +183,20 @@ def plot_totals(figure: Figure, sessions: Sequence[Row]) -> None:
         axes.set(xlabel=f"{name}, coded", ylabel=f"{name}, found")
 
 
-def plot_grad_cam(figure: Figure, model: TwoStreams, outcome: Outcome, frames: bool) -> None:
+def plot_grad_cam(figure: Figure, model: TwoStreams, fold_result: FoldResult, frames: bool) -> None:
     """Grad-CAM on the middle of the first test clip of each kind. A first layer's map is itself a likeness."""
     layers = [("rgb", "first")] * frames + [("rgb", "last"), ("flow", "last")]
     for part, contact in zip(figure.subfigures(1, 2, squeeze=False)[0], (True, False), strict=True):
-        number, clip = next((n, clip) for n, clip in enumerate(outcome.clips) if clip.contact == contact)
+        number, clip = next((n, clip) for n, clip in enumerate(fold_result.clips) if clip.contact == contact)
         part.suptitle("Eye contact" if contact else "Other")
         grid = part.subplots(len(layers), len(clip.views), squeeze=False, subplot_kw={"xticks": [], "yticks": []})
-        for column, (view, (film, own)) in zip(grid.T, clip.views.items(), strict=True):
+        for column, (view, (frame_cache, own)) in zip(grid.T, clip.views.items(), strict=True):
             middle = int(own[len(own) // 2])
-            column[0].set_title(f"view {view + 1}: {outcome.scores[view, :, number].mean():.2f}", fontsize=8)
+            column[0].set_title(f"view {view + 1}: {fold_result.scores[view, :, number].mean():.2f}", fontsize=8)
             for axes, (name, layer) in zip(column, layers, strict=True):
-                heat = heat_map(stream := model.streams[name], stream.ends[layer], film.snippet(name, middle))
+                heat = heat_map(stream := model.streams[name], stream.ends[layer], frame_cache.snippet(name, middle))
                 if frames:
-                    axes.imshow(film.snippet("rgb", middle).transpose(1, 2, 0), extent=(0, 1, 0, 1))
+                    axes.imshow(frame_cache.snippet("rgb", middle).transpose(1, 2, 0), extent=(0, 1, 0, 1))
                 shade = {"cmap": "inferno", "vmin": 0, "vmax": 1, "interpolation": "bilinear"}
                 axes.imshow(heat, extent=(0, 1, 0, 1), alpha=0.55 if frames else 1, **shade)
         for axes, (name, layer) in zip(grid[:, 0], layers, strict=True):

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.metrics import precision_recall_fscore_support
 
-from scbu.methods.eye_contact.cohort import Session
-from scbu.methods.eye_contact.cross_validation import Outcome
-from scbu.methods.eye_contact.episodes import Scan, matches
+from scbu.methods.eye_contact.cohort import CodedSession
+from scbu.methods.eye_contact.cross_validation import FoldResult
+from scbu.methods.eye_contact.episodes import ScoredRecording, matches
 from scbu.methods.inputs import covered
 from scbu.methods.training import metrics
 from scbu.methods.training.metrics import Floats
@@ -81,19 +81,19 @@ def _defined(values: ArrayLike) -> Floats:
 class ClipResults:
     """Every figure here is of children whom that fold's model never saw."""
 
-    def __init__(self, sessions: Sequence[Session], outcomes: Sequence[Outcome]) -> None:
-        self._sessions, self._outcomes = sessions, outcomes
-        self.views = len(outcomes[0].scores)
-        clips = [clip for outcome in outcomes for clip in outcome.clips]
+    def __init__(self, sessions: Sequence[CodedSession], fold_results: Sequence[FoldResult]) -> None:
+        self._sessions, self._fold_results = sessions, fold_results
+        self.views = len(fold_results[0].scores)
+        clips = [clip for fold_result in fold_results for clip in fold_result.clips]
         self.labels = np.array([clip.contact for clip in clips])
         self._children = [sessions[clip.session].child for clip in clips]
-        self.scores = np.concatenate([outcome.scores for outcome in outcomes], 2)
-        self.best_view: Scores = np.concatenate([fuse(o.scores[[o.best_view]]) for o in outcomes])
+        self.scores = np.concatenate([fold_result.scores for fold_result in fold_results], 2)
+        self.best_view: Scores = np.concatenate([fuse(o.scores[[o.best_view]]) for o in fold_results])
         """The scores of the view that each fold chose on validation."""
 
     def per_fold(self, subsets: Sequence[Sequence[int]], streams: str = "both", group: str | None = None) -> Scores:
         """The `FIGURES` of each fold, averaged over some subsets of the views."""
-        return np.array([self._figures(outcome, subsets, streams, group) for outcome in self._outcomes])
+        return np.array([self._figures(fold_result, subsets, streams, group) for fold_result in self._fold_results])
 
     def any_of(self, count: int) -> list[tuple[int, ...]]:
         """Every way to have that many views."""
@@ -115,7 +115,7 @@ class ClipResults:
         fused, singles = self.per_fold(self.any_of(self.views))[:, F1], self.single_views()
         hindsight = int(np.nanargmax(mean_of(singles.T)))
         rivals = {
-            "the best view on validation": [singles[o.best_view, n] for n, o in enumerate(self._outcomes)],
+            "the best view on validation": [singles[o.best_view, n] for n, o in enumerate(self._fold_results)],
             f"the best view in hindsight ({hindsight + 1})": singles[hindsight],
         }
         for name, rival in rivals.items():
@@ -151,29 +151,34 @@ class ClipResults:
             "f1_if_always_contact": float(2 * self.labels.mean() / (1 + self.labels.mean())),
         }
 
-    def _figures(self, outcome: Outcome, subsets: Sequence[Sequence[int]], streams: str, group: str | None) -> Scores:
-        own = np.array([group in (None, self._sessions[clip.session].label) for clip in outcome.clips])
-        labels, scores = np.array([clip.contact for clip in outcome.clips]), outcome.scores[:, STREAM_SETS[streams]]
+    def _figures(
+        self, fold_result: FoldResult, subsets: Sequence[Sequence[int]], streams: str, group: str | None
+    ) -> Scores:
+        own = np.array([group in (None, self._sessions[clip.session].label) for clip in fold_result.clips])
+        labels, scores = (
+            np.array([clip.contact for clip in fold_result.clips]),
+            fold_result.scores[:, STREAM_SETS[streams]],
+        )
         return mean_of([classify(labels[own], fuse(scores[list(views)])[own]) for views in subsets])
 
 
-def episodes_by_view_count(outcomes: Sequence[Outcome]) -> Iterator[Row]:
+def episodes_by_view_count(fold_results: Sequence[FoldResult]) -> Iterator[Row]:
     """Episodes found with each number of views, over every way to have that many."""
-    views = range(len(outcomes[0].scores))
+    views = range(len(fold_results[0].scores))
     for count in range(len(views), 0, -1):
         subsets = list(combinations(views, count))
         folds = [
             mean_of([_episode_figures([s.through(few) for s in o.scans.values()], o.card.finding) for few in subsets])
-            for o in outcomes
+            for o in fold_results
         ]
         figures = map(over_folds, np.transpose(folds))
         yield {"views": count, **dict(zip(("precision", "recall", "f1"), figures, strict=True))}
 
 
-def against_coder(sessions: Sequence[Session], outcomes: Sequence[Outcome], seed: int) -> Row:
+def against_coder(sessions: Sequence[CodedSession], fold_results: Sequence[FoldResult], seed: int) -> Row:
     """Step by step, and session by session. A session is known by its place in the table."""
     labels, said, children, each, onsets = [], [], list[str](), list[Row](), list[float]()
-    for number, scan, finding in sorted(((n, s, o.card.finding) for o in outcomes for n, s in o.scans.items())):
+    for number, scan, finding in sorted(((n, s, o.card.finding) for o in fold_results for n, s in o.scans.items())):
         true, found, judged = scan.truth.contacts, scan.found(finding), scan.judged
         labels.append(scan.during(true)[judged])
         said.append(scan.during(found)[judged])
@@ -190,7 +195,7 @@ def against_coder(sessions: Sequence[Session], outcomes: Sequence[Outcome], seed
     }
 
 
-def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
+def between_coders(sessions: Sequence[CodedSession], rate: float) -> Iterator[Row]:
     """Cohen's kappa over the frames of each session that two people coded, averaged in each group."""
     groups: dict[str, list[float | None]] = {}
     for session in sessions:
@@ -205,7 +210,7 @@ def between_coders(sessions: Sequence[Session], rate: float) -> Iterator[Row]:
         yield {"children": group, "sessions": len(values), "kappa": float(mean_of(values)), "sd": spread}
 
 
-def _episode_figures(scans: Sequence[Scan], finding: Finding) -> list[float]:
+def _episode_figures(scans: Sequence[ScoredRecording], finding: Finding) -> list[float]:
     """Precision, recall and F1. An episode that no view saw is a miss, unless no view recorded that session."""
     pairs = [(scan.truth.contacts, scan.found(finding)) for scan in scans if scan.judged.any()]
     true, found = (sum(len(pair[side]) for pair in pairs) for side in (0, 1))

@@ -64,11 +64,11 @@ def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> Simu
     phase = np.searchsorted(ends, np.arange(frames) / FPS)
     looking = np.array(list(_WHO_LOOKS))[rng.choice(len(odds), len(ends), p=odds / odds.sum())][phase]
     heads = [
-        np.array(seat) + rng.uniform(-1, 1, 3) * (0.06, 0.12, 0.04) + _drift(rng, frames, 0.025, 1)
-        for seat in ((-0.45, 0, 0.92), (0.45, 0, 1.08))
+        np.array(position) + rng.uniform(-1, 1, 3) * (0.06, 0.12, 0.04) + _drift(rng, frames, 0.025, 1)
+        for position in ((-0.45, 0, 0.92), (0.45, 0, 1.08))
     ]
-    child = _seated(rng, heads[0], heads[1], looking[:, 0], phase, radius=0.15, girth=0.13)
-    doctor = _seated(rng, heads[1], heads[0], looking[:, 1], phase, radius=0.16, girth=0.17)
+    child = _participant(rng, heads[0], heads[1], looking[:, 0], phase, radius=0.15, girth=0.13)
+    doctor = _participant(rng, heads[1], heads[0], looking[:, 1], phase, radius=0.16, girth=0.17)
     bearings = np.radians(CAMERA_BEARINGS + rng.uniform(-4, 4, len(CAMERA_BEARINGS)))
     cameras = np.column_stack([2.6 * np.cos(bearings), 2.6 * np.sin(bearings), rng.uniform(1.25, 1.45, len(bearings))])
     bystanders = [_bystander(rng, frames) for _ in range(2)]
@@ -76,7 +76,7 @@ def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> Simu
     return SimulatedScene(child, doctor, bystanders, cameras, colours)
 
 
-def _seated(
+def _participant(
     rng: np.random.Generator,
     head: Vectors,
     other: Vectors,

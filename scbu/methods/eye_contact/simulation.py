@@ -52,7 +52,7 @@ def render_visit(folder: Path, scene: SimulatedScene) -> None:
 
 def write_video(file: Path, pictures: Iterable[Image]) -> None:
     """The file says of itself that it is synthetic, so whatever is made from it can say so too."""
-    with private_draft(file) as draft, av.open(str(draft), "w", format="mp4") as container:
+    with private_draft(file) as temporary, av.open(str(temporary), "w", format="mp4") as container:
         container.metadata["comment"] = RENDERED
         # With mbtree, x264 can give other pixels for the same pictures.
         options = {"crf": "20", "preset": "veryfast", "threads": "1", "mbtree": "0"}

@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from scbu.methods.face.compression import pruned, quantised
 from scbu.methods.face.dataset import Faces
-from scbu.methods.face.network import Backbone, MultiScale
+from scbu.methods.face.network import DinoBackbone, MultiScale
 from scbu.methods.training import export, loop, metrics, splits
 from scbu.methods.training.metrics import Floats
 from scbu.perception.onnx_model import Exported
@@ -28,7 +28,7 @@ _TIMED_FACES = 200
 _TURN, _CROP, _JITTER, _NOISE = radians(15), 0.1, 0.2, 0.03
 
 
-class _Samples(Dataset[tuple[Tensor, int]]):
+class _FaceDataset(Dataset[tuple[Tensor, int]]):
     def __init__(self, faces: Faces, chosen: splits.Indices) -> None:
         self.faces, self.chosen = faces, chosen
 
@@ -41,7 +41,7 @@ class _Samples(Dataset[tuple[Tensor, int]]):
 
 
 @dataclass(frozen=True)
-class Choice:
+class ValidatedSettings:
     """What validation settled."""
 
     schedule: Schedule
@@ -55,7 +55,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Tested:
+class HeldOutResult:
     """One model, on the test set."""
 
     scores: Floats
@@ -64,15 +64,15 @@ class Tested:
 
 
 @dataclass
-class Study:
+class FaceExperiment:
     """Run it, then read its fields."""
 
     faces: Faces
     settings: FaceSettings
-    backbone: Backbone
+    backbone: DinoBackbone
     seed: int
-    tried: list[Choice] = field(default_factory=list)
-    tested: dict[str, Tested] = field(default_factory=dict)
+    tried: list[ValidatedSettings] = field(default_factory=list)
+    tested: dict[str, HeldOutResult] = field(default_factory=dict)
     milliseconds: dict[str, float] = field(default_factory=dict)
     fusion: dict[int, float] = field(default_factory=dict)
 
@@ -92,7 +92,7 @@ class Study:
 
     def run(self, out: Path) -> None:
         """Train, shrink and test the models, and save them in a folder."""
-        settings, (train, test) = self.settings, (_Samples(self.faces, side) for side in self.split)
+        settings, (train, test) = self.settings, (_FaceDataset(self.faces, side) for side in self.split)
         for rate in dict.fromkeys([settings.schedule.learning_rate, *settings.other_learning_rates]):
             self.tried.append(self._validate(settings.schedule.model_copy(update={"learning_rate": rate}), self.folds))
         chosen = max(self.tried, key=lambda choice: choice.auc)
@@ -109,7 +109,7 @@ class Study:
         exact = settings.schedule.model_copy(update={"mixed_precision": False})
         for name, model, choice in ((FULL, full, chosen), (SINGLE, single, alone), (PRUNED, small, chosen)):
             size = sum(parameter.numel() for parameter in model.parameters())
-            self.tested[name] = Tested(loop.predict(model, test, exact)[1], choice.threshold, size)
+            self.tested[name] = HeldOutResult(loop.predict(model, test, exact)[1], choice.threshold, size)
 
         grey = all((face == face[..., :1]).all() for face in self.faces.pixels)
 
@@ -123,13 +123,15 @@ class Study:
         export.save_onnx(graph, card(small), out / "face.onnx")
         deployed = Exported(out / "face.onnx", FaceCard)
         scores = np.concatenate([deployed(faces.numpy()) for faces, _ in DataLoader(test, 32)])
-        self.tested[INT8] = Tested(scores, chosen.threshold, self.tested[PRUNED].parameters)
+        self.tested[INT8] = HeldOutResult(scores, chosen.threshold, self.tested[PRUNED].parameters)
         self.milliseconds = latencies({FULL: out / "full.onnx", INT8: out / "face.onnx"})
 
-    def _validate(self, schedule: Schedule, folds: list[splits.Split], single_scale: bool = False) -> Choice:
+    def _validate(
+        self, schedule: Schedule, folds: list[splits.IndexSplit], single_scale: bool = False
+    ) -> ValidatedSettings:
         histories, scores = [], []
         for number, fold in enumerate(folds, 1):
-            train, held = (_Samples(self.faces, side) for side in fold)
+            train, held = (_FaceDataset(self.faces, side) for side in fold)
             name = f"{SINGLE if single_scale else FULL}, fold {number} of {len(folds)}"
             model, history = self._fit(name, schedule, train, held, single_scale)
             histories.append(history)
@@ -137,10 +139,15 @@ class Study:
         threshold = float(np.clip(metrics.youden(*np.concatenate(scores, axis=1)), 1e-6, 1 - 1e-6))
         # A learning rate that falls to 0 needs all of its epochs.
         epochs = schedule.epochs if schedule.cosine else round(median(history.kept for history in histories))
-        return Choice(schedule.model_copy(update={"epochs": epochs}), threshold, histories)
+        return ValidatedSettings(schedule.model_copy(update={"epochs": epochs}), threshold, histories)
 
     def _fit(
-        self, name: str, schedule: Schedule, train: _Samples, held: _Samples | None = None, single_scale: bool = False
+        self,
+        name: str,
+        schedule: Schedule,
+        train: _FaceDataset,
+        held: _FaceDataset | None = None,
+        single_scale: bool = False,
     ) -> tuple[MultiScale, loop.History]:
         with loop.seeded(self.seed):
             model = self.backbone.network(single_scale).freeze(self.settings.frozen_layers)

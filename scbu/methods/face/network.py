@@ -113,7 +113,7 @@ class MultiScale(nn.Module):
         return logits
 
 
-class Backbone:
+class DinoBackbone:
     """Its weights are read once, for all the folds."""
 
     def __init__(self, settings: FaceSettings) -> None:

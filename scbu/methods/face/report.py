@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scbu.methods.face.experiment import FULL, INT8, SINGLE, Study
+from scbu.methods.face.experiment import FULL, INT8, SINGLE, FaceExperiment
 from scbu.methods.training import metrics
 from scbu.methods.training.metrics import plot_learning, plot_roc
 from scbu.records.face_model import SMILE_LABELS
@@ -16,11 +16,11 @@ _LANDMARKS = "Landmark smile score"
 _SHOWN = {"accuracy": "Accuracy", "auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
 
 
-def present(study: Study, page: Page) -> dict[str, Any]:
+def fill_page(experiment: FaceExperiment, page: Page) -> dict[str, Any]:
     """Fill the page, and return its figures. It shows no face."""
-    faces, (train, test) = study.faces, study.split
+    faces, (train, test) = experiment.faces, experiment.split
     labels, people = np.array(faces.labels), [faces.people[at] for at in test]
-    tested = {name: (each.scores, each.threshold) for name, each in study.tested.items()}
+    tested = {name: (each.scores, each.threshold) for name, each in experiment.tested.items()}
     if faces.label.lower() in SMILE_LABELS and faces.found.any():
         landmarks = np.nan_to_num(faces.landmark_smile, nan=0.5)
         tested[_LANDMARKS] = landmarks[test], metrics.youden(labels[train], landmarks[train])
@@ -32,7 +32,7 @@ def present(study: Study, page: Page) -> dict[str, Any]:
         for one, other in ((FULL, SINGLE), (INT8, FULL), (FULL, _LANDMARKS))
         if other in tested
     }
-    notes = _notes(study, _LANDMARKS in tested)
+    notes = _notes(experiment, _LANDMARKS in tested)
     for note in notes:
         page.text(note)
     page.heading(f"On the {len(test)} held-out photographs")
@@ -42,21 +42,23 @@ def present(study: Study, page: Page) -> dict[str, Any]:
         plot_roc(figure.subplots(), {name: (labels[test], scores) for name, (scores, _) in tested.items()})
 
     page.heading("Size and speed")
-    speed_up = study.milliseconds[FULL] / study.milliseconds[INT8]
-    sizes = {name: each.parameters for name, each in study.tested.items()}
-    page.table({"Model": name, "Parameters": n, "ms a face": study.milliseconds.get(name)} for name, n in sizes.items())
+    speed_up = experiment.milliseconds[FULL] / experiment.milliseconds[INT8]
+    sizes = {name: each.parameters for name, each in experiment.tested.items()}
+    page.table(
+        {"Model": name, "Parameters": n, "ms a face": experiment.milliseconds.get(name)} for name, n in sizes.items()
+    )
     page.text(f"Pruned INT8 is {speed_up:.2f} times as fast as FP32, in ONNX Runtime on one thread of this machine.")
 
     page.heading("Training")
     page.table(
         {"Learning rate": c.schedule.learning_rate, "Epochs": c.schedule.epochs, "Validation AUC": c.auc}
         | {"Youden's threshold": c.threshold}
-        for c in study.tried
+        for c in experiment.tried
     )
     with page.figure("Each fold's training, and the weights that the final model gives its scales.") as figure:
         loss, auc, fusion = figure.subplots(1, 3)
-        plot_learning(loss, auc, max(study.tried, key=lambda choice: choice.auc).histories)
-        fusion.bar(list(map(str, study.fusion)), list(study.fusion.values()))
+        plot_learning(loss, auc, max(experiment.tried, key=lambda choice: choice.auc).histories)
+        fusion.bar(list(map(str, experiment.fusion)), list(experiment.fusion.values()))
         fusion.set(xlabel="Scale, in pixels", ylabel="Fusion weight")
 
     def plain(found: dict[str, dict[str, Estimate]]) -> dict[str, Any]:
@@ -70,16 +72,16 @@ def present(study: Study, page: Page) -> dict[str, Any]:
         "differences": plain(differences),
         "thresholds": {name: at for name, (_, at) in tested.items()},
         "parameters": sizes,
-        "milliseconds": study.milliseconds,
+        "milliseconds": experiment.milliseconds,
         "speed_up": speed_up,
-        "fusion": study.fusion,
-        "settings": study.settings.model_dump(),
-        "seed": study.seed,
+        "fusion": experiment.fusion,
+        "settings": experiment.settings.model_dump(),
+        "seed": experiment.seed,
     }
 
 
-def _notes(study: Study, with_landmarks: bool) -> list[str]:
-    faces, total = study.faces, len(study.faces.labels)
+def _notes(experiment: FaceExperiment, with_landmarks: bool) -> list[str]:
+    faces, total = experiment.faces, len(experiment.faces.labels)
     notes = [
         f"{sum(faces.labels):,} of {total:,} photographs are '{faces.label}'. The epochs and thresholds were chosen on "
         "validation, before any held-out photograph was scored. Brackets hold 95% intervals, from resampling people.",
@@ -90,6 +92,6 @@ def _notes(study: Study, with_landmarks: bool) -> list[str]:
     ]
     if missed := int((~faces.found).sum()):
         notes.append(f"{missed:,} photographs were not aligned, and were used whole.")
-    if with_landmarks and (unscored := np.isnan(faces.landmark_smile[study.split.held]).sum()):
+    if with_landmarks and (unscored := np.isnan(faces.landmark_smile[experiment.split.held]).sum()):
         notes.append(f"The landmarks give no score to {unscored} held-out photographs, which count as 0.5.")
     return notes

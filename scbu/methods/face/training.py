@@ -26,17 +26,17 @@ def train_face(
     """Train, prune, quantise and test the multi-scale face model. Returns the content of `results.json`."""
     with needs_extra("train", "Training"):
         from scbu.methods.face.dataset import read_faces
-        from scbu.methods.face.experiment import Study
-        from scbu.methods.face.network import Backbone
-        from scbu.methods.face.report import present
+        from scbu.methods.face.experiment import FaceExperiment
+        from scbu.methods.face.network import DinoBackbone
+        from scbu.methods.face.report import fill_page
 
     settings = read_preset(preset, FaceSettings, __file__)
     check_folder(Path(out), _KIND)
     if (earlier := Path(out, "face.onnx")).exists():
         raise InputError(f"{earlier}: a trained model is there, and it would be replaced; write elsewhere")
-    backbone = Backbone(settings)
+    backbone = DinoBackbone(settings)
     faces = read_faces(Path(folder), backbone.shape.scales[0], positive, subject, align)
-    (study := Study(faces, settings, backbone, seed)).run(Path(out))
+    (experiment := FaceExperiment(faces, settings, backbone, seed)).run(Path(out))
     page = Page(_KIND, "Multi-scale face model", _NOTICE)
-    page.write(Path(out), results := present(study, page))
+    page.write(Path(out), results := fill_page(experiment, page))
     return results

@@ -7,13 +7,13 @@ import numpy as np
 
 from scbu.formats.cohort import read_cohort
 from scbu.methods.gaze import report, statistics
-from scbu.methods.gaze.cohort import Child, read_children, smallest_group
+from scbu.methods.gaze.cohort import GazeChild, read_children, smallest_group
 from scbu.methods.gaze.prediction import (
     FEWEST_TO_TRAIN,
     FOLDS,
     LSTM,
     THRESHOLD,
-    Scores,
+    HeldOutScores,
     baselines,
     folds_of,
     prediction_of,
@@ -96,7 +96,7 @@ def compare_gaze(
     )
     if out is not None:
         mark = ", ".join(["SIMULATED"] * simulated + ["SHUFFLED LABELS"] * asked.shuffle_labels)
-        report.present(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
+        report.fill_page(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
         if sweep and prediction:
             from scbu.methods.gaze.lstm import save_final
 
@@ -112,8 +112,8 @@ def sweep_named(name: AnyPath, windows: str | None, shifts: str | None) -> LstmS
 
 
 def _predict(
-    children: Sequence[Child], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
-) -> tuple[Prediction | None, dict[str, Scores]]:
+    children: Sequence[GazeChild], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
+) -> tuple[Prediction | None, dict[str, HeldOutScores]]:
     folds = folds_of(children, seed)
     fewest = min((smallest_unit_count(children, fold.train) for fold in folds), default=0)
     if (sweep and fewest < FOLDS) or (saved and not folds):
@@ -129,6 +129,6 @@ def _predict(
 
         values, fits, by_window = sweep_folds(children, folds, sweep, seed)
         details = {"sweep": sweep, "fits": fits, "by_window": by_window}
-    scores = {} if values is None else {LSTM: Scores(values, np.full(len(children), THRESHOLD))}
+    scores = {} if values is None else {LSTM: HeldOutScores(values, np.full(len(children), THRESHOLD))}
     scores |= baselines(children, folds)
     return prediction_of(children, folds, scores, seed).model_copy(update=details), scores

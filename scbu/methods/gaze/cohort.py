@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from scbu.methods.gaze import areas
 from scbu.methods.gaze.reading import (
     CROWDED,
-    MADE_UP,
+    SIMULATED_STIMULUS,
     UNSURE,
     filtered,
-    needs_watching,
+    needs_perception,
     read_frames,
     seconds_dropped,
     timed,
@@ -37,7 +37,7 @@ SHORTEST = 1.0
 
 
 @dataclass(frozen=True)
-class Recording:
+class GazeRecording:
     """One row of the cohort."""
 
     entry: CohortRow
@@ -60,7 +60,7 @@ class Recording:
 
 
 @dataclass(frozen=True)
-class Child:
+class GazeChild:
     """The unit that is permuted, resampled and held out. Each of a child's recordings weighs the same."""
 
     name: str
@@ -69,7 +69,7 @@ class Child:
     label: Vote
     sex: str | None
     split: Literal["train", "test"] | None
-    recordings: list[Recording]
+    recordings: list[GazeRecording]
 
     @cached_property
     def shares(self) -> Floats:
@@ -89,7 +89,7 @@ class Child:
         return round(sum(each.seconds for each in self.recordings) / whole, 9)
 
 
-def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[list[Child], list[str]]:
+def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[list[GazeChild], list[str]]:
     """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
     recordings = _read_all(entries, options)
     noted = defaultdict[str, list[str]](list)
@@ -99,7 +99,7 @@ def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[l
     notes = [f"{listed(names)}: {note}" for note, names in noted.items()]
     if not options.all_stimuli:
         recordings = list(_on_shared_stimuli(recordings, notes))
-    by_child = defaultdict[str, list[Recording]](list)
+    by_child = defaultdict[str, list[GazeRecording]](list)
     for recording in recordings:
         if recording.seconds >= SHORTEST - 1e-6:
             by_child[recording.entry.child].append(recording)
@@ -113,17 +113,17 @@ def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[l
     return children, notes
 
 
-def is_asd(children: Sequence[Child]) -> NDArray[np.bool_]:
+def is_asd(children: Sequence[GazeChild]) -> NDArray[np.bool_]:
     """For each."""
     return np.array([child.label == "ASD" for child in children])
 
 
-def smallest_group(children: Sequence[Child]) -> int:
+def smallest_group(children: Sequence[GazeChild]) -> int:
     """Its size."""
     return min(sum(child.label == label for child in children) for label in LABELS)
 
 
-def labels_and_units(children: Sequence[Child]) -> tuple[list[int], list[str]]:
+def labels_and_units(children: Sequence[GazeChild]) -> tuple[list[int], list[str]]:
     """What a split is made from."""
     return [int(child.label == "ASD") for child in children], [child.unit for child in children]
 
@@ -133,9 +133,9 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
-def _read_all(entries: Sequence[CohortRow], options: GazeOptions) -> list[Recording]:
+def _read_all(entries: Sequence[CohortRow], options: GazeOptions) -> list[GazeRecording]:
     """Videos come last, so that a fault in any other row does not wait for them."""
-    quick = read_each(entries, lambda entry: None if needs_watching(entry.path, options) else _read(entry, options))
+    quick = read_each(entries, lambda entry: None if needs_perception(entry.path, options) else _read(entry, options))
     recordings = list(filter(None, quick))
     videos = [entry for entry, recording in zip(entries, quick, strict=True) if recording is None]
     if videos:
@@ -143,19 +143,19 @@ def _read_all(entries: Sequence[CohortRow], options: GazeOptions) -> list[Record
     return sorted(recordings, key=lambda each: (each.entry.child, each.entry.name))
 
 
-def _read(entry: CohortRow, options: GazeOptions) -> Recording:
+def _read(entry: CohortRow, options: GazeOptions) -> GazeRecording:
     if entry.observation:
         raise InputError(f"{entry.path}: `scbu gaze` reads no 'observation'; keep one recording in a file")
     frames, source, notes = read_frames(entry.path, options)
     marked = any(Note.of(note).code == SIMULATED.code for note in notes)
-    simulated = entry.simulated or marked or MADE_UP in frames["stimulus"]
-    frames = frames.with_columns(pl.col("stimulus").replace(["", MADE_UP], entry.groups.get("stimulus", "")))
+    simulated = entry.simulated or marked or SIMULATED_STIMULUS in frames["stimulus"]
+    frames = frames.with_columns(pl.col("stimulus").replace(["", SIMULATED_STIMULUS], entry.groups.get("stimulus", "")))
     frames, timing = timed(frames, entry.path)
     digest = hashlib.sha256(frames.select("x", "y").drop_nulls().to_numpy().round(6).tobytes()).hexdigest()[:16]
-    return Recording(entry, filtered(frames, options), source, digest, simulated, notes + timing)
+    return GazeRecording(entry, filtered(frames, options), source, digest, simulated, notes + timing)
 
 
-def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterator[Recording]:
+def _on_shared_stimuli(recordings: list[GazeRecording], notes: list[str]) -> Iterator[GazeRecording]:
     """What only one group was shown would tell the groups apart whatever the children did."""
     asd, td = (
         {name for each in recordings if each.entry.label == label for name in each.frames["stimulus"].unique()}
@@ -171,7 +171,7 @@ def _on_shared_stimuli(recordings: list[Recording], notes: list[str]) -> Iterato
         yield replace(recording, frames=recording.frames.filter(~pl.col("stimulus").is_in(list(unshared))))
 
 
-def _left_out(short: list[Recording]) -> str:
+def _left_out(short: list[GazeRecording]) -> str:
     seconds, cause = max((time, cause) for cause, time in seconds_dropped(*(r.frames for r in short)).items())
     advice = {CROWDED: "; see --most-faces", UNSURE: "; see --confidence"}.get(cause, "")
     why = f" (mostly {cause}{advice})" if seconds else ""
@@ -179,9 +179,9 @@ def _left_out(short: list[Recording]) -> str:
     return f"Left out, with under {SHORTEST:g} s of usable gaze{why}: {names}."
 
 
-def _child(name: str, unit: str, recordings: list[Recording]) -> Child:
+def _child(name: str, unit: str, recordings: list[GazeRecording]) -> GazeChild:
     entries = [each.entry for each in recordings]
     splits, sexes = {entry.split for entry in entries} - {None}, {entry.about.sex for entry in entries} - {None}
     if len(splits) > 1 or len(sexes) > 1:
         raise InputError(f"row {entries[0].row}: the rows of child '{name}' differ in their split or sex")
-    return Child(name, unit, entries[0].label, next(iter(sexes), None), next(iter(splits), None), recordings)
+    return GazeChild(name, unit, entries[0].label, next(iter(sexes), None), next(iter(splits), None), recordings)

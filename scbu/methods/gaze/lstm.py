@@ -17,7 +17,7 @@ from torch.utils.data import Dataset
 from scbu.formats.cohort import MAX_VISITS
 from scbu.formats.visit_yaml import open_visit
 from scbu.methods.gaze.areas import AREAS
-from scbu.methods.gaze.cohort import Child, labels_and_units
+from scbu.methods.gaze.cohort import GazeChild, labels_and_units
 from scbu.methods.gaze.prediction import THRESHOLD, one_hot, windows_of
 from scbu.methods.gaze.records import Fit, GazeCard, LstmSweep, WindowScores
 from scbu.methods.training import export, loop, splits
@@ -47,7 +47,7 @@ class Lstm(nn.Module):
 class Windows(Dataset[tuple[Tensor, int]]):
     """Some children's windows, each with its child's label."""
 
-    def __init__(self, children: Sequence[Child], rate: float, window: int, shift: int) -> None:
+    def __init__(self, children: Sequence[GazeChild], rate: float, window: int, shift: int) -> None:
         each = [windows_of(child, rate, window, shift) for child in children]
         self.counts, self.codes = list(map(len, each)), np.concatenate(each)
         self.labels = np.repeat([int(child.label == "ASD") for child in children], self.counts)
@@ -60,7 +60,7 @@ class Windows(Dataset[tuple[Tensor, int]]):
 
 
 def fitted(
-    train: Sequence[Child], validation: Sequence[Child], sweep: LstmSweep, window: int, shift: int, seed: int
+    train: Sequence[GazeChild], validation: Sequence[GazeChild], sweep: LstmSweep, window: int, shift: int, seed: int
 ) -> tuple[Lstm, GazeCard]:
     """The model at its best epoch on validation. Fits are cached, so a sweep that was stopped goes on."""
     learned, checked = (Windows(children, sweep.rate, window, shift) for children in (train, validation))
@@ -104,7 +104,7 @@ def _origin(path: Path, points: str) -> Origin:
     return origin_of(path, open_visit(path, {}))
 
 
-def probabilities(model: Lstm, card: GazeCard, children: Sequence[Child], sweep: LstmSweep) -> list[Floats]:
+def probabilities(model: Lstm, card: GazeCard, children: Sequence[GazeChild], sweep: LstmSweep) -> list[Floats]:
     """For each child, those of their windows."""
     windows = Windows(children, card.rate, card.window, card.shift)
     return np.split(loop.predict(model, windows, sweep.schedule)[1], np.cumsum(windows.counts)[:-1])
@@ -121,7 +121,7 @@ def save(model: Lstm, card: GazeCard, folder: Path) -> None:
     export.save_onnx(export.as_onnx(model, torch.zeros(2, card.window, len(AREAS))), card, folder / "model.onnx")
 
 
-class Swept(NamedTuple):
+class SweepResult(NamedTuple):
     """What the sweep found."""
 
     scores: Floats
@@ -130,10 +130,12 @@ class Swept(NamedTuple):
     by_window: list[WindowScores]
 
 
-def sweep_folds(children: Sequence[Child], folds: Sequence[splits.Split], sweep: LstmSweep, seed: int) -> Swept:
+def sweep_folds(
+    children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit], sweep: LstmSweep, seed: int
+) -> SweepResult:
     """Fit every setting in every fold, and score the held-out children."""
     scores, fits = np.full(len(children), np.nan), []
-    by_rank = defaultdict[int, list[tuple[Child, Floats]]](list)
+    by_rank = defaultdict[int, list[tuple[GazeChild, Floats]]](list)
     settings = sorted(set(product(sweep.windows, sweep.shifts)))
     with progress.bar("Sweeping", len(folds) * len(settings), "fit") as bar:
         for number, fold in enumerate(folds, 1):
@@ -147,11 +149,11 @@ def sweep_folds(children: Sequence[Child], folds: Sequence[splits.Split], sweep:
                 if rank <= _RANKS:
                     by_rank[rank] += zip(held, probabilities(model, card, held, sweep), strict=True)
             scores[fold.held] = [windows.mean() for _, windows in by_rank[1][-len(held) :]]
-    return Swept(scores, fits, [_window_scores(rank, scored) for rank, scored in by_rank.items()])
+    return SweepResult(scores, fits, [_window_scores(rank, scored) for rank, scored in by_rank.items()])
 
 
 def save_final(
-    children: Sequence[Child], fits: Sequence[Fit], sweep: LstmSweep, seed: int, warning: str, folder: Path
+    children: Sequence[GazeChild], fits: Sequence[Fit], sweep: LstmSweep, seed: int, warning: str, folder: Path
 ) -> None:
     """One model for new cohorts, from all children but a test split's, at the setting that was chosen most often."""
     ((window, shift), _), *_ = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1).most_common()
@@ -160,12 +162,14 @@ def save_final(
     save(model, card.model_copy(update={"warning": warning}), folder)
 
 
-def _with_validation(children: Sequence[Child], among: splits.Indices, seed: int) -> tuple[list[Child], list[Child]]:
+def _with_validation(
+    children: Sequence[GazeChild], among: splits.Indices, seed: int
+) -> tuple[list[GazeChild], list[GazeChild]]:
     inner = splits.hold_out(*labels_and_units(children), seed, among)
     return [children[at] for at in inner.train], [children[at] for at in inner.held]
 
 
-def _window_scores(rank: int, scored: Sequence[tuple[Child, Floats]]) -> WindowScores:
+def _window_scores(rank: int, scored: Sequence[tuple[GazeChild, Floats]]) -> WindowScores:
     truth = np.concatenate([np.full(len(windows), child.label == "ASD") for child, windows in scored])
     said = np.concatenate([windows for _, windows in scored]) >= THRESHOLD
     figures: dict[str, float] = {}

@@ -14,11 +14,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from scbu.methods.gaze import areas
-from scbu.methods.gaze.cohort import Child, is_asd, labels_and_units, listed, smallest_group
+from scbu.methods.gaze.cohort import GazeChild, is_asd, labels_and_units, listed, smallest_group
 from scbu.methods.gaze.records import GazeCard, Prediction, Predictor
 from scbu.methods.training import metrics, splits
 from scbu.methods.training.metrics import Floats, youden
-from scbu.methods.training.splits import Split
+from scbu.methods.training.splits import IndexSplit
 from scbu.perception.onnx_model import Exported
 from scbu.util.errors import InputError
 
@@ -42,7 +42,7 @@ def cut(sequence: areas.Codes, window: int, shift: int) -> areas.Codes:
     return sliding_window_view(padded, window)[::shift]
 
 
-def windows_of(child: Child, rate: float, window: int, shift: int) -> areas.Codes:
+def windows_of(child: GazeChild, rate: float, window: int, shift: int) -> areas.Codes:
     """No window spans two recordings."""
     return np.concatenate([cut(areas.sequence(each.kept, rate), window, shift) for each in child.recordings])
 
@@ -60,14 +60,14 @@ def scored(model: Callable[[OneHot], Floats], windows: Sequence[areas.Codes]) ->
     ]
 
 
-class Scores(NamedTuple):
+class HeldOutScores(NamedTuple):
     """For each child, the score and threshold from the fold that held them out; NaN if none did."""
 
     values: Floats
     thresholds: Floats
 
 
-def baselines(children: Sequence[Child], folds: Sequence[Split]) -> dict[str, Scores]:
+def baselines(children: Sequence[GazeChild], folds: Sequence[IndexSplit]) -> dict[str, HeldOutScores]:
     """Those that this cohort allows. Only the area shares know where a child looked."""
     truth = is_asd(children)
     found = {TRACKING: _single(np.array([1 - child.tracked for child in children]), truth, folds)}
@@ -80,11 +80,11 @@ def baselines(children: Sequence[Child], folds: Sequence[Split]) -> dict[str, Sc
     return found | {SHARES: _regression(np.array([child.shares for child in children]), truth, folds)}
 
 
-def _stimuli(child: Child) -> dict[str, int]:
+def _stimuli(child: GazeChild) -> dict[str, int]:
     return dict.fromkeys(pl.concat([each.frames["stimulus"] for each in child.recordings]).unique(), 1)
 
 
-def _single(measure: Floats, truth: NDArray[np.bool_], folds: Sequence[Split]) -> Scores:
+def _single(measure: Floats, truth: NDArray[np.bool_], folds: Sequence[IndexSplit]) -> HeldOutScores:
     """Training gives only the direction and the threshold.
 
     A regression would rescale the measure in each fold, and pooling those would understate the baseline.
@@ -96,7 +96,7 @@ def _single(measure: Floats, truth: NDArray[np.bool_], folds: Sequence[Split]) -
     return scores
 
 
-def _regression(measures: Floats, truth: NDArray[np.bool_], folds: Sequence[Split]) -> Scores:
+def _regression(measures: Floats, truth: NDArray[np.bool_], folds: Sequence[IndexSplit]) -> HeldOutScores:
     scores = _unscored(len(truth))
     for train, held in folds:
         model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=1000))
@@ -105,18 +105,18 @@ def _regression(measures: Floats, truth: NDArray[np.bool_], folds: Sequence[Spli
     return scores
 
 
-def _unscored(children: int) -> Scores:
-    return Scores(np.full(children, np.nan), np.full(children, np.nan))
+def _unscored(children: int) -> HeldOutScores:
+    return HeldOutScores(np.full(children, np.nan), np.full(children, np.nan))
 
 
-def folds_of(children: Sequence[Child], seed: int) -> list[splits.Split]:
+def folds_of(children: Sequence[GazeChild], seed: int) -> list[splits.IndexSplit]:
     """The cohort's own split if it has one, or five folds. None if there are too few children."""
     test = np.array([child.split == "test" for child in children])
     if test.any():
         tested = {child.unit: child.name for child in children if child.split == "test"}
         if copy := next((child for child in children if child.split != "test" and child.unit in tested), None):
             raise InputError(f"'{copy.name}' trains and '{tested[copy.unit]}' tests, but they share a recording")
-        folds = [splits.Split(np.flatnonzero(~test), np.flatnonzero(test))]
+        folds = [splits.IndexSplit(np.flatnonzero(~test), np.flatnonzero(test))]
         enough = smallest_unit_count(children, folds[0].train) >= FOLDS
     else:
         enough = smallest_unit_count(children, range(len(children))) >= FOLDS
@@ -124,12 +124,14 @@ def folds_of(children: Sequence[Child], seed: int) -> list[splits.Split]:
     return folds if enough and all(smallest_unit_count(children, fold.held) for fold in folds) else []
 
 
-def smallest_unit_count(children: Sequence[Child], among: Iterable[int]) -> int:
+def smallest_unit_count(children: Sequence[GazeChild], among: Iterable[int]) -> int:
     """The size of the smaller group, if children who share a recording count as one."""
     return smallest_group(list({(children[at].label, children[at].unit): children[at] for at in among}.values()))
 
 
-def saved_scores(model: Exported[GazeCard], children: Sequence[Child], folds: Sequence[splits.Split]) -> metrics.Floats:
+def saved_scores(
+    model: Exported[GazeCard], children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit]
+) -> metrics.Floats:
     """A saved model's score for each held-out child. One that it has seen would flatter it."""
     card, places = model.card, np.concatenate([fold.held for fold in folds])
     held, scores = [children[at] for at in places], np.full(len(children), np.nan)
@@ -141,7 +143,7 @@ def saved_scores(model: Exported[GazeCard], children: Sequence[Child], folds: Se
 
 
 def prediction_of(
-    children: Sequence[Child], folds: Sequence[splits.Split], scores: dict[str, Scores], seed: int
+    children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit], scores: dict[str, HeldOutScores], seed: int
 ) -> Prediction:
     """Each source's figures on the held-out children, pooled over the folds."""
     truth = is_asd(children)

@@ -20,7 +20,7 @@ from scbu.util.errors import InputError
 from scbu.util.files import read_bytes
 
 TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
-MADE_UP = "SIMULATED"
+SIMULATED_STIMULUS = "SIMULATED"
 """The stimulus of a simulated table, which so keeps its mark in any cohort."""
 _FAR_OFF = 2
 _CORNER = 0.025
@@ -128,7 +128,7 @@ def check_scale(tables: Sequence[pl.DataFrame]) -> None:
         raise InputError(f"in the cohort's tables, {_NOT_NEGATIVE}")
 
 
-def needs_watching(path: Path, options: GazeOptions) -> bool:
+def needs_perception(path: Path, options: GazeOptions) -> bool:
     """Tell whether the input at `path`, read with the `options`, is video. Refuse one whose files are missing."""
     settings = Settings(face=options.face, fps=options.fps)
     visit = open_visit(path, settings)

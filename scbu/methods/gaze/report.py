@@ -10,8 +10,8 @@ from matplotlib.patches import Rectangle
 
 from scbu.formats.table_writer import as_csv
 from scbu.methods.gaze import areas
-from scbu.methods.gaze.cohort import LABELS, Child, is_asd
-from scbu.methods.gaze.prediction import Scores
+from scbu.methods.gaze.cohort import LABELS, GazeChild, is_asd
+from scbu.methods.gaze.prediction import HeldOutScores
 from scbu.methods.gaze.records import Fit, GazeResult, GroupTest, Prediction
 from scbu.methods.training.metrics import Floats, plot_roc
 from scbu.records.display import Overview, Table
@@ -68,7 +68,9 @@ def gaze_overview(found: GazeResult) -> Overview:
     )
 
 
-def present(page: Page, result: GazeResult, children: Sequence[Child], scores: Mapping[str, Scores]) -> None:
+def fill_page(
+    page: Page, result: GazeResult, children: Sequence[GazeChild], scores: Mapping[str, HeldOutScores]
+) -> None:
     """Add both."""
     for line in [*findings(result), *([result.prediction.verdict] if result.prediction else [])]:
         page.text(line)
@@ -90,7 +92,7 @@ def present(page: Page, result: GazeResult, children: Sequence[Child], scores: M
     page.files[BY_CHILD] = as_csv(rows, result.simulated)
 
 
-def _areas(page: Page, result: GazeResult, children: Sequence[Child]) -> None:
+def _areas(page: Page, result: GazeResult, children: Sequence[GazeChild]) -> None:
     page.heading("Where the children looked")
     page.text("An area is named by its row from the top, then its column from the left. Each child counts once.")
     with page.figure("Mean share of the time in each area. A star marks a significant difference.", 9, 2.8) as figure:
@@ -123,7 +125,9 @@ def _row(kind: str, test: GroupTest) -> dict[str, object]:
     }
 
 
-def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], scores: Mapping[str, Scores]) -> None:
+def _prediction(
+    page: Page, prediction: Prediction, children: Sequence[GazeChild], scores: Mapping[str, HeldOutScores]
+) -> None:
     page.heading("Telling the groups apart")
     page.text(
         f"{prediction.children} held-out children, from {prediction.protocol}. The 95% intervals resample children, "
@@ -153,7 +157,7 @@ def _prediction(page: Page, prediction: Prediction, children: Sequence[Child], s
     page.text("model.onnx has the setting that was chosen most often, and has seen every child outside a test split.")
 
 
-def _own(child: Child, at: int, scores: Mapping[str, Scores]) -> dict[str, float | None]:
+def _own(child: GazeChild, at: int, scores: Mapping[str, HeldOutScores]) -> dict[str, float | None]:
     moves = np.full(len(areas.PAIRS), np.nan) if child.transitions is None else child.transitions
     measures = {
         "tracked": child.tracked,
@@ -188,7 +192,7 @@ def plot_transition_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
         axes.tick_params("x", rotation=90)
 
 
-def plot_point_maps(figure: Figure, children: Sequence[Child]) -> None:
+def plot_point_maps(figure: Figure, children: Sequence[GazeChild]) -> None:
     """Where the gaze fell, on a finer grid than the areas'."""
 
     def mean(label: str) -> Floats:
@@ -203,7 +207,7 @@ def plot_point_maps(figure: Figure, children: Sequence[Child]) -> None:
     figure.colorbar(image, ax=panels, label="% of the time")
 
 
-def plot_spread(figure: Figure, children: Sequence[Child]) -> None:
+def plot_spread(figure: Figure, children: Sequence[GazeChild]) -> None:
     """The children's own shares of each area."""
     axes, places = figure.subplots(), np.arange(len(areas.AREAS))
     for label, offset in zip(LABELS, (-0.19, 0.19), strict=True):

@@ -7,7 +7,7 @@ import polars as pl
 
 from scbu.formats.table_writer import simulated_cohort
 from scbu.methods.gaze.areas import AREAS, SIDE
-from scbu.methods.gaze.reading import MADE_UP
+from scbu.methods.gaze.reading import SIMULATED_STIMULUS
 from scbu.methods.training.metrics import Floats
 from scbu.util.atomic import write_private
 
@@ -40,4 +40,4 @@ def _recording(habits: Floats, seconds: float, chance: np.random.Generator) -> p
     across, down = (np.array([column, row]) + chance.uniform(0.05, 0.95, (2, len(row)))) * 2 / SIDE - 1
     lost = np.where(chance.random(len(row)) < _LOST, np.nan, 0)
     points = {"time": np.arange(frames) / _RATE, "x": (across + lost)[dwell], "y": (lost - down)[dwell]}
-    return pl.DataFrame(points, nan_to_null=True).with_columns(stimulus=pl.lit(MADE_UP))
+    return pl.DataFrame(points, nan_to_null=True).with_columns(stimulus=pl.lit(SIMULATED_STIMULUS))

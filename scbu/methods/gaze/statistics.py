@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.stats import ttest_ind
 
 from scbu.methods.gaze import areas
-from scbu.methods.gaze.cohort import LABELS, Child, is_asd, listed, smallest_group
+from scbu.methods.gaze.cohort import LABELS, GazeChild, is_asd, listed, smallest_group
 from scbu.methods.gaze.reading import HEAD, seconds_dropped
 from scbu.methods.gaze.records import GazeOptions, Group, GroupTest
 from scbu.methods.training.metrics import Floats
@@ -26,7 +26,7 @@ _BATCHES_DRAWN = 32
 _SHORT_SUM = 200
 
 
-class Family(NamedTuple):
+class ComparisonFamily(NamedTuple):
     """Tests that share one Bonferroni correction."""
 
     tests: list[GroupTest]
@@ -35,27 +35,27 @@ class Family(NamedTuple):
     """The smallest adjusted p that they could have given."""
 
 
-def compare_areas(children: Sequence[Child], options: GazeOptions) -> Family:
+def compare_areas(children: Sequence[GazeChild], options: GazeOptions) -> ComparisonFamily:
     """All 16, also those that nobody looked at."""
     return _compare(areas.AREAS, np.array([child.shares for child in children]), children, options)
 
 
-def compare_transitions(children: Sequence[Child], options: GazeOptions) -> Family:
+def compare_transitions(children: Sequence[GazeChild], options: GazeOptions) -> ComparisonFamily:
     """The pairs that occur, among the children whose gaze moved. Leaving out the others uses no label."""
     moved = [child for child in children if child.transitions is not None]
     if smallest_group(moved) < MIN_CHILDREN:
-        return Family([])
+        return ComparisonFamily([])
     values = np.array([child.transitions for child in moved])
     occurring = np.flatnonzero(values.any(axis=0))
     return _compare([areas.PAIRS[at] for at in occurring], values[:, occurring], moved, options)
 
 
-def compare_tracking(children: Sequence[Child], options: GazeOptions) -> GroupTest:
+def compare_tracking(children: Sequence[GazeChild], options: GazeOptions) -> GroupTest:
     """The share of the time that passed the filter."""
     return _compare(["tracked"], np.array([[child.tracked] for child in children]), children, options).tests[0]
 
 
-def groups_of(children: Sequence[Child]) -> Iterator[Group]:
+def groups_of(children: Sequence[GazeChild]) -> Iterator[Group]:
     """How much each group gave, and how much of it was dropped."""
     for label in LABELS:
         own = [each for child in children if child.label == label for each in child.recordings]
@@ -69,7 +69,9 @@ def groups_of(children: Sequence[Child]) -> Iterator[Group]:
         )
 
 
-def cautions(children: Sequence[Child], families: dict[str, Family], tracking: GroupTest) -> Iterator[str]:
+def cautions(
+    children: Sequence[GazeChild], families: dict[str, ComparisonFamily], tracking: GroupTest
+) -> Iterator[str]:
     """What else could explain a finding, or the lack of one."""
     recordings = [each for child in children for each in child.recordings]
     if tracking.significant:
@@ -98,7 +100,9 @@ def cautions(children: Sequence[Child], families: dict[str, Family], tracking: G
         )
 
 
-def _compare(names: Sequence[str], values: Floats, children: Sequence[Child], options: GazeOptions) -> Family:
+def _compare(
+    names: Sequence[str], values: Floats, children: Sequence[GazeChild], options: GazeOptions
+) -> ComparisonFamily:
     asd = is_asd(children)
     found = permutation_test(values, asd, options.permutations, options.seed)
     means = [values[asd].mean(axis=0), values[~asd].mean(axis=0)]
@@ -121,7 +125,7 @@ def _compare(names: Sequence[str], values: Floats, children: Sequence[Child], op
         )
         for at, name in enumerate(names)
     ]
-    return Family(tests, found.exact, found.least * len(names))
+    return ComparisonFamily(tests, found.exact, found.least * len(names))
 
 
 class PValues(NamedTuple):

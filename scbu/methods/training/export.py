@@ -25,8 +25,8 @@ _Model = TypeVar("_Model", bound=nn.Module)
 
 def save_weights(model: nn.Module, card: Card, file: Path) -> None:
     """A model has seen its training data, so the file is its owner's alone."""
-    with private_draft(file) as draft:
-        save_model(model, str(draft), {CARD_KEY: card.model_dump_json()})
+    with private_draft(file) as temporary:
+        save_model(model, str(temporary), {CARD_KEY: card.model_dump_json()})
 
 
 def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]) -> tuple[_Model, _Card]:
@@ -75,5 +75,5 @@ def as_onnx(model: nn.Module, example: Tensor) -> onnx.ModelProto:
 def save_onnx(graph: onnx.ModelProto, card: Card, file: Path) -> None:
     """`scbu.perception.onnx_model` opens it."""
     onnx.helper.set_model_props(graph, {CARD_KEY: card.model_dump_json()})
-    with private_draft(file) as draft:
-        onnx.save_model(graph, draft, format="protobuf")
+    with private_draft(file) as temporary:
+        onnx.save_model(graph, temporary, format="protobuf")

@@ -13,7 +13,7 @@ from scbu.util.errors import InputError
 Indices = NDArray[np.intp]
 
 
-class Split(NamedTuple):
+class IndexSplit(NamedTuple):
     """Positions among all the samples."""
 
     train: Indices
@@ -28,7 +28,7 @@ def numbered(children: Sequence[Hashable]) -> Indices:
 
 def folds(
     labels: Sequence[int], children: Sequence[Hashable], count: int, seed: int, among: Indices | None = None
-) -> list[Split]:
+) -> list[IndexSplit]:
     """Folds of all the samples, or of those `among`, with the labels as balanced as the children allow."""
     among = np.arange(len(labels)) if among is None else among
     groups, truth = numbered(children)[among], np.asarray(labels)[among]
@@ -36,9 +36,11 @@ def folds(
         raise InputError(f"{count} folds need at least {count} people with each label, and one label has {fewest}")
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return [Split(among[train], among[held]) for train, held in splitter.split(truth, truth, groups)]
+        return [IndexSplit(among[train], among[held]) for train, held in splitter.split(truth, truth, groups)]
 
 
-def hold_out(labels: Sequence[int], children: Sequence[Hashable], seed: int, among: Indices | None = None) -> Split:
+def hold_out(
+    labels: Sequence[int], children: Sequence[Hashable], seed: int, among: Indices | None = None
+) -> IndexSplit:
     """A fifth is held out."""
     return folds(labels, children, 5, seed, among)[0]

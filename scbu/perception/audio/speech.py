@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from scbu.perception.chunks import Stretches, stretches_in
+from scbu.perception.chunks import ChunkCache, chunks_in
 from scbu.perception.plugin import SAMPLE_RATE, Plugin, Row, Samples, Sound, SoundPlugin
 from scbu.perception.registry import Step, code_digest
 from scbu.perception.video import media
@@ -15,7 +15,7 @@ from scbu.records import Visit
 from scbu.records.visit import Recording
 from scbu.util import intervals, progress
 
-_STRETCH = 30
+_CHUNK_SECONDS = 30
 _BEFORE, _AFTER = 2, 10
 """Seconds heard around a stretch, so that an utterance which begins in it is heard whole."""
 _STEP = 0.1
@@ -25,25 +25,25 @@ def measure_speech(
     recording: Recording, video_key: str, steps: Sequence[Step], spans: Sequence[intervals.Span], visit: Visit
 ) -> tuple[pl.DataFrame, list[intervals.Span]]:
     """The utterances in those spans of the video, and the spans in which it has sound."""
-    stretches = Stretches(video_key, repr([visit.language, visit.child.name, code_digest(media)]), steps)
+    chunks = ChunkCache(video_key, repr([visit.language, visit.child.name, code_digest(media)]), steps)
     tables, heard = [], list[intervals.Span]()
-    wanted = stretches_in(spans, recording.seconds, _STRETCH)
-    with progress.bar("Listening", len(wanted), "stretch") as bar:
+    wanted = chunks_in(spans, recording.seconds, _CHUNK_SECONDS)
+    with progress.bar("Listening", len(wanted), "chunk") as bar:
         for index in wanted:
-            start, end = index * _STRETCH, min((index + 1) * _STRETCH, recording.seconds)
+            start, end = index * _CHUNK_SECONDS, min((index + 1) * _CHUNK_SECONDS, recording.seconds)
             first = max(start - _BEFORE, 0)
             samples = media.read_sound(recording.video.path, first, min(end + _AFTER, recording.seconds))
-            if not stretches.is_done(index):
-                stretches.run(index, [(start, partial(_hear, Sound(first, samples, visit.language, visit.child.name)))])
-            own = stretches.read(index).filter(pl.col("time").is_between(start, end, closed="left"))
+            if not chunks.is_done(index):
+                chunks.run(index, [(start, partial(_hear, Sound(first, samples, visit.language, visit.child.name)))])
+            own = chunks.read(index).filter(pl.col("time").is_between(start, end, closed="left"))
             tables.append(own.select(pl.exclude("^_.*$")))
-            heard += intervals.within(_sounding(samples, first), (start, end))
+            heard += intervals.within(_non_silent(samples, first), (start, end))
             bar.update()
-    stretches.release()
+    chunks.release()
     return pl.concat(tables) if tables else pl.DataFrame(schema={"time": pl.Float64, "end": pl.Float64}), heard
 
 
-def _sounding(samples: Samples, time: float) -> list[intervals.Span]:
+def _non_silent(samples: Samples, time: float) -> list[intervals.Span]:
     """Where a microphone was on. The quietest room is not all zeros, as a track that has ended or been muted is."""
     peaks = np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), round(_STEP * SAMPLE_RATE)))
     starts = (time + _STEP * np.flatnonzero(peaks > 1e-6)).tolist()

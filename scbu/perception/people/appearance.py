@@ -8,7 +8,7 @@ import numpy as np
 from scbu.perception.plugin import Image, Points
 from scbu.perception.video.nets import Region
 
-STRANGER = 22.0
+OTHER_PERSON = 22.0
 """A change of appearance, from one frame to the next, that may mean another person."""
 
 # Each patch's place below the head's centre and its side, in face heights: clothes, hair, skin.

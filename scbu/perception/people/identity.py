@@ -23,11 +23,11 @@ _SOON = 3.0
 _CLOSE_BY = 3.0
 """Head sizes."""
 _BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
-_MOST_LOOKS = 30
+_MOST_APPEARANCES = 30
 
 
 @dataclass
-class Strand:
+class Tracklet:
     """One track, or several that run straight on. Times are in watched seconds, so skipped time is no gap."""
 
     tracks: list[int]
@@ -50,7 +50,7 @@ class Strand:
         """Its usual appearance, once it is complete."""
         return usual(self.looks)
 
-    def leads_to(self, later: "Strand", within: float, reach: float) -> bool:
+    def leads_to(self, later: "Tracklet", within: float, reach: float) -> bool:
         """Whether another begins soon after this ends, and within so many head sizes."""
         near = np.linalg.norm(later.first[:2] - self.last[:2]) <= reach * self.last[2]
         return bool(-1e-6 <= later.start - self.end <= within and near and 0.6 < later.first[2] / self.last[2] < 1.6)
@@ -60,14 +60,14 @@ class Strand:
 class Person:
     """Strands that are one person's."""
 
-    strands: list[Strand] = field(default_factory=list)
+    tracklets: list[Tracklet] = field(default_factory=list)
     looks: list[Points] = field(default_factory=list)
     """Those of the longest strands."""
 
     @property
     def spans(self) -> list[intervals.Span]:
         """When they were in view."""
-        return [(strand.start, strand.end) for strand in self.strands]
+        return [(tracklet.start, tracklet.end) for tracklet in self.tracklets]
 
     @property
     def seconds(self) -> float:
@@ -78,23 +78,23 @@ class Person:
         """For how long they were in view during the spans."""
         return intervals.length(intervals.shared(self.spans, spans))
 
-    def is_free(self, strand: Strand) -> bool:
+    def is_free(self, tracklet: Tracklet) -> bool:
         """Whether they were nowhere else in the picture during a strand."""
-        before, after = self._around(strand)
-        return all(own.end <= strand.start + 1e-6 for own in before) and all(
-            own.start >= strand.end - 1e-6 for own in after
+        before, after = self._around(tracklet)
+        return all(own.end <= tracklet.start + 1e-6 for own in before) and all(
+            own.start >= tracklet.end - 1e-6 for own in after
         )
 
-    def adjoins(self, strand: Strand, reach: float) -> bool:
+    def adjoins(self, tracklet: Tracklet, reach: float) -> bool:
         """Whether they were lost near where a strand begins, or found near where it ends."""
-        before, after = self._around(strand)
-        return any(own.leads_to(strand, _SOON, reach) for own in before) or any(
-            strand.leads_to(own, _SOON, reach) for own in after
+        before, after = self._around(tracklet)
+        return any(own.leads_to(tracklet, _SOON, reach) for own in before) or any(
+            tracklet.leads_to(own, _SOON, reach) for own in after
         )
 
-    def _around(self, strand: Strand) -> tuple[list[Strand], list[Strand]]:
-        at = bisect_right(self.strands, strand.start, key=lambda own: own.start)
-        return self.strands[max(at - 1, 0) : at], self.strands[at : at + 1]
+    def _around(self, tracklet: Tracklet) -> tuple[list[Tracklet], list[Tracklet]]:
+        at = bisect_right(self.tracklets, tracklet.start, key=lambda own: own.start)
+        return self.tracklets[max(at - 1, 0) : at], self.tracklets[at : at + 1]
 
     def unlike(self, look: Points) -> float:
         """How far a look is from the nearest of theirs."""
@@ -107,13 +107,13 @@ def usual(looks: Sequence[Points]) -> Points:
         return np.asarray(np.nanmedian(np.array(looks, dtype=np.float64), axis=0))
 
 
-def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> list[Strand]:
+def tracklets_of(rows: pl.DataFrame, step: float, earlier: Sequence[Tracklet]) -> list[Tracklet]:
     """One stretch's new strands. A track that runs on from the stretch before extends that one's strand."""
     found, opening = [], rows["_watched"].to_numpy().min(initial=np.inf)
     for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
         places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
         look, start, end = usual(own["_look"].to_list()), own["_watched"][0], own["_watched"][-1] + step
-        strand = Strand(
+        tracklet = Tracklet(
             [track],
             start,
             end,
@@ -123,49 +123,54 @@ def strands_of(rows: pl.DataFrame, step: float, earlier: Sequence[Strand]) -> li
             own["_look"][-1].to_numpy(),
             own["_face_size"].is_not_null().any(),
         )
-        same = [e for e in earlier if start == opening and e.leads_to(strand, step / 2, 0.4)]
-        if len(same) == 1 and appearance.distance(same[0].last_look, own["_look"][0].to_numpy()) <= appearance.STRANGER:
+        same = [e for e in earlier if start == opening and e.leads_to(tracklet, step / 2, 0.4)]
+        if (
+            len(same) == 1
+            and appearance.distance(same[0].last_look, own["_look"][0].to_numpy()) <= appearance.OTHER_PERSON
+        ):
             same[0].tracks.append(track)
             same[0].looks.append(look)
-            same[0].last_look = strand.last_look
-            same[0].end, same[0].last, same[0].has_face = end, strand.last, same[0].has_face or strand.has_face
+            same[0].last_look = tracklet.last_look
+            same[0].end, same[0].last, same[0].has_face = end, tracklet.last, same[0].has_face or tracklet.has_face
         else:
-            found.append(strand)
+            found.append(tracklet)
     return found
 
 
-def link(strands: Sequence[Strand]) -> list[Person]:
+def link(tracklets: Sequence[Tracklet]) -> list[Person]:
     """The people, longest seen first. A strand whose match is in doubt is a person of its own, so has no role."""
     people: list[Person] = []
-    lasting = [strand for strand in strands if strand.lasts]
-    for strand in sorted(strands, key=lambda strand: strand.start - strand.end):
+    lasting = [tracklet for tracklet in tracklets if tracklet.lasts]
+    for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.start - tracklet.end):
         beside = [
-            other for other in lasting if other.start < strand.end and strand.start < other.end and other is not strand
+            other
+            for other in lasting
+            if other.start < tracklet.end and tracklet.start < other.end and other is not tracklet
         ]
-        if (person := _match(strand, people, beside)) is None:
-            if not strand.lasts:
+        if (person := _match(tracklet, people, beside)) is None:
+            if not tracklet.lasts:
                 continue
             people.append(person := Person())
-        person.strands.insert(bisect_right(person.strands, strand.start, key=lambda own: own.start), strand)
-        person.looks = [*person.looks, strand.look][:_MOST_LOOKS]
+        person.tracklets.insert(bisect_right(person.tracklets, tracklet.start, key=lambda own: own.start), tracklet)
+        person.looks = [*person.looks, tracklet.look][:_MOST_APPEARANCES]
     return sorted(people, key=lambda person: -person.seconds)
 
 
-def _match(strand: Strand, people: Sequence[Person], beside: Sequence[Strand]) -> Person | None:
+def _match(tracklet: Tracklet, people: Sequence[Person], beside: Sequence[Tracklet]) -> Person | None:
     """The person whom a strand fits, unless another person fits it as well, or another strand fits them."""
-    free = [(person.unlike(strand.look), person) for person in people if person.is_free(strand)]
-    fits = [(unlike - _IN_PLACE * person.adjoins(strand, 1), unlike, person) for unlike, person in free]
+    free = [(person.unlike(tracklet.look), person) for person in people if person.is_free(tracklet)]
+    fits = [(unlike - _IN_PLACE * person.adjoins(tracklet, 1), unlike, person) for unlike, person in free]
     if not fits or (best := min(fits, key=lambda fit: fit[0]))[0] > ALIKE:
         return None
     _, least, chosen = best
-    in_place = chosen.adjoins(strand, 1)
+    in_place = chosen.adjoins(tracklet, 1)
 
-    def rivals(person: Person, other: Strand) -> bool:
+    def rivals(person: Person, other: Tracklet) -> bool:
         # Place decides only if the other was not close by.
         alike = person.is_free(other) and person.unlike(other.look) < least + CLEARLY
         return alike and (not in_place or person.adjoins(other, _CLOSE_BY))
 
     # Two who were never seen together may be one.
-    others = (other for _, other in free if other is not chosen and rivals(other, strand))
+    others = (other for _, other in free if other is not chosen and rivals(other, tracklet))
     doubted = any(other.together_with(chosen.spans) for other in others) or any(rivals(chosen, s) for s in beside)
     return None if doubted else chosen

@@ -31,7 +31,7 @@ Roles = dict[int, str]
 
 
 @dataclass(frozen=True)
-class Cast:
+class RoleAssigner:
     """One video's people, longest seen first, and the rows that they number."""
 
     people: Sequence[Person]
@@ -170,10 +170,11 @@ class Cast:
             return dict(zip(free, wanted, strict=True)) if len(free) == len(wanted) else {}
         across = pl.col("head_x") * pl.col("_aspect")
         sides = {person: self._usual(person, across) - self._usual(child, across) for person in free}
-        seats = [room.get(role) for role in wanted]
-        if None not in seats and self.video.direction is not None:
+        bearings = [room.get(role) for role in wanted]
+        if None not in bearings and self.video.direction is not None:
             expected = {
-                role: sin(radians((seat or 0) - self.video.direction)) for role, seat in zip(wanted, seats, strict=True)
+                role: sin(radians((bearing or 0) - self.video.direction))
+                for role, bearing in zip(wanted, bearings, strict=True)
             }
             if np.ptp(list(expected.values())) >= 0.5:
                 return dict(

@@ -18,11 +18,11 @@ _UNCONFIRMED = 2.5
 """Seconds for which a faceless body is believed without the detector. The pose network clings to furniture."""
 _HIPS_BELOW = (3.5, 2.3)
 """Face heights from the head to the hips, in an adult and in a toddler."""
-_PATIENCE = 0.5
+_LOST_AFTER = 0.5
 
 
 @dataclass(frozen=True)
-class View:
+class TrackingFrame:
     """A frame, with its thumbnail."""
 
     frame: Frame
@@ -35,10 +35,10 @@ class View:
         return appearance.changed(before, self.small, region, self.small.shape[1] / self.frame.image.shape[1], ignored)
 
 
-class Track:
+class PersonTrack:
     """One person, while nothing casts doubt on it being the same one."""
 
-    def __init__(self, number: int, view: View, face: Face | None, body: Body | None) -> None:
+    def __init__(self, number: int, view: TrackingFrame, face: Face | None, body: Body | None) -> None:
         self.number, self.face, self.body = number, face, body
         self.seen = self.confirmed = self.posed = view.frame.time
         self._arm_rising, self._build = False, 1.0
@@ -49,7 +49,7 @@ class Track:
         self.centre, self.size = part.centre, part.size
         self._follow_body(view)
 
-    def follow(self, view: View) -> bool:
+    def follow(self, view: TrackingFrame) -> bool:
         """Move on to the next frame. False once the person is lost."""
         image, time = view.frame.image, view.frame.time
         self.face = self.face and Face.fit(image, self.face.region)
@@ -62,7 +62,7 @@ class Track:
             self._build = self.size / self.body.size if self.body else self._build
         if self.face or self.body:
             self.seen = time
-        return time - self.seen <= _PATIENCE
+        return time - self.seen <= _LOST_AFTER
 
     def is_at(self, head: Points, reach: float = 0.6) -> bool:
         """Whether a head at that place would be this one."""
@@ -82,7 +82,7 @@ class Track:
         alike = (found for found in nearby if self.is_at(found.centre, 1) and 0.5 < found.side / self.size < 2)
         return next(filter(None, (Face.at(image, found) for found in alike)), None)
 
-    def _pose_is_due(self, view: View, body: Body) -> bool:
+    def _pose_is_due(self, view: TrackingFrame, body: Body) -> bool:
         """The pose network is the dearest, so it runs often only for arms that may be moving, or a faceless body."""
         waited = view.frame.time - self.posed + 1e-6
         if (
@@ -122,7 +122,7 @@ class Track:
                 return body
         return None
 
-    def _follow_body(self, view: View) -> None:
+    def _follow_body(self, view: TrackingFrame) -> None:
         image, time = view.frame.image, view.frame.time
         if self.body and self._pose_is_due(view, self.body):
             wrists = self.body.keypoints[WRISTS]

@@ -66,7 +66,7 @@ class Hands(FramePlugin):
         )
         hands: list[Points] = []
         for hand in followed:
-            if hand is not None and _concerns(hand, arms) and not _among(hand, hands):
+            if hand is not None and _is_relevant(hand, arms) and not _among(hand, hands):
                 hands.append(hand)
         wrists = list(arms.wrists if frame.dense else arms.lifted) if moved and len(hands) < 2 else []
         if not frame.dense and any(_gesture(hand) == "point" and _is_theirs(hand, arms, []) for hand in hands):
@@ -87,7 +87,7 @@ class Hands(FramePlugin):
         return hands[:2]
 
 
-def _concerns(hand: Points, arms: Arms) -> bool:
+def _is_relevant(hand: Points, arms: Arms) -> bool:
     return nearest(arms.lifted, hand[_WRIST]) < 2 * arms.size or _touches(hand, arms.mouth, 3 * arms.size)
 
 

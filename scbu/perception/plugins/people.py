@@ -10,7 +10,7 @@ import polars as pl
 
 from scbu.perception.people import appearance
 from scbu.perception.people.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
-from scbu.perception.people.tracking import Track, View
+from scbu.perception.people.tracking import PersonTrack, TrackingFrame
 from scbu.perception.plugin import Frame, FramePlugin, Image, Row
 from scbu.perception.video.nets import Region
 
@@ -43,14 +43,14 @@ class People(FramePlugin):
 
     def __init__(self, options: FramePlugin.Options) -> None:
         super().__init__(options)
-        self._tracks: list[Track] = []
+        self._tracks: list[PersonTrack] = []
         self._numbers, self._scanned = count(), -np.inf
         self._scene = np.full(48, np.inf)
         self._scanned_on: dict[tuple[bool, Region], Image] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Add a row for each person in view, or one for the empty scene."""
-        view = View(frame, appearance.thumbnail(frame.image))
+        view = TrackingFrame(frame, appearance.thumbnail(frame.image))
         scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
         if not appearance.same_scene(scene, self._scene):
             self._tracks, self._scanned, self._scanned_on = [], -np.inf, {}
@@ -67,7 +67,7 @@ class People(FramePlugin):
         if not people:
             people.append({"_scene": scene})
 
-    def _scan(self, view: View, thorough: bool) -> None:
+    def _scan(self, view: TrackingFrame, thorough: bool) -> None:
         """Look for newcomers, in those tiles that have changed since they were last looked at."""
         image = view.frame.image
         height, width = image.shape[:2]
@@ -75,20 +75,20 @@ class People(FramePlugin):
         if thorough:
             self._scanned = view.frame.time
         face_tiles = [whole, *_tiles(width, height, 0.6)] if thorough else [whole]
-        for tile in self._stale(view, face_tiles, faces=True):
+        for tile in self._changed_tiles(view, face_tiles, faces=True):
             for found in [*FACES.find(image, tile), *(CLOSE_FACES.find(image, tile) if tile == whole else ())]:
                 if not any(track.face and track.is_at(found.centre) for track in self._tracks) and (
                     face := Face.at(image, found)
                 ):
-                    self._welcome(view, face)
-        for tile in self._stale(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
+                    self._add_face(view, face)
+        for tile in self._changed_tiles(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
             for found in BODIES.find(image, tile):
                 if found.score >= _NEW_BODY and not any(track.covers(found.centre) for track in self._tracks):
                     body = Body.at(image, found)
                     if body and body.score > 0.9 and not any(track.covers(body.centre) for track in self._tracks):
                         self._add(view, None, body)
 
-    def _stale(self, view: View, tiles: list[Region], faces: bool) -> Iterator[Region]:
+    def _changed_tiles(self, view: TrackingFrame, tiles: list[Region], faces: bool) -> Iterator[Region]:
         for tile in tiles:
             # A face may turn up on someone's lap, so the first tile, which is the whole picture, ignores nobody.
             known = [] if faces and tile is tiles[0] else [track.extent for track in self._tracks]
@@ -96,15 +96,15 @@ class People(FramePlugin):
                 self._scanned_on[faces, tile] = view.small
                 yield tile
 
-    def _welcome(self, view: View, face: Face) -> None:
+    def _add_face(self, view: TrackingFrame, face: Face) -> None:
         if owner := next((track for track in self._tracks if track.is_at(face.centre, 1) and not track.face), None):
             owner.face = face
         elif not any(track.is_at(face.centre) for track in self._tracks):
             self._add(view, face, None)
 
-    def _add(self, view: View, face: Face | None, body: Body | None) -> None:
+    def _add(self, view: TrackingFrame, face: Face | None, body: Body | None) -> None:
         if len(self._tracks) < MOST_PEOPLE:
-            self._tracks.append(Track(next(self._numbers), view, face, body))
+            self._tracks.append(PersonTrack(next(self._numbers), view, face, body))
 
     def _separate(self) -> None:
         """Where two tracks have come to one head, keep one, under a number that claims nothing."""
@@ -114,11 +114,11 @@ class People(FramePlugin):
                 self._tracks.remove(other)
                 kept.number = next(self._numbers)
 
-    def _row(self, track: Track, image: Image) -> Row:
+    def _row(self, track: PersonTrack, image: Image) -> Row:
         height, width = image.shape[:2]
         face, body = track.face, track.body
         look = appearance.describe(image, track.centre, track.size, facing=face is not None)
-        if track.look is not None and appearance.distance(look, track.look) > appearance.STRANGER:
+        if track.look is not None and appearance.distance(look, track.look) > appearance.OTHER_PERSON:
             track.number = next(self._numbers)
         track.look = look
         row: Row = {

@@ -118,9 +118,9 @@ def _converted(source: Path) -> Path:
             from ctranslate2.converters import TransformersConverter
 
             progress.log.info("Preparing the speech model, once.")
-            with scratch(target.parent) as draft:
+            with scratch(target.parent) as temporary:
                 converter = TransformersConverter(
                     str(source), copy_files=["tokenizer.json", "preprocessor_config.json"]
                 )
-                Path(converter.convert(f"{draft}/model", quantization="int8")).rename(target)
+                Path(converter.convert(f"{temporary}/model", quantization="int8")).rename(target)
     return target

@@ -10,10 +10,10 @@ from scipy.special import logit
 
 from scbu.perception import registry
 from scbu.perception.audio.alignment import align
-from scbu.perception.chunks import stretches_in
+from scbu.perception.chunks import chunks_in
 from scbu.perception.onnx_model import Exported
 from scbu.perception.video import fusion, snippets
-from scbu.perception.video.measure import STRETCH
+from scbu.perception.video.measure import CHUNK_SECONDS
 from scbu.perception.video.media import describe
 from scbu.records.eye_contact import STREAMS, ContactCard
 from scbu.records.visit import Recording, Video
@@ -50,17 +50,17 @@ class ContactModel:
         step, end = self._sampling.step, max(each.video.offset + each.seconds for each in self._recordings)
         logits = np.full((len(self._recordings), len(STREAMS), max(ceil(end / step), 0)), np.nan)
         reach = step * self.card.finding.window / 2
-        wanted = stretches_in([(start - reach, stop + reach) for start, stop in spans], end, STRETCH)
-        with progress.bar("Finding eye contact", len(wanted) * len(logits), "stretch") as bar:
+        wanted = chunks_in([(start - reach, stop + reach) for start, stop in spans], end, CHUNK_SECONDS)
+        with progress.bar("Finding eye contact", len(wanted) * len(logits), "chunk") as bar:
             for view, recording in zip(logits, self._recordings, strict=True):
                 folder = registry.video_key(recording.video.path, visits=self._origins)
                 for index in wanted:
-                    first, last = (min(ceil(at * STRETCH / step), view.shape[1]) for at in (index, index + 1))
-                    view[:, first:last] = self._stretch(recording, range(first, last), folder)
+                    first, last = (min(ceil(at * CHUNK_SECONDS / step), view.shape[1]) for at in (index, index + 1))
+                    view[:, first:last] = self._chunk_logits(recording, range(first, last), folder)
                     bar.update()
         return logits
 
-    def _stretch(self, recording: Recording, steps: range, folder: str) -> fusion.Scores:
+    def _chunk_logits(self, recording: Recording, steps: range, folder: str) -> fusion.Scores:
         stride, shift = self._sampling.stride, round(recording.video.offset * self._sampling.rate)
         frames = range(steps.start * stride - shift, steps.stop * stride - shift, stride)
         entry = Cached("perception", f"{folder}/eye-contact-{digest(self._key, frames)[:16]}.npy")

@@ -12,7 +12,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from scbu.perception.chunks import Moment, Stretches, stretches_in
+from scbu.perception.chunks import ChunkCache, Moment, chunks_in
 from scbu.perception.people import identity
 from scbu.perception.plugin import Frame, FramePlugin, Plugin, Points, Row
 from scbu.perception.registry import Step, code_digest
@@ -22,7 +22,7 @@ from scbu.records.visit import Recording
 from scbu.util import intervals, progress
 from scbu.util.errors import InputError
 
-STRETCH = 10
+CHUNK_SECONDS = 10
 """Seconds."""
 _LONGEST_RUN = 6
 """Stretches that one worker decodes without seeking."""
@@ -44,30 +44,32 @@ def measure_video(
     A brief table has no columns of lists or text. They are most of a row's size, and no event comes from them.
     """
     rate = recording.fps if dense else RATE
-    stretches = Stretches(video_key, f"{dense}{code_digest(frames)}", steps)
-    wanted = stretches_in(spans, recording.seconds, STRETCH)
-    _run(recording, stretches, [index for index in wanted if not stretches.is_done(index)], rate, dense)
-    stretches.release()
+    chunks = ChunkCache(video_key, f"{dense}{code_digest(frames)}", steps)
+    wanted = chunks_in(spans, recording.seconds, CHUNK_SECONDS)
+    _run(recording, chunks, [index for index in wanted if not chunks.is_done(index)], rate, dense)
+    chunks.release()
 
-    tables, scenes, strands, watched = [], [], list[identity.Strand](), 0.0
+    tables, scenes, tracklets, watched = [], [], list[identity.Tracklet](), 0.0
     for index in wanted:
-        rows = stretches.read(index).with_columns(
+        rows = chunks.read(index).with_columns(
             pl.col("_track") + index * 1_000_000,
             time="_moment",
-            _watched=watched + pl.col("_moment") - index * STRETCH,
+            _watched=watched + pl.col("_moment") - index * CHUNK_SECONDS,
         )
-        ongoing = [strand for strand in strands if strand.end >= watched - 1 / rate]
-        strands += identity.strands_of(rows, 1 / rate, ongoing if index - 1 in wanted else [])
+        ongoing = [tracklet for tracklet in tracklets if tracklet.end >= watched - 1 / rate]
+        tracklets += identity.tracklets_of(rows, 1 / rate, ongoing if index - 1 in wanted else [])
         scenes += [_scenes(rows)]
         bulky = [name for name, kind in rows.schema.items() if brief and (kind.is_nested() or kind == pl.String)]
         tables.append(rows.select(pl.exclude("^_.*$", *bulky), *_KEPT))
-        watched += STRETCH
+        watched += CHUNK_SECONDS
     if not any(table.height for table in tables):
         if wanted[:1] == [0] or not recording.seconds:
             raise InputError(f"{recording.video.path}: not a readable video; it may be cut off")
         return pl.DataFrame(), []
-    people = identity.link(strands)
-    numbers = {track: n for n, person in enumerate(people) for strand in person.strands for track in strand.tracks}
+    people = identity.link(tracklets)
+    numbers = {
+        track: n for n, person in enumerate(people) for tracklet in person.tracklets for track in tracklet.tracks
+    }
     rows = pl.concat(tables).with_columns(
         person=pl.col("_track").replace_strict(numbers, default=None, return_dtype=pl.Int64)
     )
@@ -76,7 +78,7 @@ def measure_video(
     ), people
 
 
-def _run(recording: Recording, stretches: Stretches, missing: list[int], rate: float, dense: bool) -> None:
+def _run(recording: Recording, chunks: ChunkCache, missing: list[int], rate: float, dense: bool) -> None:
     workers = min(
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_WORKERS
     )
@@ -89,19 +91,21 @@ def _run(recording: Recording, stretches: Stretches, missing: list[int], rate: f
     stop = threading.Event()
 
     def moments(run: list[int]) -> Iterator[Moment]:
-        for time, image in frames.sample_frames(recording.video.path, rate, run[0] * STRETCH, (run[-1] + 1) * STRETCH):
+        for time, image in frames.sample_frames(
+            recording.video.path, rate, run[0] * CHUNK_SECONDS, (run[-1] + 1) * CHUNK_SECONDS
+        ):
             if stop.is_set():
                 raise InterruptedError
             bar.update()
             yield time, None if image is None else partial(_see, Frame(time, image, dense))
 
     def work(run: list[int]) -> None:
-        for index, own in groupby(moments(run), lambda moment: int((moment[0] + 1e-6) // STRETCH)):
-            stretches.run(index, own)
-        for index in (index for index in run if not stretches.is_done(index)):
-            stretches.run(index, [])
+        for index, own in groupby(moments(run), lambda moment: int((moment[0] + 1e-6) // CHUNK_SECONDS)):
+            chunks.run(index, own)
+        for index in (index for index in run if not chunks.is_done(index)):
+            chunks.run(index, [])
 
-    total = round(sum(min(STRETCH, recording.seconds - index * STRETCH) for index in missing) * rate)
+    total = round(sum(min(CHUNK_SECONDS, recording.seconds - index * CHUNK_SECONDS) for index in missing) * rate)
     with progress.bar("Watching", total, "frame") as bar, ThreadPoolExecutor(workers) as pool:
         try:
             list(pool.map(work, runs))
@@ -128,15 +132,15 @@ def _shots(scenes: Points, rate: float) -> pl.DataFrame:
 
 def _cleaned(rows: pl.DataFrame, rate: float) -> pl.DataFrame:
     """Without passing fancies: brief bodies, faces on the backs of heads, blinks and single bad fits."""
-    ghost = pl.col("person").is_null() & pl.col("_face_size").is_null()
+    stray = pl.col("person").is_null() & pl.col("_face_size").is_null()
     measures = [name for name in rows.columns if name not in ("time", "_shot")]
-    rows = rows.filter(~ghost | (ghost.all().over("time") & pl.col("time").is_first_distinct()))
-    rows = rows.with_columns(pl.when(~ghost).then(pl.col(measures)).name.keep())
+    rows = rows.filter(~stray | (stray.all().over("time") & pl.col("time").is_first_distinct()))
+    rows = rows.with_columns(pl.when(~stray).then(pl.col(measures)).name.keep())
     if "yaw" in rows.columns:
         sighting = pl.len().over("_track", pl.col("yaw").is_null().rle_id().over("_track"))
-        fancied = (sighting < 0.3 * rate) & (pl.col("body_yaw").abs() > 110).fill_null(False)
+        spurious = (sighting < 0.3 * rate) & (pl.col("body_yaw").abs() > 110).fill_null(False)
         facial = [name for name in ("yaw", "pitch", "roll", "expression", *_STEADIED) if name in rows.columns]
-        rows = rows.with_columns(pl.when(~fancied).then(pl.col(facial)).name.keep())
+        rows = rows.with_columns(pl.when(~spurious).then(pl.col(facial)).name.keep())
     # A median leaves the moment of a real change in place.
     window = round(3 * rate / RATE) | 1
     steadied = [pl.col(name) for name in _STEADIED if name in rows.columns]

@@ -28,7 +28,7 @@ def write_overlay(video: Video, rows: pl.DataFrame, file: Path) -> None:
     pictures = _pictures(video, rows)
     if (first := next(pictures, None)) is None:
         return
-    with private_draft(file) as draft, av.open(str(draft), "w", format="mp4") as container:
+    with private_draft(file) as temporary, av.open(str(temporary), "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=RATE, options={"preset": "veryfast"})
         stream.height, stream.width = first.shape[:2]
         for index, picture in enumerate(chain([first], pictures)):
