@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 100_000
 
 
 def captions_of(table: Path | None, machine: Machine, trials: Sequence[Span]) -> list[tuple[Span, str]]:
-    """The table's captions or, without one, a caption for each trial that the first video shows."""
+    """Return the captions in `table` or, without one, caption the `trials` in the first video of `machine`'s visit."""
     if table:
         return _read(table, machine.loaded.visit.observation)
     if not machine.loaded.visit.videos:

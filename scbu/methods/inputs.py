@@ -1,4 +1,4 @@
-"""What the methods share in reading a cohort's recordings."""
+"""What the methods share in reading their inputs: a cohort's recordings, and presets."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -19,7 +19,10 @@ _Opened = TypeVar("_Opened")
 
 
 def read_each(entries: Sequence[CohortRow], read: Callable[[CohortRow], _Opened]) -> list[_Opened]:
-    """Leaving a row out would bias a study, so faults stop it: all together, to be mended at once."""
+    """Return what `read` gives for each of a cohort's `entries`.
+
+    Leaving a row out would bias a study, so faults stop it: all together, to be mended at once.
+    """
     opened, faults = [], {}
     with progress.bar("Reading", len(entries), "recording") as bar:
         for entry in entries:
@@ -34,12 +37,15 @@ def read_each(entries: Sequence[CohortRow], read: Callable[[CohortRow], _Opened]
 
 
 def covered(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Which times lie in sorted spans that do not overlap."""
+    """Return which `times` lie in `spans`, which are sorted and do not overlap."""
     return np.asarray(np.searchsorted(np.ravel(spans), times + 1e-9, "right") % 2 == 1)
 
 
 def read_preset(name: AnyPath, kind: type[Model], beside: str) -> Model:
-    """One of those in `presets/` beside a module's file, or a user's file with the same keys."""
+    """Read settings of that `kind` from the preset `name`, or from a user's file with the same keys.
+
+    Presets are in the folder `presets/` next to the module's file `beside`.
+    """
     shipped = {file.stem: file for file in sorted(Path(beside).with_name("presets").glob("*.yaml"))}
     file = shipped.get(str(name).lower(), Path(name))
     if not (file.suffix or file.is_file()):

@@ -45,11 +45,11 @@ class Cameras:
 
     @property
     def deaf(self) -> bool:
-        """Whether there is sound, and nothing to hear it with."""
+        """Tell whether a video has sound, but no sound plugin is on."""
         return self._microphone is not None and not self._sound_steps
 
     def speech(self, spans: Sequence[intervals.Span] = EVERYTHING) -> tuple[pl.DataFrame, list[intervals.Span]]:
-        """The utterances in the first recording that has sound, and the spans that were heard."""
+        """Return the utterances within `spans` of the first recording that has sound, and the spans that were heard."""
         if not (self._microphone and self._sound_steps):
             return pl.DataFrame(), []
         video = self._microphone.video
@@ -68,7 +68,14 @@ class Cameras:
         is_prompt: Callable[[str], bool],
         brief: bool = False,
     ) -> Log:
-        """What was seen and heard in those spans. A brief log has only what events are made from."""
+        """Return the behaviour log of what was seen and heard.
+
+        Args:
+            spans: The times to measure.
+            room: Each adult's bearing from the child in degrees, which helps to tell the parent from the doctor.
+            is_prompt: Tells whether an utterance is one of the protocol's prompts.
+            brief: Keep only the columns that events are made from.
+        """
         # Listening takes the most memory, so it comes before the log is held.
         speech, heard = self.speech(spans)
         assigners, notes = {}, [*self._notes, *self._unheard(spans, heard)]

@@ -50,14 +50,17 @@ _one_at_a_time = threading.Lock()
 
 
 class Captioner:
-    """Describes the child's face before and after a change. The model loads for the first caption not in the cache."""
+    """Has the named `model` describe the child's face, which the `log` locates in the videos of `cameras`.
+
+    The model is loaded for the first caption that is not in the cache.
+    """
 
     def __init__(self, model: str, cameras: Cameras, log: Log) -> None:
         self._model, self._cameras = CaptionModel(model), cameras
         self._faces = log.table.filter(pl.col("role") == "child", pl.col("valence").is_not_null())
 
     def caption(self, span: intervals.Span) -> str:
-        """What the model sees at a segment's start, and where valence is furthest from that."""
+        """Return what the model sees at the start of `span`, and where valence is furthest from that."""
         during = self._faces.filter(pl.col("time").is_between(*span, closed="left"))
         if during.is_empty():
             return ""

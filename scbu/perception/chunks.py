@@ -1,6 +1,6 @@
-"""Runs plugins over a recording a stretch at a time, caching each plugin's columns for each stretch.
+"""Runs plugins over a recording a chunk at a time, caching each plugin's columns for each chunk.
 
-Stretches do not depend on each other. So they can be skipped, shared between cores, and kept when a run is killed.
+Chunks do not depend on each other. So they can be skipped, shared between cores, and kept when a run is killed.
 """
 
 import hashlib
@@ -22,24 +22,24 @@ Moment = tuple[float, Callable[[Plugin, list[Row]], None] | None]
 
 
 def chunks_in(spans: Sequence[intervals.Span], seconds: float, length: float) -> list[int]:
-    """The numbers of the stretches that the spans touch."""
+    """Return the numbers of the chunks, each `length` seconds long, that `spans` touch in a recording of `seconds`."""
     inside = intervals.within(spans, (0, seconds))
     return sorted({index for start, end in inside for index in range(int(start // length), ceil(end / length))})
 
 
 class ChunkCache:
-    """One recording's cached columns."""
+    """Computes and caches each plugin's columns for each chunk of one recording."""
 
     def __init__(self, recording: str, setting: str, steps: Sequence[Step]) -> None:
-        """`setting` is whatever else the results depend on."""
+        """Cache the results of `steps` under the key `recording`; `setting` is whatever else they depend on."""
         self._recording, self._setting, self._steps = recording, setting, steps
 
     def is_done(self, index: int) -> bool:
-        """Whether every plugin's columns for a stretch are in the cache."""
+        """Tell whether every plugin's columns for chunk `index` are in the cache."""
         return all(self._entry(index, step).is_whole() for step in self._steps)
 
     def read(self, index: int) -> pl.DataFrame:
-        """A finished stretch's rows."""
+        """Return the rows of the finished chunk `index`."""
         columns: dict[str, pl.Series] = {}
         for step in self._steps:
             if (table := self._cached(index, step)) is None:
@@ -48,7 +48,10 @@ class ChunkCache:
         return pl.DataFrame(columns)
 
     def run(self, index: int, moments: Iterable[Moment]) -> None:
-        """Run the plugins that have no result for this stretch. The others' columns come from the cache."""
+        """Run the plugins that have no result for chunk `index` over its `moments`.
+
+        The others' columns come from the cache.
+        """
         with self._entry(index, self._steps[0]).held():
             if not self.is_done(index):
                 self._run(index, moments)
@@ -124,7 +127,7 @@ def _apply(step: Step, plugin: Plugin, measure: Callable[[Plugin, list[Row]], No
 
 
 def _as_stored(value: object, kind: object) -> object:
-    """As the cache would give it back, so that a run which resumes gives later plugins the very same numbers."""
+    """Return a value as the cache would, so that a run which resumes gives later plugins the very same numbers."""
     if getattr(kind, "inner", kind) == pl.Float32 and isinstance(value, float | list | tuple | np.ndarray | np.number):
         value = np.asarray(value, np.float32)
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value

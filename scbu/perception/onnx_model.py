@@ -15,7 +15,7 @@ _Card = TypeVar("_Card", bound=Card)
 
 
 def runtime() -> Any:
-    """ONNX Runtime, with its telemetry off."""
+    """Import and return ONNX Runtime, with its telemetry off."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     with needs_extra("train", "Running a trained model"):
         import onnxruntime
@@ -23,7 +23,10 @@ def runtime() -> Any:
 
 
 class Exported(Generic[_Card]):
-    """A model that `save_onnx` wrote, and its card."""
+    """The model that `save_onnx` wrote to `file`, with its card of that `kind`.
+
+    It runs on so many `threads`; 0 leaves that to ONNX Runtime.
+    """
 
     def __init__(self, file: Path, kind: type[_Card], threads: int = 0) -> None:
         read_bytes(file, 1)
@@ -36,6 +39,6 @@ class Exported(Generic[_Card]):
         self.card: _Card = read_card(self._session.get_modelmeta().custom_metadata_map, kind, file)
 
     def __call__(self, inputs: NDArray[Any]) -> NDArray[np.float64]:
-        """A probability for each of a batch."""
+        """Return a probability for each of a batch of `inputs`."""
         logits = np.asarray(self._session.run(None, {"input": inputs})[0], np.float64).reshape(-1)
         return np.asarray((1 + np.tanh(logits / 2)) / 2)

@@ -35,7 +35,7 @@ class Step:
 
 
 def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Step]:
-    """The plugins of one kind in running order, with the one that makes the rows first."""
+    """Return a `visit`'s plugins of one `kind` in running order, with the one that makes the rows first."""
     chosen = {name: plugin for name, plugin in _chosen(visit.plugins).items() if issubclass(plugin, kind)}
     # A plugin that the user names takes a column over from one that runs by default.
     ranked = sorted(chosen, key=lambda name: not chosen[name].default)
@@ -105,20 +105,23 @@ def _fingerprint(plugin: type[Plugin], options: Typed) -> str:
 
 
 def checked_digest(file: Path) -> str:
-    """A file's content, in short."""
+    """Return the SHA-256 of a `file`, or raise `InputError` if it cannot be read."""
     read_bytes(file, 1)
     return file_digest(file)
 
 
 def video_key(video: Path, *named_in: Path, visits: Sequence[Origin] = ()) -> str:
-    """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
+    """Return the name of the cache's folder for all that is measured in a `video`.
+
+    The folder is forgotten with the video, with a file that it is `named_in`, or with one of its `visits`.
+    """
     key = checked_digest(video)
     Cached("perception", key, [Origin.of([video, *named_in], key), *visits]).claim()
     return key
 
 
 def code_digest(module: ModuleType) -> str:
-    """A module's source, and that of the modules that it uses from its own package."""
+    """Return a hash of a `module`'s source, and of that of the modules that it uses from its own package."""
     package = "scbu.perception" if module.__name__.startswith("scbu.") else module.__name__.partition(".")[0]
     used = [module]
     for current in used:

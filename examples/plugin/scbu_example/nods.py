@@ -6,13 +6,13 @@ from scbu.perception.plugin import Frame, FramePlugin, Row
 
 
 class Nodding(FramePlugin):
-    """Whether the head has dipped within the last second."""
+    """Marks a head that has dipped within the last second, by as many degrees as the `options` say."""
 
     needs = ("pitch", "_track")
     writes = {"nodding": pl.Boolean}
 
     class Options(FramePlugin.Options):
-        """What may stand under `nods:`."""
+        """The settings that `visit.yaml` may give under `nods:`."""
 
         degrees: float = 15
 
@@ -21,7 +21,7 @@ class Nodding(FramePlugin):
         self.recent: dict[int, list[tuple[float, float]]] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Compare each head's pitch with its highest of late."""
+        """Compare the pitch of each of the `people` in the `frame` with its highest in the last second."""
         for person in people:
             if person["pitch"] is not None:
                 seen = self.recent.setdefault(person["_track"], [])

@@ -15,7 +15,7 @@ from scbu.agents.backends import Backend, BackendError, Completion, ContextError
 
 
 class UnixBackend(Backend):
-    """Whichever model is served there."""
+    """Asks whichever model is served on the socket that the `member`'s model name gives."""
 
     on_this_machine = True
 
@@ -24,17 +24,20 @@ class UnixBackend(Backend):
         self.address = str(Path(member.model_name).expanduser().absolute())
 
     def identify(self) -> None:
-        """A server makes its socket anew when it starts, perhaps with another model, so older replies are not used."""
+        """Identify the model by the age of its socket, so that older replies are not used.
+
+        A server makes its socket anew when it starts, perhaps with another model.
+        """
         if Path(self.address).is_socket():
             self.identity = str(Path(self.address).stat().st_mtime_ns)
 
     def prepare(self) -> None:
-        """Stop before any other member is paid."""
+        """Raise `InputError` if the socket is missing, which stops the run before any other member is paid."""
         if not Path(self.address).is_socket():
             raise InputError(f"{self.address}: no server's socket is there")
 
     def body(self, request: Request) -> dict[str, Any]:
-        """A chat in OpenAI's layout."""
+        """Return the `request` as a chat in OpenAI's layout."""
         chosen = {"temperature": self.member.temperature, "top_p": self.member.top_p}
         body = super().body(request) | {key: value for key, value in chosen.items() if value is not None}
         if request.reply_schema:
@@ -42,7 +45,7 @@ class UnixBackend(Backend):
         return body | {"max_tokens": request.max_tokens}
 
     def complete(self, request: Request) -> Completion:
-        """One call, on a connection of its own, since several threads call at once."""
+        """Send the `request` and return the reply, on a connection of its own since several threads call at once."""
         try:
             with closing(connection := http.client.HTTPConnection("localhost")):
                 connection.sock = socket.socket(socket.AF_UNIX)

@@ -1,4 +1,4 @@
-"""A cohort's visits, each with its views on one clock and its coded eye contact."""
+"""A cohort's visits with their coded eye contact, cut into clips and divided into folds by child."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -37,12 +37,12 @@ class Truth:
 
     contacts: list[Span]
     coded: list[Span]
-    """When no contact means that there was none."""
+    """The spans that were coded, in which no coded contact means that there was none."""
 
 
 @dataclass(frozen=True)
 class CodedSession:
-    """One row of the cohort."""
+    """One row of the cohort: a visit's cached views, and its coded eye contact."""
 
     child: str
     label: str
@@ -51,13 +51,16 @@ class CodedSession:
     frame_caches: list[Film]
     seconds: float
     rendered: bool
-    """Its videos say that they are, so they show nobody."""
+    """Its videos are marked as rendered, so they show nobody."""
     synthetic: bool
-    """That, or the cohort calls it simulated."""
+    """It is rendered, or the cohort calls it simulated."""
 
 
 def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[CodedSession]:
-    """Every file is checked before any video is decoded."""
+    """Read the sessions in a cohort's `table`, with their eye contact with the `adult`.
+
+    Frames are cached as `sampling` says. Every file is checked before any video is decoded.
+    """
     rows = read_cohort(table, ages=False, needs_labels=False)
     opened = read_each(rows, lambda row: (row, *_open(row, table, adult)))
     sessions, owners = [], dict[str, str]()
@@ -112,7 +115,7 @@ def _truth(loaded: LoadedVisit, adult: Adult, seconds: float) -> Truth:
 
 
 class Clip(NamedTuple):
-    """A time that all of a session's views share."""
+    """A span of a session with or without eye contact, in each view that saw it."""
 
     session: int
     contact: bool
@@ -121,7 +124,7 @@ class Clip(NamedTuple):
 
 
 class Fold(NamedTuple):
-    """Numbers of sessions: three fifths, a fifth and a fifth of the children."""
+    """The numbers of the sessions in each part of a fold: three fifths, a fifth and a fifth of the children."""
 
     train: list[int]
     validation: list[int]
@@ -129,7 +132,10 @@ class Fold(NamedTuple):
 
 
 def spans_of(truth: Truth, longest_other: float | None) -> Iterator[tuple[Span, bool]]:
-    """The coded time, cut wherever eye contact begins or ends."""
+    """Yield the coded time of `truth`, cut wherever eye contact begins or ends, and whether each span is contact.
+
+    Time without contact is cut further, into pieces of at most `longest_other` seconds.
+    """
     yield from ((span, True) for span in truth.contacts)
     for start, end in (gap for span in truth.coded for gap in intervals.gaps(truth.contacts, span)):
         pieces = ceil((end - start) / longest_other) if longest_other else 1
@@ -137,7 +143,7 @@ def spans_of(truth: Truth, longest_other: float | None) -> Iterator[tuple[Span, 
 
 
 def cut_clips(sessions: Sequence[CodedSession], recipe: Recipe) -> list[Clip]:
-    """The clips of which some view has a frame."""
+    """Cut the `sessions` into clips as the `recipe` says, and return those of which some view has a frame."""
     clips = []
     for number, session in enumerate(sessions):
         for span, contact in sorted(spans_of(session.truth, recipe.longest_other)):
@@ -152,7 +158,10 @@ def cut_clips(sessions: Sequence[CodedSession], recipe: Recipe) -> list[Clip]:
 
 
 def make_folds(sessions: Sequence[CodedSession], clips: Sequence[Clip], seed: int) -> list[Fold]:
-    """Each child is tested once. Two groups of five or more are spread evenly; otherwise the two kinds of clip are."""
+    """Divide the `sessions` into folds at random by `seed`, so that each child is tested once.
+
+    Two groups of five or more are spread evenly; otherwise the two kinds of `clips` are.
+    """
     groups = {session.child: session.label for session in sessions}
     names, sizes = np.unique(list(groups.values()), return_counts=True)
     if len(names) == 2 and sizes.min() >= FOLDS:

@@ -1,4 +1,4 @@
-"""One turn of the five-fold validation: train, choose on validation, and only then score the test children."""
+"""One fold of the cross-validation: train, choose on validation, and only then score the test children."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,7 +22,7 @@ from scbu.util.files import digest
 
 
 class FoldCard(ContactCard):
-    """A fold's saved weights also say what they came from, so that a run can be taken up again."""
+    """The card of a fold's saved weights. It also says what they came from, so that a run can be resumed."""
 
     inputs: str
     histories: dict[str, History]
@@ -44,7 +44,7 @@ class FoldResult:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """What the folds of one run share."""
+    """Trains and tests the folds of one run, and holds what they share."""
 
     trainer: Trainer
     clips: Sequence[Clip]
@@ -53,7 +53,7 @@ class CrossValidation:
     shuffled: bool
 
     def run_fold(self, fold: Fold, file: Path) -> FoldResult:
-        """The fold's weights are saved to the file, or read from it if they are there."""
+        """Train and test one `fold`. Its weights are saved to `file`, or read from it if they are there."""
         train, validation, test = ([clip for clip in self.clips if clip.session in part] for part in fold)
         if self.shuffled:
             train, validation = (_shuffled(clips, self.seed) for clips in (train, validation))
@@ -105,7 +105,7 @@ class CrossValidation:
 
 
 def load_fold(file: Path) -> tuple[TwoStreams, FoldCard]:
-    """A fold's model. It needs no download."""
+    """Load a fold's model and its card from `file`. It needs no download."""
     return export.load_weights(file, FoldCard, lambda card: TwoStreams(card.recipe, card.resnet))
 
 

@@ -1,4 +1,4 @@
-"""What the training loop is fed: each clip of each view, as snippets from equal segments of it."""
+"""The training loop's data: each clip of each view as snippets from equal segments, cropped and mirrored."""
 
 import tempfile
 from collections.abc import Sequence
@@ -34,25 +34,28 @@ class ClipView(NamedTuple):
 
 
 class SnippetReader:
-    """One stream's snippets, as they are stored."""
+    """Reads the snippets of the stream called `name`, as they are stored."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def read(self, frame_cache: Film, frames: Frames) -> Tensor:
-        """A row per frame."""
+        """Return a snippet for each of the `frames` in a `frame_cache`."""
         return torch.from_numpy(np.stack([frame_cache.snippet(self.name, frame) for frame in frames.tolist()]))
 
     def model(self, stream: Stream) -> nn.Module:
-        """The part of a stream that takes these clips."""
+        """Return the whole `stream`, as a model of clips of stored snippets."""
         return Consensus(stream)
 
     def close(self) -> None:
-        """Let go of what it holds."""
+        """Release what the reader holds."""
 
 
 class FeatureReader(SnippetReader):
-    """The snippets after a stream's fixed part. No label touches that, so all folds and epochs share it."""
+    """Reads the features that the fixed part of the `stream` called `name` gives for the `frame_caches`.
+
+    No label touches that part, so all folds and epochs share them.
+    """
 
     def __init__(self, name: str, stream: Stream, frame_caches: Sequence[Film]) -> None:
         super().__init__(name)
@@ -69,7 +72,7 @@ class FeatureReader(SnippetReader):
         self._shape = features.shape[1:]
 
     def read(self, frame_cache: Film, frames: Frames) -> Tensor:
-        """A row per frame."""
+        """Return the features of each of the `frames` in a `frame_cache`."""
         found = np.empty((len(frames), *self._shape), np.float16)
         for row, place in zip(
             found, self._firsts[frame_cache] + np.searchsorted(frame_cache.frames, frames), strict=True
@@ -79,7 +82,7 @@ class FeatureReader(SnippetReader):
         return torch.from_numpy(found)
 
     def model(self, stream: Stream) -> nn.Module:
-        """The part of a stream that takes these clips."""
+        """Return the learned part of the `stream`, as a model of clips of features."""
         return Consensus(stream.learned)
 
     def close(self) -> None:
@@ -88,7 +91,10 @@ class FeatureReader(SnippetReader):
 
 
 class SegmentDataset(Dataset[tuple[Tensor, float]]):
-    """A snippet from each segment: anywhere in it for training, and otherwise its middle."""
+    """Has a `reader` take one snippet from each of so many equal `segments` of each of the `samples`.
+
+    It is from anywhere in the segment for `training`, and otherwise from its middle.
+    """
 
     def __init__(
         self, reader: SnippetReader, samples: Sequence[ClipView], segments: int, training: bool = False
@@ -106,7 +112,10 @@ class SegmentDataset(Dataset[tuple[Tensor, float]]):
 
 
 def augment(clips: Tensor, crop: str, is_flow: bool) -> Tensor:
-    """Levels as (clip, snippet, plane, row, column), in and out."""
+    """Return the `clips` with a random `crop` of that kind and a random mirror, the same for a clip's snippets.
+
+    They are levels as (clip, snippet, plane, row, column), in and out. `is_flow` says that the planes are optical flow.
+    """
     count, (sides, places) = len(clips), (_multi_scale if crop == "multi_scale" else _random_resized)(len(clips))
     mirror = torch.stack([torch.randint(2, (count,)) * 2.0 - 1, torch.ones(count)], 1)
     transform = torch.cat([torch.diag_embed(sides * mirror), (places * (1 - sides))[..., None]], 2)
@@ -121,7 +130,7 @@ def augment(clips: Tensor, crop: str, is_flow: bool) -> Tensor:
 
 
 def _multi_scale(count: int) -> tuple[Tensor, Tensor]:
-    """Each crop's sides as shares of the picture's, and its place from -1 to 1."""
+    """Return each random crop's sides as shares of the picture's, and its place from -1 to 1."""
     scales, places = (options[torch.randint(len(options), (count,))] for options in (_NEIGHBOURS, _PLACES))
     return _SCALES[scales], places
 

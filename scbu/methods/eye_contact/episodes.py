@@ -27,25 +27,28 @@ class ScoredRecording(NamedTuple):
     step: float
 
     def through(self, views: Sequence[int]) -> "ScoredRecording":
-        """As if only those cameras had recorded."""
+        """Return the recording as if only these `views` had been recorded."""
         return self._replace(logits=self.logits[list(views)])
 
     @property
     def judged(self) -> NDArray[np.bool_]:
-        """The steps that were both coded and seen."""
+        """Return which steps were both coded and seen."""
         return self.during(self.truth.coded) & (fusion.views_seeing(self.logits) > 0)
 
     def during(self, spans: Sequence[Span]) -> NDArray[np.bool_]:
-        """Which steps lie in some spans."""
+        """Return which steps lie in `spans`."""
         return covered(spans, np.arange(self.logits.shape[2]) * self.step)
 
     def found(self, finding: Finding) -> list[Span]:
-        """The model's episodes, in the time that was coded."""
+        """Return the model's episodes in the time that was coded, by the `finding`'s window and thresholds."""
         return shared(fusion.episodes(self.logits, finding, self.step), self.truth.coded)
 
 
 def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
-    """The window and thresholds with the best F1 over steps. Fewer views give noisier means, so each count has one."""
+    """Return the window and thresholds with the best F1 over the steps of `scans`.
+
+    Fewer views give noisier means, so each count of views has its own threshold.
+    """
     views = range(len(scans[0].logits))
     windows = sorted({int(seconds / scans[0].step) | 1 for seconds in _WINDOWS})
     window = max(windows, key=lambda window: _best(scans, window)[0])
@@ -54,7 +57,10 @@ def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
 
 
 def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Span]]:
-    """Pairs that share over half of the time that either lasts. No episode can then be in two."""
+    """Return the pairs of `true` and `found` episodes that share over half of the time that either lasts.
+
+    No episode can then be in two.
+    """
     pairs, ends = [], [end for _, end in found]
     for own in true:
         for other in found[bisect_left(ends, own[0]) : bisect_left(ends, own[1]) + 1]:
@@ -65,7 +71,7 @@ def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Spa
 
 
 def _best(scans: Sequence[ScoredRecording], window: int) -> tuple[float, float]:
-    """The highest F1, and its threshold."""
+    """Return the highest F1, and its threshold."""
     labels = np.concatenate([scan.during(scan.truth.contacts)[scan.judged] for scan in scans])
     scores = np.concatenate([fusion.fuse(fusion.consensus(scan.logits, window))[scan.judged] for scan in scans])
     if not labels.any():

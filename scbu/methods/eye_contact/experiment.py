@@ -33,7 +33,7 @@ _KIND = "train eye-contact"
 
 
 class TrainingOutput(NamedTuple):
-    """What a run leaves."""
+    """The files and figures that a training run leaves."""
 
     page: Path
     model: Path
@@ -43,7 +43,7 @@ class TrainingOutput(NamedTuple):
 
 
 def read_recipe(preset: AnyPath) -> Recipe:
-    """`small`, `paper`, or a file like theirs."""
+    """Read the settings of a `preset`: `small`, `paper`, or a file like theirs."""
     return read_preset(preset, Recipe, __file__)
 
 
@@ -58,7 +58,18 @@ def train(
     shuffle_labels: bool = False,
     show_frames: bool = False,
 ) -> TrainingOutput:
-    """Train and validate on a table of coded visits or, with None, on that many `children` rendered into `out`."""
+    """Train and cross-validate the eye-contact model, and export the best fold's.
+
+    Args:
+        cohort: A table of coded visits, or None to render one into `out`.
+        out: The folder for the models and the page.
+        preset: `small`, `paper`, or a file like theirs.
+        adult: Whose eye contact with the child is learned.
+        children: How many to render, without a cohort.
+        seed: Decides the scenes, the folds and the training.
+        shuffle_labels: Train a control, which should fail.
+        show_frames: Put real frames under the page's heat maps.
+    """
     folder, recipe = Path(out), read_recipe(preset)
     check_folder(folder, _KIND)
     backbone = ResNetBackbone(recipe.backbone)
@@ -97,7 +108,7 @@ def train(
 
 
 def export_fold(weights: Path, file: Path) -> None:
-    """A fold's model as the ONNX file that `visit.yaml` can name."""
+    """Export a fold's saved `weights` as the ONNX `file` that `visit.yaml` can name."""
     model, card = load_fold(weights)
     sampling = card.recipe.sampling
     example = torch.zeros((2, 3 + 2 * sampling.flows, sampling.size, sampling.size), dtype=torch.uint8)

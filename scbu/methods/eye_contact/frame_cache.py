@@ -19,7 +19,7 @@ Frames = NDArray[np.intp]
 
 
 class Film:
-    """One view of one session. Frames are numbered on the visit's clock."""
+    """The cached frames and flow of one `recording`, taken as `sampling` says and numbered on the visit's clock."""
 
     def __init__(self, recording: Recording, sampling: Sampling) -> None:
         video, self._sampling = recording.video.path, sampling
@@ -31,12 +31,12 @@ class Film:
         self._edges = np.load(index.path)
         self.shift = round(recording.video.offset * sampling.rate)
         self.frames: Frames = np.flatnonzero(np.diff(self._edges)[::2]) + self.shift
-        """Those that show something."""
+        """The numbers of the frames that show something."""
         if len(self._edges) == 1:
             raise InputError(f"{video}: no picture can be read, or all are blank; take it out of visit.yaml")
 
     def snippet(self, stream: str, frame: int) -> Image:
-        """One stream's planes."""
+        """Return the planes of one `frame` for a `stream`, "rgb" or "flow"."""
         own = frame - self.shift
         if stream == "rgb":
             return snippets.picture_of(self._read(2 * own))

@@ -20,7 +20,7 @@ _FLOW_SPREAD = 32.0
 
 
 class ResNetBackbone:
-    """A pretrained ResNet's architecture and weights."""
+    """The architecture and weights of the pretrained ResNet called `name`."""
 
     def __init__(self, name: str) -> None:
         config, saved, file = export.pretrained(name, "resnet")
@@ -30,7 +30,7 @@ class ResNetBackbone:
 
 
 class _Prepare(nn.Module):
-    """From stored levels to what the ResNet expects."""
+    """Resizes and normalises stored levels to what the ResNet expects."""
 
     def __init__(self, size: int, planes: int) -> None:
         super().__init__()
@@ -46,7 +46,10 @@ class _Prepare(nn.Module):
 
 
 class Stream(nn.Module):
-    """From snippets to a logit each. `fixed` never learns, so its output can be computed once."""
+    """Gives a logit for each snippet of so many `planes`, by a ResNet of that `architecture` and `weights`.
+
+    The `recipe` says which layers are in `fixed`. Those never learn, so their output can be computed once.
+    """
 
     def __init__(
         self, recipe: StreamRecipe, planes: int, architecture: dict[str, Any], weights: dict[str, Tensor] | None = None
@@ -74,32 +77,35 @@ class Stream(nn.Module):
         """The first and the last of the convolutional layers."""
 
     def train(self, mode: bool = True) -> Self:
-        """The fixed part keeps its batch statistics too."""
+        """Set the training `mode`, except in the fixed part, which keeps its batch statistics too."""
         super().train(mode)
         self.fixed.eval()
         return self
 
     def forward(self, snippets: Tensor) -> Tensor:
-        """A column of logits."""
+        """Return a column with a logit for each of the `snippets`."""
         logits: Tensor = self.learned(self.fixed(snippets))
         return logits
 
 
 class Consensus(nn.Module):
-    """From clips of several snippets to a logit each."""
+    """Gives one logit for a clip, by running the module `each` on each of its snippets."""
 
     def __init__(self, each: nn.Module) -> None:
         super().__init__()
         self.each = each
 
     def forward(self, clips: Tensor) -> Tensor:
-        """The mean of the snippets' logits."""
+        """Return the mean of the snippets' logits for each of the `clips`."""
         logits: Tensor = self.each(clips.flatten(0, 1).float())
         return logits.reshape(len(clips), -1).mean(1)
 
 
 class TwoStreams(nn.Module):
-    """The model that is saved. Every view goes through the same one, so any view may be missing."""
+    """The model that is saved: a colour and a flow `Stream`, built from a `recipe`, `architecture` and `weights`.
+
+    Every view goes through the same one, so any view may be missing.
+    """
 
     def __init__(self, recipe: Recipe, architecture: dict[str, Any], weights: dict[str, Tensor] | None = None) -> None:
         super().__init__()
@@ -108,9 +114,9 @@ class TwoStreams(nn.Module):
 
     @property
     def streams(self) -> dict[str, Stream]:
-        """Each by its name."""
+        """Return the two streams by name."""
         return {"rgb": self.rgb, "flow": self.flow}
 
     def forward(self, snippets: Tensor) -> Tensor:
-        """From colour planes followed by flow planes, to a logit per stream."""
+        """Return a logit per stream for `snippets` of colour planes followed by flow planes."""
         return torch.cat([self.rgb(snippets[:, :3]), self.flow(snippets[:, 3:])], 1)

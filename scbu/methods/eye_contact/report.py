@@ -1,4 +1,4 @@
-"""The page of results."""
+"""The eye-contact model's page of results, with its plots."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple
@@ -26,7 +26,7 @@ _WORDS = {"f1": "F1", "auc": "AUC", "sd": "SD", "icc": "ICC", "rgb": "RGB"}
 
 
 def headline(results: Row) -> str:
-    """The main figures, in words."""
+    """Return the main figures of the `results` in words."""
     fused, rival = results["clips"][-1]["f1"], results["against_best_view"][-1]
     verdict = "beats" if rival["difference"].low > 0 else "is not shown to beat"
     return (
@@ -40,7 +40,10 @@ def headline(results: Row) -> str:
 
 
 def fill_page(page: Page, results: Row, clips: ClipResults, fold_results: Sequence[FoldResult], frames: bool) -> None:
-    """Add everything."""
+    """Add the `results` to the `page`, with plots of the `clips` and `fold_results`.
+
+    Video frames are shown only with `frames`.
+    """
     page.text(headline(results))
     page.table(_shown([results["data"]]))
     _clips(page, results, clips)
@@ -125,7 +128,7 @@ def _heading(key: str) -> str:
 
 
 def plot_views(figure: Figure, clips: ClipResults, episodes: Sequence[Row]) -> None:
-    """Each view beside their fusion, and what is lost with each view that is missing."""
+    """Draw on `figure` each view's F1 beside their fusion's, and what `clips` and `episodes` lose with each view."""
     left, right = figure.subplots(1, 2, sharey=True)
     folds = np.vstack([clips.single_views(), clips.per_fold(clips.any_of(clips.views))[:, F1]])
     names = [*(f"view {view + 1}" for view in range(clips.views)), "fused"]
@@ -142,7 +145,7 @@ def plot_views(figure: Figure, clips: ClipResults, episodes: Sequence[Row]) -> N
 
 
 def plot_curves(figure: Figure, clips: ClipResults) -> None:
-    """Precision beside the ROC, since an ROC flatters a model of something rare."""
+    """Draw on `figure` the ROC and precision curves of the `clips`, since an ROC flatters a model of something rare."""
     roc, precision = figure.subplots(1, 2)
     fused = {f"All views, {name}": fusion.fuse(clips.scores[:, own]) for name, own in STREAM_SETS.items()}
     named = {**fused, "Best view on validation": clips.best_view}
@@ -154,13 +157,13 @@ def plot_curves(figure: Figure, clips: ClipResults) -> None:
 
 
 def plot_training(figure: Figure, fold_results: Sequence[FoldResult]) -> None:
-    """A line per fold."""
+    """Draw on `figure` the loss and validation AUC of each of the `fold_results`."""
     for name, (loss, auc) in zip(STREAMS, figure.subplots(len(STREAMS), 2), strict=True):
         plot_learning(loss, auc, (fold_result.card.histories[name] for fold_result in fold_results), name)
 
 
 def plot_timelines(figure: Figure, scans: Sequence[tuple[int, ScoredRecording, Finding]]) -> None:
-    """The fused score through some recordings, over the coded and the found episodes."""
+    """Draw on `figure` the fused score through each of the `scans`, over the coded and the found episodes."""
     for axes, (number, scan, finding) in zip(figure.subplots(len(scans), squeeze=False)[:, 0], scans, strict=True):
         score = fusion.fuse(fusion.consensus(scan.logits, finding.window))
         times = np.arange(len(score)) * scan.step
@@ -175,7 +178,7 @@ def plot_timelines(figure: Figure, scans: Sequence[tuple[int, ScoredRecording, F
 
 
 def plot_totals(figure: Figure, sessions: Sequence[Row]) -> None:
-    """A point per session."""
+    """Draw on `figure` the found against the coded eye contact, with a point for each of the `sessions`."""
     measures: dict[str, Callable[[list[intervals.Span]], float]] = {"Episodes": len, "Seconds": intervals.length}
     for axes, (name, measure) in zip(figure.subplots(1, 2), measures.items(), strict=True):
         axes.scatter(*([measure(row[side]) for row in sessions] for side in ("coded", "found")), alpha=0.5)
@@ -184,7 +187,10 @@ def plot_totals(figure: Figure, sessions: Sequence[Row]) -> None:
 
 
 def plot_grad_cam(figure: Figure, model: TwoStreams, fold_result: FoldResult, frames: bool) -> None:
-    """Grad-CAM on the middle of the first test clip of each kind. A first layer's map is itself a likeness."""
+    """Draw on `figure` the `model`'s Grad-CAM for the middle of a `fold_result`'s first test clip of each kind.
+
+    The pictures are shown only with `frames`, and so is the first layer's map, which is itself a likeness.
+    """
     layers = [("rgb", "first")] * frames + [("rgb", "last"), ("flow", "last")]
     for part, contact in zip(figure.subfigures(1, 2, squeeze=False)[0], (True, False), strict=True):
         number, clip = next((n, clip) for n, clip in enumerate(fold_result.clips) if clip.contact == contact)
@@ -204,7 +210,10 @@ def plot_grad_cam(figure: Figure, model: TwoStreams, fold_result: FoldResult, fr
 
 
 def heat_map(stream: Stream, layer: nn.Module, snippet: Image) -> Floats:
-    """A layer's activations, each weighed by the logit's mean gradient on it. From 0 to 1, or all 0."""
+    """Return the Grad-CAM of a `stream`'s `layer` for a `snippet`, from 0 to 1, or all 0.
+
+    That is the layer's activations, each weighed by the logit's mean gradient on it.
+    """
     seen: list[Tensor] = []
 
     def keep(_: nn.Module, inputs: object, output: Tensor) -> Tensor:

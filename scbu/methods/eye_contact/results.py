@@ -1,4 +1,4 @@
-"""The paper's statistics, whose unit is the fold. NaN marks a fold in which a figure is not defined."""
+"""The paper's figures for clips and whole recordings. Their unit is the fold, and NaN marks an undefined one."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ class Paired(NamedTuple):
 
 
 def classify(labels: ArrayLike, scores: Floats) -> Floats:
-    """The `FIGURES`, for the likelier answer, over the clips that have a score."""
+    """Return the `FIGURES` of the likelier answer against the `labels`, over the clips that have `scores`."""
     if not (seen := np.isfinite(scores)).any():
         return np.full(len(FIGURES), np.nan)
     truth, said = np.asarray(labels, int)[seen], (scores[seen] >= 0.5).astype(int)
@@ -50,13 +50,13 @@ def classify(labels: ArrayLike, scores: Floats) -> Floats:
 
 
 def mean_of(values: ArrayLike) -> Floats:
-    """Along the first axis, of those that are defined."""
+    """Return the mean of the `values` that are defined, along the first axis."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.asarray(np.nanmean(np.asarray(values, float), 0))
 
 
 def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
-    """The mean and Student's interval, within what the figure can be."""
+    """Return the mean of the folds' `values` with Student's interval, kept between `least` and 1."""
     if len(defined := _defined(values)) < 2:
         return Estimate(float(mean_of(values)))
     margin = stats.t.ppf(0.975, len(defined) - 1) * stats.sem(defined)
@@ -64,7 +64,7 @@ def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
 
 
 def paired(first: ArrayLike, second: ArrayLike) -> Paired:
-    """Differences that do not vary allow no test."""
+    """Return the paired t-test of `first` against `second`. Differences that do not vary allow no test."""
     differences = np.subtract(first, second)
     estimate, defined = over_folds(differences, -1), _defined(differences)
     if len(defined) < 2 or (spread := defined.std(ddof=1)) < 1e-12:
@@ -79,7 +79,10 @@ def _defined(values: ArrayLike) -> Floats:
 
 
 class ClipResults:
-    """Every figure here is of children whom that fold's model never saw."""
+    """The figures for the test clips of the `sessions`, from the `fold_results`.
+
+    Every one is of children whom that fold's model never saw.
+    """
 
     def __init__(self, sessions: Sequence[CodedSession], fold_results: Sequence[FoldResult]) -> None:
         self._sessions, self._fold_results = sessions, fold_results
@@ -92,26 +95,29 @@ class ClipResults:
         """The scores of the view that each fold chose on validation."""
 
     def per_fold(self, subsets: Sequence[Sequence[int]], streams: str = "both", group: str | None = None) -> Scores:
-        """The `FIGURES` of each fold, averaged over some subsets of the views."""
+        """Return each fold's `FIGURES` for `streams` and a `group` of children, averaged over `subsets` of views."""
         return np.array([self._figures(fold_result, subsets, streams, group) for fold_result in self._fold_results])
 
     def any_of(self, count: int) -> list[tuple[int, ...]]:
-        """Every way to have that many views."""
+        """Return every way to choose `count` views."""
         return list(combinations(range(self.views), count))
 
     def table(self) -> Iterator[Row]:
-        """The paper's table: a single view is the mean over the views."""
+        """Yield the rows of the paper's table, in which a single view is the mean over the views."""
         for views, count in (("single", 1), ("all", self.views)):
             for streams in STREAM_SETS:
                 figures = map(over_folds, self.per_fold(self.any_of(count), streams).T)
                 yield {"views": views, "streams": streams, **dict(zip(FIGURES, figures, strict=True))}
 
     def single_views(self) -> Scores:
-        """F1 for each view and fold."""
+        """Return the F1 of each view in each fold."""
         return np.array([self.per_fold([view])[:, F1] for view in self.any_of(1)])
 
     def against_best_view(self) -> Iterator[Row]:
-        """The view that is best on the test children themselves flatters the single view, so it is the harder rival."""
+        """Yield paired tests of the fusion against the best single view.
+
+        The view that is best on the test children themselves flatters the single view, so it is the harder rival.
+        """
         fused, singles = self.per_fold(self.any_of(self.views))[:, F1], self.single_views()
         hindsight = int(np.nanargmax(mean_of(singles.T)))
         rivals = {
@@ -122,7 +128,7 @@ class ClipResults:
             yield {"against": name, "its_f1": over_folds(rival), **paired(fused, rival)._asdict()}
 
     def tests(self) -> Iterator[Row]:
-        """The paper's comparisons, among all children and within each group."""
+        """Yield the paper's comparisons, among all children and within each group."""
         groups = sorted({session.label for session in self._sessions} - {""})
         every, single = self.any_of(self.views), self.any_of(1)
         for group in [None, *groups * (len(groups) == 2)]:
@@ -137,11 +143,11 @@ class ClipResults:
                     yield {"children": group or "all", "comparison": name, "f1_of": kind, **test}
 
     def by_view_count(self) -> dict[int, Estimate]:
-        """F1 with views taken away."""
+        """Return the F1 for each number of views."""
         return {n: over_folds(self.per_fold(self.any_of(n))[:, F1]) for n in range(1, self.views + 1)}
 
     def pooled(self, seed: int) -> Row:
-        """All folds' clips together, with intervals that resample children."""
+        """Return the figures of all folds' clips together, with intervals that resample children by `seed`."""
         fused, both = fuse(self.scores), np.isfinite(self.best_view)
         children = [child for child, seen in zip(self._children, both, strict=True) if seen]
         return {
@@ -163,7 +169,7 @@ class ClipResults:
 
 
 def episodes_by_view_count(fold_results: Sequence[FoldResult]) -> Iterator[Row]:
-    """Episodes found with each number of views, over every way to have that many."""
+    """Yield how well the `fold_results` find episodes with each number of views, over every way to have that many."""
     views = range(len(fold_results[0].scores))
     for count in range(len(views), 0, -1):
         subsets = list(combinations(views, count))
@@ -176,7 +182,10 @@ def episodes_by_view_count(fold_results: Sequence[FoldResult]) -> Iterator[Row]:
 
 
 def against_coder(sessions: Sequence[CodedSession], fold_results: Sequence[FoldResult], seed: int) -> Row:
-    """Step by step, and session by session. A session is known by its place in the table."""
+    """Compare the `fold_results` with the coding of the `sessions`, step by step and session by session.
+
+    A session is known by its place in the table. The intervals resample children by `seed`.
+    """
     labels, said, children, each, onsets = [], [], list[str](), list[Row](), list[float]()
     for number, scan, finding in sorted(((n, s, o.card.finding) for o in fold_results for n, s in o.scans.items())):
         true, found, judged = scan.truth.contacts, scan.found(finding), scan.judged
@@ -196,7 +205,7 @@ def against_coder(sessions: Sequence[CodedSession], fold_results: Sequence[FoldR
 
 
 def between_coders(sessions: Sequence[CodedSession], rate: float) -> Iterator[Row]:
-    """Cohen's kappa over the frames of each session that two people coded, averaged in each group."""
+    """Yield each group's mean Cohen's kappa over the `sessions` that two people coded, at `rate` frames a second."""
     groups: dict[str, list[float | None]] = {}
     for session in sessions:
         if session.second:
@@ -211,7 +220,7 @@ def between_coders(sessions: Sequence[CodedSession], rate: float) -> Iterator[Ro
 
 
 def _episode_figures(scans: Sequence[ScoredRecording], finding: Finding) -> list[float]:
-    """Precision, recall and F1. An episode that no view saw is a miss, unless no view recorded that session."""
+    """Return precision, recall and F1. An episode that no view saw is a miss, unless no view recorded that session."""
     pairs = [(scan.truth.contacts, scan.found(finding)) for scan in scans if scan.judged.any()]
     true, found = (sum(len(pair[side]) for pair in pairs) for side in (0, 1))
     hits = sum(len(matches(*pair)) for pair in pairs)

@@ -19,7 +19,7 @@ _WHO_LOOKS = {(True, True): 0.34, (True, False): 0.22, (False, True): 0.26, (Fal
 
 @dataclass(frozen=True)
 class Avatar:
-    """One person, with a row per frame."""
+    """One simulated person, with a row per frame."""
 
     head: Vectors
     gaze: Vectors
@@ -29,7 +29,7 @@ class Avatar:
     radius: float
     girth: float
     colours: Vectors
-    """Of skin, hair and clothes."""
+    """The colours of skin, hair and clothes."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,10 @@ class SimulatedScene:
     bystanders: list[Avatar]
     cameras: Vectors
     colours: Vectors
-    """Of wall, floor, table and toy."""
+    """The colours of wall, floor, table and toy."""
 
     def contacts(self) -> list[intervals.Span]:
-        """When each one's gaze is within 10 degrees of the other's eyes."""
+        """Return the spans in which each one's gaze is within 10 degrees of the other's eyes."""
         line = unit(self.doctor.head - self.child.head)
         met = np.minimum((self.child.gaze * line).sum(1), -(self.doctor.gaze * line).sum(1)) >= _MEETING
         frames = np.flatnonzero(met).tolist()
@@ -52,12 +52,15 @@ class SimulatedScene:
 
 
 def unit(vectors: Vectors) -> Vectors:
-    """Each scaled to a length of 1."""
+    """Return the `vectors`, each scaled to a length of 1."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def make_scene(rng: np.random.Generator, seconds: float, sociable: bool) -> SimulatedScene:
-    """Looks, seats, colours and cameras differ with each call. A less sociable child meets fewer looks."""
+    """Return a scene of so many `seconds`, with gaze, positions, colours and cameras drawn from `rng`.
+
+    A child who is not `sociable` meets fewer looks.
+    """
     frames = round(seconds * FPS)
     odds = np.array(list(_WHO_LOOKS.values())) * (1 if sociable else 0.6, 1, 1, 1)
     ends = np.cumsum(rng.uniform(1, 2.2, int(seconds) + 1))
@@ -100,7 +103,10 @@ def _participant(
 
 
 def _bystander(rng: np.random.Generator, frames: int) -> Avatar:
-    """Stands for some seconds, then walks on. Where they stand has nothing to do with who looks at whom."""
+    """Return a person who stands for some seconds, then walks on.
+
+    Where they stand has nothing to do with who looks at whom.
+    """
     stops = np.cumsum(rng.uniform(3, 7, frames // FPS + 1))
     bearings = np.unwrap(np.radians(rng.choice(CAMERA_BEARINGS, len(stops)) + rng.normal(0, 13, len(stops))))
     angle = gaussian_filter1d(bearings[np.searchsorted(stops, np.arange(frames) / FPS)], 4)
@@ -116,6 +122,6 @@ def _complexion(rng: np.random.Generator) -> Vectors:
 
 
 def _drift(rng: np.random.Generator, frames: int, spread: float, seconds: float) -> Vectors:
-    """Smooth noise in three dimensions."""
+    """Return smooth noise in three dimensions."""
     noise = gaussian_filter1d(rng.normal(size=(frames, 3)), seconds * FPS, axis=0)
     return np.asarray(noise * spread / noise.std())

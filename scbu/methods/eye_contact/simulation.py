@@ -1,4 +1,4 @@
-"""Writes a synthetic cohort as a lab would keep its own: a table of visits, each with videos and a coding."""
+"""Renders a synthetic cohort as a lab would keep its own: a table of visits, each with videos and a coding."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -25,7 +25,10 @@ _TABLE = np.array([(-0.28, -0.4, 0.5), (0.28, -0.4, 0.5), (0.28, 0.4, 0.5), (-0.
 
 
 def render_cohort(folder: Path, seed: int, children: int, seconds: float = 24) -> Path:
-    """Returns the table's path. The less sociable half stand for the ASD group. An earlier run's visits are kept."""
+    """Render into `folder` a visit of so many `seconds` for so many `children`, and return the table's path.
+
+    The `seed` decides the scenes. The less sociable half stand for the ASD group. An earlier run's visits are kept.
+    """
     table = folder / "cohort.csv"
     with simulated_cohort(table) as rows, progress.bar("Rendering", children, "visit") as bar:
         for child in range(children):
@@ -38,7 +41,7 @@ def render_cohort(folder: Path, seed: int, children: int, seconds: float = 24) -
 
 
 def render_visit(folder: Path, scene: SimulatedScene) -> None:
-    """A video per camera, the true eye contact, and last the `visit.yaml` that names them."""
+    """Write to `folder` a `scene`'s video per camera, its true eye contact, and last the `visit.yaml` naming them."""
     videos = [f"view-{view}.mp4" for view in range(1, len(scene.cameras) + 1)]
     for view, name in enumerate(videos):
         write_video(folder / name, PinholeCamera(scene, view).pictures())
@@ -51,7 +54,7 @@ def render_visit(folder: Path, scene: SimulatedScene) -> None:
 
 
 def write_video(file: Path, pictures: Iterable[Image]) -> None:
-    """The file says of itself that it is synthetic, so whatever is made from it can say so too."""
+    """Write the `pictures` to `file` as a video marked synthetic, so that whatever is made from it can say so too."""
     with private_draft(file) as temporary, av.open(str(temporary), "w", format="mp4") as container:
         container.metadata["comment"] = RENDERED
         # With mbtree, x264 can give other pixels for the same pictures.
@@ -64,14 +67,14 @@ def write_video(file: Path, pictures: Iterable[Image]) -> None:
 
 
 class PinholeCamera:
-    """One view of a scene."""
+    """Draws a `scene` from its camera number `view`: far things first, so that near ones hide them."""
 
     def __init__(self, scene: SimulatedScene, view: int) -> None:
         self._scene, self._place = scene, scene.cameras[view]
         self._axes = _axes(unit(_AIM - self._place))
 
     def pictures(self) -> Iterator[Image]:
-        """Each frame."""
+        """Yield the picture of each frame."""
         scene = self._scene
         wall, floor, table, toy = scene.colours
         room = np.full((SIDE, SIDE, 3), wall, np.uint8)
@@ -92,7 +95,7 @@ class PinholeCamera:
             yield picture
 
     def _project(self, point: Vectors) -> tuple[float, float, float]:
-        """Across and down in pixels, and pixels per metre at that depth."""
+        """Return a point's place across and down in pixels, and the pixels per metre at its depth."""
         across, up, depth = (self._axes @ (point - self._place)).tolist()
         scale = _FOCAL / depth
         return SIDE / 2 + across * scale, SIDE / 2 - up * scale, scale
@@ -120,13 +123,13 @@ class PinholeCamera:
 
 
 def _axes(ahead: Vectors) -> Vectors:
-    """Right, up and ahead, as rows."""
+    """Return the axes right, up and ahead, as rows."""
     right = unit(np.cross(ahead, _UP))
     return np.stack([right, np.cross(right, ahead), ahead], axis=-2)
 
 
 def _head(surface: Vectors, gaze: Vectors, colours: Vectors) -> Vectors:
-    """The colour of points on a head. They and the gaze are in the head's own axes."""
+    """Return the colour of points on a head. They and the gaze are in the head's own axes."""
     across, up, ahead = surface.T
     found = np.where(((ahead > 0.05) & (up < 0.55))[:, None], colours[0], colours[1])
     front, eye = ahead > 0, np.copysign(0.36, across)

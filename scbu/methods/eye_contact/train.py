@@ -19,7 +19,7 @@ from scbu.records.eye_contact import STREAMS, Recipe
 
 @dataclass
 class Trainer:
-    """One recipe, on one cohort's frames. Use it in a `with` block."""
+    """Trains and runs one recipe's models on one cohort's frames. Use it in a `with` block."""
 
     recipe: Recipe
     backbone: ResNetBackbone
@@ -44,7 +44,11 @@ class Trainer:
     def train(
         self, train: Sequence[Clip], validation: Sequence[Clip], seed: int, title: str
     ) -> tuple[TwoStreams, dict[str, loop.History]]:
-        """Each stream learns alone from every view, and keeps its best epoch on validation."""
+        """Fit a new model to the `train` clips, and return it with each stream's history.
+
+        Each stream learns alone from every view, and keeps its best epoch on the `validation` clips. The `seed` makes
+        it repeat, and `title` names its progress bar.
+        """
         train_samples, validation_samples, histories = _samples(train), _samples(validation), {}
         share = float(np.mean([sample.contact for sample in train_samples]))
         with loop.seeded(seed):
@@ -63,7 +67,7 @@ class Trainer:
         return model.eval(), histories
 
     def score_clips(self, model: TwoStreams, clips: Sequence[Clip]) -> Scores:
-        """Probabilities for each view, stream and clip."""
+        """Return the `model`'s probability for each view, each stream and each of the `clips`."""
         scores = np.full((self.views, len(STREAMS), len(clips)), np.nan)
         views, numbers = np.transpose([(view, number) for number, clip in enumerate(clips) for view in clip.views])
         for stream, (name, own) in enumerate(self.recipe.streams.items()):
@@ -71,7 +75,7 @@ class Trainer:
         return scores
 
     def scan(self, model: TwoStreams, session: CodedSession) -> Scores:
-        """Logits for each view, stream and step of a whole recording. It knows nothing of the coding."""
+        """Return the `model`'s logit for each view, stream and step of a whole `session`, without using its coding."""
         stride, steps = self.recipe.sampling.stride, ceil(session.seconds / self.recipe.sampling.step)
         logits = np.full((self.views, len(STREAMS), steps), np.nan)
         for view, frame_cache in enumerate(session.frame_caches):

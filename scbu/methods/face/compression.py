@@ -1,4 +1,4 @@
-"""Cuts whole heads and channels out of a network, so that its tensors are smaller."""
+"""Makes a network smaller and faster: prunes whole heads and channels, and quantises it to INT8."""
 
 import logging
 import tempfile
@@ -21,9 +21,10 @@ _RIDGE = 1e-3
 
 @torch.no_grad()
 def pruned(model: MultiScale, keep_heads: float, keep_channels: float, faces: Tensor) -> MultiScale:
-    """Each layer keeps the heads and channels whose effect on these training faces has the greatest L1 norm.
+    """Return a smaller copy of `model`, with the shares `keep_heads` and `keep_channels` of each layer.
 
-    Cutting alone ruins a pretrained transformer, so what is kept is refitted to stand in for what is cut.
+    Those are kept whose effect on the training `faces` has the greatest L1 norm. Cutting alone ruins a pretrained
+    transformer, so what is kept is refitted to stand in for what is cut.
     """
     smaller, shape = deepcopy(model).cpu().eval().requires_grad_(), model.shape
     heads, channels = max(round(shape.heads * keep_heads), 1), max(round(shape.channels * keep_channels), 1)
@@ -62,7 +63,7 @@ def _keep_outputs(layer: nn.Linear, kept: Tensor) -> None:
 
 
 def _keep_inputs(layer: nn.Linear, kept: Tensor, values: Tensor) -> None:
-    """By least squares, the kept inputs take over what they can of the others' work."""
+    """Cut a layer's inputs down to the kept ones, which take over what they can of the others by least squares."""
     own, weight = values[:, kept], layer.weight[:, kept]
     missing = (layer(values) - own @ weight.T).double()
     centred = (own - own.mean(0)).double()
@@ -74,7 +75,10 @@ def _keep_inputs(layer: nn.Linear, kept: Tensor, values: Tensor) -> None:
 
 
 def quantised(graph: onnx.ModelProto, calibration: Iterable[NDArray[Any]]) -> onnx.ModelProto:
-    """Weights are symmetric per channel, and activations asymmetric per tensor, with ranges from these batches."""
+    """Return the `graph` in INT8, with ranges from the `calibration` batches.
+
+    Weights are symmetric per channel, and activations asymmetric per tensor.
+    """
     runtime()
     from onnxruntime import quantization
 

@@ -25,10 +25,10 @@ _LONG_SIDE = 1024
 
 @dataclass(frozen=True)
 class Faces:
-    """One row of each array per photograph."""
+    """A folder's faces and their labels, with one row of each array per photograph."""
 
     pixels: NDArray[np.uint8]
-    """RGB, on disk."""
+    """The faces in RGB, mapped from the disk."""
     found: NDArray[np.bool_]
     """Where no face was found, the whole photograph stands in."""
     landmark_smile: NDArray[np.float64]
@@ -40,7 +40,15 @@ class Faces:
 
 
 def read_faces(folder: Path, size: int, positive: str | None, subject: str | None, align: bool) -> Faces:
-    """Photographs lie in `LABEL/`, or in `LABEL/PERSON/`. Aligning them is slow, so the result is cached."""
+    """Read the photographs in `LABEL/` or `LABEL/PERSON/`. Aligning them is slow, so the result is cached.
+
+    Args:
+        folder: Holds a folder for each label.
+        size: The side of each face, in pixels.
+        positive: The label that counts as 1, if its name does not say so.
+        subject: A regular expression that finds the person in a photograph's path.
+        align: Cut each face out as perception does.
+    """
     files = _photographs(folder)
     kinds = [file.relative_to(folder).parts[0] for file in files]
     label = _positive(folder, sorted(set(kinds)), positive)
@@ -92,7 +100,10 @@ def _person(file: Path, subject: str | None) -> str:
 
 
 def _joined(people: Sequence[str], contents: Sequence[str]) -> list[str]:
-    """Two copies of one photograph are one person, and so are the people whom they are filed under."""
+    """Return each photograph's person.
+
+    Two copies of one photograph are one person, and so are the people whom they are filed under.
+    """
     from scipy.cluster.hierarchy import DisjointSet
 
     sets = DisjointSet([*contents, *filter(None, people)])

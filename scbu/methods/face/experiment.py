@@ -42,7 +42,7 @@ class _FaceDataset(Dataset[tuple[Tensor, int]]):
 
 @dataclass(frozen=True)
 class ValidatedSettings:
-    """What validation settled."""
+    """The schedule and threshold that validation chose, with each fold's history."""
 
     schedule: Schedule
     threshold: float
@@ -50,13 +50,13 @@ class ValidatedSettings:
 
     @property
     def auc(self) -> float:
-        """The folds' mean."""
+        """Return the folds' mean validation AUC."""
         return fmean(history.validation_auc[history.kept - 1] for history in self.histories)
 
 
 @dataclass(frozen=True)
 class HeldOutResult:
-    """One model, on the test set."""
+    """One model's scores on the test set, with its threshold and size."""
 
     scores: Floats
     threshold: float
@@ -65,7 +65,7 @@ class HeldOutResult:
 
 @dataclass
 class FaceExperiment:
-    """Run it, then read its fields."""
+    """The paper's experiment on one set of faces. Call `run`, then read the fields."""
 
     faces: Faces
     settings: FaceSettings
@@ -91,7 +91,7 @@ class FaceExperiment:
             )
 
     def run(self, out: Path) -> None:
-        """Train, shrink and test the models, and save them in a folder."""
+        """Train, shrink and test the models, and save them in the folder `out`."""
         settings, (train, test) = self.settings, (_FaceDataset(self.faces, side) for side in self.split)
         for rate in dict.fromkeys([settings.schedule.learning_rate, *settings.other_learning_rates]):
             self.tried.append(self._validate(settings.schedule.model_copy(update={"learning_rate": rate}), self.folds))
@@ -155,7 +155,10 @@ class FaceExperiment:
 
 
 def latencies(files: dict[str, Path]) -> dict[str, float]:
-    """The median milliseconds for one face on one thread. The models take turns, so that other load hits each alike."""
+    """Return the median milliseconds for one face on one thread, for each of the models in `files`.
+
+    The models take turns, so that other load hits each alike.
+    """
     models = {name: Exported(file, FaceCard, threads=1) for name, file in files.items()}
     side = next(iter(models.values())).card.shape.scales[0]
     face = np.random.default_rng(0).random((1, 3, side, side), np.float32)
@@ -167,7 +170,10 @@ def latencies(files: dict[str, Path]) -> dict[str, float]:
 
 
 def augment(faces: Tensor) -> Tensor:
-    """Each face is turned, flipped, cropped, brightened, given contrast, blurred and given noise, by its own chance."""
+    """Return a batch of `faces` with the paper's augmentations.
+
+    Each face is turned, flipped, cropped, brightened, given contrast, blurred and given noise, by its own chance.
+    """
 
     def between(low: float, high: float) -> Tensor:
         return torch.empty(len(faces), device=faces.device).uniform_(low, high)

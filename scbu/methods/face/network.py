@@ -14,7 +14,7 @@ from scbu.records.face_model import FaceSettings, Shape
 from scbu.util.errors import InputError
 
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-"""Of the colours that DINOv2 was trained on."""
+"""The mean and standard deviation of the colours that DINOv2 was trained on."""
 _NAMES = {
     "before_attention": "norm1",
     "mix": "attention.output.dense",
@@ -25,7 +25,7 @@ _NAMES = {
 
 
 class Block(nn.Module):
-    """Attention, then a layer of hidden channels."""
+    """A transformer block of that `shape`: attention, then a layer of hidden channels."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -36,22 +36,22 @@ class Block(nn.Module):
         self.gains = nn.Parameter(torch.ones(2, shape.width))
 
     def attended(self, tokens: Tensor) -> Tensor:
-        """The heads' outputs, side by side."""
+        """Return the attention heads' outputs for `tokens`, side by side."""
         parts = self.attend(self.before_attention(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         return functional.scaled_dot_product_attention(*parts.unbind(0)).transpose(1, 2).flatten(2)
 
     def hidden(self, tokens: Tensor) -> Tensor:
-        """The hidden channels."""
+        """Return the hidden channels for `tokens`."""
         return functional.gelu(self.widen(self.before_channels(tokens)))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """Batch, token, width."""
+        """Return the `tokens` after this block, as (batch, token, width)."""
         tokens = torch.addcmul(tokens, self.gains[0], self.mix(self.attended(tokens)))
         return torch.addcmul(tokens, self.gains[1], self.narrow(self.hidden(tokens)))
 
 
 class Branch(nn.Module):
-    """One scale's transformer."""
+    """The transformer of that `shape` for faces of one `scale`."""
 
     def __init__(self, shape: Shape, scale: int) -> None:
         super().__init__()
@@ -62,24 +62,24 @@ class Branch(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
 
     def freeze(self, layers: int) -> None:
-        """Leave the first layers as they are, which saves their backward pass."""
+        """Keep the first so many `layers` from learning, which saves their backward pass."""
         for part in (self.embed, self.places, self.summary, self.blocks[:layers]) if layers else ():
             part.requires_grad_(False)
 
     def tokens(self, faces: Tensor) -> Tensor:
-        """The last layer's, with the summary first."""
+        """Return the last layer's tokens for `faces`, with the class token first."""
         patches = self.embed(functional.pixel_unshuffle(faces, self.patch).flatten(2).transpose(1, 2)) + self.places
         tokens: Tensor = self.blocks(torch.cat([self.summary.expand(faces.shape[0], -1, -1), patches], 1))
         return tokens
 
     def forward(self, faces: Tensor) -> Tensor:
-        """The mean token, since an early layer has put little in the summary yet."""
+        """Return the mean token for `faces`, since an early layer has put little in the class token yet."""
         features: Tensor = self.norm(self.tokens(faces)).mean(1)
         return features
 
 
 class MultiScale(nn.Module):
-    """From faces at the largest scale to a logit each."""
+    """The network of that `shape`, which gives a logit for each face at the largest scale."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -92,7 +92,7 @@ class MultiScale(nn.Module):
         self.colours = nn.Buffer(torch.tensor([_MEAN, _DEVIATION])[..., None, None], persistent=False)
 
     def freeze(self, layers: int) -> Self:
-        """In each branch."""
+        """Keep the first so many `layers` of each branch from learning."""
         for branch in self.modules():
             if isinstance(branch, Branch):
                 branch.freeze(layers)
@@ -100,11 +100,17 @@ class MultiScale(nn.Module):
 
     @property
     def weights(self) -> Tensor:
-        """Each scale's share. They are stored a hundred times smaller, so that a small learning rate can move them."""
+        """Return each scale's share.
+
+        They are stored a hundred times smaller, so that a small learning rate can move them.
+        """
         return (100 * self.fusion).softmax(0)
 
     def forward(self, faces: Tensor) -> Tensor:
-        """Each scale is made from the one before, which blurs enough to keep a large step from aliasing."""
+        """Return a logit for each of the `faces`.
+
+        Each scale is made from the one before, which blurs enough to keep a large step from aliasing.
+        """
         faces, features = (faces - self.colours[0]) / self.colours[1], []
         for scale, branch in zip(self.shape.scales, self.branches, strict=True):
             faces = faces if faces.shape[-1] == scale else functional.interpolate(faces, scale, mode="bilinear")
@@ -114,7 +120,7 @@ class MultiScale(nn.Module):
 
 
 class DinoBackbone:
-    """Its weights are read once, for all the folds."""
+    """The pretrained DINOv2 that the `settings` name, from which new networks start. It is read once for all folds."""
 
     def __init__(self, settings: FaceSettings) -> None:
         config, self._weights, _ = pretrained(settings.backbone, "dinov2")
@@ -137,7 +143,7 @@ class DinoBackbone:
         )
 
     def network(self, single_scale: bool = False) -> MultiScale:
-        """At all the scales, or at the largest alone."""
+        """Return a new network at all the scales or, with `single_scale`, at the largest alone."""
         model = MultiScale(self.shape.model_copy(update={"scales": self.shape.scales[: 1 if single_scale else None]}))
         for scale, branch in zip(model.shape.scales, model.branches, strict=True):
             branch.load_state_dict(branch.state_dict() | self._branch(scale // self.shape.patch))

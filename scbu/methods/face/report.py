@@ -1,4 +1,4 @@
-"""A face study's page."""
+"""The face model's page of results."""
 
 from dataclasses import asdict
 from typing import Any
@@ -17,7 +17,7 @@ _SHOWN = {"accuracy": "Accuracy", "auc": "AUC", "sensitivity": "Sensitivity", "s
 
 
 def fill_page(experiment: FaceExperiment, page: Page) -> dict[str, Any]:
-    """Fill the page, and return its figures. It shows no face."""
+    """Add an `experiment`'s results to the `page`, and return its figures. It shows no face."""
     faces, (train, test) = experiment.faces, experiment.split
     labels, people = np.array(faces.labels), [faces.people[at] for at in test]
     tested = {name: (each.scores, each.threshold) for name, each in experiment.tested.items()}

@@ -23,7 +23,23 @@ def train_face(
     align: bool = True,
     seed: int = 0,
 ) -> dict[str, Any]:
-    """Train, prune, quantise and test the multi-scale face model. Returns the content of `results.json`."""
+    """Train, prune, quantise and test the multi-scale face model.
+
+    Args:
+        folder: Holds a folder of photographs for each label.
+        out: The folder for the models and the page.
+        preset: `small`, `paper`, or a file like theirs.
+        positive: The label that the model's score stands for.
+        subject: A regular expression that finds the person in a photograph's path.
+        align: Cut each face out as perception does.
+        seed: Decides the splits and the training.
+
+    Returns:
+        The content of `results.json`.
+
+    Raises:
+        InputError: If the photographs or settings cannot be used, or `out` already holds a model.
+    """
     with needs_extra("train", "Training"):
         from scbu.methods.face.dataset import read_faces
         from scbu.methods.face.experiment import FaceExperiment

@@ -45,10 +45,22 @@ def compare_gaze(
     model: AnyPath | None = None,
     **options: object,
 ) -> GazeResult:
-    """Test where two groups look and how they scan. With `out`, write the page, the tables and any model there.
+    """Test where two groups of children look, and how they scan.
 
-    `lstm` names a preset or a file of settings to train with, and `model` a `model.onnx` to score in place of that.
-    The options are those of `GazeOptions`.
+    Args:
+        cohort: A table of recordings, each labelled ASD or TD.
+        out: A folder for the page, the tables and any model. Without it, nothing is written but the cache.
+        lstm: A preset or a file of settings with which to train the LSTM.
+        windows: Window lengths in frames, as in `50,100`, in place of the preset's.
+        shifts: Shifts in frames, in place of the preset's.
+        model: A saved `model.onnx` to score, in place of training one.
+        **options: The fields of `GazeOptions`.
+
+    Returns:
+        The group tests, and how well held-out children were told apart.
+
+    Raises:
+        InputError: If a recording or an option cannot be used, or a group has too few children.
     """
     asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort, ages=False)
     if (lstm and model) or ((windows or shifts) and not lstm):
@@ -106,7 +118,7 @@ def compare_gaze(
 
 
 def sweep_named(name: AnyPath, windows: str | None, shifts: str | None) -> LstmSweep:
-    """A preset or a file of the same keys, with other windows or shifts if they are given, as in `50,100`."""
+    """Read the preset or settings file `name`, with other `windows` or `shifts` if they are given, as in `50,100`."""
     lists = {key: given for key, given in (("windows", windows), ("shifts", shifts)) if given}
     return checked(read_preset(name, LstmSweep, __file__).model_dump() | lists, LstmSweep, "options")
 

@@ -38,34 +38,37 @@ SHORTEST = 1.0
 
 @dataclass(frozen=True)
 class GazeRecording:
-    """One row of the cohort."""
+    """The gaze frames of one row of the cohort."""
 
     entry: CohortRow
     frames: pl.DataFrame
     source: str
     digest: str
-    """Of its points, whatever the file is called and whichever of them are kept."""
+    """A hash of its points, whatever the file is called and whichever of them are kept."""
     simulated: bool
     notes: list[str]
 
     @cached_property
     def kept(self) -> pl.DataFrame:
-        """The frames that passed the filter."""
+        """Return the frames that passed the filter."""
         return self.frames.drop_nulls("area")
 
     @property
     def seconds(self) -> float:
-        """How long those last."""
+        """Return how long the kept frames last."""
         return float(self.kept["seconds"].sum())
 
 
 @dataclass(frozen=True)
 class GazeChild:
-    """The unit that is permuted, resampled and held out. Each of a child's recordings weighs the same."""
+    """A child with their recordings: the unit that is permuted, resampled and held out.
+
+    Each of a child's recordings weighs the same.
+    """
 
     name: str
     unit: str
-    """The same for children who share a recording."""
+    """A name that is the same for children who share a recording."""
     label: Vote
     sex: str | None
     split: Literal["train", "test"] | None
@@ -73,24 +76,27 @@ class GazeChild:
 
     @cached_property
     def shares(self) -> Floats:
-        """Of the time, by area."""
+        """Return each area's share of the child's time."""
         return np.asarray(np.mean([areas.shares(each.kept) for each in self.recordings], axis=0))
 
     @cached_property
     def transitions(self) -> Floats | None:
-        """Of the moves, by pair of areas. None if the gaze never moved."""
+        """Return each pair of areas' share of the child's moves, or None if the gaze never moved."""
         moved = [pairs for each in self.recordings if (pairs := areas.transitions(each.kept)) is not None]
         return np.mean(moved, axis=0) if moved else None
 
     @cached_property
     def tracked(self) -> float:
-        """The share of the time that passed the filter."""
+        """Return the share of the time that passed the filter."""
         whole = sum(float((each.frames["seconds"] + each.frames["missing"]).sum()) for each in self.recordings)
         return round(sum(each.seconds for each in self.recordings) / whole, 9)
 
 
 def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[list[GazeChild], list[str]]:
-    """The children who have usable gaze, in an order that the cohort's rows do not change; and notes."""
+    """Read the cohort's `entries` with the `options`, and return the children who have usable gaze, and notes.
+
+    The order of the cohort's rows does not change that of the children.
+    """
     recordings = _read_all(entries, options)
     noted = defaultdict[str, list[str]](list)
     for recording in recordings:
@@ -114,27 +120,27 @@ def read_children(entries: Sequence[CohortRow], options: GazeOptions) -> tuple[l
 
 
 def is_asd(children: Sequence[GazeChild]) -> NDArray[np.bool_]:
-    """For each."""
+    """Return whether each of the `children` is in the ASD group."""
     return np.array([child.label == "ASD" for child in children])
 
 
 def smallest_group(children: Sequence[GazeChild]) -> int:
-    """Its size."""
+    """Return the size of the smaller group among the `children`."""
     return min(sum(child.label == label for child in children) for label in LABELS)
 
 
 def labels_and_units(children: Sequence[GazeChild]) -> tuple[list[int], list[str]]:
-    """What a split is made from."""
+    """Return the labels and units of the `children`, from which a split is made."""
     return [int(child.label == "ASD") for child in children], [child.unit for child in children]
 
 
 def listed(names: Sequence[str]) -> str:
-    """The first few."""
+    """Return the first three `names`, and how many more there are."""
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def _read_all(entries: Sequence[CohortRow], options: GazeOptions) -> list[GazeRecording]:
-    """Videos come last, so that a fault in any other row does not wait for them."""
+    """Read every recording. Videos come last, so that a fault in any other row does not wait for them."""
     quick = read_each(entries, lambda entry: None if needs_perception(entry.path, options) else _read(entry, options))
     recordings = list(filter(None, quick))
     videos = [entry for entry, recording in zip(entries, quick, strict=True) if recording is None]
@@ -156,7 +162,10 @@ def _read(entry: CohortRow, options: GazeOptions) -> GazeRecording:
 
 
 def _on_shared_stimuli(recordings: list[GazeRecording], notes: list[str]) -> Iterator[GazeRecording]:
-    """What only one group was shown would tell the groups apart whatever the children did."""
+    """Yield the recordings without the stimuli that only one group was shown.
+
+    Those would tell the groups apart whatever the children did.
+    """
     asd, td = (
         {name for each in recordings if each.entry.label == label for name in each.frames["stimulus"].unique()}
         for label in LABELS

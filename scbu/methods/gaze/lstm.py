@@ -1,4 +1,4 @@
-"""The paper's LSTM, and one fit of it. Needs the `train` extra."""
+"""The paper's LSTM, and the sweep over its windows and shifts. Needs the `train` extra."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -32,20 +32,20 @@ _RANKS = 3
 
 
 class Lstm(nn.Module):
-    """From windows of one-hot areas to a logit each, read from the last cell."""
+    """An LSTM of that `hidden` size, which reads a logit from its last cell for each window of one-hot areas."""
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
         self.cells, self.output = nn.LSTM(len(AREAS), hidden, batch_first=True), nn.Linear(hidden, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
-        """The logits."""
+        """Return a logit for each of the `windows`."""
         logits: Tensor = self.output(self.cells(windows)[0][:, -1])
         return logits
 
 
 class Windows(Dataset[tuple[Tensor, int]]):
-    """Some children's windows, each with its child's label."""
+    """The `children`'s gaze at `rate`, as a `window` of so many frames every `shift`, each with its child's label."""
 
     def __init__(self, children: Sequence[GazeChild], rate: float, window: int, shift: int) -> None:
         each = [windows_of(child, rate, window, shift) for child in children]
@@ -62,7 +62,11 @@ class Windows(Dataset[tuple[Tensor, int]]):
 def fitted(
     train: Sequence[GazeChild], validation: Sequence[GazeChild], sweep: LstmSweep, window: int, shift: int, seed: int
 ) -> tuple[Lstm, GazeCard]:
-    """The model at its best epoch on validation. Fits are cached, so a sweep that was stopped goes on."""
+    """Return the LSTM fitted to the `train` children, at its best epoch on the `validation` ones, and its card.
+
+    It takes the `sweep`'s settings with one `window`, `shift` and `seed`. Fits are cached, so a sweep that was stopped
+    goes on.
+    """
     learned, checked = (Windows(children, sweep.rate, window, shift) for children in (train, validation))
     seen = sorted(each.digest for child in (*train, *validation) for each in child.recordings)
     data = [(part.codes.tobytes().hex(), part.labels.tolist()) for part in (learned, checked)]
@@ -100,29 +104,32 @@ def fitted(
 
 @lru_cache(maxsize=MAX_VISITS)
 def _origin(path: Path, points: str) -> Origin:
-    """Worked out once for all of a sweep's fits, unless the points have changed."""
+    """Return a recording's origin, worked out once for all of a sweep's fits unless its points have changed."""
     return origin_of(path, open_visit(path, {}))
 
 
 def probabilities(model: Lstm, card: GazeCard, children: Sequence[GazeChild], sweep: LstmSweep) -> list[Floats]:
-    """For each child, those of their windows."""
+    """Return the `model`'s probabilities for the windows of each of the `children`.
+
+    Its `card` says how windows are cut, and the `sweep` how they are batched.
+    """
     windows = Windows(children, card.rate, card.window, card.shift)
     return np.split(loop.predict(model, windows, sweep.schedule)[1], np.cumsum(windows.counts)[:-1])
 
 
 def load(file: Path) -> tuple[Lstm, GazeCard]:
-    """A saved `model.safetensors`."""
+    """Load the model and its card from a `model.safetensors` `file`."""
     return export.load_weights(file, GazeCard, lambda card: Lstm(card.hidden))
 
 
 def save(model: Lstm, card: GazeCard, folder: Path) -> None:
-    """As `model.safetensors` and `model.onnx`."""
+    """Save a `model` with its `card` in `folder`, as `model.safetensors` and `model.onnx`."""
     export.save_weights(model, card, folder / "model.safetensors")
     export.save_onnx(export.as_onnx(model, torch.zeros(2, card.window, len(AREAS))), card, folder / "model.onnx")
 
 
 class SweepResult(NamedTuple):
-    """What the sweep found."""
+    """The held-out scores and the fits of a sweep over windows and shifts."""
 
     scores: Floats
     """Each held-out child's mean over their windows, from their fold's best model."""
@@ -133,7 +140,10 @@ class SweepResult(NamedTuple):
 def sweep_folds(
     children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit], sweep: LstmSweep, seed: int
 ) -> SweepResult:
-    """Fit every setting in every fold, and score the held-out children."""
+    """Fit every setting of the `sweep` in each of the `folds`, and score the held-out `children`.
+
+    Within a fold, validation children alone choose among the settings. The `seed` draws them, and starts each fit.
+    """
     scores, fits = np.full(len(children), np.nan), []
     by_rank = defaultdict[int, list[tuple[GazeChild, Floats]]](list)
     settings = sorted(set(product(sweep.windows, sweep.shifts)))
@@ -155,7 +165,10 @@ def sweep_folds(
 def save_final(
     children: Sequence[GazeChild], fits: Sequence[Fit], sweep: LstmSweep, seed: int, warning: str, folder: Path
 ) -> None:
-    """One model for new cohorts, from all children but a test split's, at the setting that was chosen most often."""
+    """Save in `folder` one model for new cohorts, fitted to all `children` but a test split's.
+
+    It takes the `sweep`'s setting that the `fits` chose most often, and the `seed`. Its card carries the `warning`.
+    """
     ((window, shift), _), *_ = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1).most_common()
     usable = np.flatnonzero([child.split != "test" for child in children])
     model, card = fitted(*_with_validation(children, usable, seed), sweep, window, shift, seed)

@@ -1,4 +1,4 @@
-"""A child's gaze as one-hot windows."""
+"""Predicts held-out children's groups: windows for the LSTM, the baselines, and their figures with intervals."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from scbu.perception.onnx_model import Exported
 from scbu.util.errors import InputError
 
 THRESHOLD = 0.5
-"""The paper's. The loss weighs both groups alike, so it needs no tuning."""
+"""The paper's threshold. The loss weighs both groups alike, so it needs no tuning."""
 OneHot = NDArray[np.float32]
 
 _EMPTY = len(areas.AREAS)
@@ -33,27 +33,30 @@ TRACKING, SEX, STIMULI, SHARES = "Tracking loss", "Sex", "Stimuli shown", "Area 
 LSTM = "LSTM"
 FOLDS = 5
 FEWEST_TO_TRAIN = 7
-"""Children in each group, so that five are left outside a fold, of whom one validates."""
+"""The fewest children in each group, so that five are left outside a fold, of whom one validates."""
 
 
 def cut(sequence: areas.Codes, window: int, shift: int) -> areas.Codes:
-    """A row per window. A short recording gives one, with empty frames in front, so that every child is scored."""
+    """Cut a `sequence` into rows of `window` frames, one every `shift`.
+
+    A short recording gives one, with empty frames in front, so that every child is scored.
+    """
     padded = np.pad(sequence, (max(window - len(sequence), 0), 0), constant_values=_EMPTY)
     return sliding_window_view(padded, window)[::shift]
 
 
 def windows_of(child: GazeChild, rate: float, window: int, shift: int) -> areas.Codes:
-    """No window spans two recordings."""
+    """Return a `child`'s gaze at `rate`, as a `window` of so many frames every `shift`. None spans two recordings."""
     return np.concatenate([cut(areas.sequence(each.kept, rate), window, shift) for each in child.recordings])
 
 
 def one_hot(codes: areas.Codes) -> OneHot:
-    """Made as needed, since it takes 64 times the memory."""
+    """Return area `codes` as one-hot rows. They are made as needed, since they take 64 times the memory."""
     return _ROWS[codes]
 
 
 def scored(model: Callable[[OneHot], Floats], windows: Sequence[areas.Codes]) -> list[Floats]:
-    """Each child's windows' probabilities."""
+    """Return the `model`'s probabilities for each child's `windows`."""
     return [
         np.concatenate([model(one_hot(own[at : at + _SCORING_BATCH])) for at in range(0, len(own), _SCORING_BATCH)])
         for own in windows
@@ -68,7 +71,10 @@ class HeldOutScores(NamedTuple):
 
 
 def baselines(children: Sequence[GazeChild], folds: Sequence[IndexSplit]) -> dict[str, HeldOutScores]:
-    """Those that this cohort allows. Only the area shares know where a child looked."""
+    """Return the scores of each baseline that the `children` allow, on the same `folds` as the LSTM.
+
+    Only the area shares know where a child looked.
+    """
     truth = is_asd(children)
     found = {TRACKING: _single(np.array([1 - child.tracked for child in children]), truth, folds)}
     if {"male", "female"} <= {child.sex for child in children}:
@@ -85,7 +91,7 @@ def _stimuli(child: GazeChild) -> dict[str, int]:
 
 
 def _single(measure: Floats, truth: NDArray[np.bool_], folds: Sequence[IndexSplit]) -> HeldOutScores:
-    """Training gives only the direction and the threshold.
+    """Score the children by one measure, for which training gives only the direction and the threshold.
 
     A regression would rescale the measure in each fold, and pooling those would understate the baseline.
     """
@@ -110,7 +116,7 @@ def _unscored(children: int) -> HeldOutScores:
 
 
 def folds_of(children: Sequence[GazeChild], seed: int) -> list[splits.IndexSplit]:
-    """The cohort's own split if it has one, or five folds. None if there are too few children."""
+    """Return the cohort's own split of the `children` or else five folds by `seed`; none if there are too few."""
     test = np.array([child.split == "test" for child in children])
     if test.any():
         tested = {child.unit: child.name for child in children if child.split == "test"}
@@ -125,14 +131,17 @@ def folds_of(children: Sequence[GazeChild], seed: int) -> list[splits.IndexSplit
 
 
 def smallest_unit_count(children: Sequence[GazeChild], among: Iterable[int]) -> int:
-    """The size of the smaller group, if children who share a recording count as one."""
+    """Return the size of the smaller group `among` the `children`, counting those who share a recording as one."""
     return smallest_group(list({(children[at].label, children[at].unit): children[at] for at in among}.values()))
 
 
 def saved_scores(
     model: Exported[GazeCard], children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit]
 ) -> metrics.Floats:
-    """A saved model's score for each held-out child. One that it has seen would flatter it."""
+    """Return a saved `model`'s score for each of the `children` whom the `folds` hold out.
+
+    A child whom it has seen would flatter it, and is refused.
+    """
     card, places = model.card, np.concatenate([fold.held for fold in folds])
     held, scores = [children[at] for at in places], np.full(len(children), np.nan)
     if known := [each.entry.name for child in held for each in child.recordings if each.digest in card.seen]:
@@ -145,7 +154,10 @@ def saved_scores(
 def prediction_of(
     children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit], scores: dict[str, HeldOutScores], seed: int
 ) -> Prediction:
-    """Each source's figures on the held-out children, pooled over the folds."""
+    """Return the figures of each source of `scores` on the held-out `children`, pooled over the `folds`.
+
+    The intervals resample children by `seed`.
+    """
     truth = is_asd(children)
     held = np.sort(np.concatenate([fold.held for fold in folds]))
     who, predictors = range(len(held)), []
@@ -166,7 +178,7 @@ def prediction_of(
 
 
 def _verdict(predictors: Sequence[Predictor]) -> str:
-    """To beat a baseline, the whole interval of the gain in AUC must lie above 0."""
+    """Say which baselines the LSTM beats. To beat one, the whole interval of the gain in AUC must lie above 0."""
     if not (lstm := next((each for each in predictors if each.name == LSTM), None)):
         return "No LSTM was run; --lstm trains one."
     gains = {each.name.lower(): each.lstm_gain for each in predictors if each.lstm_gain}

@@ -1,4 +1,4 @@
-"""One recording's frames, from a table of gaze points, a behaviour log or a video."""
+"""Reads one recording's frames from gaze points, a behaviour log or a video, and applies the paper's filter."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -37,7 +37,10 @@ _MOST_RESTARTS = 0.05
 
 
 def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, list[str]]:
-    """The frames, with the columns of a table of gaze points; what stands for the gaze; and notes on the reading."""
+    """Read the recording at `path` with the `options`, and return its frames, what stands for the gaze, and notes.
+
+    The frames have the columns of a table of gaze points.
+    """
     settings = Settings(face=options.face, fps=options.fps)
     lone = open_visit(path, settings).events == [path] and read_bytes(path, 4) != b"PAR1"
     if lone and (table := gaze_points.read_table(path)) is not None:
@@ -68,7 +71,10 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
 
 
 def _ruled_out(loaded: LoadedVisit) -> list[intervals.Span]:
-    """A look that a person adds has no direction, but it keeps the frames of a removed one that it replaces."""
+    """Return the spans in which a person marked the child as hidden, or removed a look.
+
+    A look that a person adds has no direction, but it keeps the frames of a removed one that it replaces.
+    """
 
     def spans(events: Iterable[Event], behavior: str) -> list[intervals.Span]:
         return [event.span for event in events if (event.actor, event.behavior) == ("child", behavior)]
@@ -140,7 +146,7 @@ def needs_perception(path: Path, options: GazeOptions) -> bool:
 
 
 def _childs_rows(log: Log, path: Path) -> pl.DataFrame:
-    """A row for every time of the first view that shows the child, since directions are from its camera."""
+    """Return a row for every time of the first view that shows the child, since directions are from its camera."""
     rows = log.table.filter(pl.col("view") != SOUND)
     if "gaze_pitch" not in rows.columns:
         rows = rows.with_columns(gaze_pitch=None)
@@ -155,7 +161,7 @@ def _childs_rows(log: Log, path: Path) -> pl.DataFrame:
 
 
 def _from_angles(rows: pl.DataFrame, head: bool) -> tuple[pl.DataFrame, str]:
-    """Sines of the angles, so that 0,0 is the camera and the outer areas begin at 30 degrees.
+    """Return frames with the sines of the angles, so that 0,0 is the camera and the outer areas begin at 30 degrees.
 
     One recording never mixes the eyes with the head, which turns less far.
     """
@@ -166,7 +172,10 @@ def _from_angles(rows: pl.DataFrame, head: bool) -> tuple[pl.DataFrame, str]:
 
 
 def timed(frames: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[str]]:
-    """With each frame's `seconds`, the `missing` seconds after it, and the number of its unbroken `run`; and notes."""
+    """Return the `frames` read from `path` with their timing, and notes on it.
+
+    Each gains its `seconds`, the `missing` seconds after it, and the number of its unbroken `run`.
+    """
     frames, notes = frames.unique(keep="first", maintain_order=True), []
     if (restarts := int((frames["time"].diff() < 0).sum())) > _MOST_RESTARTS * frames.height:
         frames = frames.sort("time", maintain_order=True)
@@ -189,7 +198,10 @@ def timed(frames: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[str]]:
 
 
 def filtered(frames: pl.DataFrame, options: GazeOptions) -> pl.DataFrame:
-    """With why each frame is `dropped`, or else its `area`. What a source does not give drops nothing."""
+    """Return the `frames` with why the paper's filter `dropped` each, or else its `area`.
+
+    The `options` set the limits. What a source does not give drops nothing.
+    """
     x, y, faces = pl.col("x"), pl.col("y"), pl.col("faces")
     dropped = (
         pl.when(x.is_null() | y.is_null() | (faces == 0) | (pl.col("valid") == 0))
@@ -205,7 +217,7 @@ def filtered(frames: pl.DataFrame, options: GazeOptions) -> pl.DataFrame:
 
 
 def seconds_dropped(*recordings: pl.DataFrame) -> dict[str, float]:
-    """By cause."""
+    """Return the seconds dropped from the `recordings`, by cause."""
     frames = pl.concat(each.select("dropped", pl.col("seconds", "missing").cast(float)) for each in recordings)
     seconds = {cause: float(frames.filter(dropped=cause)["seconds"].sum()) for cause in CAUSES}
     seconds[NOT_TRACKED] += float(frames["missing"].sum())

@@ -14,7 +14,7 @@ _Pixels = Annotated[float, Field(gt=0)]
 
 
 class GazeOptions(Typed):
-    """The defaults are the paper's."""
+    """How gaze is read, filtered and tested. The defaults are the paper's."""
 
     permutations: int = Field(default=100_000, ge=100, le=10_000_000)
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -38,7 +38,7 @@ class GazeOptions(Typed):
 
 
 class LstmSweep(Typed):
-    """Every window is tried with every shift. Both are in frames."""
+    """The LSTM's settings. Every window is tried with every shift, and both are in frames."""
 
     format: Format = 1
     rate: float = Field(default=25, gt=0, le=1000)
@@ -50,7 +50,7 @@ class LstmSweep(Typed):
 
 
 class GazeCard(Card):
-    """One fitted LSTM."""
+    """The description that is saved with one fitted LSTM."""
 
     method: Literal["gaze"] = "gaze"
     rate: float = Field(gt=0, le=1000)
@@ -62,7 +62,7 @@ class GazeCard(Card):
     seen: list[str]
     """Digests of the recordings that it was fitted or chosen on."""
     warning: str = ""
-    """Set if those were simulated, or their labels shuffled."""
+    """Set if its recordings were simulated, or their labels shuffled."""
 
 
 class GroupTest(Record):
@@ -91,7 +91,7 @@ class Predictor(Record):
 
 
 class Fit(Record):
-    """One window and shift, in one fold."""
+    """How one window and shift did in one fold."""
 
     fold: int
     window: int
@@ -99,7 +99,7 @@ class Fit(Record):
     epoch: int
     validation_auc: float
     rank: int
-    """Within its fold, by `validation_auc`."""
+    """The fit's place within its fold, by `validation_auc`."""
 
 
 class WindowScores(Record):
@@ -132,13 +132,27 @@ class Group(Record):
     children: int
     recordings: int
     seconds: float
-    """Of gaze that passed the filter."""
+    """The seconds of gaze that passed the filter."""
     dropped: dict[str, float]
     """The other seconds, by cause."""
 
 
 class GazeResult(Record):
-    """What `scbu gaze` prints, and writes as `results.json`."""
+    """The findings of a gaze analysis, which `scbu gaze` prints and writes as `results.json`.
+
+    Attributes:
+        format: The version of this layout.
+        notice: What the result may be used for, with a warning if the data are simulated or shuffled.
+        simulated: Whether any recording is simulated.
+        options: The options that it was made with.
+        groups: How much gaze each group gave.
+        exact: There were so few ways to regroup the children that all were tried.
+        areas: A test for each of the 16 areas.
+        transitions: A test for each pair of areas between which some child's gaze moved.
+        tracking: The test of the share of the time that passed the filter.
+        prediction: How well held-out children were told apart, or None if there are too few.
+        notes: What was left out, and what else could explain a finding.
+    """
 
     shown_by = "scbu.methods.gaze.report:gaze_overview"
 
@@ -148,11 +162,8 @@ class GazeResult(Record):
     options: GazeOptions
     groups: list[Group]
     exact: bool
-    """There were so few ways to regroup the children that all were tried."""
     areas: list[GroupTest]
     transitions: list[GroupTest]
-    """The pairs of areas between which some child's gaze moved."""
     tracking: GroupTest
-    """The share of the time that passed the filter."""
     prediction: Prediction | None
     notes: list[str]

@@ -1,4 +1,4 @@
-"""The result in words, for the terminal and the top of the page."""
+"""Shows a gaze result: in the terminal, in a notebook, and as a page with plots and a table by child."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -26,7 +26,7 @@ _DARK = 0.6
 
 
 def render_gaze(result: GazeResult) -> str:
-    """The findings, the predictors' AUCs and the notes."""
+    """Return a `result`'s findings, predictors' AUCs and notes, as text for the terminal."""
     lines = [result.notice, "", *findings(result)]
     if prediction := result.prediction:
         lines += ["", f"AUC on {prediction.children} held-out children ({prediction.protocol}), with 95% intervals:"]
@@ -36,7 +36,7 @@ def render_gaze(result: GazeResult) -> str:
 
 
 def findings(result: GazeResult) -> Iterator[str]:
-    """Who was compared, and what differs."""
+    """Yield sentences on who was compared in a `result`, and what differs."""
     groups = (f"{g.children} {g.label} children ({g.seconds / 60:.1f} min of usable gaze)" for g in result.groups)
     regroupings = "every regrouping" if result.exact else f"{result.options.permutations:,} permutations"
     yield f"{' and '.join(groups)}, compared by {regroupings} of the children."
@@ -51,7 +51,7 @@ def _spelled(test: GroupTest) -> str:
 
 
 def gaze_overview(found: GazeResult) -> Overview:
-    """Return what `found` shows of itself."""
+    """Return what the result `found` shows of itself in Python and in a notebook."""
     tests = [*found.areas, *found.transitions]
     differing = [(t.name, f"{t.asd:.1%}", f"{t.td:.1%}", p_value(t.p_adjusted)) for t in tests if t.significant]
     predictors = [(each.name, each.figures["auc"]) for each in found.prediction.predictors] if found.prediction else []
@@ -71,7 +71,7 @@ def gaze_overview(found: GazeResult) -> Overview:
 def fill_page(
     page: Page, result: GazeResult, children: Sequence[GazeChild], scores: Mapping[str, HeldOutScores]
 ) -> None:
-    """Add both."""
+    """Add the `result` to the `page`, with a table of the `children`'s own figures and `scores`."""
     for line in [*findings(result), *([result.prediction.verdict] if result.prediction else [])]:
         page.text(line)
     page.heading("What this rests on")
@@ -168,7 +168,7 @@ def _own(child: GazeChild, at: int, scores: Mapping[str, HeldOutScores]) -> dict
 
 
 def plot_area_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
-    """Each group's mean shares, and their difference."""
+    """Draw on `figure` each group's mean shares from the areas' `tests`, and their difference."""
     grids = [100 * np.reshape([getattr(test, key) for test in tests], (areas.SIDE, -1)) for key in ("asd", "td")]
     marked = [divmod(at, areas.SIDE) for at, test in enumerate(tests) if test.significant]
     for axes in _three_maps(figure, grids, list("ABCD"), marked):
@@ -180,7 +180,7 @@ def plot_area_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
 
 
 def plot_transition_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
-    """Each group's mean matrix, and their difference."""
+    """Draw on `figure` each group's mean matrix from the transitions' `tests`, and their difference."""
     by_name = {test.name: test for test in tests}
 
     def grid(key: str) -> Floats:
@@ -193,7 +193,7 @@ def plot_transition_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
 
 
 def plot_point_maps(figure: Figure, children: Sequence[GazeChild]) -> None:
-    """Where the gaze fell, on a finer grid than the areas'."""
+    """Draw on `figure` where the `children`'s gaze fell, on a finer grid than the areas'."""
 
     def mean(label: str) -> Floats:
         own = [[areas.density(each.kept) for each in child.recordings] for child in children if child.label == label]
@@ -208,7 +208,7 @@ def plot_point_maps(figure: Figure, children: Sequence[GazeChild]) -> None:
 
 
 def plot_spread(figure: Figure, children: Sequence[GazeChild]) -> None:
-    """The children's own shares of each area."""
+    """Draw on `figure` box plots of the `children`'s own shares of each area."""
     axes, places = figure.subplots(), np.arange(len(areas.AREAS))
     for label, offset in zip(LABELS, (-0.19, 0.19), strict=True):
         axes.boxplot(
@@ -225,7 +225,7 @@ def plot_spread(figure: Figure, children: Sequence[GazeChild]) -> None:
 
 
 def plot_sweep(figure: Figure, fits: Sequence[Fit]) -> None:
-    """Each setting's AUC on validation: a dot per fold, filled where it was chosen."""
+    """Draw on `figure` the validation AUC of each of the `fits`: a dot per fold, filled where it was chosen."""
     axes, settings = figure.subplots(), sorted({(fit.window, fit.shift) for fit in fits})
     for fit in fits:
         place, fill = settings.index((fit.window, fit.shift)) + (fit.fold - 3) / 16, "full" if fit.rank == 1 else "none"

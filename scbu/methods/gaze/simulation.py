@@ -16,9 +16,14 @@ _PLANTED, _CENTRAL = "BC", ("BB", "BC", "CB", "CC")
 
 
 def simulate(file: Path, children: int = 15, seconds: float = 20, effect: float = 0.7, seed: int = 0) -> None:
-    """Write the cohort, and two tables for each of that many children per group in a folder beside it.
+    """Write a simulated cohort, with two tables of gaze points for each child in a folder beside it.
 
-    Children differ in their habits. The ASD group's liking for area BC is less by `effect`, and nothing else differs.
+    Args:
+        file: The cohort's table.
+        children: How many are in each group. They differ in their habits.
+        seconds: The length of each recording.
+        effect: The share by which the ASD group's liking for area BC is less. Nothing else differs.
+        seed: Decides the habits and the points.
     """
     chance = np.random.default_rng(seed)
     with simulated_cohort(file) as rows:

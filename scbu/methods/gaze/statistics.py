@@ -1,4 +1,4 @@
-"""The group tests, and what a reader should know before trusting them."""
+"""The permutation tests between the groups, and what a reader should know before trusting them."""
 
 import warnings
 from collections import Counter
@@ -19,7 +19,7 @@ from scbu.methods.training.metrics import Floats
 
 ALPHA = 0.05
 MIN_CHILDREN = 2
-"""Children in each group."""
+"""The fewest children in each group that can be compared."""
 _BATCH = 255
 """Regroupings whose sums stay in the processor's cache, and whose count fits in a byte."""
 _BATCHES_DRAWN = 32
@@ -36,12 +36,15 @@ class ComparisonFamily(NamedTuple):
 
 
 def compare_areas(children: Sequence[GazeChild], options: GazeOptions) -> ComparisonFamily:
-    """All 16, also those that nobody looked at."""
+    """Test the `children`'s shares of all 16 areas with the `options`, also those that nobody looked at."""
     return _compare(areas.AREAS, np.array([child.shares for child in children]), children, options)
 
 
 def compare_transitions(children: Sequence[GazeChild], options: GazeOptions) -> ComparisonFamily:
-    """The pairs that occur, among the children whose gaze moved. Leaving out the others uses no label."""
+    """Test the pairs of areas that occur, with the `options`, among the `children` whose gaze moved.
+
+    Leaving out the others uses no label.
+    """
     moved = [child for child in children if child.transitions is not None]
     if smallest_group(moved) < MIN_CHILDREN:
         return ComparisonFamily([])
@@ -51,12 +54,12 @@ def compare_transitions(children: Sequence[GazeChild], options: GazeOptions) -> 
 
 
 def compare_tracking(children: Sequence[GazeChild], options: GazeOptions) -> GroupTest:
-    """The share of the time that passed the filter."""
+    """Test the share of the `children`'s time that passed the filter, with the `options`."""
     return _compare(["tracked"], np.array([[child.tracked] for child in children]), children, options).tests[0]
 
 
 def groups_of(children: Sequence[GazeChild]) -> Iterator[Group]:
-    """How much each group gave, and how much of it was dropped."""
+    """Yield how much gaze each group of `children` gave, and how much of it was dropped."""
     for label in LABELS:
         own = [each for child in children if child.label == label for each in child.recordings]
         dropped = seconds_dropped(*(each.frames for each in own))
@@ -72,7 +75,10 @@ def groups_of(children: Sequence[GazeChild]) -> Iterator[Group]:
 def cautions(
     children: Sequence[GazeChild], families: dict[str, ComparisonFamily], tracking: GroupTest
 ) -> Iterator[str]:
-    """What else could explain a finding, or the lack of one."""
+    """Yield what else could explain a finding among the `children`, or the lack of one.
+
+    The cautions come from the recordings, the `families` of tests and the test of `tracking`.
+    """
     recordings = [each for child in children for each in child.recordings]
     if tracking.significant:
         yield (
@@ -134,11 +140,14 @@ class PValues(NamedTuple):
     p: Floats
     exact: bool
     least: float
-    """The smallest that this many children and permutations can give."""
+    """The smallest p-value that this many children and permutations can give."""
 
 
 def permutation_test(values: Floats, first: NDArray[np.bool_], permutations: int, seed: int) -> PValues:
-    """`values` has a row per child, and `first` marks one group. As in SciPy, p is twice the smaller tail.
+    """Return a two-sided p-value for the difference in means of each column of `values`, which has a row per child.
+
+    `first` marks one group. So many `permutations` are drawn by `seed`, unless that covers them all. As in SciPy, p is
+    twice the smaller tail.
 
     The difference in means rises with the first group's sum. So a batch of regroupings is a matrix of 0s and 1s,
     and one product with it gives that sum for every measure.
@@ -163,7 +172,10 @@ def permutation_test(values: Floats, first: NDArray[np.bool_], permutations: int
 
 
 def _drawn(children: int, size: int, permutations: int, seed: int) -> Iterator[NDArray[np.bool_]]:
-    """Each child in turn joins with the chance of places left over children left, which needs no shuffling."""
+    """Yield batches of random regroupings.
+
+    Each child in turn joins with the chance of places left over children left, which needs no shuffling.
+    """
     chance, block = np.random.default_rng(seed), _BATCH * _BATCHES_DRAWN
     for done in range(0, permutations, block):
         count = min(block, permutations - done)

@@ -1,4 +1,4 @@
-"""What the companion methods share: presets, splits by child, one training loop, metrics, plots and saved models.
+"""What the companion methods share in training: splits by child, one loop, metrics and saved models.
 
 Only `loop` and `export` need the `train` extra.
 """

@@ -24,13 +24,13 @@ _Model = TypeVar("_Model", bound=nn.Module)
 
 
 def save_weights(model: nn.Module, card: Card, file: Path) -> None:
-    """A model has seen its training data, so the file is its owner's alone."""
+    """Save a `model` with its `card` to `file`. It has seen its training data, so the file is its owner's alone."""
     with private_draft(file) as temporary:
         save_model(model, str(temporary), {CARD_KEY: card.model_dump_json()})
 
 
 def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]) -> tuple[_Model, _Card]:
-    """A saved model, built from its card."""
+    """Load the weights in `file` into the model that `build` makes from their card of that `kind`, and return both."""
     read_bytes(file, 1)
     try:
         with safetensors.safe_open(file, "pt") as opened:
@@ -42,7 +42,10 @@ def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]
 
 
 def pretrained(name: str, model_type: str) -> tuple[dict[str, Any], dict[str, Tensor], Path]:
-    """The configuration and weights of a backbone, by its Hugging Face name or its folder, and the weights' file."""
+    """Return the configuration, weights and weights' file of a backbone, which must be of that `model_type`.
+
+    Its `name` is one on Hugging Face, or a folder.
+    """
     file = (folder := hub.folder(name)) / "model.safetensors"
     try:
         config, weights = json.loads((folder / "config.json").read_bytes()), load_file(file)
@@ -54,7 +57,10 @@ def pretrained(name: str, model_type: str) -> tuple[dict[str, Any], dict[str, Te
 
 
 def as_onnx(model: nn.Module, example: Tensor) -> onnx.ModelProto:
-    """From `input` to `logit`, for a batch of any size. The example holds two samples or more."""
+    """Export a `model` as a graph from `input` to `logit`, for a batch of any size.
+
+    The `example` holds two samples or more.
+    """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
@@ -73,7 +79,7 @@ def as_onnx(model: nn.Module, example: Tensor) -> onnx.ModelProto:
 
 
 def save_onnx(graph: onnx.ModelProto, card: Card, file: Path) -> None:
-    """`scbu.perception.onnx_model` opens it."""
+    """Save a `graph` with its `card` to `file`, for `scbu.perception.onnx_model` to open."""
     onnx.helper.set_model_props(graph, {CARD_KEY: card.model_dump_json()})
     with private_draft(file) as temporary:
         onnx.save_model(graph, temporary, format="protobuf")

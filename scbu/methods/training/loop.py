@@ -22,7 +22,7 @@ Samples = Dataset[Any]
 
 @dataclass
 class History:
-    """A value per epoch."""
+    """The loss and validation AUC of each epoch of one fit."""
 
     loss: list[float] = field(default_factory=list)
     validation_auc: list[float] = field(default_factory=list)
@@ -31,13 +31,16 @@ class History:
 
 
 def device() -> torch.device:
-    """A GPU, if there is one."""
+    """Return a GPU if there is one, or else the CPU."""
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
-    """Make a model and fit it inside this, and both repeat. The caller's own random state is put back."""
+    """Set torch's `seed` within a block, so that a model made and fitted there repeats.
+
+    The caller's own random state is put back.
+    """
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         yield
@@ -53,9 +56,16 @@ def fit(
     positive_weight: float = 1,
     name: str = "Training",
 ) -> History:
-    """Train in place, with Adam on binary cross-entropy. With `validation`, its best epoch is kept.
+    """Train a model in place, with Adam on binary cross-entropy, and return its history.
 
-    `augment` is applied to training batches alone.
+    Args:
+        model: Gives one logit for each input of a batch.
+        train: The samples to learn from.
+        schedule: The epochs, batch size and learning rate.
+        validation: The samples that choose which epoch is kept. Without them, it is the last.
+        augment: Applied to training batches alone.
+        positive_weight: The weight of a sample labelled 1 in the loss.
+        name: Shown in the progress bar and in errors.
     """
     model.to(where := device())
     batches = DataLoader(train, schedule.batch, shuffle=True)
@@ -100,7 +110,7 @@ def fit(
 
 
 def predict(model: nn.Module, samples: Samples, schedule: Schedule) -> tuple[Floats, Floats]:
-    """The samples' labels, and the model's probabilities."""
+    """Return the labels of the `samples` and the `model`'s probabilities, batched as the `schedule` says."""
     model.to(where := device()).eval()
     labels, scores = [], []
     with torch.no_grad(), _precision(schedule.mixed_precision):
@@ -111,7 +121,10 @@ def predict(model: nn.Module, samples: Samples, schedule: Schedule) -> tuple[Flo
 
 
 def _precision(mixed: bool) -> torch.autocast:
-    """bfloat16 is used only where the processor has it, since emulating it is slower."""
+    """Return a context for mixed precision.
+
+    bfloat16 is used only where the processor has it, since emulating it is slower.
+    """
     kind = device().type
     on_cpu = kind == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
     on_gpu = kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

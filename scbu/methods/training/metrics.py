@@ -1,4 +1,4 @@
-"""How well scores tell two labels apart."""
+"""How well scores tell two labels apart, as figures with intervals and as curves."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import cycle
@@ -21,7 +21,10 @@ DASHES = ("-", "--", "-.", ":")
 
 
 def youden(labels: ArrayLike, scores: ArrayLike) -> float:
-    """The threshold with the highest sensitivity plus specificity, midway between the scores beside it."""
+    """Return the threshold on `scores` with the highest sensitivity plus specificity for the `labels`.
+
+    It lies midway between the scores beside it.
+    """
     false_alarms, hits, thresholds = roc_curve(labels, scores, drop_intermediate=False)
     best = 1 + int(np.argmax((hits - false_alarms)[1:]))
     return float(thresholds[best : best + 2].mean())
@@ -30,9 +33,9 @@ def youden(labels: ArrayLike, scores: ArrayLike) -> float:
 def evaluate(
     labels: ArrayLike, scores: ArrayLike, children: Sequence[Hashable], threshold: ArrayLike = 0.5, seed: int = 0
 ) -> dict[str, Estimate]:
-    """AUC, accuracy, sensitivity, specificity, precision, F1 and kappa. The intervals resample whole children.
+    """Return AUC, accuracy, sensitivity, specificity, precision, F1 and kappa of `scores` against `labels`.
 
-    Scores pooled from several folds may come with a threshold each.
+    The intervals resample whole `children`, by `seed`. Scores pooled from several folds may have a `threshold` each.
     """
     figures = _resampled(labels, scores, children, threshold, seed)
     # Resampling finds no error where the data hold none. The bound is then the exact one, for the fewer children.
@@ -54,7 +57,10 @@ def difference(
     thresholds: tuple[ArrayLike, ArrayLike] = (0.5, 0.5),
     seed: int = 0,
 ) -> dict[str, Estimate]:
-    """By how much the first scores beat the second, on the same resamples."""
+    """Return by how much the scores `first` beat `second` against the `labels`, each at its own of the `thresholds`.
+
+    Both are taken on the same resamples of `children`, drawn by `seed`.
+    """
     one, other = (_resampled(labels, s, children, t, seed) for s, t in zip((first, second), thresholds, strict=True))
     return {name: _estimate(one[name] - other[name]) for name in one}
 
@@ -62,7 +68,7 @@ def difference(
 def _resampled(
     labels: ArrayLike, scores: ArrayLike, children: Sequence[Hashable], threshold: ArrayLike, seed: int
 ) -> dict[str, Floats]:
-    """Each figure for the data as they are, then for each resample.
+    """Return each figure for the data as they are, then for each resample.
 
     A resample only weighs the children anew, so the scores are ranked once. scikit-learn would rank them each time.
     """
@@ -101,7 +107,7 @@ def _estimate(values: Floats) -> Estimate:
 
 
 def plot_roc(axes: Axes, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:
-    """A curve from each pair of labels and scores, with their names beside the figure."""
+    """Draw on `axes` an ROC for each pair of labels and scores in `curves`, with their names beside the figure."""
     for (name, (labels, scores)), dashes in zip(curves.items(), cycle(DASHES)):
         axes.plot(*roc_curve(labels, scores)[:2], dashes, label=name)
     axes.plot([0, 1], [0, 1], color="lightgrey", linewidth=0.8)
@@ -110,7 +116,7 @@ def plot_roc(axes: Axes, curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> N
 
 
 def plot_learning(loss: Axes, auc: Axes, histories: Iterable["History"], title: str = "") -> None:
-    """A line per fit, with a large dot at the epoch that was kept."""
+    """Draw each of the `histories` on the axes `loss` and `auc` under a `title`, with a dot at the kept epoch."""
     for history in histories:
         epochs = range(1, len(history.loss) + 1)
         loss.plot(epochs, history.loss, ".-")

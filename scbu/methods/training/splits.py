@@ -14,14 +14,14 @@ Indices = NDArray[np.intp]
 
 
 class IndexSplit(NamedTuple):
-    """Positions among all the samples."""
+    """The positions, among all the samples, of those that train and those that are held out."""
 
     train: Indices
     held: Indices
 
 
 def numbered(children: Sequence[Hashable]) -> Indices:
-    """In the order in which they first appear, so that no seeded result depends on a name."""
+    """Number the `children` in the order in which they first appear, so that no seeded result depends on a name."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(child, len(numbers)) for child in children])
 
@@ -29,7 +29,10 @@ def numbered(children: Sequence[Hashable]) -> Indices:
 def folds(
     labels: Sequence[int], children: Sequence[Hashable], count: int, seed: int, among: Indices | None = None
 ) -> list[IndexSplit]:
-    """Folds of all the samples, or of those `among`, with the labels as balanced as the children allow."""
+    """Return `count` folds of all the samples, or of those `among`, drawn by `seed`.
+
+    The `labels` are as balanced as keeping each of the `children` on one side allows.
+    """
     among = np.arange(len(labels)) if among is None else among
     groups, truth = numbered(children)[among], np.asarray(labels)[among]
     if (fewest := min(len(set(groups[truth == label])) for label in (0, 1))) < count:
@@ -42,5 +45,5 @@ def folds(
 def hold_out(
     labels: Sequence[int], children: Sequence[Hashable], seed: int, among: Indices | None = None
 ) -> IndexSplit:
-    """A fifth is held out."""
+    """Return a split that holds out a fifth: the first of the `folds` for `labels`, `children`, `seed` and `among`."""
     return folds(labels, children, 5, seed, among)[0]

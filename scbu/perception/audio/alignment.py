@@ -12,7 +12,7 @@ from scbu.util.errors import InputError
 
 _LISTENED = 600.0
 _STEPS = 100
-"""Per second, at which loudness is compared."""
+"""How many times a second loudness is compared."""
 _CLEAR_PEAK = 1.5
 """How many times better than any other the best match must be."""
 _ONE_MOMENT = 0.75
@@ -20,7 +20,7 @@ _SAME_LENGTH = 0.1
 
 
 def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Note]]:
-    """The recordings with an offset each, and notes on those that were not given."""
+    """Return the `recordings` with an offset each, and a note for each offset that had to be worked out."""
     first, aligned, notes = recordings[0], [recordings[0]], []
     reference = None
     for view, recording in enumerate(recordings[1:], 2):
@@ -45,7 +45,7 @@ def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Note]]
 
 
 def _onsets(recording: Recording) -> Points:
-    """Rises in loudness, which two microphones share though their levels and echoes differ."""
+    """Return a recording's rises in loudness, which two microphones share though their levels and echoes differ."""
     samples, step = read_sound(recording.video.path, 0, min(recording.seconds, _LISTENED)), SAMPLE_RATE // _STEPS
     level = np.sqrt(np.square(samples[: len(samples) // step * step].reshape(-1, step)).mean(axis=1))
     rises = np.diff(np.log(level + 0.3 * level.mean() + 1e-6), prepend=np.nan)[1:].clip(0)

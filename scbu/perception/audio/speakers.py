@@ -17,7 +17,10 @@ _AROUND = 1.0
 def attribute(
     rows: pl.DataFrame, speech: pl.DataFrame, heard: Sequence[intervals.Span]
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The people's rows with `speaking`, and the utterances with `speaker`. Either is null where it cannot be told."""
+    """Return the people's `rows` with `speaking`, and the utterances in `speech` with `speaker`.
+
+    Either is null where it cannot be told, and `speaking` is null outside the spans that were `heard`.
+    """
     times, spans = rows["time"].to_numpy(), speech.select("time", "end").rows()
     voiced, speaking = np.zeros(len(times), bool), np.full(len(times), np.nan)
     for start, end in heard:
@@ -43,7 +46,10 @@ def attribute(
 
 
 def gives_prompts(rows: pl.DataFrame, speech: pl.DataFrame, is_prompt: Callable[[str], bool]) -> bool:
-    """Whether the supposed child speaks most of the prompts. A child may echo one, or move their mouth by chance."""
+    """Tell whether the supposed child in `rows` speaks most of the `speech` that `is_prompt` accepts.
+
+    One prompt is not enough: a child may echo it, or move their mouth by chance.
+    """
     if "text" not in speech.columns:
         return False
     prompts = pl.Series([is_prompt(text or "") for text in speech["text"]], dtype=pl.Boolean)

@@ -17,14 +17,17 @@ from scbu.util import intervals, progress
 
 _CHUNK_SECONDS = 30
 _BEFORE, _AFTER = 2, 10
-"""Seconds heard around a stretch, so that an utterance which begins in it is heard whole."""
+"""Seconds heard around a chunk, so that an utterance which begins in it is heard whole."""
 _STEP = 0.1
 
 
 def measure_speech(
     recording: Recording, video_key: str, steps: Sequence[Step], spans: Sequence[intervals.Span], visit: Visit
 ) -> tuple[pl.DataFrame, list[intervals.Span]]:
-    """The utterances in those spans of the video, and the spans in which it has sound."""
+    """Run the sound plugins in `steps` over the `spans` of a `recording`, caching under its `video_key`.
+
+    Returns the utterances, and the spans in which there is sound. The `visit` gives the language and the child's name.
+    """
     chunks = ChunkCache(video_key, repr([visit.language, visit.child.name, code_digest(media)]), steps)
     tables, heard = [], list[intervals.Span]()
     wanted = chunks_in(spans, recording.seconds, _CHUNK_SECONDS)
@@ -44,7 +47,10 @@ def measure_speech(
 
 
 def _non_silent(samples: Samples, time: float) -> list[intervals.Span]:
-    """Where a microphone was on. The quietest room is not all zeros, as a track that has ended or been muted is."""
+    """Return the spans in which a microphone was on.
+
+    The quietest room is not all zeros, as a track that has ended or been muted is.
+    """
     peaks = np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), round(_STEP * SAMPLE_RATE)))
     starts = (time + _STEP * np.flatnonzero(peaks > 1e-6)).tolist()
     return intervals.merge(((start, start + _STEP) for start in starts), 2.5 * _STEP)

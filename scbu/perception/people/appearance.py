@@ -21,7 +21,10 @@ _QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
 def describe(image: Image, centre: Points, size: float, facing: bool) -> Points:
-    """The quartiles of each patch's Lab colour. NaN for a patch that is out of view."""
+    """Return the Lab quartiles of the clothes, hair and skin of the head of that `centre` and `size` in `image`.
+
+    A patch that is out of view is NaN, as is the skin unless the person is `facing` the camera.
+    """
     found = np.full((len(_PATCHES), len(_QUARTILES), 3), np.nan)
     height, width = image.shape[:2]
     steps = (np.arange(_SIDE) + 0.5) / _SIDE - 0.5
@@ -35,14 +38,14 @@ def describe(image: Image, centre: Points, size: float, facing: bool) -> Points:
 
 
 def distance(first: Points, second: Points) -> float:
-    """How unlike two descriptions are, in Lab units. Infinite if they share no patch."""
+    """Return how unlike the appearances `first` and `second` are, in Lab units; infinite if they share no patch."""
     apart = (np.abs(first - second).reshape(len(_PATCHES), -1, 3) * _CHANNELS).sum(axis=2).mean(axis=1)
     shared = ~np.isnan(apart)
     return float(np.average(apart[shared], weights=_WEIGHTS[shared])) if shared.any() else np.inf
 
 
 def thumbnail(image: Image, width: int = 192) -> Image:
-    """A small grey copy, in which to look for change."""
+    """Return a grey copy of `image`, `width` pixels wide, in which to look for change."""
     step = max(1, image.shape[1] // (2 * width))
     size = (width, round(width * image.shape[0] / image.shape[1]))
     small = cv2.resize(image, (image.shape[1] // step, image.shape[0] // step), interpolation=cv2.INTER_NEAREST)
@@ -50,7 +53,10 @@ def thumbnail(image: Image, width: int = 192) -> Image:
 
 
 def changed(before: Image | None, now: Image, region: Region, scale: float, ignored: Sequence[Region]) -> float:
-    """The share of a region that differs between two thumbnails. `scale` takes pixels to theirs."""
+    """Return the share of a `region` that differs between the thumbnails `before` and `now`.
+
+    The `ignored` regions count as unchanged. `scale` takes the frame's pixels to the thumbnails'.
+    """
     if before is None or before.shape != now.shape:
         return 1.0
 
@@ -68,10 +74,10 @@ def changed(before: Image | None, now: Image, region: Region, scale: float, igno
 
 
 def scene(small: Image) -> Points:
-    """A thumbnail's coarse layout."""
+    """Return the coarse layout of the thumbnail `small`."""
     return np.asarray(cv2.resize(small, (8, 6), interpolation=cv2.INTER_AREA), dtype=np.float64).ravel()
 
 
 def same_scene(first: Points, second: Points) -> bool:
-    """Whether most of the picture is as it was, which people moving leave it and a cut does not."""
+    """Tell whether the layouts `first` and `second` mostly agree, as they do when people move but not at a cut."""
     return bool(np.median(np.abs(first - second)) < 12)

@@ -14,15 +14,15 @@ from scbu.perception.people.landmarks import (
 from scbu.perception.plugin import Image, Points, Row
 
 _GLIMPSED, _SEEN = 0.3, 0.5
-"""A wrist's visibility."""
+"""The visibility at which a wrist may be there, and at which it is seen."""
 _HANGS = 1.3
-"""Shoulder widths from the shoulder down to the wrist."""
+"""Shoulder widths from the shoulder down to the wrist of an arm that hangs."""
 _JOINED = 0.9
-"""Face heights between the hands' middles."""
+"""Face heights between the middles of hands that are joined."""
 
 
 class Arms:
-    """One person's head and arms, in pixels."""
+    """The head and arms of one `person`, in the pixels of `image`."""
 
     def __init__(self, person: Row, image: Image) -> None:
         height, width = image.shape[:2]
@@ -55,7 +55,7 @@ class Arms:
 
 
 def nearest(points: Points, to: Points) -> float:
-    """How far a place is from the nearest of some points, in the picture."""
+    """Return the distance in the picture from the place `to` to the nearest of `points`."""
     return float(np.linalg.norm(points[:, :2] - to[:2], axis=1).min(initial=np.inf))
 
 

@@ -7,7 +7,10 @@ from scbu.records import Video
 
 
 def with_sightlines(rows: pl.DataFrame, video: Video, rate: float) -> pl.DataFrame:
-    """The rows with `ray_yaw` and `ray_pitch`, in degrees right and up, and `z`, in metres above the child's head."""
+    """Return the `rows` of a `video`, sampled at `rate`, with each head's direction from the lens and its height.
+
+    `ray_yaw` and `ray_pitch` are in degrees right and up, and `z` is in metres above the child's head.
+    """
     if video.direction is None:
         return rows
     right, up = (pl.col("head_x") - 0.5) * pl.col("_aspect"), 0.5 - pl.col("head_y")

@@ -18,17 +18,17 @@ ALIKE = 9.0
 CLEARLY = 4.0
 """By this much the best match must beat any other person who might be meant."""
 _IN_PLACE = 7.0
-"""What it is worth to be found again where one was lost, within a few watched seconds."""
+"""What it is worth to be found again where one was lost, within a few measured seconds."""
 _SOON = 3.0
 _CLOSE_BY = 3.0
-"""Head sizes."""
+"""Head sizes within which another person could have been mistaken for the one who was lost."""
 _BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
 _MOST_APPEARANCES = 30
 
 
 @dataclass
 class Tracklet:
-    """One track, or several that run straight on. Times are in watched seconds, so skipped time is no gap."""
+    """One track, or several that run straight on. Times count only measured seconds, so skipped time is no gap."""
 
     tracks: list[int]
     start: float
@@ -42,51 +42,51 @@ class Tracklet:
 
     @property
     def lasts(self) -> bool:
-        """Whether it is long enough to show that someone was there."""
+        """Tell whether the tracklet is long enough to show that someone was there."""
         return self.end - self.start >= (_BRIEFEST_FACE if self.has_face else _BRIEFEST_BODY)
 
     @cached_property
     def look(self) -> Points:
-        """Its usual appearance, once it is complete."""
+        """Return the tracklet's median appearance. It is cached, so read it only once the tracklet is complete."""
         return usual(self.looks)
 
     def leads_to(self, later: "Tracklet", within: float, reach: float) -> bool:
-        """Whether another begins soon after this ends, and within so many head sizes."""
+        """Tell whether a `later` tracklet begins `within` so many seconds and `reach` head sizes of this one's end."""
         near = np.linalg.norm(later.first[:2] - self.last[:2]) <= reach * self.last[2]
         return bool(-1e-6 <= later.start - self.end <= within and near and 0.6 < later.first[2] / self.last[2] < 1.6)
 
 
 @dataclass
 class Person:
-    """Strands that are one person's."""
+    """The tracklets that belong to one person."""
 
     tracklets: list[Tracklet] = field(default_factory=list)
     looks: list[Points] = field(default_factory=list)
-    """Those of the longest strands."""
+    """The appearances of the longest tracklets."""
 
     @property
     def spans(self) -> list[intervals.Span]:
-        """When they were in view."""
+        """Return the spans in which the person was in view."""
         return [(tracklet.start, tracklet.end) for tracklet in self.tracklets]
 
     @property
     def seconds(self) -> float:
-        """For how long they were in view."""
+        """Return for how long the person was in view."""
         return intervals.length(self.spans)
 
     def together_with(self, spans: Sequence[intervals.Span]) -> float:
-        """For how long they were in view during the spans."""
+        """Return for how long the person was in view during `spans`."""
         return intervals.length(intervals.shared(self.spans, spans))
 
     def is_free(self, tracklet: Tracklet) -> bool:
-        """Whether they were nowhere else in the picture during a strand."""
+        """Tell whether the person was nowhere else in the picture during a `tracklet`."""
         before, after = self._around(tracklet)
         return all(own.end <= tracklet.start + 1e-6 for own in before) and all(
             own.start >= tracklet.end - 1e-6 for own in after
         )
 
     def adjoins(self, tracklet: Tracklet, reach: float) -> bool:
-        """Whether they were lost near where a strand begins, or found near where it ends."""
+        """Tell whether the person was lost within `reach` head sizes of a `tracklet`'s start, or found near its end."""
         before, after = self._around(tracklet)
         return any(own.leads_to(tracklet, _SOON, reach) for own in before) or any(
             tracklet.leads_to(own, _SOON, reach) for own in after
@@ -97,18 +97,21 @@ class Person:
         return self.tracklets[max(at - 1, 0) : at], self.tracklets[at : at + 1]
 
     def unlike(self, look: Points) -> float:
-        """How far a look is from the nearest of theirs."""
+        """Return the distance from the appearance `look` to the nearest of the person's own."""
         return min(appearance.distance(look, own) for own in self.looks)
 
 
 def usual(looks: Sequence[Points]) -> Points:
-    """The median of some descriptions."""
+    """Return the median of the appearances in `looks`."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A patch may never have been in view.
         return np.asarray(np.nanmedian(np.array(looks, dtype=np.float64), axis=0))
 
 
 def tracklets_of(rows: pl.DataFrame, step: float, earlier: Sequence[Tracklet]) -> list[Tracklet]:
-    """One stretch's new strands. A track that runs on from the stretch before extends that one's strand."""
+    """Return the new tracklets in one chunk's `rows`, which are `step` seconds apart.
+
+    A track that runs on from the chunk before extends its tracklet among the `earlier` ones.
+    """
     found, opening = [], rows["_watched"].to_numpy().min(initial=np.inf)
     for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
         places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
@@ -138,7 +141,10 @@ def tracklets_of(rows: pl.DataFrame, step: float, earlier: Sequence[Tracklet]) -
 
 
 def link(tracklets: Sequence[Tracklet]) -> list[Person]:
-    """The people, longest seen first. A strand whose match is in doubt is a person of its own, so has no role."""
+    """Join `tracklets` into people, longest seen first.
+
+    A tracklet whose match is in doubt is a person of its own, so has no role.
+    """
     people: list[Person] = []
     lasting = [tracklet for tracklet in tracklets if tracklet.lasts]
     for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.start - tracklet.end):
@@ -157,7 +163,7 @@ def link(tracklets: Sequence[Tracklet]) -> list[Person]:
 
 
 def _match(tracklet: Tracklet, people: Sequence[Person], beside: Sequence[Tracklet]) -> Person | None:
-    """The person whom a strand fits, unless another person fits it as well, or another strand fits them."""
+    """Return the person whom a tracklet fits, unless another person fits it as well, or another tracklet fits them."""
     free = [(person.unlike(tracklet.look), person) for person in people if person.is_free(tracklet)]
     fits = [(unlike - _IN_PLACE * person.adjoins(tracklet, 1), unlike, person) for unlike, person in free]
     if not fits or (best := min(fits, key=lambda fit: fit[0]))[0] > ALIKE:

@@ -29,49 +29,49 @@ class Face:
 
     @classmethod
     def fit(cls, image: Image, region: Region) -> Self | None:
-        """The face that fills a region, if one does."""
+        """Return the face that fills a `region` of `image`, if one does."""
         points, presence = _MESH.run(region.crop(image, 192))
         score = float(sigmoid(presence)[0])
         return cls(region.place(points.reshape(-1, 3), 192), score) if score > 0.5 else None
 
     @classmethod
     def at(cls, image: Image, found: Detection) -> Self | None:
-        """The face that the detector found. Its box is coarse, so the mesh is fitted twice."""
+        """Fit the face that the detector `found` in `image`. Its box is coarse, so the mesh is fitted twice."""
         corners = found.centre + np.array([[-0.5], [0.5]]) * found.side
         first = cls.fit(image, Region.around(corners, found.keypoints[0], found.keypoints[1], 1.5))
         return first and cls.fit(image, first.region)
 
     @property
     def region(self) -> Region:
-        """Where to fit it next."""
+        """Return the region in which to fit the face in the next frame."""
         return Region.around(self.mesh, self.mesh[EYE_CORNERS[0]], self.mesh[EYE_CORNERS[1]], 1.5)
 
     @property
     def centre(self) -> Points:
-        """The middle of the head."""
+        """Return the middle of the head, between the cheeks."""
         return np.asarray(self.mesh[list(CHEEKS), :2].mean(axis=0))
 
     @property
     def size(self) -> float:
-        """From forehead to chin, however the head is turned."""
+        """Return the pixels from forehead to chin, however the head is turned."""
         return float(np.linalg.norm(self.mesh[FOREHEAD_CHIN[0]] - self.mesh[FOREHEAD_CHIN[1]]))
 
 
 @dataclass(frozen=True)
 class Body:
-    """A fitted body."""
+    """A body's fitted pose."""
 
     keypoints: Points
-    """33 of x and y in pixels, and visibility."""
+    """The 33 keypoints, each as x and y in pixels, and visibility."""
     world: Points
-    """The same in metres from the hips, for a person of usual size."""
+    """The keypoints in metres from the hips, for a person of usual size."""
     score: float
     region: Region
-    """Where to fit it next."""
+    """The region in which to fit the body in the next frame."""
 
     @classmethod
     def fit(cls, image: Image, region: Region) -> Self | None:
-        """The body that fills a region, if one does."""
+        """Return the body that fills a `region` of `image`, if one does."""
         raw, presence, world = _POSE.run(region.crop(image, 256))
         if presence[0] < 0.5:
             return None
@@ -83,28 +83,31 @@ class Body:
 
     @classmethod
     def at(cls, image: Image, found: Detection) -> Self | None:
-        """The body that the detector found."""
+        """Fit the body that the detector `found` in `image`."""
         return cls.fit(image, Region.upright(found.keypoints[0], found.keypoints[1], 1.25))
 
     @property
     def centre(self) -> Points:
-        """The middle of the head."""
+        """Return the middle of the head, between the ears."""
         return np.asarray(self.keypoints[EARS, :2].mean(axis=0))
 
     @property
     def size(self) -> float:
-        """What an adult's face would measure on this body."""
+        """Return the height in pixels that an adult's face would have on this body."""
         trunk = [*EARS, *SHOULDERS, *HIPS]
         return float(0.18 * self.keypoints[trunk, :2].std(axis=0).sum() / self.world[trunk, :2].std(axis=0).sum())
 
 
 def keypoints_of(person: Row, image: Image) -> Points | None:
-    """A row's body keypoints in pixels, with their visibility, if it has a body."""
+    """Return a `person`'s body keypoints in the pixels of `image`, with their visibility; None without a body."""
     if person.get("keypoints") is None:
         return None
     return np.asarray(np.reshape(person["keypoints"], (-1, 3)) * (image.shape[1], image.shape[0], 1))
 
 
 def raising_level(keypoints: Points, size: float) -> float:
-    """The height above which a hand is raised: clear of a table top, whether the arm is bent or held out."""
+    """Return the height above which a hand is raised, for a body's `keypoints` and a face of that `size`.
+
+    It is clear of a table top, whether the arm is bent or held out.
+    """
     return float(max(keypoints[SHOULDERS + ELBOWS, 1].mean(), keypoints[SHOULDERS, 1].mean() + size))

@@ -33,7 +33,7 @@ class Mesh:
     """One face's kept points, in pixels and in the face's own frame."""
 
     def __init__(self, person: Row) -> None:
-        """From a row that has `_landmarks`."""
+        """Read the mesh from the `_landmarks` in a `person`'s row."""
         self.points: Points = np.full((478, 3), np.nan)
         self.points[KEPT] = np.reshape(person["_landmarks"], (-1, 3))
         right = self.line(EYE_CORNERS) + self.line(CHEEKS)
@@ -44,17 +44,17 @@ class Mesh:
         """Pixels between the eyes' outer corners."""
 
     def line(self, pair: tuple[int, int]) -> Points:
-        """From one point to another."""
+        """Return the vector from the first point of a `pair` to the second."""
         return np.asarray(self.points[pair[1]] - self.points[pair[0]])
 
     def middle(self, *indices: int) -> Points:
-        """The mean of some points."""
+        """Return the mean of the points with these `indices`."""
         return np.asarray(sum(self.points[index] for index in indices) / len(indices))
 
     def width(self, pair: tuple[int, int]) -> float:
-        """How far apart two points are across the face, in units."""
+        """Return how far apart a `pair` of points is across the face, as a multiple of `unit`."""
         return float(self.line(pair) @ self.right / self.unit)
 
     def drop(self, upper: tuple[int, ...], lower: tuple[int, ...]) -> float:
-        """How far some points lie below others, in units."""
+        """Return how far the `lower` points lie below the `upper` ones, as a multiple of `unit`."""
         return float((self.middle(*lower) - self.middle(*upper)) @ self.down / self.unit)

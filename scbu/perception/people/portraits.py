@@ -14,7 +14,10 @@ from scbu.perception.video.nets import Region
 
 
 def people_in(photograph: Image) -> tuple[Image, list[Row]]:
-    """The photograph padded by half a side, since the detector misses a face that fills it, and who is in that."""
+    """Return the `photograph` padded by half a side, and a row for each person in that.
+
+    The detector misses a face that fills the picture.
+    """
     down, across = (side // 2 for side in photograph.shape[:2])
     padded = np.asarray(cv2.copyMakeBorder(photograph, down, down, across, across, cv2.BORDER_REPLICATE), np.uint8)
     frame, people = Frame(0, padded), list[Row]()
@@ -24,7 +27,7 @@ def people_in(photograph: Image) -> tuple[Image, list[Row]]:
 
 
 def portrait(photograph: Image, size: int) -> tuple[Image | None, float | None]:
-    """The largest face with its eyes level, and its landmark smile score."""
+    """Return a `photograph`'s largest face, level and `size` pixels square, and its landmark smile score."""
     padded, people = people_in(photograph)
     faces = [person for person in people if person.get("_face") is not None]
     if not faces:

@@ -7,13 +7,16 @@ import polars as pl
 FIELD_OF_VIEW = 65.0
 """Degrees along the picture's long side, as in most phones."""
 FOCAL = pl.max_horizontal("_aspect", 1) / 2 / tan(radians(FIELD_OF_VIEW / 2))
-"""That lens's focal length, in picture heights."""
+"""The focal length of such a lens, in picture heights."""
 _FACE_METRES = {"child": 0.14}
 _ADULT_FACE_METRES = 0.18
 
 
 def with_places(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.DataFrame:
-    """The rows with `x` and `y`: metres ahead of the child's seat, and left. They need a child and a direction."""
+    """Return the `rows`, sampled at `rate`, with `x` and `y`: metres ahead of where the child sits, and to the left.
+
+    A position needs a child in the shot, and the camera's `direction`.
+    """
     if direction is None:
         return rows
     # The body network takes everyone for an adult, so its sizes are scaled to the person's own face.

@@ -32,7 +32,7 @@ Roles = dict[int, str]
 
 @dataclass(frozen=True)
 class RoleAssigner:
-    """One video's people, longest seen first, and the rows that they number."""
+    """Gives roles to one video's people, who are listed longest seen first and numbered so in the rows."""
 
     people: Sequence[Person]
     rows: pl.DataFrame
@@ -40,13 +40,19 @@ class RoleAssigner:
 
     @property
     def has_company(self) -> bool:
-        """Whether some of the room's people are in view together."""
+        """Tell whether some of the room's people are in view together."""
         return any(self._together(a, b) for a in self._main for b in self._main)
 
     def assign(
         self, known: Mapping[str, Person], room: Mapping[str, float | None], first: bool
     ) -> tuple[Roles, Note | None]:
-        """Each person's role, and how the child was told. `known` are those that other views have named."""
+        """Return each person's role, and a note on how the child was identified.
+
+        Args:
+            known: The people whom other views have named, by role.
+            room: Each adult's bearing from the child, in degrees.
+            first: Whether this is the first camera, which is known to face the child.
+        """
         roles: Roles = {self._hinted(role, place): role for role, place in self.video.people.items()}
         if len(roles) < len(self.video.people):
             raise InputError(f"{self.video.path}: two roles under 'people' point to one person")
@@ -65,7 +71,7 @@ class RoleAssigner:
         return roles, note
 
     def named(self, roles: Roles) -> pl.DataFrame:
-        """The rows, each with its person's role."""
+        """Return the rows with a column `role`, filled from `roles`."""
         return self.rows.with_columns(role=pl.col("person").replace_strict(roles, default=None, return_dtype=pl.String))
 
     @property
@@ -84,7 +90,7 @@ class RoleAssigner:
         return f"{self._usual(person, pl.col('head_x')):.0%} of the way across the picture"
 
     def _by_side(self, side: str) -> int | None:
-        """Whoever keeps that place while the most people are in view."""
+        """Return the person who keeps to one side, or the middle, while the most people are in view."""
         seen = self.rows.drop_nulls("person").with_columns(company=pl.len().over("time"))
         moments = seen.unique("time")["company"].value_counts()
         lasting = moments.filter((pl.col("count") >= _TOGETHER * RATE) | (pl.col("count") == pl.col("count").max()))
@@ -137,7 +143,7 @@ class RoleAssigner:
         return [], Note("child_not_found", text)
 
     def _is_smallest(self, person: int, others: Sequence[int]) -> bool:
-        """Smaller than each, and no higher in the picture, as a distant adult would be."""
+        """Tell whether a person is smaller than each other one, and no higher in the picture, as a distant adult is."""
         size, height = pl.coalesce("_face_size", "_body_size"), pl.col("head_y")
         return all(
             self._usual(person, size) <= _SMALLER * self._usual(other, size)
@@ -146,7 +152,7 @@ class RoleAssigner:
         )
 
     def _sharing_a_shot(self, person: int) -> set[int]:
-        """The others who were in view for a second or more, and showed their faces in one of a person's shots."""
+        """Return the others who were seen for a second or more, and showed their faces in one of a person's shots."""
         shots = self.rows.filter(person=person)["_shot"].unique()
         faces = self.rows.filter(pl.col("_shot").is_in(shots.implode()), pl.col("person") != person).drop_nulls(
             "_face_size"
@@ -154,7 +160,10 @@ class RoleAssigner:
         return {other for other in faces["person"].unique() if self.people[other].seconds >= _TOGETHER}
 
     def _lone(self) -> list[int]:
-        """Whoever fills each shot. Looks say nothing across an edit, but within a shot another person is another."""
+        """Return the people who fill a shot alone.
+
+        Appearance says nothing across an edit, but within a shot another person is another.
+        """
         seen = self.rows.drop_nulls("person").group_by("_shot", "person").len()
         leads = seen.filter(pl.col("len") >= 2 * pl.col("len").sum().over("_shot") / 3)["person"]
         found: list[int] = []

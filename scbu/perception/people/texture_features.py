@@ -12,7 +12,7 @@ from scbu.perception.video.nets import Region
 
 
 def teeth(face: Mesh, image: Image) -> tuple[float, float]:
-    """How much brighter the mouth is just under the upper lip than on the lower lip, and than in its corners."""
+    """Return how much brighter a `face` in `image` is under the upper lip than on the lower, and than in the corners."""
     size, span = 48, 1.2
     centre = face.middle(*mesh.MOUTH_CORNERS)
     grey = cv2.GaussianBlur(_patch(face, image, centre, span, size), (0, 0), 0.8)
@@ -30,7 +30,7 @@ def teeth(face: Mesh, image: Image) -> tuple[float, float]:
 
 
 def fold(face: Mesh, image: Image) -> float:
-    """How much darker than the cheek is the fold that runs from the nose past the corner of the mouth."""
+    """Return how much darker than the cheek the nasolabial fold of a `face` in `image` is."""
     # Stretched so that the mouth's corners always fall in columns 11.5 and 35.5 of row 27.5.
     right, down = face.line(mesh.MOUTH_CORNERS)[:2] / 24, face.down[:2] * face.unit / 32
     matrix = np.column_stack([right, down, face.middle(*mesh.MOUTH_CORNERS)[:2] - 23.5 * right - 27.5 * down])
@@ -44,7 +44,7 @@ def fold(face: Mesh, image: Image) -> float:
 
 
 def furrows(face: Mesh, image: Image) -> float:
-    """The depth of the upright lines between the brows, in per cent of the skin's brightness."""
+    """Return the depth of the upright lines between the brows of a `face` in `image`, in per cent of its brightness."""
     columns = _patch(face, image, face.middle(*mesh.INNER_BROWS, *mesh.BROW_HEADS), 0.3, 16)[2:12, 2:14].mean(axis=0)
     return float(100 * np.abs(np.diff(np.log(columns + 10), 2)).mean())
 

@@ -23,20 +23,23 @@ _LOST_AFTER = 0.5
 
 @dataclass(frozen=True)
 class TrackingFrame:
-    """A frame, with its thumbnail."""
+    """A frame, with the thumbnail in which tracking looks for change."""
 
     frame: Frame
     small: Image
 
     def changed(self, before: Image | None, region: Region, *ignored: Region) -> float:
-        """The share of a region that has changed since an earlier thumbnail, outside the ignored ones."""
+        """Return the share of a `region` that has changed since the thumbnail `before`, outside the `ignored` ones."""
         if self.frame.dense:
             return 1.0
         return appearance.changed(before, self.small, region, self.small.shape[1] / self.frame.image.shape[1], ignored)
 
 
 class PersonTrack:
-    """One person, while nothing casts doubt on it being the same one."""
+    """One person, followed under a `number` while nothing casts doubt on their being the same one.
+
+    The track starts from the `face` or `body` that was found in the frame `view`.
+    """
 
     def __init__(self, number: int, view: TrackingFrame, face: Face | None, body: Body | None) -> None:
         self.number, self.face, self.body = number, face, body
@@ -50,7 +53,7 @@ class PersonTrack:
         self._follow_body(view)
 
     def follow(self, view: TrackingFrame) -> bool:
-        """Move on to the next frame. False once the person is lost."""
+        """Follow the person into the next frame, `view`, and return False once they are lost."""
         image, time = view.frame.image, view.frame.time
         self.face = self.face and Face.fit(image, self.face.region)
         self._follow_body(view)
@@ -65,11 +68,11 @@ class PersonTrack:
         return time - self.seen <= _LOST_AFTER
 
     def is_at(self, head: Points, reach: float = 0.6) -> bool:
-        """Whether a head at that place would be this one."""
+        """Tell whether a `head` at that place is this person's, by lying within `reach` head sizes of theirs."""
         return bool(np.linalg.norm(head - self.centre) < reach * self.size)
 
     def covers(self, point: Points) -> bool:
-        """Whether a point lies on this person's head or trunk, where hands are easily taken for a head."""
+        """Tell whether a `point` lies on this person's head or trunk, where hands are easily taken for a head."""
         across, down = (point - self.centre) / self.size
         if self.body and abs(across) < 3:
             trunk = self.body.keypoints[[*SHOULDERS, *HIPS], :2]
@@ -83,7 +86,10 @@ class PersonTrack:
         return next(filter(None, (Face.at(image, found) for found in alike)), None)
 
     def _pose_is_due(self, view: TrackingFrame, body: Body) -> bool:
-        """The pose network is the dearest, so it runs often only for arms that may be moving, or a faceless body."""
+        """Tell whether to fit the pose again.
+
+        Its network is the slowest, so it runs often only for arms that may be moving, or a faceless body.
+        """
         waited = view.frame.time - self.posed + 1e-6
         if (
             view.frame.dense
@@ -106,14 +112,14 @@ class PersonTrack:
 
     @property
     def extent(self) -> Region:
-        """A square around the person."""
+        """Return a square around the person."""
         if not self.body:
             return Region(self.centre[0], self.centre[1] + self.size, 3.5 * self.size)
         points = np.vstack([self.body.keypoints[: HIPS[1] + 1, :2], self.centre - (0, self.size)])
         return Region.around(points, np.zeros(2), np.array([1.0, 0]), 1.15)
 
     def _body_below(self, image: Image, face: Face) -> Body | None:
-        """The body under a face. The detector finds only the larger of two people who are close."""
+        """Fit the body under a face, since the detector finds only the larger of two people who are close."""
         for hips in _HIPS_BELOW:
             body = Body.fit(
                 image, Region(face.centre[0], face.centre[1] + hips * face.size, 2.5 * (hips + 0.8) * face.size)

@@ -10,7 +10,7 @@ from scbu.perception.plugin import Frame, FramePlugin, Image, Row
 _MAX_YAW = 35.0
 """Further round, half the mouth is hidden and the mesh guesses it."""
 _LEAST_PIXELS = 18
-"""Between the eyes' outer corners. On a smaller face the mesh is mostly the network's idea of a face."""
+"""The least distance between the eyes' outer corners. A smaller face's mesh is mostly the network's idea of a face."""
 _NOT_SMILING = 0.35
 _KNIT = 0.7
 """The least sum of drawn and furrowed, each from 0 to 1."""
@@ -31,7 +31,7 @@ _PLAIN, _SMILING = np.array(list(_CUES.values())).T
 
 
 class Expression(FramePlugin):
-    """Neutral, happy or sad, and the numbers behind that."""
+    """Scores each face as neutral, happy or sad, and writes the numbers behind that."""
 
     default = True
     needs = ("_landmarks", "yaw", "mouth_covered")
@@ -43,7 +43,10 @@ class Expression(FramePlugin):
     estimates = "estimated from facial landmarks"
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Measure each face that is square enough and large enough. Of one behind a hand, only the eyes and brows."""
+        """Measure each face among `people` that is frontal and large enough in the `frame`.
+
+        Of a face behind a hand, only the eyes and brows are measured.
+        """
         for person in people:
             if person.get("yaw") is not None and abs(person["yaw"]) <= _MAX_YAW:
                 face = Mesh(person)
@@ -86,7 +89,7 @@ def _measure(face: Mesh, image: Image) -> Row:
 
 
 def _stretch(face: Mesh, image: Image) -> float:
-    """How like a smile's the mouth is, from 0 to 1."""
+    """Return how much the mouth looks like a smile, from 0 to 1."""
     width = face.width(mesh.MOUTH_CORNERS)
     back = face.middle(*mesh.MOUTH_CORNERS) - face.middle(mesh.OUTER_LIPS[0], mesh.INNER_LIPS[1])
     cues = [
@@ -102,7 +105,7 @@ def _stretch(face: Mesh, image: Image) -> float:
 
 
 def _eyes_and_brows(face: Mesh, image: Image) -> tuple[float, float, float]:
-    """How far the brows are drawn together, the skin between them furrowed and the eyes shut, each from 0 to 1."""
+    """Return how far the brows are drawn together, the skin between them furrowed and the eyes shut, from 0 to 1."""
     return (
         float(np.interp(face.width(mesh.INNER_BROWS), (0.31, 0.34), (1, 0))),
         float(np.interp(texture_features.furrows(face, image), (1.6, 3), (0, 1))),

@@ -28,7 +28,7 @@ _EYEBALL = 0.135
 _IRIS_HEIGHT = 0.02
 """How far a level iris lies above the line of the eye's corners."""
 _IRIS_PIXELS = 50
-"""The least such distance at which an iris can be placed."""
+"""The least distance between those corners, in pixels, at which an iris can be placed."""
 _OPEN_EYES = 0.06
 _SMALL = (130, 160)
 """The sides of a face's region, in pixels, between which it stops being small."""
@@ -36,7 +36,7 @@ _threads = threading.local()
 
 
 class FacePose(FramePlugin):
-    """Yaw and pitch of the head, and of the gaze where the irises can be seen."""
+    """Measures the yaw and pitch of the head, and of the gaze where the irises can be seen."""
 
     default = True
     needs = ("_face",)
@@ -46,7 +46,7 @@ class FacePose(FramePlugin):
     }
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Measure each face."""
+        """Fit the fine mesh to each face among `people` in the `frame`, and write its directions."""
         for person in people:
             if person.get("_face") is not None and (points := _fit(frame.image, Region(*person["_face"]))) is not None:
                 person["_landmarks"] = points.ravel()
@@ -54,7 +54,10 @@ class FacePose(FramePlugin):
 
 
 def _fit(image: Image, region: Region) -> Points | None:
-    """The kept points. A small face's are noisy, so it is sharpened, and averaged with its mirror image."""
+    """Fit and return the mesh's kept points.
+
+    A small face's are noisy, so it is sharpened, and averaged with its mirror image.
+    """
     # By degrees, since a switch would put a step in the valence of someone who leans forward.
     small = float(np.interp(region.side, _SMALL, (1, 0)))
     crop = region.crop(image, _SIZE, cv2.INTER_CUBIC if small else cv2.INTER_LINEAR)

@@ -15,14 +15,17 @@ from scbu.util.errors import InputError
 
 
 class FaceModel(FramePlugin):
-    """It rescores the faces that the landmarks could score, so a face that may be crying is still no smile."""
+    """Rescores smiles with the trained model that the `options` name.
+
+    It takes only the faces that the landmarks could score, so a face that may be crying is still no smile.
+    """
 
     requires = "onnxruntime"
     needs = ("_face", "distress", "strained")
     writes = {"smile": pl.Float64, "expression": pl.String}
 
     class Options(FramePlugin.Options):
-        """The exported `face.onnx`."""
+        """The settings under `face-model:`, where `model` is the exported `face.onnx`."""
 
         model: Path
 
@@ -31,7 +34,7 @@ class FaceModel(FramePlugin):
         self._model = _open(options.model, options.model.stat().st_mtime_ns)
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """The model's own threshold becomes a score of 0.5."""
+        """Rescore each face among `people` in the `frame`. The model's own threshold becomes a score of 0.5."""
         card = self._model.card
         for person in people:
             if person.get("distress") is None:

@@ -24,7 +24,10 @@ _LEVEL_ENOUGH = 0.6
 
 
 class Hands(FramePlugin):
-    """The hand networks run only where an arm is lifted, or where no body shows the arms."""
+    """Finds hands and their gestures; it has no `options` of its own.
+
+    The hand networks run only where an arm is lifted, or where no body shows the arms.
+    """
 
     default = True
     needs = ("keypoints", "head_size", "_track")
@@ -44,7 +47,7 @@ class Hands(FramePlugin):
         self._searched: dict[int, float] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Measure each person's hands."""
+        """Measure the hands of each of the `people` in the `frame`."""
         before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
         everyone = [Arms(person, frame.image) for person in people]
         for person, arms in zip(people, everyone, strict=True):
@@ -58,7 +61,7 @@ class Hands(FramePlugin):
             person |= _describe(self._hands[track], arms, [other for other in everyone if other is not arms])
 
     def _follow(self, frame: Frame, track: int, arms: Arms, before: list[Points], moved: bool) -> list[Points]:
-        """The hands that are theirs or before their face."""
+        """Return the hands that are a person's own, or in front of their face."""
         # A still hand that is not pointing is fitted at every other frame.
         followed = (
             last if self._resting and not moved and _gesture(last) != "point" else _fit(frame.image, _following(last))
@@ -92,7 +95,7 @@ def _is_relevant(hand: Points, arms: Arms) -> bool:
 
 
 def _describe(hands: list[Points], arms: Arms, others: list[Arms]) -> Row:
-    """Anyone's hand can cover the mouth, and only their own can point."""
+    """Return a person's hand columns. Anyone's hand can cover the mouth, and only their own can point."""
     found: Row = {"mouth_covered": any(_touches(hand, arms.mouth, arms.size) for hand in hands)}
     # The network fits one hand over two that are joined, with a finger from either.
     own = [] if arms.joined else [hand for hand in hands if _is_theirs(hand, arms, others)]
@@ -114,7 +117,7 @@ def _describe(hands: list[Points], arms: Arms, others: list[Arms]) -> Row:
 
 
 def _is_theirs(hand: Points, arms: Arms, others: list[Arms]) -> bool:
-    """Whether a hand is by their wrist, and by nobody else's more. On a table, other hands come close."""
+    """Tell whether a hand is by a person's wrist, and no nearer another's. On a table, other hands come close."""
     limit = arms.size * (1 if _is_low(hand, arms) else 2)
     return nearest(arms.lifted, hand[_WRIST]) < min([limit, *(nearest(other.wrists, hand[_WRIST]) for other in others)])
 
@@ -156,7 +159,7 @@ def _following(hand: Points) -> Region:
 
 
 def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
-    """The hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
+    """Fit the hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
     points, presence = _HAND.run(region.crop(image, 224))
     if presence[0] < 0.5:
         return None

@@ -14,7 +14,7 @@ from scbu.util.errors import InputError
 
 
 class OnnxEmotion(FramePlugin):
-    """The defaults are those of EmotiEffLib's `enet_b0_8_va_mtl.onnx`."""
+    """Writes valence and arousal from an ONNX model. The defaults suit EmotiEffLib's `enet_b0_8_va_mtl.onnx`."""
 
     requires = "onnxruntime"
     needs = ("_face", "mouth_covered")
@@ -22,7 +22,7 @@ class OnnxEmotion(FramePlugin):
     estimates = "from the user's trained model"
 
     class Options(FramePlugin.Options):
-        """A model that takes one RGB face as (1, 3, size, size)."""
+        """The settings under `onnx-emotion:`, for a model that takes one RGB face as (1, 3, size, size)."""
 
         model: Path
         size: int = Field(default=224, ge=16, le=1024)
@@ -34,7 +34,7 @@ class OnnxEmotion(FramePlugin):
     options: Options
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Run the model on each face."""
+        """Run the model on each uncovered face among `people` in the `frame`."""
         options = self.options
         for person in people:
             if person.get("_face") is None or person.get("mouth_covered"):

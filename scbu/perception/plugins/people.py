@@ -22,7 +22,10 @@ _NUMBERS = pl.List(pl.Float32)
 
 
 class People(FramePlugin):
-    """A row per person. Tracks are numbered afresh whenever two could have been swapped."""
+    """Makes a row per person; it has no `options` of its own.
+
+    Tracks are numbered afresh whenever two could have been swapped.
+    """
 
     default = True
     writes = {
@@ -49,7 +52,7 @@ class People(FramePlugin):
         self._scanned_on: dict[tuple[bool, Region], Image] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Add a row for each person in view, or one for the empty scene."""
+        """Add a row to `people` for each person in the `frame`, or one for the empty scene."""
         view = TrackingFrame(frame, appearance.thumbnail(frame.image))
         scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
         if not appearance.same_scene(scene, self._scene):
@@ -145,7 +148,7 @@ class People(FramePlugin):
 
 @cache
 def _tiles(width: int, height: int, share: float) -> list[Region]:
-    """Overlapping squares that cover a picture, with sides of that share of its shorter one."""
+    """Return overlapping squares that cover a picture, with sides of that share of its shorter one."""
     side = share * min(width, height)
     xs, ys = (np.linspace(side / 2, n - side / 2, ceil((n - side) / (0.8 * side)) + 1) for n in (width, height))
     return [Region(x, y, side) for x in xs.tolist() for y in ys.tolist()]

@@ -21,14 +21,14 @@ _SLACK = 1.0
 
 
 class Voice(SoundPlugin):
-    """A row per utterance."""
+    """Detects speech, and makes a row per utterance."""
 
     default = True
     requires = "faster_whisper"
     writes = {"time": pl.Float64, "end": pl.Float64}
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
-        """Add a row for each stretch of speech."""
+        """Add a row to `utterances` for each span of speech in the `sound`."""
         if np.abs(sound.samples).max(initial=0) < _SILENCE:
             return
         from faster_whisper.vad import VadOptions, get_speech_timestamps
@@ -40,7 +40,7 @@ class Voice(SoundPlugin):
 
 
 class Words(SoundPlugin):
-    """Each utterance's words with their times, by faster-whisper."""
+    """Transcribes each utterance's words with their times, by faster-whisper."""
 
     default = True
     requires = "faster_whisper"
@@ -51,7 +51,7 @@ class Words(SoundPlugin):
     }
 
     class Options(SoundPlugin.Options):
-        """Which Whisper."""
+        """The settings under `words:`, which choose the Whisper model."""
 
         model: str = "openai/whisper-base"
         """A Hugging Face name or a folder, in transformers' format or faster-whisper's."""
@@ -60,11 +60,11 @@ class Words(SoundPlugin):
 
     @classmethod
     def release(cls) -> None:
-        """Watching comes next, and has no use for Whisper."""
+        """Free Whisper's memory for the frame plugins, which run next."""
         _whisper.cache_clear()
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
-        """Transcribe the utterances."""
+        """Transcribe the `sound`, and give each word to the nearest of the `utterances`."""
         if not utterances:
             return
         from faster_whisper.vad import VadOptions
@@ -109,7 +109,10 @@ def _whisper(name: str) -> Any:
 
 
 def _converted(source: Path) -> Path:
-    """The model in faster-whisper's format. The makers' own weights are used, and not a third party's copy."""
+    """Return the folder of a model in faster-whisper's format, converting it once.
+
+    The makers' own weights are used, and not a third party's copy.
+    """
     from huggingface_hub import cached_assets_path
 
     target = cached_assets_path("scbu", "whisper") / hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]

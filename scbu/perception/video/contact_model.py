@@ -24,7 +24,10 @@ from scbu.util.files import digest
 
 
 class ContactModel:
-    """A model that `scbu train eye-contact` exported, with the videos that it is to watch."""
+    """The model that `scbu train eye-contact` exported to `file`, with the `videos` that it is to score.
+
+    Its scores are cached, and forgotten with the visits in `origins`.
+    """
 
     def __init__(self, file: Path, videos: Sequence[Video], origins: Sequence[Origin] = ()) -> None:
         self._origins = origins
@@ -42,11 +45,11 @@ class ContactModel:
         self._recordings = align([describe(video) for video in videos])[0]
 
     def episodes(self, spans: Sequence[intervals.Span]) -> list[intervals.Span]:
-        """Eye contact in the stretches that those spans touch, on the visit's clock."""
+        """Return the episodes of eye contact in the chunks that `spans` touch, on the visit's clock."""
         return fusion.episodes(self.logits(spans), self.card.finding, self._sampling.step)
 
     def logits(self, spans: Sequence[intervals.Span]) -> fusion.Scores:
-        """For each view, stream and step from 0."""
+        """Return a logit for each view, stream and step from 0; NaN outside the chunks that `spans` touch."""
         step, end = self._sampling.step, max(each.video.offset + each.seconds for each in self._recordings)
         logits = np.full((len(self._recordings), len(STREAMS), max(ceil(end / step), 0)), np.nan)
         reach = step * self.card.finding.window / 2
@@ -75,5 +78,5 @@ class ContactModel:
 
 
 def as_logits(probabilities: fusion.Scores) -> fusion.Scores:
-    """Finite, also where a probability was rounded to 0 or 1."""
+    """Return the logits of `probabilities`, finite even where one was rounded to 0 or 1."""
     return np.asarray(logit(probabilities.clip(1e-12, 1 - 1e-12)))

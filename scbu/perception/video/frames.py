@@ -21,14 +21,17 @@ _LONGEST_HOLD = 0.55
 def sample_frames(
     path: Path, rate: float, start: float = 0, end: float = inf, long_side: int = _LONG_SIDE
 ) -> Iterator[tuple[float, Image | None]]:
-    """The upright RGB picture on screen at each tick from `start`, or None where there is none."""
+    """Yield the time and the upright RGB picture `rate` times a second, from `start` to `end` of the video at `path`.
+
+    A picture is scaled down to `long_side` pixels, and is None where the video has none.
+    """
     ticks = (tick / rate for tick in count(ceil(start * rate - 1e-6)))
     tick, converter = next(ticks), VideoReformatter()
     # glibc keeps freed memory up to twice its largest freed block. Without this, each picture faults in new pages.
     np.empty(4 * _LONG_SIDE**2, np.uint8)
     with opened(path) as container:
         origin, shown = origin_of(container), None
-        # Each core has a stretch of its own, so the decoder needs no threads.
+        # Each core has a chunk of its own, so the decoder needs no threads.
         container.streams.video[0].thread_count = 1
         for frame in chain(decoded(container, container.streams.video[0], start, rate), [None]):
             if frame and frame.time is None:

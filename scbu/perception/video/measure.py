@@ -23,9 +23,8 @@ from scbu.util import intervals, progress
 from scbu.util.errors import InputError
 
 CHUNK_SECONDS = 10
-"""Seconds."""
 _LONGEST_RUN = 6
-"""Stretches that one worker decodes without seeking."""
+"""The most chunks that one worker decodes without seeking."""
 _MOST_WORKERS = 8
 _KEPT = ("_track", "_aspect", "_face_size", "_body_size")
 _STEADIED = ("smile", "distress", "valence", "arousal", "gaze_yaw", "gaze_pitch")
@@ -39,9 +38,18 @@ def measure_video(
     dense: bool,
     brief: bool,
 ) -> tuple[pl.DataFrame, list[identity.Person]]:
-    """A row for each sampled time and person in those spans of the video, and the people whom they number.
+    """Run the frame plugins over a video, and tell its people apart.
 
-    A brief table has no columns of lists or text. They are most of a row's size, and no event comes from them.
+    Args:
+        recording: The video.
+        video_key: Its folder in the cache.
+        steps: The plugins, in running order.
+        spans: The times to measure, on the video's own clock.
+        dense: Run every model on every frame.
+        brief: Leave out columns of lists or text. They are most of a row's size, and no event comes from them.
+
+    Returns:
+        A row for each sampled time and person, and the people whom the rows number.
     """
     rate = recording.fps if dense else RATE
     chunks = ChunkCache(video_key, f"{dense}{code_digest(frames)}", steps)
@@ -123,7 +131,10 @@ def _scenes(rows: pl.DataFrame) -> Points:
 
 
 def _shots(scenes: Points, rate: float) -> pl.DataFrame:
-    """Each time's shot. An edit changes much of the picture in one step, where a pan takes several."""
+    """Return the number of each time's shot.
+
+    An edit changes much of the picture in one step, where a pan takes several.
+    """
     times, changes = scenes[:, 0], (np.abs(np.diff(scenes[:, 1:], axis=0)) > 12).mean(axis=1)
     around = np.pad(changes, 1)
     cuts = (changes >= 0.5) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
@@ -131,7 +142,7 @@ def _shots(scenes: Points, rate: float) -> pl.DataFrame:
 
 
 def _cleaned(rows: pl.DataFrame, rate: float) -> pl.DataFrame:
-    """Without passing fancies: brief bodies, faces on the backs of heads, blinks and single bad fits."""
+    """Return the rows without spurious detections: brief bodies, faces on the backs of heads, blinks and bad fits."""
     stray = pl.col("person").is_null() & pl.col("_face_size").is_null()
     measures = [name for name in rows.columns if name not in ("time", "_shot")]
     rows = rows.filter(~stray | (stray.all().over("time") & pl.col("time").is_first_distinct()))

@@ -22,7 +22,7 @@ MAX_HOURS = 6
 
 @contextmanager
 def opened(path: Path) -> Iterator[InputContainer]:
-    """A file that has a video track."""
+    """Open the file at `path`, or raise `InputError` if it has no readable video track."""
     read_bytes(path, 1)
     try:
         # A playlist posing as a video must not make FFmpeg fetch anything.
@@ -35,12 +35,12 @@ def opened(path: Path) -> Iterator[InputContainer]:
 
 
 def origin_of(container: InputContainer) -> float:
-    """The timestamp that is the recording's time 0."""
+    """Return the timestamp that is time 0 of the recording in `container`."""
     return (container.start_time or 0) / av.time_base
 
 
 def describe(video: Video) -> Recording:
-    """A video's stated length and frame rate, and whether it has sound."""
+    """Return a `video`'s stated length and frame rate, and whether it has sound."""
     with opened(video.path) as container:
         stream = container.streams.video[0]
         if (seconds := _stated_end(container, stream) - origin_of(container)) <= 0:
@@ -56,7 +56,7 @@ def describe(video: Video) -> Recording:
 
 
 def _stated_end(container: InputContainer, stream: av.VideoStream) -> float:
-    """When the file says that its picture ends. The container's own length includes the sound."""
+    """Return when the file says that its picture ends. The container's own length includes the sound."""
     if stream.duration and stream.time_base:
         return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
     if tag := stream.metadata.get("DURATION"):
@@ -65,9 +65,9 @@ def _stated_end(container: InputContainer, stream: av.VideoStream) -> float:
 
 
 def decoded(container: InputContainer, stream: Any, start: float, rate: float | None = None) -> Iterator[Any]:
-    """A track's frames from no later than `start`, passing over what is damaged.
+    """Return the frames of a `container`'s `stream` from no later than `start`, passing over what is damaged.
 
-    With a rate, frames that are on screen at none of its ticks may be left out.
+    With a `rate`, frames that are on screen at none of its ticks may be left out.
     """
     origin = origin_of(container)
     # Some containers land past the place that they are asked for.
@@ -95,7 +95,10 @@ def _undamaged(container: InputContainer, stream: Any, rate: float | None) -> It
 
 
 def read_sound(path: Path, start: float, end: float) -> Samples:
-    """A stretch of the sound, placed by its timestamps. What the file lacks is silence."""
+    """Return the sound from `start` to `end` of the video at `path`, placed by its timestamps.
+
+    What the file lacks is silence.
+    """
     samples = np.zeros(round((end - start) * SAMPLE_RATE), np.float32)
     with opened(path) as container:
         stream = next(track for track in container.streams.audio if track.codec_context)

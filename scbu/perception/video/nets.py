@@ -24,7 +24,7 @@ from wurlitzer import pipes
 
 from scbu.perception.plugin import Image, Points
 
-# Each core has a stretch of video of its own, and OpenCV's threads would only spin beside them.
+# Each core has a chunk of video of its own, and OpenCV's threads would only spin beside them.
 cv2.setNumThreads(1)
 
 # Found without importing it, which takes most of a second.
@@ -53,29 +53,35 @@ class Region:
 
     @classmethod
     def upright(cls, centre: Points, top: Points, margin: float) -> Self:
-        """The square around a centre, with a given point straight above it."""
+        """Return the square around `centre` that has `top` straight above it, enlarged by the factor `margin`."""
         dx, dy = float(top[0] - centre[0]), float(top[1] - centre[1])
         return cls(float(centre[0]), float(centre[1]), 2 * margin * hypot(dx, dy), atan2(dy, dx) + pi / 2)
 
     @classmethod
     def around(cls, points: Points, left: Points, right: Points, margin: float) -> Self:
-        """The square around some points, in which two given points are level."""
+        """Return the square around `points` in which `left` and `right` are level, enlarged by the factor `margin`."""
         low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
         x, y = ((low + high) / 2).tolist()
         return cls(x, y, margin * float((high - low).max()), atan2(right[1] - left[1], right[0] - left[0]))
 
     def features(self) -> Self:
-        """Of a face's region, the part from brows to chin."""
+        """Return the part of a face's region that runs from brows to chin."""
         down = self.side / 20
         return type(self)(self.x - down * sin(self.angle), self.y + down * cos(self.angle), self.side / 2, self.angle)
 
     def crop(self, image: Image, size: int, interpolation: int = cv2.INTER_LINEAR) -> Image:
-        """The region as a picture of its own. What lies outside the image is black."""
+        """Return this region of `image` as a picture `size` pixels square, by OpenCV's `interpolation`.
+
+        What lies outside the image is black.
+        """
         flags = interpolation | cv2.WARP_INVERSE_MAP
         return np.asarray(cv2.warpAffine(image, self._matrix(size), (size, size), flags=flags))
 
     def place(self, points: Points, size: int) -> Points:
-        """Points of such a crop, in the picture. A third coordinate is depth, on the same scale."""
+        """Return where `points` in a crop of that `size` lie in the whole picture.
+
+        A third coordinate is depth, on the same scale.
+        """
         matrix = self._matrix(size)
         return np.column_stack([points[:, :2] @ matrix[:, :2].T + matrix[:, 2], points[:, 2:3] * self.side / size])
 
@@ -85,15 +91,15 @@ class Region:
 
 
 class Net(threading.local):
-    """One network. Each thread loads its own when it first needs it."""
+    """One of MediaPipe's networks. Each thread loads its own when it first needs it."""
 
     def __init__(self, file: str, outputs: tuple[int, ...] = (0, 1), low: float = 0.0) -> None:
-        """The network takes pixels scaled from `low` to 1, and only those of its outputs are computed."""
+        """Name the network in `file`, which takes pixels scaled from `low` to 1. Only these `outputs` are computed."""
         self._file, self._wanted, self._low = file, outputs, low
         self._interpreter: Interpreter | None = None
 
     def run(self, crop: Image) -> list[Points]:
-        """The outputs for a crop of the network's size, flattened."""
+        """Return the flattened outputs for a `crop` of the network's size."""
         if self._interpreter is None:
             with quietly():
                 self._interpreter = Interpreter(model_content=_pruned(self._file, self._wanted), num_threads=1)
@@ -110,7 +116,7 @@ class Net(threading.local):
 
 @cache
 def _pruned(file: str, outputs: tuple[int, ...]) -> bytes:
-    """A network without the layers that only its other outputs need. They are half of the pose network's work."""
+    """Return a network without the layers that only its other outputs need: half of the pose network's work."""
     model = flatbuffer_utils.read_model_from_bytearray(bytearray((MEDIAPIPE / "modules" / file).read_bytes()))
     graph = model.subgraphs[0]
     graph.outputs = [graph.outputs[index] for index in outputs]
@@ -134,7 +140,10 @@ class Detection:
 
 
 class Detector:
-    """A single-shot detector with a grid of anchors at each stride."""
+    """The single-shot detector in `file`, which takes crops of `size` pixels scaled from `low` to 1.
+
+    `anchors_by_stride` gives the number of anchors in each cell of each grid.
+    """
 
     def __init__(self, file: str, size: int, anchors_by_stride: dict[int, int], low: float = -1) -> None:
         self._net, self._size = Net(file, low=low), size
@@ -145,7 +154,7 @@ class Detector:
         self._anchors = np.concatenate(list(grids))
 
     def find(self, image: Image, region: Region) -> list[Detection]:
-        """What the region holds, likeliest first. Overlapping boxes are averaged."""
+        """Return the detections in a `region` of `image`, likeliest first. Overlapping boxes are averaged."""
         raw, logits = self._net.run(region.crop(image, self._size))
         scores = sigmoid(logits)
         kept = np.flatnonzero(scores > 0.5)
@@ -162,5 +171,5 @@ class Detector:
 
 
 def sigmoid(logits: NDArray[np.float64]) -> Points:
-    """Probabilities from logits."""
+    """Return the probabilities for `logits`."""
     return np.asarray(1 / (1 + np.exp(-np.clip(logits, -50, 50))))

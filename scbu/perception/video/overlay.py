@@ -24,7 +24,7 @@ _LIMBS = ((11, 12), (11, 13), (13, 15), (12, 14), (14, 16), (11, 23), (12, 24), 
 
 
 def write_overlay(video: Video, rows: pl.DataFrame, file: Path) -> None:
-    """Draw one view's rows on the stretches of its video that were watched."""
+    """Write to `file` the parts of a `video` that were measured, with that view's `rows` drawn on them."""
     pictures = _pictures(video, rows)
     if (first := next(pictures, None)) is None:
         return

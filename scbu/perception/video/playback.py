@@ -21,7 +21,7 @@ _MIME = {"mov": "video/mp4", "matroska": "video/webm"}
 
 
 def plain_type(path: Path) -> str | None:
-    """The file's media type, if browsers play it as it is, and on the same clock as perception."""
+    """Return the media type of the file at `path`, if browsers play it as it is and on perception's clock."""
     with opened(path) as container:
         picture = container.streams.video[0].codec_context
         sounds = {track.codec_context and track.codec_context.name for track in container.streams.audio}
@@ -36,7 +36,10 @@ def plain_type(path: Path) -> str | None:
 
 
 def segment(recording: Recording, start: float, end: float) -> bytes:
-    """A stretch as WebM, upright, with its times from 0. Where the file has no picture, it is black."""
+    """Return a `recording` from `start` to `end` as upright WebM, with its times from 0.
+
+    Where the file has no picture, it is black.
+    """
     path, end = recording.video.path, min(end, recording.seconds)
     first = _picture_at(path, 0)
     with av.open(content := io.BytesIO(), "w", format="webm") as container:
@@ -60,7 +63,7 @@ def segment(recording: Recording, start: float, end: float) -> bytes:
 
 
 def still(path: Path, time: float) -> bytes | None:
-    """A small JPEG of what is on screen at a time."""
+    """Return a small JPEG of the video at `path` at a `time`, or None if it has no picture then."""
     if (picture := _picture_at(path, time)) is None:
         return None
     encoder = av.CodecContext.create("mjpeg", "w")

@@ -25,7 +25,7 @@ _JPEG = (cv2.IMWRITE_JPEG_QUALITY, 95)
 
 
 def is_rendered(video: Path) -> bool:
-    """Whether SCBU drew this video."""
+    """Tell whether SCBU rendered this `video`."""
     with opened(video) as container:
         return container.metadata.get("comment") == RENDERED
 
@@ -33,7 +33,11 @@ def is_rendered(video: Path) -> bool:
 def packed_frames(
     video: Path, sampling: Sampling, first: int = 0, last: float = inf
 ) -> Iterator[tuple[int, bytes, bytes]]:
-    """The number of each frame that shows something, its picture, and the flow from the one before, both as JPEG."""
+    """Yield the number, picture and optical flow of each frame of a `video` that shows something.
+
+    Frames are taken as `sampling` says, from `first` up to `last`. The picture, and the flow from the frame before, are
+    JPEG.
+    """
     size, rate = sampling.size, sampling.rate
     estimator, before = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST), None
     estimator.setFinestScale(1)
@@ -51,19 +55,25 @@ def packed_frames(
 
 
 def picture_of(jpeg: bytes) -> Image:
-    """Red, green and blue planes."""
+    """Decode a `jpeg` into red, green and blue planes."""
     return np.ascontiguousarray(_decoded(jpeg, cv2.IMREAD_COLOR).transpose(2, 0, 1)[::-1])
 
 
 def flows_of(jpegs: Sequence[bytes], size: int) -> Image:
-    """A plane across and a plane down for each frame. A frame that is missing is empty, and shows no movement."""
+    """Decode each of the `jpegs` into a plane of flow across and a plane down, `size` pixels square.
+
+    A frame that is missing is empty, and shows no movement.
+    """
     still = np.full((2 * size, size), STILL, np.uint8)
     planes = [_decoded(jpeg, cv2.IMREAD_GRAYSCALE) if jpeg else still for jpeg in jpegs]
     return np.vstack(planes).reshape(-1, size, size)
 
 
 def snippets(video: Path, sampling: Sampling, wanted: range) -> Iterator[tuple[int, Image]]:
-    """Each wanted frame that shows something: its number, and its colour planes followed by those of the flow."""
+    """Yield the number and planes of each `wanted` frame of a `video` that shows something.
+
+    The colour planes are followed by as many of the flow as `sampling` says.
+    """
     recent = deque[tuple[int, bytes]](maxlen=sampling.flows)
     for number, picture, flow in packed_frames(video, sampling, wanted.start - sampling.flows + 1, wanted.stop):
         recent.append((number, flow))
