@@ -29,11 +29,13 @@ def captions_of(table: Path | None, machine: Machine, trials: Sequence[Span]) ->
 
 def _read(file: Path, observation: str | None) -> list[tuple[Span, str]]:
     source = Source(next(iter(unpack(file).values())), str(file), observation)
-    if not (header := find_header(source, *_HEADINGS)):
+    header = find_header(source, *_HEADINGS)
+    if not header:
         raise InputError(f"{file}: captions are a table with the columns start, end and caption")
     if len(source.text) > _MOST_CHARACTERS:
         raise InputError(f"{file}: more than the limit of {_MOST_CHARACTERS:,} characters of captions")
-    table, columns = Table(source, header), [header.find(*names) for names in _HEADINGS]
+    table = Table(source, header)
+    columns = [header.find(*names) for names in _HEADINGS]
     begins, ends = map(table.clock, columns[:2])
     # A caption has no actor, and is no code.
     layout = Layout(times=columns[:2], codes=[None], others=columns[2:])

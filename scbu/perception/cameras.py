@@ -28,6 +28,10 @@ from scbu.util.cache import Origin
 from scbu.util.errors import InputError
 
 EVERYTHING = ((-inf, inf),)
+_END_SLACK = 0.5
+"""Seconds by which the picture may end before its stated length, without counting as cut off."""
+_SHORTEST_LOSS = 1
+"""Seconds of missing sound that are worth a note."""
 
 
 class Cameras:
@@ -78,7 +82,8 @@ class Cameras:
         """
         # Listening takes the most memory, so it comes before the log is held.
         speech, heard = self.speech(spans)
-        assigners, notes = {}, [*self._notes, *self._unheard(spans, heard)]
+        assigners = {}
+        notes = [*self._notes, *self._unheard(spans, heard)]
         for view, recording in enumerate(self.recordings, 1):
             video = recording.video
             video = video.model_copy(update={"direction": video.direction or 0.0}) if view == 1 else video
@@ -91,7 +96,9 @@ class Cameras:
                 assigners[view] = RoleAssigner(people, rows, video)
             if damage := _damage(recording, rows, own):
                 notes.append(Note("video_damaged", f"In video {view}, {damage}."))
-        tables, known, numbered = [], dict[str, Person](), 0
+        tables = []
+        known = dict[str, Person]()
+        numbered = 0
         # The views that show best who is who tell the others.
         for view, assigner in sorted(
             assigners.items(), key=lambda pair: (not pair[1].video.people, not pair[1].has_company)
@@ -100,7 +107,8 @@ class Cameras:
             if note is ALONE and speakers.gives_prompts(
                 _on_clock(assigner.named(roles), assigner, view), speech, is_prompt
             ):
-                roles, note = {person: role for person, role in roles.items() if role != "child"}, PROMPTING
+                roles = {person: role for person, role in roles.items() if role != "child"}
+                note = PROMPTING
             known = {role: assigner.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
             notes += [Note(note.code, f"In video {view}, {note}.")] if note else []
             rate = self.recordings[view - 1].fps if self._visit.dense else RATE
@@ -126,10 +134,16 @@ class Cameras:
             return []
         offset = self._microphone.video.offset
         wanted = intervals.within(spans, (offset, offset + self._microphone.seconds))
-        lost = [(start, end) for span in wanted for start, end in intervals.gaps(heard, span) if end - start >= 1]
+        lost = [
+            (start, end)
+            for span in wanted
+            for start, end in intervals.gaps(heard, span)
+            if end - start >= _SHORTEST_LOSS
+        ]
         if not lost:
             return []
-        seconds, view = intervals.length(lost), self.recordings.index(self._microphone) + 1
+        seconds = intervals.length(lost)
+        view = self.recordings.index(self._microphone) + 1
         when = f"{seconds:.0f} s, first at {clock(lost[0][0] - offset)}"
         text = f"In video {view}, the sound is missing for {when}, and speech is not observed then."
         return [Note("sound_missing", text)]
@@ -146,7 +160,8 @@ def _shifted(spans: Sequence[intervals.Span], by: float) -> list[intervals.Span]
 def _damage(recording: Recording, rows: pl.DataFrame, spans: Sequence[intervals.Span]) -> str | None:
     if rows.is_empty():
         return "no picture falls within a trial"
-    wanted, last = intervals.within(spans, (0, recording.seconds))[-1][1], rows["time"][-1]
-    if last >= wanted - 0.5:
+    wanted = intervals.within(spans, (0, recording.seconds))[-1][1]
+    last = rows["time"][-1]
+    if last >= wanted - _END_SLACK:
         return None
     return f"the picture is cut off after {clock(last)} of {clock(recording.seconds)}, and the rest is not observed"

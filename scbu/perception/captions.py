@@ -56,7 +56,8 @@ class Captioner:
     """
 
     def __init__(self, model: str, cameras: Cameras, log: Log) -> None:
-        self._model, self._cameras = CaptionModel(model), cameras
+        self._model = CaptionModel(model)
+        self._cameras = cameras
         self._faces = log.table.filter(pl.col("role") == "child", pl.col("valence").is_not_null())
 
     def caption(self, span: intervals.Span) -> str:
@@ -72,10 +73,12 @@ class Captioner:
 
     def _describe(self, row: dict[str, Any]) -> str:
         video = self._cameras.recordings[int(row["view"]) - 1].video
-        time, place = row["time"] - video.offset, [row[key] for key in ("head_x", "head_y", "head_size")]
+        time = row["time"] - video.offset
+        place = [row[key] for key in ("head_x", "head_y", "head_size")]
         key = hashlib.sha256(repr([self._model.name, _FACE_QUESTION, round(time, 3), place]).encode()).hexdigest()[:16]
         entry = Cached("perception", f"{self._cameras.video_key(video.path)}/caption-{key}.txt")
-        if (words := entry.read()) is None:
+        words = entry.read()
+        if words is None:
             image = next(
                 (image for _, image in sample_frames(video.path, RATE, time, time + 1) if image is not None), None
             )

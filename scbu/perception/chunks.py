@@ -42,7 +42,8 @@ class ChunkCache:
         """Return the rows of the finished chunk `index`."""
         columns: dict[str, pl.Series] = {}
         for step in self._steps:
-            if (table := self._cached(index, step)) is None:
+            table = self._cached(index, step)
+            if table is None:
                 raise ScbuError(f"{self._entry(index, step).path}: it was removed or changed meanwhile; run again")
             columns |= table.to_dict()
         return pl.DataFrame(columns)
@@ -103,7 +104,8 @@ class ChunkCache:
         self._entry(index, step).write(buffer.getvalue())
 
     def _cached(self, index: int, step: Step) -> pl.DataFrame | None:
-        return None if (content := self._entry(index, step).read()) is None else pl.read_parquet(content)
+        content = self._entry(index, step).read()
+        return None if content is None else pl.read_parquet(content)
 
     def _entry(self, index: int, step: Step) -> Cached:
         key = hashlib.sha256(f"{self._setting}{step.key}".encode()).hexdigest()[:16]

@@ -30,7 +30,8 @@ class Exported(Generic[_Card]):
 
     def __init__(self, file: Path, kind: type[_Card], threads: int = 0) -> None:
         read_bytes(file, 1)
-        options = (onnxruntime := runtime()).SessionOptions()
+        onnxruntime = runtime()
+        options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 3
         try:
             self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])

@@ -47,7 +47,8 @@ class UnixBackend(Backend):
     def complete(self, request: Request) -> Completion:
         """Send the `request` and return the reply, on a connection of its own since several threads call at once."""
         try:
-            with closing(connection := http.client.HTTPConnection("localhost")):
+            connection = http.client.HTTPConnection("localhost")
+            with closing(connection):
                 connection.sock = socket.socket(socket.AF_UNIX)
                 connection.sock.settimeout(self.member.timeout or 900)
                 connection.sock.connect(self.address)

@@ -63,14 +63,16 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[CodedSe
     """
     rows = read_cohort(table, ages=False, needs_labels=False)
     opened = read_each(rows, lambda row: (row, *_open(row, table, adult)))
-    sessions, owners = [], dict[str, str]()
+    sessions = []
+    owners = dict[str, str]()
     with progress.bar("Computing optical flow", len(opened), "visit") as bar:
         for row, recordings, seconds, truth, second in opened:
             frame_caches = [Film(recording, sampling) for recording in recordings]
             if any(owners.setdefault(frame_cache.key, row.child) != row.child for frame_cache in frame_caches):
                 raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
             rendered = all(is_rendered(recording.video.path) for recording in recordings)
-            synthetic, label = rendered or row.simulated, row.label if row.labelled else ""
+            synthetic = rendered or row.simulated
+            label = row.label if row.labelled else ""
             sessions.append(CodedSession(row.child, label, truth, second, frame_caches, seconds, rendered, synthetic))
             bar.update()
     if len({session.synthetic for session in sessions}) > 1:

@@ -58,7 +58,8 @@ class CrossValidation:
         if self.shuffled:
             train, validation = (_shuffled(clips, self.seed) for clips in (train, validation))
         model, card = self._trained(fold, train, validation, file)
-        validation_scores, labels = self.trainer.score_clips(model, validation), [clip.contact for clip in validation]
+        validation_scores = self.trainer.score_clips(model, validation)
+        labels = [clip.contact for clip in validation]
         singles = [f1_score(labels, fuse(view[None]) >= 0.5) for view in validation_scores]
         return FoldResult(
             fold,

@@ -60,7 +60,8 @@ class FeatureReader(SnippetReader):
     def __init__(self, name: str, stream: Stream, frame_caches: Sequence[Film]) -> None:
         super().__init__(name)
         self._file = tempfile.TemporaryFile(dir=cache_folder("perception"))  # noqa: SIM115
-        self._firsts, rows = dict[Film, int](), 0
+        self._firsts = dict[Film, int]()
+        rows = 0
         fixed = stream.fixed.to(device()).eval()
         with progress.bar(f"Running the fixed layers ({name})", len(frame_caches), "video") as bar, torch.no_grad():
             for frame_cache in frame_caches:
@@ -116,7 +117,8 @@ def augment(clips: Tensor, crop: str, is_flow: bool) -> Tensor:
 
     They are levels as (clip, snippet, plane, row, column), in and out. `is_flow` says that the planes are optical flow.
     """
-    count, (sides, places) = len(clips), (_multi_scale if crop == "multi_scale" else _random_resized)(len(clips))
+    count = len(clips)
+    sides, places = _multi_scale(count) if crop == "multi_scale" else _random_resized(count)
     mirror = torch.stack([torch.randint(2, (count,)) * 2.0 - 1, torch.ones(count)], 1)
     transform = torch.cat([torch.diag_embed(sides * mirror), (places * (1 - sides))[..., None]], 2)
     planes = clips.flatten(1, 2).float()
@@ -136,5 +138,6 @@ def _multi_scale(count: int) -> tuple[Tensor, Tensor]:
 
 
 def _random_resized(count: int) -> tuple[Tensor, Tensor]:
-    area, shape = torch.empty(count).uniform_(_LEAST_AREA, 1), _WIDEST ** torch.empty(count).uniform_(-1, 1)
+    area = torch.empty(count).uniform_(_LEAST_AREA, 1)
+    shape = _WIDEST ** torch.empty(count).uniform_(-1, 1)
     return torch.stack([area * shape, area / shape], 1).sqrt().clamp(max=1), torch.empty(count, 2).uniform_(-1, 1)

@@ -61,7 +61,8 @@ def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Spa
 
     No episode can then be in two.
     """
-    pairs, ends = [], [end for _, end in found]
+    pairs = []
+    ends = [end for _, end in found]
     for own in true:
         for other in found[bisect_left(ends, own[0]) : bisect_left(ends, own[1]) + 1]:
             first, second, third, last = sorted([*own, *other])

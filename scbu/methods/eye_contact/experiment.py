@@ -70,18 +70,22 @@ def train(
         shuffle_labels: Train a control, which should fail.
         show_frames: Put real frames under the page's heat maps.
     """
-    folder, recipe = Path(out), read_recipe(preset)
+    folder = Path(out)
+    recipe = read_recipe(preset)
     check_folder(folder, _KIND)
     backbone = ResNetBackbone(recipe.backbone)
     table = simulation.render_cohort(folder / "scenes", seed, children) if cohort is None else Path(cohort)
     sessions = read_sessions(table, recipe.sampling, adult)
-    folds = make_folds(sessions, clips := cut_clips(sessions, recipe), seed)
+    clips = cut_clips(sessions, recipe)
+    folds = make_folds(sessions, clips, seed)
     with Trainer(recipe, backbone, sessions) as trainer:
         validation = CrossValidation(trainer, clips, adult, seed, shuffle_labels)
         fold_results = [validation.run_fold(fold, folder / f"fold-{n}.safetensors") for n, fold in enumerate(folds, 1)]
     best = max(range(len(fold_results)), key=lambda n: fold_results[n].validation_f1)
-    export_fold(fold_results[best].file, model := folder / "model.onnx")
-    figures, synthetic = ClipResults(sessions, fold_results), sessions[0].synthetic
+    model = folder / "model.onnx"
+    export_fold(fold_results[best].file, model)
+    figures = ClipResults(sessions, fold_results)
+    synthetic = sessions[0].synthetic
     results = {
         "format": 1,
         "synthetic": synthetic,
@@ -101,7 +105,8 @@ def train(
         "splits": [{part: [n + 1 for n in own] for part, own in fold._asdict().items()} for fold in folds],
         "exported_fold": best + 1,
     }
-    mark = ", ".join(["SYNTHETIC"] * synthetic + ["SHUFFLED LABELS"] * shuffle_labels)
+    marks = {"SYNTHETIC": synthetic, "SHUFFLED LABELS": shuffle_labels}
+    mark = ", ".join(name for name, applies in marks.items() if applies)
     page = Page(_KIND, "Multi-view eye contact", report.SYNTHETIC if synthetic else report.RECORDED, mark)
     report.fill_page(page, results, figures, fold_results, show_frames or all(each.rendered for each in sessions))
     return TrainingOutput(page.write(folder, results), model, report.headline(results), results)

@@ -53,8 +53,10 @@ class Film:
         edges = [0]
         with self._jpegs.writing() as file:
             for number, *jpegs in snippets.packed_frames(video, self._sampling):
+                # A frame that was left out has two empty entries.
                 edges += edges[-1:] * (2 * number + 1 - len(edges))
                 for jpeg in jpegs:
                     edges.append(edges[-1] + file.write(jpeg))
-        np.save(content := io.BytesIO(), edges)
+        content = io.BytesIO()
+        np.save(content, edges)
         index.write(content.getvalue())

@@ -55,7 +55,8 @@ class Stream(nn.Module):
         self, recipe: StreamRecipe, planes: int, architecture: dict[str, Any], weights: dict[str, Tensor] | None = None
     ) -> None:
         super().__init__()
-        resnet = ResNetModel(config := ResNetConfig(num_channels=planes, **architecture))
+        config = ResNetConfig(num_channels=planes, **architecture)
+        resnet = ResNetModel(config)
         if weights:
             stem = "embedder.embedder.convolution.weight"
             # Flow has no colours, so each of its planes starts from the mean of the colours' filters.
@@ -64,9 +65,11 @@ class Stream(nn.Module):
         pretrained: list[nn.Module] = [resnet.embedder, *list(resnet.encoder.stages)[: recipe.stages]]
         width = [config.embedding_size, *(config.hidden_sizes or ())][len(pretrained) - 1]
         added = [ResNetStage(ResNetConfig(layer_type="basic"), width, recipe.added, depth=1)] if recipe.added else []
-        self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *pretrained * recipe.frozen).requires_grad_(False)
+        frozen = pretrained if recipe.frozen else []
+        tuned = [] if recipe.frozen else pretrained
+        self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *frozen).requires_grad_(False)
         self.learned = nn.Sequential(
-            *pretrained * (not recipe.frozen),
+            *tuned,
             *added,
             nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),

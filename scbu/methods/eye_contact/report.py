@@ -29,8 +29,10 @@ def headline(results: Row) -> str:
     """Return the main figures of the `results` in words."""
     fused, rival = results["clips"][-1]["f1"], results["against_best_view"][-1]
     verdict = "beats" if rival["difference"].low > 0 else "is not shown to beat"
+    synthetic = "Synthetic scenes. " if results["synthetic"] else ""
+    shuffled = "Control with shuffled labels. " if results["shuffled"] else ""
     return (
-        f"{'Synthetic scenes. ' * results['synthetic']}{'Control with shuffled labels. ' * results['shuffled']}"
+        f"{synthetic}{shuffled}"
         f"On held-out children, F1 for eye contact is {fused} with all views, which {verdict} {rival['against']}, at "
         f"{rival['its_f1']}, by a paired test over the folds. With children resampled, its lead over the view chosen "
         f"on validation is {results['pooled']['difference']['f1']}. "
@@ -59,7 +61,9 @@ def fill_page(page: Page, results: Row, clips: ClipResults, fold_results: Sequen
         "Evidence for eye contact in two held-out clips, by stream and layer, with each view's score. Each map "
         "has its own scale. It shows what the score goes with, and not that the model measures gaze."
     )
-    with page.figure(words + " The frames are left out; --show-frames adds them." * (not frames), 10, 3 + frames) as f:
+    if not frames:
+        words += " The frames are left out; --show-frames adds them."
+    with page.figure(words, 10, 4 if frames else 3) as f:
         plot_grad_cam(f, load_fold(exported.file)[0], exported, frames)
 
     page.heading("Training")
@@ -191,7 +195,9 @@ def plot_grad_cam(figure: Figure, model: TwoStreams, fold_result: FoldResult, fr
 
     The pictures are shown only with `frames`, and so is the first layer's map, which is itself a likeness.
     """
-    layers = [("rgb", "first")] * frames + [("rgb", "last"), ("flow", "last")]
+    layers = [("rgb", "last"), ("flow", "last")]
+    if frames:
+        layers.insert(0, ("rgb", "first"))
     for part, contact in zip(figure.subfigures(1, 2, squeeze=False)[0], (True, False), strict=True):
         number, clip = next((n, clip) for n, clip in enumerate(fold_result.clips) if clip.contact == contact)
         part.suptitle("Eye contact" if contact else "Other")
@@ -200,7 +206,8 @@ def plot_grad_cam(figure: Figure, model: TwoStreams, fold_result: FoldResult, fr
             middle = int(own[len(own) // 2])
             column[0].set_title(f"view {view + 1}: {fold_result.scores[view, :, number].mean():.2f}", fontsize=8)
             for axes, (name, layer) in zip(column, layers, strict=True):
-                heat = heat_map(stream := model.streams[name], stream.ends[layer], frame_cache.snippet(name, middle))
+                stream = model.streams[name]
+                heat = heat_map(stream, stream.ends[layer], frame_cache.snippet(name, middle))
                 if frames:
                     axes.imshow(frame_cache.snippet("rgb", middle).transpose(1, 2, 0), extent=(0, 1, 0, 1))
                 shade = {"cmap": "inferno", "vmin": 0, "vmax": 1, "interpolation": "bilinear"}

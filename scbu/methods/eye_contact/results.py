@@ -42,9 +42,11 @@ class Paired(NamedTuple):
 
 def classify(labels: ArrayLike, scores: Floats) -> Floats:
     """Return the `FIGURES` of the likelier answer against the `labels`, over the clips that have `scores`."""
-    if not (seen := np.isfinite(scores)).any():
+    seen = np.isfinite(scores)
+    if not seen.any():
         return np.full(len(FIGURES), np.nan)
-    truth, said = np.asarray(labels, int)[seen], (scores[seen] >= 0.5).astype(int)
+    truth = np.asarray(labels, int)[seen]
+    said = (scores[seen] >= 0.5).astype(int)
     each = precision_recall_fscore_support(truth, said, labels=[1, 0], zero_division=np.nan)[:3]
     return np.array([np.mean(truth == said), *np.transpose(each).ravel()])
 
@@ -57,7 +59,8 @@ def mean_of(values: ArrayLike) -> Floats:
 
 def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
     """Return the mean of the folds' `values` with Student's interval, kept between `least` and 1."""
-    if len(defined := _defined(values)) < 2:
+    defined = _defined(values)
+    if len(defined) < 2:
         return Estimate(float(mean_of(values)))
     margin = stats.t.ppf(0.975, len(defined) - 1) * stats.sem(defined)
     return Estimate(float(defined.mean()), *np.clip(defined.mean() + np.array([-margin, margin]), least, 1).tolist())
@@ -66,7 +69,8 @@ def over_folds(values: ArrayLike, least: float = 0) -> Estimate:
 def paired(first: ArrayLike, second: ArrayLike) -> Paired:
     """Return the paired t-test of `first` against `second`. Differences that do not vary allow no test."""
     differences = np.subtract(first, second)
-    estimate, defined = over_folds(differences, -1), _defined(differences)
+    estimate = over_folds(differences, -1)
+    defined = _defined(differences)
     if len(defined) < 2 or (spread := defined.std(ddof=1)) < 1e-12:
         return Paired(estimate, np.nan, np.nan, np.nan)
     test = stats.ttest_1samp(defined, 0)
@@ -118,7 +122,8 @@ class ClipResults:
 
         The view that is best on the test children themselves flatters the single view, so it is the harder rival.
         """
-        fused, singles = self.per_fold(self.any_of(self.views))[:, F1], self.single_views()
+        fused = self.per_fold(self.any_of(self.views))[:, F1]
+        singles = self.single_views()
         hindsight = int(np.nanargmax(mean_of(singles.T)))
         rivals = {
             "the best view on validation": [singles[o.best_view, n] for n, o in enumerate(self._fold_results)],
@@ -130,8 +135,9 @@ class ClipResults:
     def tests(self) -> Iterator[Row]:
         """Yield the paper's comparisons, among all children and within each group."""
         groups = sorted({session.label for session in self._sessions} - {""})
-        every, single = self.any_of(self.views), self.any_of(1)
-        for group in [None, *groups * (len(groups) == 2)]:
+        every = self.any_of(self.views)
+        single = self.any_of(1)
+        for group in [None, *groups] if len(groups) == 2 else [None]:
             fused = {streams: self.per_fold(every, streams, group) for streams in STREAM_SETS}
             pairs = {f"all views - single ({s})": (fused[s], self.per_fold(single, s, group)) for s in STREAM_SETS}
             pairs |= {f"both streams - {s}": (fused["both"], fused[s]) for s in ("rgb", "flow")}
@@ -148,7 +154,8 @@ class ClipResults:
 
     def pooled(self, seed: int) -> Row:
         """Return the figures of all folds' clips together, with intervals that resample children by `seed`."""
-        fused, both = fuse(self.scores), np.isfinite(self.best_view)
+        fused = fuse(self.scores)
+        both = np.isfinite(self.best_view)
         children = [child for child, seen in zip(self._children, both, strict=True) if seen]
         return {
             "all_views": metrics.evaluate(self.labels, fused, self._children, seed=seed),
@@ -161,10 +168,8 @@ class ClipResults:
         self, fold_result: FoldResult, subsets: Sequence[Sequence[int]], streams: str, group: str | None
     ) -> Scores:
         own = np.array([group in (None, self._sessions[clip.session].label) for clip in fold_result.clips])
-        labels, scores = (
-            np.array([clip.contact for clip in fold_result.clips]),
-            fold_result.scores[:, STREAM_SETS[streams]],
-        )
+        labels = np.array([clip.contact for clip in fold_result.clips])
+        scores = fold_result.scores[:, STREAM_SETS[streams]]
         return mean_of([classify(labels[own], fuse(scores[list(views)])[own]) for views in subsets])
 
 
@@ -186,9 +191,15 @@ def against_coder(sessions: Sequence[CodedSession], fold_results: Sequence[FoldR
 
     A session is known by its place in the table. The intervals resample children by `seed`.
     """
-    labels, said, children, each, onsets = [], [], list[str](), list[Row](), list[float]()
+    labels = []
+    said = []
+    children = list[str]()
+    each = list[Row]()
+    onsets = list[float]()
     for number, scan, finding in sorted(((n, s, o.card.finding) for o in fold_results for n, s in o.scans.items())):
-        true, found, judged = scan.truth.contacts, scan.found(finding), scan.judged
+        true = scan.truth.contacts
+        found = scan.found(finding)
+        judged = scan.judged
         labels.append(scan.during(true)[judged])
         said.append(scan.during(found)[judged])
         children += [sessions[number].child] * int(judged.sum())

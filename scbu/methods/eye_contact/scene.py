@@ -88,7 +88,8 @@ def _participant(
     radius: float,
     girth: float,
 ) -> Avatar:
-    frames, phases = len(head), phase[-1] + 1
+    frames = len(head)
+    phases = phase[-1] + 1
     toys = head[0] * (0.45, 1, 0) + (0, 0, 0.55) + rng.uniform(-1, 1, (phases, 3)) * (0.05, 0.2, 0)
     aside = rng.choice([-1, 1], phases) * rng.uniform(1, 3, phases)
     walls = np.column_stack([np.full(phases, other[0, 0]), aside, rng.uniform(0.5, 1.3, phases)])

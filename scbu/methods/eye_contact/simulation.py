@@ -101,7 +101,8 @@ class PinholeCamera:
         return SIDE / 2 + across * scale, SIDE / 2 - up * scale, scale
 
     def _limb(self, start: Vectors, end: Vectors, radius: float, colour: Vectors, picture: Image) -> None:
-        (x, y, scale), (to_x, to_y, _) = self._project(start), self._project(end)
+        x, y, scale = self._project(start)
+        to_x, to_y, _ = self._project(end)
         ends = (round(16 * x), round(16 * y)), (round(16 * to_x), round(16 * to_y))
         cv2.line(picture, *ends, colour.tolist(), round(2 * radius * scale), cv2.LINE_AA, 4)
 
@@ -114,7 +115,8 @@ class PinholeCamera:
         radius = figure.radius * scale
         rows, columns = (np.arange(max(int(at - radius), 0), min(int(at + radius) + 2, SIDE)) for at in (y, x))
         across, up = np.meshgrid((columns - x) / radius, (y - rows) / radius)
-        if (inside := across**2 + up**2 < 1).any():
+        inside = across**2 + up**2 < 1
+        if inside.any():
             across, up = across[inside], up[inside]
             bulge = np.sqrt(1 - across**2 - up**2)
             surface = np.column_stack([across, up, -bulge]) @ self._axes @ turn.T
@@ -132,7 +134,8 @@ def _head(surface: Vectors, gaze: Vectors, colours: Vectors) -> Vectors:
     """Return the colour of points on a head. They and the gaze are in the head's own axes."""
     across, up, ahead = surface.T
     found = np.where(((ahead > 0.05) & (up < 0.55))[:, None], colours[0], colours[1])
-    front, eye = ahead > 0, np.copysign(0.36, across)
+    front = ahead > 0
+    eye = np.copysign(0.36, across)
     found[front & (np.hypot(across - eye, 1.2 * (up - 0.12)) < 0.24)] = 250
     found[front & (np.hypot(across - eye - 0.3 * gaze[0], up - 0.12 - 0.3 * gaze[1]) < 0.12)] = 15
     found[front & (np.hypot(across, 3 * (up + 0.48)) < 0.3)] = (170, 45, 55)

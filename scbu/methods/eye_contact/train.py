@@ -49,7 +49,9 @@ class Trainer:
         Each stream learns alone from every view, and keeps its best epoch on the `validation` clips. The `seed` makes
         it repeat, and `title` names its progress bar.
         """
-        train_samples, validation_samples, histories = _samples(train), _samples(validation), {}
+        train_samples = _samples(train)
+        validation_samples = _samples(validation)
+        histories = {}
         share = float(np.mean([sample.contact for sample in train_samples]))
         with loop.seeded(seed):
             model = self._pretrained()
@@ -76,7 +78,8 @@ class Trainer:
 
     def scan(self, model: TwoStreams, session: CodedSession) -> Scores:
         """Return the `model`'s logit for each view, stream and step of a whole `session`, without using its coding."""
-        stride, steps = self.recipe.sampling.stride, ceil(session.seconds / self.recipe.sampling.step)
+        stride = self.recipe.sampling.stride
+        steps = ceil(session.seconds / self.recipe.sampling.step)
         logits = np.full((self.views, len(STREAMS), steps), np.nan)
         for view, frame_cache in enumerate(session.frame_caches):
             frames = np.intersect1d(frame_cache.frames, np.arange(steps) * stride)

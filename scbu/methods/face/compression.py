@@ -17,6 +17,7 @@ from scbu.methods.face.network import Block, MultiScale
 from scbu.perception.onnx_model import runtime
 
 _RIDGE = 1e-3
+"""The ridge penalty, as a share of the mean variance, that keeps a refit stable."""
 
 
 @torch.no_grad()
@@ -26,8 +27,10 @@ def pruned(model: MultiScale, keep_heads: float, keep_channels: float, faces: Te
     Those are kept whose effect on the training `faces` has the greatest L1 norm. Cutting alone ruins a pretrained
     transformer, so what is kept is refitted to stand in for what is cut.
     """
-    smaller, shape = deepcopy(model).cpu().eval().requires_grad_(), model.shape
-    heads, channels = max(round(shape.heads * keep_heads), 1), max(round(shape.channels * keep_channels), 1)
+    smaller = deepcopy(model).cpu().eval().requires_grad_()
+    shape = model.shape
+    heads = max(round(shape.heads * keep_heads), 1)
+    channels = max(round(shape.channels * keep_channels), 1)
     blocks = [module for module in smaller.modules() if isinstance(module, Block)]
     # Each block is cut as the faces reach it, so it is fitted to what the cut blocks before it pass on.
     hooks = [block.register_forward_pre_hook(partial(_cut, heads, channels)) for block in blocks]
@@ -58,7 +61,8 @@ def _effect(values: Tensor, following: nn.Linear, gains: Tensor) -> Tensor:
 
 
 def _keep_outputs(layer: nn.Linear, kept: Tensor) -> None:
-    layer.weight, layer.bias = nn.Parameter(layer.weight[kept]), nn.Parameter(layer.bias[kept])
+    layer.weight = nn.Parameter(layer.weight[kept])
+    layer.bias = nn.Parameter(layer.bias[kept])
     layer.out_features = len(kept)
 
 
@@ -71,7 +75,8 @@ def _keep_inputs(layer: nn.Linear, kept: Tensor, values: Tensor) -> None:
     spread.diagonal().add_(_RIDGE * spread.diagonal().mean() + 1e-12)
     change = torch.linalg.solve(spread, centred.T @ missing)
     layer.bias = nn.Parameter((missing.mean(0) - own.mean(0).double() @ change).float())
-    layer.weight, layer.in_features = nn.Parameter((weight + change.T.float()).contiguous()), len(kept)
+    layer.weight = nn.Parameter((weight + change.T.float()).contiguous())
+    layer.in_features = len(kept)
 
 
 def quantised(graph: onnx.ModelProto, calibration: Iterable[NDArray[Any]]) -> onnx.ModelProto:
@@ -91,9 +96,10 @@ def quantised(graph: onnx.ModelProto, calibration: Iterable[NDArray[Any]]) -> on
     logging.disable(logging.WARNING)  # It advises, on the root logger, a step that the exporter has already taken.
     try:
         with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "int8.onnx")
             quantization.quantize_static(
                 graph,
-                file := Path(folder, "int8.onnx"),
+                file,
                 Reader(),
                 op_types_to_quantize=["MatMul"],
                 per_channel=True,

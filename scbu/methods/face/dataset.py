@@ -82,7 +82,8 @@ def _positive(folder: Path, kinds: Sequence[str], given: str | None) -> str:
     if len(kinds) < 2:
         raise InputError(f"{folder}: needs a folder of photographs for each of two labels or more")
     wanted = [given.lower()] if given else [*SMILE_LABELS, "positive", "yes", "1"]
-    if len(found := [kind for kind in kinds if kind.lower() in wanted]) != 1:
+    found = [kind for kind in kinds if kind.lower() in wanted]
+    if len(found) != 1:
         raise InputError(f"{folder}: say with --positive which label is to be found: {', '.join(kinds[:20])}")
     return found[0]
 

@@ -92,7 +92,8 @@ class FaceExperiment:
 
     def run(self, out: Path) -> None:
         """Train, shrink and test the models, and save them in the folder `out`."""
-        settings, (train, test) = self.settings, (_FaceDataset(self.faces, side) for side in self.split)
+        settings = self.settings
+        train, test = (_FaceDataset(self.faces, side) for side in self.split)
         for rate in dict.fromkeys([settings.schedule.learning_rate, *settings.other_learning_rates]):
             self.tried.append(self._validate(settings.schedule.model_copy(update={"learning_rate": rate}), self.folds))
         chosen = max(self.tried, key=lambda choice: choice.auc)
@@ -178,8 +179,11 @@ def augment(faces: Tensor) -> Tensor:
     def between(low: float, high: float) -> Tensor:
         return torch.empty(len(faces), device=faces.device).uniform_(low, high)
 
-    angle, zoom, flip = between(-_TURN, _TURN), between(1 - _CROP, 1), between(-1, 1).sign()
-    cos, sin = zoom * angle.cos(), zoom * angle.sin()
+    angle = between(-_TURN, _TURN)
+    zoom = between(1 - _CROP, 1)
+    flip = between(-1, 1).sign()
+    cos = zoom * angle.cos()
+    sin = zoom * angle.sin()
     across, down = (between(-1, 1) * (1 - zoom) for _ in range(2))
     matrices = torch.stack([cos * flip, -sin, across, sin * flip, cos, down], 1).view(-1, 2, 3)
     grid = functional.affine_grid(matrices, list(faces.shape), align_corners=False)

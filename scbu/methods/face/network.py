@@ -31,8 +31,10 @@ class Block(nn.Module):
         super().__init__()
         self.heads, inner = shape.heads, shape.heads * shape.head_size
         self.before_attention, self.before_channels = (nn.LayerNorm(shape.width, 1e-6) for _ in range(2))
-        self.attend, self.mix = nn.Linear(shape.width, 3 * inner), nn.Linear(inner, shape.width)
-        self.widen, self.narrow = nn.Linear(shape.width, shape.channels), nn.Linear(shape.channels, shape.width)
+        self.attend = nn.Linear(shape.width, 3 * inner)
+        self.mix = nn.Linear(inner, shape.width)
+        self.widen = nn.Linear(shape.width, shape.channels)
+        self.narrow = nn.Linear(shape.channels, shape.width)
         self.gains = nn.Parameter(torch.ones(2, shape.width))
 
     def attended(self, tokens: Tensor) -> Tensor:
@@ -55,7 +57,8 @@ class Branch(nn.Module):
 
     def __init__(self, shape: Shape, scale: int) -> None:
         super().__init__()
-        self.patch, self.embed = shape.patch, nn.Linear(3 * shape.patch**2, shape.width)
+        self.patch = shape.patch
+        self.embed = nn.Linear(3 * shape.patch**2, shape.width)
         self.places = nn.Parameter(0.02 * torch.randn((scale // shape.patch) ** 2, shape.width))
         self.summary = nn.Parameter(torch.zeros(1, 1, shape.width))
         self.blocks = nn.Sequential(*(Block(shape) for _ in range(shape.layers)))

@@ -19,7 +19,8 @@ _SHOWN = {"accuracy": "Accuracy", "auc": "AUC", "sensitivity": "Sensitivity", "s
 def fill_page(experiment: FaceExperiment, page: Page) -> dict[str, Any]:
     """Add an `experiment`'s results to the `page`, and return its figures. It shows no face."""
     faces, (train, test) = experiment.faces, experiment.split
-    labels, people = np.array(faces.labels), [faces.people[at] for at in test]
+    labels = np.array(faces.labels)
+    people = [faces.people[at] for at in test]
     tested = {name: (each.scores, each.threshold) for name, each in experiment.tested.items()}
     if faces.label.lower() in SMILE_LABELS and faces.found.any():
         landmarks = np.nan_to_num(faces.landmark_smile, nan=0.5)
@@ -81,7 +82,8 @@ def fill_page(experiment: FaceExperiment, page: Page) -> dict[str, Any]:
 
 
 def _notes(experiment: FaceExperiment, with_landmarks: bool) -> list[str]:
-    faces, total = experiment.faces, len(experiment.faces.labels)
+    faces = experiment.faces
+    total = len(experiment.faces.labels)
     notes = [
         f"{sum(faces.labels):,} of {total:,} photographs are '{faces.label}'. The epochs and thresholds were chosen on "
         "validation, before any held-out photograph was scored. Brackets hold 95% intervals, from resampling people.",
@@ -92,6 +94,7 @@ def _notes(experiment: FaceExperiment, with_landmarks: bool) -> list[str]:
     ]
     if missed := int((~faces.found).sum()):
         notes.append(f"{missed:,} photographs were not aligned, and were used whole.")
-    if with_landmarks and (unscored := np.isnan(faces.landmark_smile[experiment.split.held]).sum()):
+    unscored = np.isnan(faces.landmark_smile[experiment.split.held]).sum()
+    if with_landmarks and unscored:
         notes.append(f"The landmarks give no score to {unscored} held-out photographs, which count as 0.5.")
     return notes

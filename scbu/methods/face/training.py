@@ -48,11 +48,14 @@ def train_face(
 
     settings = read_preset(preset, FaceSettings, __file__)
     check_folder(Path(out), _KIND)
-    if (earlier := Path(out, "face.onnx")).exists():
+    earlier = Path(out, "face.onnx")
+    if earlier.exists():
         raise InputError(f"{earlier}: a trained model is there, and it would be replaced; write elsewhere")
     backbone = DinoBackbone(settings)
     faces = read_faces(Path(folder), backbone.shape.scales[0], positive, subject, align)
-    (experiment := FaceExperiment(faces, settings, backbone, seed)).run(Path(out))
+    experiment = FaceExperiment(faces, settings, backbone, seed)
+    experiment.run(Path(out))
     page = Page(_KIND, "Multi-scale face model", _NOTICE)
-    page.write(Path(out), results := fill_page(experiment, page))
+    results = fill_page(experiment, page)
+    page.write(Path(out), results)
     return results

@@ -62,7 +62,8 @@ def compare_gaze(
     Raises:
         InputError: If a recording or an option cannot be used, or a group has too few children.
     """
-    asked, entries = checked(options, GazeOptions, "options"), read_cohort(cohort, ages=False)
+    asked = checked(options, GazeOptions, "options")
+    entries = read_cohort(cohort, ages=False)
     if (lstm and model) or ((windows or shifts) and not lstm):
         raise InputError("--windows and --shifts go with --lstm, and --model goes in its place")
     sweep = sweep_named(lstm, windows, shifts) if lstm else None
@@ -84,7 +85,9 @@ def compare_gaze(
     if tables and not asked.screen:
         check_scale(tables)
     simulated = any(each.simulated for child in children for each in child.recordings)
-    warnings = [_SIMULATED] * simulated + [_SHUFFLED] * asked.shuffle_labels
+    warnings = [_SIMULATED] if simulated else []
+    if asked.shuffle_labels:
+        warnings.append(_SHUFFLED)
     if saved:
         warnings += [f"The model's training was marked {saved.card.warning}"] if saved.card.warning else []
         notes.append(f"The LSTM is the saved model {model}, with a window of {saved.card.window} frames.")
@@ -107,8 +110,10 @@ def compare_gaze(
         notes=[*statistics.cautions(children, families, tracking), *notes],
     )
     if out is not None:
-        mark = ", ".join(["SIMULATED"] * simulated + ["SHUFFLED LABELS"] * asked.shuffle_labels)
-        report.fill_page(page := Page(_KIND, "Gaze patterns", result.notice, mark), result, children, scores)
+        marks = {"SIMULATED": simulated, "SHUFFLED LABELS": asked.shuffle_labels}
+        mark = ", ".join(name for name, applies in marks.items() if applies)
+        page = Page(_KIND, "Gaze patterns", result.notice, mark)
+        report.fill_page(page, result, children, scores)
         if sweep and prediction:
             from scbu.methods.gaze.lstm import save_final
 
@@ -135,7 +140,8 @@ def _predict(
         )
     if not folds:
         return None, {}
-    values, details = saved_scores(saved, children, folds) if saved else None, {}
+    values = saved_scores(saved, children, folds) if saved else None
+    details = {}
     if sweep:
         from scbu.methods.gaze.lstm import sweep_folds
 

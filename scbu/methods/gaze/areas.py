@@ -55,7 +55,9 @@ def matrix(pairs: Floats) -> Floats:
 
 def density(kept: pl.DataFrame) -> Floats:
     """Return the shares of the `kept` frames' time on a finer grid, from the top left."""
-    down, across, seconds = (-kept["y"]).to_numpy(), kept["x"].to_numpy(), kept["seconds"].to_numpy()
+    down = (-kept["y"]).to_numpy()
+    across = kept["x"].to_numpy()
+    seconds = kept["seconds"].to_numpy()
     return np.asarray(np.histogram2d(down, across, _FINE, [(-1, 1)] * 2, weights=seconds / seconds.sum())[0])
 
 

@@ -36,7 +36,8 @@ class Lstm(nn.Module):
 
     def __init__(self, hidden: int) -> None:
         super().__init__()
-        self.cells, self.output = nn.LSTM(len(AREAS), hidden, batch_first=True), nn.Linear(hidden, 1)
+        self.cells = nn.LSTM(len(AREAS), hidden, batch_first=True)
+        self.output = nn.Linear(hidden, 1)
 
     def forward(self, windows: Tensor) -> Tensor:
         """Return a logit for each of the `windows`."""
@@ -49,7 +50,8 @@ class Windows(Dataset[tuple[Tensor, int]]):
 
     def __init__(self, children: Sequence[GazeChild], rate: float, window: int, shift: int) -> None:
         each = [windows_of(child, rate, window, shift) for child in children]
-        self.counts, self.codes = list(map(len, each)), np.concatenate(each)
+        self.counts = list(map(len, each))
+        self.codes = np.concatenate(each)
         self.labels = np.repeat([int(child.label == "ASD") for child in children], self.counts)
 
     def __len__(self) -> int:
@@ -76,10 +78,12 @@ def fitted(
     entry = Cached("gaze", f"{key}.weights", origins)
     if saved := entry.read():
         described, _, weights = saved.partition(b"\n")
-        (model := Lstm(sweep.hidden)).load_state_dict(safetensors.torch.load(weights))
+        model = Lstm(sweep.hidden)
+        model.load_state_dict(safetensors.torch.load(weights))
         return model.eval(), GazeCard.model_validate_json(described)
     with loop.seeded(seed):
-        model, positive = Lstm(sweep.hidden), float(learned.labels.mean())
+        model = Lstm(sweep.hidden)
+        positive = float(learned.labels.mean())
         history = loop.fit(
             model,
             learned,
@@ -144,12 +148,14 @@ def sweep_folds(
 
     Within a fold, validation children alone choose among the settings. The `seed` draws them, and starts each fit.
     """
-    scores, fits = np.full(len(children), np.nan), []
+    scores = np.full(len(children), np.nan)
+    fits = []
     by_rank = defaultdict[int, list[tuple[GazeChild, Floats]]](list)
     settings = sorted(set(product(sweep.windows, sweep.shifts)))
     with progress.bar("Sweeping", len(folds) * len(settings), "fit") as bar:
         for number, fold in enumerate(folds, 1):
-            models, (train, validation) = [], _with_validation(children, fold.train, seed)
+            models = []
+            train, validation = _with_validation(children, fold.train, seed)
             for window, shift in settings:
                 models.append(fitted(train, validation, sweep, window, shift, seed))
                 bar.update()
@@ -169,7 +175,8 @@ def save_final(
 
     It takes the `sweep`'s setting that the `fits` chose most often, and the `seed`. Its card carries the `warning`.
     """
-    ((window, shift), _), *_ = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1).most_common()
+    chosen = Counter((fit.window, fit.shift) for fit in fits if fit.rank == 1)
+    window, shift = chosen.most_common()[0][0]
     usable = np.flatnonzero([child.split != "test" for child in children])
     model, card = fitted(*_with_validation(children, usable, seed), sweep, window, shift, seed)
     save(model, card.model_copy(update={"warning": warning}), folder)

@@ -95,7 +95,8 @@ def _single(measure: Floats, truth: NDArray[np.bool_], folds: Sequence[IndexSpli
 
     A regression would rescale the measure in each fold, and pooling those would understate the baseline.
     """
-    scores, centred = _unscored(len(truth)), measure - measure.mean()
+    scores = _unscored(len(truth))
+    centred = measure - measure.mean()
     for train, held in folds:
         turned = centred if roc_auc_score(truth[train], centred[train]) >= 0.5 else -centred
         scores.values[held], scores.thresholds[held] = turned[held], youden(truth[train], turned[train])
@@ -142,8 +143,10 @@ def saved_scores(
 
     A child whom it has seen would flatter it, and is refused.
     """
-    card, places = model.card, np.concatenate([fold.held for fold in folds])
-    held, scores = [children[at] for at in places], np.full(len(children), np.nan)
+    card = model.card
+    places = np.concatenate([fold.held for fold in folds])
+    held = [children[at] for at in places]
+    scores = np.full(len(children), np.nan)
     if known := [each.entry.name for child in held for each in child.recordings if each.digest in card.seen]:
         raise InputError(f"the model was trained on {listed(known)}; score it on other children")
     windows = [windows_of(child, card.rate, card.window, card.shift) for child in held]
@@ -160,9 +163,11 @@ def prediction_of(
     """
     truth = is_asd(children)
     held = np.sort(np.concatenate([fold.held for fold in folds]))
-    who, predictors = range(len(held)), []
+    who = range(len(held))
+    predictors = []
     for name, (values, thresholds) in scores.items():
-        figures, gain = metrics.evaluate(truth[held], values[held], who, thresholds[held], seed), None
+        figures = metrics.evaluate(truth[held], values[held], who, thresholds[held], seed)
+        gain = None
         if LSTM in scores and name != LSTM:
             gain = metrics.difference(truth[held], scores[LSTM].values[held], values[held], who, seed=seed)["auc"]
         predictors.append(
@@ -179,7 +184,8 @@ def prediction_of(
 
 def _verdict(predictors: Sequence[Predictor]) -> str:
     """Say which baselines the LSTM beats. To beat one, the whole interval of the gain in AUC must lie above 0."""
-    if not (lstm := next((each for each in predictors if each.name == LSTM), None)):
+    lstm = next((each for each in predictors if each.name == LSTM), None)
+    if not lstm:
         return "No LSTM was run; --lstm trains one."
     gains = {each.name.lower(): each.lstm_gain for each in predictors if each.lstm_gain}
     beaten = [name for name, gain in gains.items() if gain.low > 0]

@@ -23,7 +23,9 @@ TABLE, EYES, HEAD = "gaze points", "the eyes' direction", "the head's direction"
 SIMULATED_STIMULUS = "SIMULATED"
 """The stimulus of a simulated table, which so keeps its mark in any cohort."""
 _FAR_OFF = 2
+"""The median distance from the centre beyond which points cannot run from -1 to 1."""
 _CORNER = 0.025
+"""The share of the screen beside 0,0 in which a point stands for lost tracking."""
 _SCALES = "from 0 to 1 from the top left, give --screen 1x1; if from -1 to 1, leave out --screen"
 _NOT_NEGATIVE = (
     "hardly any x or y is negative. If the points run from 0 to 1 from the top left, give --screen 1x1. "
@@ -33,7 +35,17 @@ NOT_TRACKED, CROWDED, UNSURE, OFF_MAP = CAUSES = ("no face or gaze", "too many f
 PAUSE = 20.0
 """Seconds without a row that mean that the recording was paused, and not that the eyes were lost."""
 _LONGEST_STEP = 2.0
+"""Seconds between rows beyond which the times are likely to be milliseconds."""
 _MOST_RESTARTS = 0.05
+"""The share of rows at which time may go back. With more, the rows are taken to be out of order."""
+_MOST_SHARED_TIMES = 0.25
+"""The share of rows that may repeat a time. More means a row for each eye or face, or rounded times."""
+_GAP = 2.5
+"""Usual steps between two rows from which rows are taken to be missing."""
+_MOST_ZEROS = 0.05
+"""The share of points that may be exactly 0,0, which some trackers write for lost eyes."""
+_FEW_NEGATIVE, _FEW_NEGATIVE_IN_COHORT = 0.02, 0.15
+"""The shares of negative points below which one table, or all together, seem to run from 0 to 1."""
 
 
 def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, list[str]]:
@@ -80,13 +92,15 @@ def _ruled_out(loaded: LoadedVisit) -> list[intervals.Span]:
         return [event.span for event in events if (event.actor, event.behavior) == ("child", behavior)]
 
     changes = Corrections(loaded.corrections)
-    removed, added = spans(changes.removed, "look"), spans(changes.added, "look")
+    removed = spans(changes.removed, "look")
+    added = spans(changes.added, "look")
     wrong = [gap for span in removed for gap in intervals.gaps(added, span)]
     return intervals.merge([*spans(loaded.corrected(loaded.human_coding()).events, "hidden"), *wrong])
 
 
 def _on_the_map(table: pl.DataFrame, screen: tuple[float, float] | None, path: Path) -> pl.DataFrame:
-    x, y = pl.col("x"), pl.col("y")
+    x = pl.col("x")
+    y = pl.col("y")
     points = table.filter(pl.col("valid").ne_missing(0), (x != 0) | (y != 0))
     usual = points.select(pl.max_horizontal(x.abs(), y.abs()).median()).item()
     if usual and not screen and usual > _FAR_OFF:
@@ -113,14 +127,15 @@ def _share(points: pl.DataFrame, condition: pl.Expr) -> float:
 
 def _check_centred(table: pl.DataFrame, points: pl.DataFrame, path: Path) -> None:
     """Refuse a table whose 0,0 may not be the centre."""
-    x, y = pl.col("x"), pl.col("y")
-    if table.filter(pl.col("valid").is_null(), x=0, y=0).height > 0.05 * table.height:
+    x = pl.col("x")
+    y = pl.col("y")
+    if table.filter(pl.col("valid").is_null(), x=0, y=0).height > _MOST_ZEROS * table.height:
         raise InputError(
             f"{path}: many points are exactly 0,0, which may be the centre or lost tracking. "
             "Leave lost points blank, or add a column 'valid'"
         )
     fills_the_square = all(_share(points, side) > 0.05 for side in (x < 0.4, x > 0.6, y < 0.4, y > 0.6))
-    if fills_the_square and _share(points, (x < 0) | (y < 0)) < 0.02:
+    if fills_the_square and _share(points, (x < 0) | (y < 0)) < _FEW_NEGATIVE:
         raise InputError(f"{path}: {_NOT_NEGATIVE}")
 
 
@@ -130,7 +145,7 @@ def check_scale(tables: Sequence[pl.DataFrame]) -> None:
     One child may keep to the upper right quarter, but a cohort does not.
     """
     points = pl.concat(table.select("x", "y") for table in tables).drop_nulls()
-    if points.height and _share(points, (pl.col("x") < 0) | (pl.col("y") < 0)) < 0.15:
+    if points.height and _share(points, (pl.col("x") < 0) | (pl.col("y") < 0)) < _FEW_NEGATIVE_IN_COHORT:
         raise InputError(f"in the cohort's tables, {_NOT_NEGATIVE}")
 
 
@@ -176,20 +191,23 @@ def timed(frames: pl.DataFrame, path: Path) -> tuple[pl.DataFrame, list[str]]:
 
     Each gains its `seconds`, the `missing` seconds after it, and the number of its unbroken `run`.
     """
-    frames, notes = frames.unique(keep="first", maintain_order=True), []
-    if (restarts := int((frames["time"].diff() < 0).sum())) > _MOST_RESTARTS * frames.height:
+    frames = frames.unique(keep="first", maintain_order=True)
+    notes = []
+    restarts = int((frames["time"].diff() < 0).sum())
+    if restarts > _MOST_RESTARTS * frames.height:
         frames = frames.sort("time", maintain_order=True)
     elif restarts:
         notes.append("Where the time goes back, the clock is taken to have started again.")
     steps = frames["time"].diff().drop_nulls()
-    if (steps == 0).sum() > 0.25 * frames.height:
+    if (steps == 0).sum() > _MOST_SHARED_TIMES * frames.height:
         raise InputError(f"{path}: many rows share their time; keep one eye or face, and the times' decimals")
-    if (usual := pl.select(steps.filter(steps > 0)).median().item() or 0) > _LONGEST_STEP:
+    usual = pl.select(steps.filter(steps > 0)).median().item() or 0
+    if usual > _LONGEST_STEP:
         raise InputError(f"{path}: the rows are {usual:g} s apart; if those are milliseconds, write 'time (ms)'")
     step = pl.col("time").shift(-1) - pl.col("time")
     goes_on = (step.is_between(0, PAUSE) & (pl.col("stimulus") == pl.col("stimulus").shift(-1))).fill_null(False)
     # Some programs write no row while the eyes are lost, and the frame before must not stand for all that time.
-    seconds = pl.when(goes_on & (step < 2.5 * usual)).then(step).otherwise(usual)
+    seconds = pl.when(goes_on & (step < _GAP * usual)).then(step).otherwise(usual)
     return frames.with_columns(
         seconds=seconds,
         missing=pl.when(goes_on).then(step - seconds).otherwise(0),
@@ -202,7 +220,9 @@ def filtered(frames: pl.DataFrame, options: GazeOptions) -> pl.DataFrame:
 
     The `options` set the limits. What a source does not give drops nothing.
     """
-    x, y, faces = pl.col("x"), pl.col("y"), pl.col("faces")
+    x = pl.col("x")
+    y = pl.col("y")
+    faces = pl.col("faces")
     dropped = (
         pl.when(x.is_null() | y.is_null() | (faces == 0) | (pl.col("valid") == 0))
         .then(pl.lit(NOT_TRACKED))

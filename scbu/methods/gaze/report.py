@@ -32,7 +32,9 @@ def render_gaze(result: GazeResult) -> str:
         lines += ["", f"AUC on {prediction.children} held-out children ({prediction.protocol}), with 95% intervals:"]
         lines += [f"  {each.name:<14} {each.figures['auc']}" for each in prediction.predictors]
         lines.append(prediction.verdict)
-    return "\n".join([*lines, *[""] * bool(result.notes), *(f"Note: {note}" for note in result.notes)])
+    if result.notes:
+        lines += ["", *(f"Note: {note}" for note in result.notes)]
+    return "\n".join(lines)
 
 
 def findings(result: GazeResult) -> Iterator[str]:
@@ -43,7 +45,9 @@ def findings(result: GazeResult) -> Iterator[str]:
     for name, tests in (("Areas", result.areas), ("Transitions", result.transitions)):
         differing = [_spelled(test) for test in sorted(tests, key=lambda test: test.p) if test.significant]
         found = f"{len(differing)} of {len(tests)} differ after Bonferroni's correction"
-        yield f"{name}: {found if tests else 'too few to test'}{': ' * bool(differing)}{'; '.join(differing)}."
+        if differing:
+            found += f": {'; '.join(differing)}"
+        yield f"{name}: {found if tests else 'too few to test'}."
 
 
 def _spelled(test: GroupTest) -> str:
@@ -121,7 +125,7 @@ def _row(kind: str, test: GroupTest) -> dict[str, object]:
         "TD": f"{test.td:.1%}",
         "Difference (unadjusted 95% interval)": f"{test.difference:+z.1%} ({test.low:z.1%} to {test.high:z.1%})",
         "p": f"{test.p:.2g}",
-        "Adjusted p": f"{test.p_adjusted:.2g}{', significant' * test.significant}",
+        "Adjusted p": f"{test.p_adjusted:.2g}{', significant' if test.significant else ''}",
     }
 
 
@@ -142,10 +146,12 @@ def _prediction(
         | ({"LSTM's gain in AUC": each.lstm_gain} if gained else {})
         for each in prediction.predictors
     )
-    truth, held = is_asd(children), ~np.isnan([*scores.values()][-1].values)
+    truth = is_asd(children)
+    held = ~np.isnan([*scores.values()][-1].values)
     with page.figure("Held-out children.", 6.5, 4) as figure:
         plot_roc(figure.subplots(), {name: (truth[held], own.values[held]) for name, own in scores.items()})
-    if not (sweep := prediction.sweep):
+    sweep = prediction.sweep
+    if not sweep:
         return
     page.heading("Windows and shifts")
     words = f"A dot per fold, filled for the setting that it chose. A second has {sweep.rate:g} frames."
@@ -175,7 +181,7 @@ def plot_area_maps(figure: Figure, tests: Sequence[GroupTest]) -> None:
         image = axes.images[0]
         for (row, column), value in np.ndenumerate(np.asarray(image.get_array())):
             colour = "white" if abs(value) > _DARK * image.get_clim()[1] else "black"
-            words = f"{value:z.1f}{'*' * ((row, column) in marked)}"
+            words = f"{value:z.1f}{'*' if (row, column) in marked else ''}"
             axes.text(column, row, words, ha="center", va="center", color=colour)
 
 
@@ -200,16 +206,19 @@ def plot_point_maps(figure: Figure, children: Sequence[GazeChild]) -> None:
         return np.asarray(100 * np.mean([np.mean(grids, axis=0) for grids in own], axis=0))
 
     grids = list(map(mean, LABELS))
-    for axes, label, grid in zip(panels := figure.subplots(1, 2), LABELS, grids, strict=True):
+    panels = figure.subplots(1, 2)
+    for axes, label, grid in zip(panels, LABELS, grids, strict=True):
         image = axes.imshow(grid, "magma", PowerNorm(0.5, 0, float(np.max(grids))), extent=(-1, 1, -1, 1))
-        axes.set(title=label, xticks=(borders := np.linspace(-1, 1, areas.SIDE + 1)), yticks=borders)
+        borders = np.linspace(-1, 1, areas.SIDE + 1)
+        axes.set(title=label, xticks=borders, yticks=borders)
         axes.grid(color="white", linewidth=0.5, alpha=0.6)
     figure.colorbar(image, ax=panels, label="% of the time")
 
 
 def plot_spread(figure: Figure, children: Sequence[GazeChild]) -> None:
     """Draw on `figure` box plots of the `children`'s own shares of each area."""
-    axes, places = figure.subplots(), np.arange(len(areas.AREAS))
+    axes = figure.subplots()
+    places = np.arange(len(areas.AREAS))
     for label, offset in zip(LABELS, (-0.19, 0.19), strict=True):
         axes.boxplot(
             100 * np.array([child.shares for child in children if child.label == label]),
@@ -226,9 +235,11 @@ def plot_spread(figure: Figure, children: Sequence[GazeChild]) -> None:
 
 def plot_sweep(figure: Figure, fits: Sequence[Fit]) -> None:
     """Draw on `figure` the validation AUC of each of the `fits`: a dot per fold, filled where it was chosen."""
-    axes, settings = figure.subplots(), sorted({(fit.window, fit.shift) for fit in fits})
+    axes = figure.subplots()
+    settings = sorted({(fit.window, fit.shift) for fit in fits})
     for fit in fits:
-        place, fill = settings.index((fit.window, fit.shift)) + (fit.fold - 3) / 16, "full" if fit.rank == 1 else "none"
+        place = settings.index((fit.window, fit.shift)) + (fit.fold - 3) / 16
+        fill = "full" if fit.rank == 1 else "none"
         axes.plot(place, fit.validation_auc, "o", color=_COLOURS["TD"], fillstyle=fill)
     axes.axhline(0.5, color=FAINT, linewidth=0.8)
     axes.set_xticks(range(len(settings)), [f"{window}, {shift}" for window, shift in settings])
@@ -238,7 +249,8 @@ def plot_sweep(figure: Figure, fits: Sequence[Fit]) -> None:
 def _three_maps(
     figure: Figure, grids: Sequence[Floats], names: Sequence[str], marked: Sequence[tuple[int, int]]
 ) -> list[Axes]:
-    panels, difference = list(figure.subplots(1, 3)), grids[0] - grids[1]
+    panels = list(figure.subplots(1, 3))
+    difference = grids[0] - grids[1]
     for axes, label, grid in zip(panels, LABELS, grids, strict=False):
         shared = axes.imshow(grid, "Blues", vmin=0, vmax=np.max(grids))
         axes.set_title(label)

@@ -28,9 +28,11 @@ def simulate(file: Path, children: int = 15, seconds: float = 20, effect: float 
     chance = np.random.default_rng(seed)
     with simulated_cohort(file) as rows:
         for number in range(2 * children):
-            label, sex = ("ASD", "TD")[number % 2], chance.choice(["male", "female"])
+            label = ("ASD", "TD")[number % 2]
+            sex = chance.choice(["male", "female"])
             liking = np.array([12.0 if area in _CENTRAL else 1.0 for area in AREAS])
-            liking[AREAS.index(_PLANTED)] *= 1 - effect * (label == "ASD")
+            if label == "ASD":
+                liking[AREAS.index(_PLANTED)] *= 1 - effect
             habits = chance.dirichlet(2 * liking)
             for visit in (1, 2):
                 path = f"{file.stem}-simulated/{number:03}-{visit}.csv"

@@ -115,7 +115,8 @@ def _compare(
     # Welch's interval, since resampling a few children gives one that is far too narrow.
     with warnings.catch_warnings(action="ignore"):
         low, high = ttest_ind(values[asd], values[~asd], equal_var=False).confidence_interval()
-    low, high = np.nan_to_num(low, nan=-1).clip(-1), np.nan_to_num(high, nan=1).clip(max=1)
+    low = np.nan_to_num(low, nan=-1).clip(-1)
+    high = np.nan_to_num(high, nan=1).clip(max=1)
     adjusted = np.minimum(found.p * len(names), 1)
     tests = [
         GroupTest(
@@ -152,15 +153,18 @@ def permutation_test(values: Floats, first: NDArray[np.bool_], permutations: int
     The difference in means rises with the first group's sum. So a batch of regroupings is a matrix of 0s and 1s,
     and one product with it gives that sum for every measure.
     """
-    children, size = len(first), int(first.sum())
-    exact = (ways := comb(children, size)) <= permutations
+    children = len(first)
+    size = int(first.sum())
+    ways = comb(children, size)
+    exact = ways <= permutations
     regroupings = _all(children, size) if exact else _drawn(children, size, permutations, seed)
     # Single precision is twice as fast. Over short sums about the median, its error is far below that of sampling.
     precision = np.float64 if exact or children > _SHORT_SUM else np.float32
     centred = (values - np.median(values, axis=0)).astype(precision)
     # Sums that differ only by rounding are ties, and rare transitions tie all the time.
     rounding = children * np.finfo(precision).eps * np.abs(centred) + 1e-11 * np.abs(values)
-    observed, slack = first @ centred, rounding.sum(axis=0).astype(precision)
+    observed = first @ centred
+    slack = rounding.sum(axis=0).astype(precision)
     tails = np.zeros((2, values.shape[1]), np.int64)
     for members in regroupings:
         sums = members.astype(precision) @ centred
@@ -176,10 +180,12 @@ def _drawn(children: int, size: int, permutations: int, seed: int) -> Iterator[N
 
     Each child in turn joins with the chance of places left over children left, which needs no shuffling.
     """
-    chance, block = np.random.default_rng(seed), _BATCH * _BATCHES_DRAWN
+    chance = np.random.default_rng(seed)
+    block = _BATCH * _BATCHES_DRAWN
     for done in range(0, permutations, block):
         count = min(block, permutations - done)
-        members, places = np.empty((children, count), bool), np.full(count, size, np.float32)
+        members = np.empty((children, count), bool)
+        places = np.full(count, size, np.float32)
         for child in range(children):
             members[child] = chance.random(count, np.float32) * (children - child) < places
             places -= members[child]

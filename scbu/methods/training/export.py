@@ -35,7 +35,8 @@ def load_weights(file: Path, kind: type[_Card], build: Callable[[_Card], _Model]
     try:
         with safetensors.safe_open(file, "pt") as opened:
             card = read_card(opened.metadata() or {}, kind, file)
-        load_model(model := build(card), file)
+        model = build(card)
+        load_model(model, file)
     except (safetensors.SafetensorError, RuntimeError) as error:
         raise InputError(f"{file}: not a model that SCBU saved, or a damaged one") from error
     return model.eval(), card
@@ -46,9 +47,11 @@ def pretrained(name: str, model_type: str) -> tuple[dict[str, Any], dict[str, Te
 
     Its `name` is one on Hugging Face, or a folder.
     """
-    file = (folder := hub.folder(name)) / "model.safetensors"
+    folder = hub.folder(name)
+    file = folder / "model.safetensors"
     try:
-        config, weights = json.loads((folder / "config.json").read_bytes()), load_file(file)
+        config = json.loads((folder / "config.json").read_bytes())
+        weights = load_file(file)
     except (OSError, ValueError, safetensors.SafetensorError) as error:
         raise InputError(f"backbone: {name} needs a whole config.json and model.safetensors") from error
     if config.get("model_type") != model_type:

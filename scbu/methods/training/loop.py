@@ -67,14 +67,16 @@ def fit(
         positive_weight: The weight of a sample labelled 1 in the loss.
         name: Shown in the progress bar and in errors.
     """
-    model.to(where := device())
+    where = device()
+    model.to(where)
     batches = DataLoader(train, schedule.batch, shuffle=True)
     steps = schedule.epochs * len(batches)
     learned = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimiser = torch.optim.Adam(learned, schedule.learning_rate, weight_decay=schedule.weight_decay)
     decay = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps) if schedule.cosine else None
     loss_of = nn.BCEWithLogitsLoss(pos_weight=torch.tensor(positive_weight, device=where))
-    history, best = History(), None
+    history = History()
+    best = None
     with progress.bar(name, steps, "batch") as bar:
         for epoch in range(1, schedule.epochs + 1):
             model.train()
@@ -99,7 +101,8 @@ def fit(
                 continue
             history.validation_auc.append(float(roc_auc_score(*predict(model, validation, schedule))))
             if history.validation_auc[-1] >= max(history.validation_auc):
-                history.kept, best = epoch, deepcopy(model.state_dict())
+                history.kept = epoch
+                best = deepcopy(model.state_dict())
             # A tie keeps the later weights, and buys no more time.
             if schedule.patience and epoch - 1 - np.argmax(history.validation_auc) >= schedule.patience:
                 break
@@ -111,7 +114,8 @@ def fit(
 
 def predict(model: nn.Module, samples: Samples, schedule: Schedule) -> tuple[Floats, Floats]:
     """Return the labels of the `samples` and the `model`'s probabilities, batched as the `schedule` says."""
-    model.to(where := device()).eval()
+    where = device()
+    model.to(where).eval()
     labels, scores = [], []
     with torch.no_grad(), _precision(schedule.mixed_precision):
         for inputs, truth in DataLoader(samples, 4 * schedule.batch):

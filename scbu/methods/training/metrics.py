@@ -72,8 +72,10 @@ def _resampled(
 
     A resample only weighs the children anew, so the scores are ranked once. scikit-learn would rank them each time.
     """
-    truth, values = np.asarray(labels, bool), np.asarray(scores, float)
-    count = (child := numbered(children)).max() + 1
+    truth = np.asarray(labels, bool)
+    values = np.asarray(scores, float)
+    child = numbered(children)
+    count = child.max() + 1
     draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, _RESAMPLES)
     weights = np.vstack([np.ones(count), draws])
     said = values >= np.asarray(threshold)

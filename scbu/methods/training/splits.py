@@ -34,8 +34,10 @@ def folds(
     The `labels` are as balanced as keeping each of the `children` on one side allows.
     """
     among = np.arange(len(labels)) if among is None else among
-    groups, truth = numbered(children)[among], np.asarray(labels)[among]
-    if (fewest := min(len(set(groups[truth == label])) for label in (0, 1))) < count:
+    groups = numbered(children)[among]
+    truth = np.asarray(labels)[among]
+    fewest = min(len(set(groups[truth == label])) for label in (0, 1))
+    if fewest < count:
         raise InputError(f"{count} folds need at least {count} people with each label, and one label has {fewest}")
     splitter = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=UserWarning):

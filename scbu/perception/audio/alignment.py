@@ -11,12 +11,15 @@ from scbu.records.visit import Recording
 from scbu.util.errors import InputError
 
 _LISTENED = 600.0
+"""Seconds from each recording's start that are compared."""
 _STEPS = 100
 """How many times a second loudness is compared."""
 _CLEAR_PEAK = 1.5
 """How many times better than any other the best match must be."""
 _ONE_MOMENT = 0.75
+"""The most of a match that may come from a single second."""
 _SAME_LENGTH = 0.1
+"""Seconds by which two videos may differ in length, and be taken to start together."""
 
 
 def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Note]]:
@@ -46,7 +49,8 @@ def align(recordings: Sequence[Recording]) -> tuple[list[Recording], list[Note]]
 
 def _onsets(recording: Recording) -> Points:
     """Return a recording's rises in loudness, which two microphones share though their levels and echoes differ."""
-    samples, step = read_sound(recording.video.path, 0, min(recording.seconds, _LISTENED)), SAMPLE_RATE // _STEPS
+    samples = read_sound(recording.video.path, 0, min(recording.seconds, _LISTENED))
+    step = SAMPLE_RATE // _STEPS
     level = np.sqrt(np.square(samples[: len(samples) // step * step].reshape(-1, step)).mean(axis=1))
     rises = np.diff(np.log(level + 0.3 * level.mean() + 1e-6), prepend=np.nan)[1:].clip(0)
     return np.asarray(rises - rises.mean(), dtype=np.float64) if len(rises) else np.zeros(1)

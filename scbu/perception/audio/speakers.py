@@ -11,7 +11,11 @@ from scbu.util import intervals
 _MOVING = 0.015
 """The mouth's mean change of opening between 8 Hz samples, in units of the distance between the eyes' corners."""
 _STILLER = 0.5
+"""The share of the speaker's movement above which another mouth, or the same one in silence, casts doubt."""
 _AROUND = 1.0
+"""Seconds on each side of an utterance in which the mouth is checked for moving in silence."""
+_FEWEST_SAMPLES = 3
+"""Fewer changes of a mouth's opening are too few to tell speech by."""
 
 
 def attribute(
@@ -21,8 +25,10 @@ def attribute(
 
     Either is null where it cannot be told, and `speaking` is null outside the spans that were `heard`.
     """
-    times, spans = rows["time"].to_numpy(), speech.select("time", "end").rows()
-    voiced, speaking = np.zeros(len(times), bool), np.full(len(times), np.nan)
+    times = rows["time"].to_numpy()
+    spans = speech.select("time", "end").rows()
+    voiced = np.zeros(len(times), bool)
+    speaking = np.full(len(times), np.nan)
     for start, end in heard:
         speaking[slice(*np.searchsorted(times, (start, end)))] = 0
     for span in spans:
@@ -37,7 +43,8 @@ def attribute(
     speakers = []
     for start, end in spans:
         first, begin, stop, last = np.searchsorted(times, (start - _AROUND, start, end + 1 / RATE, end + _AROUND))
-        speakers.append(speaker := _speaker(mouths[begin:stop], mouths[first:last].filter(~pl.col("voiced"))))
+        speaker = _speaker(mouths[begin:stop], mouths[first:last].filter(~pl.col("voiced")))
+        speakers.append(speaker)
         if speaker:
             during = slice(*np.searchsorted(times, (start, end)))
             speaking[during] = rows["role"][during].eq_missing(speaker).to_numpy()
@@ -69,4 +76,8 @@ def _speaker(during: pl.DataFrame, around: pl.DataFrame) -> str | None:
     # Speech opens the mouth and shuts it again, and a smile only opens it.
     steps = during.filter(view=view, person=person)["step"].drop_nulls().to_numpy()
     both_ways = min(steps.clip(0).sum(), -steps.clip(None, 0).sum()) >= change * samples / 5
-    return role if change >= _MOVING and samples >= 3 and both_ways and rivals.is_empty() and not restless else None
+    return (
+        role
+        if change >= _MOVING and samples >= _FEWEST_SAMPLES and both_ways and rivals.is_empty() and not restless
+        else None
+    )

@@ -19,6 +19,7 @@ _CHUNK_SECONDS = 30
 _BEFORE, _AFTER = 2, 10
 """Seconds heard around a chunk, so that an utterance which begins in it is heard whole."""
 _STEP = 0.1
+"""Seconds of sound that are checked together for silence."""
 
 
 def measure_speech(
@@ -29,11 +30,13 @@ def measure_speech(
     Returns the utterances, and the spans in which there is sound. The `visit` gives the language and the child's name.
     """
     chunks = ChunkCache(video_key, repr([visit.language, visit.child.name, code_digest(media)]), steps)
-    tables, heard = [], list[intervals.Span]()
+    tables = []
+    heard = list[intervals.Span]()
     wanted = chunks_in(spans, recording.seconds, _CHUNK_SECONDS)
     with progress.bar("Listening", len(wanted), "chunk") as bar:
         for index in wanted:
-            start, end = index * _CHUNK_SECONDS, min((index + 1) * _CHUNK_SECONDS, recording.seconds)
+            start = index * _CHUNK_SECONDS
+            end = min((index + 1) * _CHUNK_SECONDS, recording.seconds)
             first = max(start - _BEFORE, 0)
             samples = media.read_sound(recording.video.path, first, min(end + _AFTER, recording.seconds))
             if not chunks.is_done(index):

@@ -18,6 +18,10 @@ _CHANNELS = np.array([0.4, 1.0, 1.0])
 """Lightness counts for less than hue, since it changes as people move about."""
 _SIDE = 12
 _QUARTILES = np.array([0.25, 0.5, 0.75])
+_PIXEL_NOISE = 10
+"""Grey levels by which a pixel may differ between frames, and count as unchanged."""
+SCENE_CHANGE = 12
+"""Grey levels by which a cell of the coarse layout differs when it shows something else."""
 
 
 def describe(image: Image, centre: Points, size: float, facing: bool) -> Points:
@@ -29,7 +33,8 @@ def describe(image: Image, centre: Points, size: float, facing: bool) -> Points:
     height, width = image.shape[:2]
     steps = (np.arange(_SIDE) + 0.5) / _SIDE - 0.5
     for index, (below, side) in enumerate(_PATCHES if facing else _PATCHES[:2]):
-        xs, ys = (centre[0] + steps * side * size).astype(int), (centre[1] + (below + steps * side) * size).astype(int)
+        xs = (centre[0] + steps * side * size).astype(int)
+        ys = (centre[1] + (below + steps * side) * size).astype(int)
         xs, ys = xs[(xs >= 0) & (xs < width)], ys[(ys >= 0) & (ys < height)]
         if len(xs) * len(ys) >= _SIDE**2 / 3:
             colours = np.sort(cv2.cvtColor(image[np.ix_(ys, xs)], cv2.COLOR_RGB2Lab).reshape(-1, 3), axis=0)
@@ -66,7 +71,7 @@ def changed(before: Image | None, now: Image, region: Region, scale: float, igno
         )
         return tuple(slice(*pair) for pair in edges)
 
-    differs = cv2.absdiff(before, now) > 10
+    differs = cv2.absdiff(before, now) > _PIXEL_NOISE
     for square in ignored:
         differs[area(square)] = False
     part = differs[area(region)]
@@ -80,4 +85,4 @@ def scene(small: Image) -> Points:
 
 def same_scene(first: Points, second: Points) -> bool:
     """Tell whether the layouts `first` and `second` mostly agree, as they do when people move but not at a cut."""
-    return bool(np.median(np.abs(first - second)) < 12)
+    return bool(np.median(np.abs(first - second)) < SCENE_CHANGE)

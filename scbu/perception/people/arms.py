@@ -35,7 +35,8 @@ class Arms:
         self.in_view = self.joined = self.raised = False
         self.to_read = 0
         """How many hands must be made out before a point can be ruled out."""
-        if (body := keypoints_of(person, image)) is None:
+        body = keypoints_of(person, image)
+        if body is None:
             return
         self.level = raising_level(body, self.size)
         inside = ((body[:, :2] >= 0) & (body[:, :2] <= (width, height))).all(axis=1)

@@ -13,7 +13,8 @@ def with_sightlines(rows: pl.DataFrame, video: Video, rate: float) -> pl.DataFra
     """
     if video.direction is None:
         return rows
-    right, up = (pl.col("head_x") - 0.5) * pl.col("_aspect"), 0.5 - pl.col("head_y")
+    right = (pl.col("head_x") - 0.5) * pl.col("_aspect")
+    up = 0.5 - pl.col("head_y")
     rows = rows.with_columns(
         ray_yaw=(right / FOCAL).arctan().degrees().round(1), ray_pitch=(up / FOCAL).arctan().degrees().round(1)
     )

@@ -20,10 +20,14 @@ CLEARLY = 4.0
 _IN_PLACE = 7.0
 """What it is worth to be found again where one was lost, within a few measured seconds."""
 _SOON = 3.0
+"""Seconds within which a person who was lost counts as found again."""
 _CLOSE_BY = 3.0
 """Head sizes within which another person could have been mistaken for the one who was lost."""
 _BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
+"""Seconds for which a face, or a body alone, must be seen to count as a person."""
 _MOST_APPEARANCES = 30
+_LEAST_GROWTH, _MOST_GROWTH = 0.6, 1.6
+"""The factors by which one head's size can change between two tracklets."""
 
 
 @dataclass
@@ -53,7 +57,11 @@ class Tracklet:
     def leads_to(self, later: "Tracklet", within: float, reach: float) -> bool:
         """Tell whether a `later` tracklet begins `within` so many seconds and `reach` head sizes of this one's end."""
         near = np.linalg.norm(later.first[:2] - self.last[:2]) <= reach * self.last[2]
-        return bool(-1e-6 <= later.start - self.end <= within and near and 0.6 < later.first[2] / self.last[2] < 1.6)
+        return bool(
+            -1e-6 <= later.start - self.end <= within
+            and near
+            and _LEAST_GROWTH < later.first[2] / self.last[2] < _MOST_GROWTH
+        )
 
 
 @dataclass
@@ -112,10 +120,13 @@ def tracklets_of(rows: pl.DataFrame, step: float, earlier: Sequence[Tracklet]) -
 
     A track that runs on from the chunk before extends its tracklet among the `earlier` ones.
     """
-    found, opening = [], rows["_watched"].to_numpy().min(initial=np.inf)
+    found = []
+    opening = rows["_watched"].to_numpy().min(initial=np.inf)
     for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
         places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
-        look, start, end = usual(own["_look"].to_list()), own["_watched"][0], own["_watched"][-1] + step
+        look = usual(own["_look"].to_list())
+        start = own["_watched"][0]
+        end = own["_watched"][-1] + step
         tracklet = Tracklet(
             [track],
             start,
@@ -153,10 +164,12 @@ def link(tracklets: Sequence[Tracklet]) -> list[Person]:
             for other in lasting
             if other.start < tracklet.end and tracklet.start < other.end and other is not tracklet
         ]
-        if (person := _match(tracklet, people, beside)) is None:
+        person = _match(tracklet, people, beside)
+        if person is None:
             if not tracklet.lasts:
                 continue
-            people.append(person := Person())
+            person = Person()
+            people.append(person)
         person.tracklets.insert(bisect_right(person.tracklets, tracklet.start, key=lambda own: own.start), tracklet)
         person.looks = [*person.looks, tracklet.look][:_MOST_APPEARANCES]
     return sorted(people, key=lambda person: -person.seconds)
@@ -165,10 +178,12 @@ def link(tracklets: Sequence[Tracklet]) -> list[Person]:
 def _match(tracklet: Tracklet, people: Sequence[Person], beside: Sequence[Tracklet]) -> Person | None:
     """Return the person whom a tracklet fits, unless another person fits it as well, or another tracklet fits them."""
     free = [(person.unlike(tracklet.look), person) for person in people if person.is_free(tracklet)]
-    fits = [(unlike - _IN_PLACE * person.adjoins(tracklet, 1), unlike, person) for unlike, person in free]
-    if not fits or (best := min(fits, key=lambda fit: fit[0]))[0] > ALIKE:
+    if not free:
         return None
-    _, least, chosen = best
+    fits = [(unlike - _IN_PLACE if person.adjoins(tracklet, 1) else unlike, unlike, person) for unlike, person in free]
+    cost, least, chosen = min(fits, key=lambda fit: fit[0])
+    if cost > ALIKE:
+        return None
     in_place = chosen.adjoins(tracklet, 1)
 
     def rivals(person: Person, other: Tracklet) -> bool:

@@ -18,6 +18,10 @@ _POSE = Net("pose_landmark/pose_landmark_full.tflite", (0, 1, 4))
 # Indices of the body's keypoints, as (the person's left, their right).
 NOSE, EARS, SHOULDERS, ELBOWS, WRISTS, HIPS = 0, [7, 8], [11, 12], [13, 14], [15, 16], [23, 24]
 LITTLE_FINGERS, INDEX_FINGERS = [17, 18], [19, 20]
+_PRESENT = 0.5
+"""A network's score at which a face or body is more likely there than not."""
+_ADULT_FACE_METRES = 0.18
+"""The pose network gives every body an adult's size."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Face:
         """Return the face that fills a `region` of `image`, if one does."""
         points, presence = _MESH.run(region.crop(image, 192))
         score = float(sigmoid(presence)[0])
-        return cls(region.place(points.reshape(-1, 3), 192), score) if score > 0.5 else None
+        return cls(region.place(points.reshape(-1, 3), 192), score) if score > _PRESENT else None
 
     @classmethod
     def at(cls, image: Image, found: Detection) -> Self | None:
@@ -73,7 +77,7 @@ class Body:
     def fit(cls, image: Image, region: Region) -> Self | None:
         """Return the body that fills a `region` of `image`, if one does."""
         raw, presence, world = _POSE.run(region.crop(image, 256))
-        if presence[0] < 0.5:
+        if presence[0] < _PRESENT:
             return None
         raw = raw.reshape(-1, 5)
         points = region.place(raw[:, :2], 256)
@@ -95,7 +99,9 @@ class Body:
     def size(self) -> float:
         """Return the height in pixels that an adult's face would have on this body."""
         trunk = [*EARS, *SHOULDERS, *HIPS]
-        return float(0.18 * self.keypoints[trunk, :2].std(axis=0).sum() / self.world[trunk, :2].std(axis=0).sum())
+        return float(
+            _ADULT_FACE_METRES * self.keypoints[trunk, :2].std(axis=0).sum() / self.world[trunk, :2].std(axis=0).sum()
+        )
 
 
 def keypoints_of(person: Row, image: Image) -> Points | None:

@@ -20,7 +20,8 @@ def people_in(photograph: Image) -> tuple[Image, list[Row]]:
     """
     down, across = (side // 2 for side in photograph.shape[:2])
     padded = np.asarray(cv2.copyMakeBorder(photograph, down, down, across, across, cv2.BORDER_REPLICATE), np.uint8)
-    frame, people = Frame(0, padded), list[Row]()
+    frame = Frame(0, padded)
+    people = list[Row]()
     for plugin in (People, FacePose, Expression):
         plugin(plugin.Options()).see(frame, people)
     return padded, people

@@ -29,5 +29,6 @@ def with_places(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.
     toward, across = (
         pl.col(axis) - pl.col(axis).filter(pl.col("role") == "child").median().over("_shot") for axis in "xy"
     )
-    c, s = cos(radians(direction)), sin(radians(direction))
+    c = cos(radians(direction))
+    s = sin(radians(direction))
     return placed.with_columns(x=(toward * c - across * s).round(2), y=(toward * s + across * c).round(2))

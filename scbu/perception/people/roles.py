@@ -18,9 +18,13 @@ from scbu.util.errors import InputError
 _MAIN = 0.25
 """The share of the longest-seen person's time for which another must be seen to be one of the room's people."""
 _SMALLER = 0.8
+"""The most that the child's head may measure, as a share of each other person's."""
 _STEADY = 0.9
+"""The share of the time for which a person must keep to a side to be named by it."""
 _NEARER = 0.7
+"""The most that the parent's distance from the child may be, as a share of the doctor's."""
 _TOGETHER = 1.0
+"""Seconds for which people must be in view at once to count as together."""
 _ADVICE = "Say who is who under 'people:' in visit.yaml, as in {child: middle, parent: left}"
 ALONE = Note("child_guessed", f"the only person in view was taken for the child. {_ADVICE}")
 PROMPTING = Note(
@@ -28,6 +32,10 @@ PROMPTING = Note(
 )
 
 Roles = dict[int, str]
+_HINT_REACH = 1.5
+"""Head sizes by which a place given in visit.yaml may miss the head."""
+_DISTINCT_SIDES = 0.5
+"""How far the sines of the adults' bearings from the camera must differ for left and right to tell them apart."""
 
 
 @dataclass(frozen=True)
@@ -107,14 +115,15 @@ class RoleAssigner:
     def _hinted(self, role: str, place: Place | str) -> int:
         problem = f"{self.video.path}: people: the {role}"
         if isinstance(place, str):
-            if (person := self._by_side(place)) is None:
+            person = self._by_side(place)
+            if person is None:
                 raise InputError(f"{problem} is '{place}', and no one person keeps that place. Give [x, y, time]")
             return person
         x, y, time = place
         offset = ((pl.col("head_x") - x) * pl.col("_aspect")) ** 2 + (pl.col("head_y") - y) ** 2
         then = self.rows.drop_nulls("person").filter((pl.col("time") - time).abs() <= 1)
         near = then.group_by("person").agg(away=(offset.sqrt() / pl.col("head_size")).median()).sort("away")
-        if near.is_empty() or near["away"][0] > 1.5:
+        if near.is_empty() or near["away"][0] > _HINT_REACH:
             raise InputError(f"{problem} is at {x:g}, {y:g} at {clock(time)}, and no head was found there")
         return int(near["person"][0])
 
@@ -144,7 +153,8 @@ class RoleAssigner:
 
     def _is_smallest(self, person: int, others: Sequence[int]) -> bool:
         """Tell whether a person is smaller than each other one, and no higher in the picture, as a distant adult is."""
-        size, height = pl.coalesce("_face_size", "_body_size"), pl.col("head_y")
+        size = pl.coalesce("_face_size", "_body_size")
+        height = pl.col("head_y")
         return all(
             self._usual(person, size) <= _SMALLER * self._usual(other, size)
             and self._usual(person, height) >= self._usual(other, height - 0.1 * pl.col("head_size"))
@@ -185,7 +195,7 @@ class RoleAssigner:
                 role: sin(radians((bearing or 0) - self.video.direction))
                 for role, bearing in zip(wanted, bearings, strict=True)
             }
-            if np.ptp(list(expected.values())) >= 0.5:
+            if np.ptp(list(expected.values())) >= _DISTINCT_SIDES:
                 return dict(
                     zip(sorted(free, key=sides.__getitem__), sorted(wanted, key=expected.__getitem__), strict=True)
                 )

@@ -12,7 +12,7 @@ from scbu.perception.video.nets import Region
 
 
 def teeth(face: Mesh, image: Image) -> tuple[float, float]:
-    """Return how much brighter a `face` in `image` is under the upper lip than on the lower, and than in the corners."""
+    """Return how much brighter a `face` in `image` is under the upper lip than on the lower, and in the corners."""
     size, span = 48, 1.2
     centre = face.middle(*mesh.MOUTH_CORNERS)
     grey = cv2.GaussianBlur(_patch(face, image, centre, span, size), (0, 0), 0.8)
@@ -23,7 +23,8 @@ def teeth(face: Mesh, image: Image) -> tuple[float, float]:
         level = size / 2 + float((face.middle(*indices) - centre)[:2] @ down)
         return float(cv2.getRectSubPix(grey, (7, 1), (size / 2, level)).mean())
 
-    (upper, lower), reach = mesh.INNER_LIPS, 0.85 * face.width(mesh.MOUTH_CORNERS) * size / (2 * span)
+    upper, lower = mesh.INNER_LIPS
+    reach = 0.85 * face.width(mesh.MOUTH_CORNERS) * size / (2 * span)
     corners = np.mean([cv2.getRectSubPix(grey, (3, 3), (size / 2 + side * reach, size / 2)) for side in (-1, 1)])
     bright = across(upper, upper, lower)
     return bright - across(lower, mesh.OUTER_LIPS[1]), bright - float(corners)
@@ -32,7 +33,8 @@ def teeth(face: Mesh, image: Image) -> tuple[float, float]:
 def fold(face: Mesh, image: Image) -> float:
     """Return how much darker than the cheek the nasolabial fold of a `face` in `image` is."""
     # Stretched so that the mouth's corners always fall in columns 11.5 and 35.5 of row 27.5.
-    right, down = face.line(mesh.MOUTH_CORNERS)[:2] / 24, face.down[:2] * face.unit / 32
+    right = face.line(mesh.MOUTH_CORNERS)[:2] / 24
+    down = face.down[:2] * face.unit / 32
     matrix = np.column_stack([right, down, face.middle(*mesh.MOUTH_CORNERS)[:2] - 23.5 * right - 27.5 * down])
     patch = cv2.warpAffine(image, matrix, (48, 44), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     grey = np.log(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY).astype(np.float32) + 10)

@@ -12,6 +12,7 @@ from scbu.perception.video.nets import Region
 _STILL = 0.004
 """The share of a body's surroundings that may change before its pose is fitted again."""
 _STIRRED, _GESTURING = 0.02, 0.06
+"""The shares of the chest's region that must change for an early fit of the pose, and for one at once."""
 _POSE_EVERY = 0.5
 _BODY_SEARCH_EVERY = 1.0
 _UNCONFIRMED = 2.5
@@ -19,6 +20,9 @@ _UNCONFIRMED = 2.5
 _HIPS_BELOW = (3.5, 2.3)
 """Face heights from the head to the hips, in an adult and in a toddler."""
 _LOST_AFTER = 0.5
+"""Seconds without a face or a body after which a track ends."""
+_VISIBLE = 0.5
+"""The visibility at which a keypoint is more likely seen than not."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ class PersonTrack:
         level = raising_level(body.keypoints, self.size)
         chest = Region(body.keypoints[SHOULDERS, 0].mean(), level, 3.5 * self.size)
         elbows, wrists = body.keypoints[ELBOWS], body.keypoints[WRISTS]
-        bent = (wrists[:, 1] < elbows[:, 1] + self.size / 2) & (elbows[:, 2] > 0.5)
+        bent = (wrists[:, 1] < elbows[:, 1] + self.size / 2) & (elbows[:, 2] > _VISIBLE)
         if bent.any() and view.changed(self._posed_on, chest) > _GESTURING:
             return True
         rising = (wrists[:, 1] > level).any() and level < view.frame.image.shape[0]
@@ -132,9 +136,13 @@ class PersonTrack:
         image, time = view.frame.image, view.frame.time
         if self.body and self._pose_is_due(view, self.body):
             wrists = self.body.keypoints[WRISTS]
-            self.body, self._posed_on, self.posed = Body.fit(image, self.body.region), view.small, time
+            self.body = Body.fit(image, self.body.region)
+            self._posed_on = view.small
+            self.posed = time
             rise = (wrists - self.body.keypoints[WRISTS])[:, 1].max() if self.body else 0
-            self._arm_rising = bool(rise > self.size / 2 and self.body and self.body.keypoints[WRISTS, 2].max() > 0.5)
+            self._arm_rising = bool(
+                rise > self.size / 2 and self.body and self.body.keypoints[WRISTS, 2].max() > _VISIBLE
+            )
             if not self.body:
                 self._searched = -np.inf
         if self.body and self.face and np.linalg.norm(self.body.centre - self.face.centre) > self.face.size:
@@ -145,7 +153,8 @@ class PersonTrack:
             around = Region(self.centre[0], self.centre[1] + 2 * self.size, min(10 * self.size, max(image.shape[:2])))
             own = [found for found in BODIES.find(image, around) if self.is_at(found.centre, 1.5)]
             if own:
-                self.body, self.confirmed = self.body or Body.at(image, own[0]), time
+                self.body = self.body or Body.at(image, own[0])
+                self.confirmed = time
             if self.face and not self.body:
                 self.body = self._body_below(image, self.face)
             self.posed = time

@@ -12,6 +12,7 @@ _MAX_YAW = 35.0
 _LEAST_PIXELS = 18
 """The least distance between the eyes' outer corners. A smaller face's mesh is mostly the network's idea of a face."""
 _NOT_SMILING = 0.35
+"""The highest smile score that a crying face is given."""
 _KNIT = 0.7
 """The least sum of drawn and furrowed, each from 0 to 1."""
 _TURNED_DOWN, _LAUGHING = -0.01, 0.06
@@ -28,6 +29,10 @@ _CUES = {
 }
 """Each sign of a smile, with its usual value in a plain face and in a smiling one. All weigh alike."""
 _PLAIN, _SMILING = np.array(list(_CUES.values())).T
+_CRYING = 0.5
+"""The distress from which a stretched mouth is taken for crying."""
+_SMILE, _SAD = 0.5, -0.3
+"""The smile score from which a face is happy, and the valence up to which it is sad."""
 
 
 class Expression(FramePlugin):
@@ -51,7 +56,8 @@ class Expression(FramePlugin):
             if person.get("yaw") is not None and abs(person["yaw"]) <= _MAX_YAW:
                 face = Mesh(person)
                 if face.unit >= _LEAST_PIXELS:
-                    person |= (_above_a_hand if person.get("mouth_covered") else _measure)(face, frame.image)
+                    measure = _above_a_hand if person.get("mouth_covered") else _measure
+                    person |= measure(face, frame.image)
 
 
 def _above_a_hand(face: Mesh, image: Image) -> Row:
@@ -60,16 +66,18 @@ def _above_a_hand(face: Mesh, image: Image) -> Row:
 
 
 def _measure(face: Mesh, image: Image) -> Row:
-    stretch, width = _stretch(face, image), face.width(mesh.MOUTH_CORNERS)
-    opening, eyes = face.drop(mesh.INNER_LIPS[:1], mesh.INNER_LIPS[1:]), face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS)
+    stretch = _stretch(face, image)
+    width = face.width(mesh.MOUTH_CORNERS)
+    opening = face.drop(mesh.INNER_LIPS[:1], mesh.INNER_LIPS[1:])
+    eyes = face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS)
     # Crying stretches the mouth too, but with the brows knit and the eyes squeezed shut.
     # So does laughing, which lifts the corners far higher.
     drawn, furrowed, shut = _eyes_and_brows(face, image)
     lift = face.drop(mesh.MOUTH_CORNERS, mesh.INNER_LIPS)
     distress = drawn * furrowed * shut * float(np.interp(lift, (_LAUGHING, 0.09), (1, 0)))
-    crying = distress >= 0.5
+    crying = distress >= _CRYING
     knit = furrowed == 1 or (drawn > 0 and (furrowed > 0 or shut >= 0.5) and drawn + furrowed >= _KNIT)
-    if stretch >= 0.5 and (knit or lift < _TURNED_DOWN) and lift < _LAUGHING and not crying:
+    if stretch >= _SMILE and (knit or lift < _TURNED_DOWN) and lift < _LAUGHING and not crying:
         # As much like crying with open eyes, or a grimace, as like a smile.
         return {"mouth_open": opening, "strained": True}
     smile = min(stretch, _NOT_SMILING) if crying else stretch
@@ -83,7 +91,7 @@ def _measure(face: Mesh, image: Image) -> Row:
         "valence": valence,
         "arousal": float(np.clip(0.6 * abs(valence) + 2 * max(opening, 0) + alert * (1 - distress), -1, 1)),
         "mouth_open": opening,
-        "expression": "sad" if valence <= -0.3 else "happy" if smile >= 0.5 else "neutral",
+        "expression": "sad" if valence <= _SAD else "happy" if smile >= _SMILE else "neutral",
         "strained": crying,
     }
 

@@ -30,9 +30,12 @@ _IRIS_HEIGHT = 0.02
 _IRIS_PIXELS = 50
 """The least distance between those corners, in pixels, at which an iris can be placed."""
 _OPEN_EYES = 0.06
+"""The least gap between the lids at which an iris can be placed, in units of that distance."""
 _SMALL = (130, 160)
 """The sides of a face's region, in pixels, between which it stops being small."""
 _threads = threading.local()
+_MAX_YAW = 35
+"""Degrees of a head's turn beyond which the irises are not used, as the far one goes out of sight."""
 
 
 class FacePose(FramePlugin):
@@ -63,7 +66,8 @@ def _fit(image: Image, region: Region) -> Points | None:
     crop = region.crop(image, _SIZE, cv2.INTER_CUBIC if small else cv2.INTER_LINEAR)
     if small:
         crop = np.asarray(cv2.addWeighted(crop, 1 + 0.8 * small, cv2.GaussianBlur(crop, (0, 0), 2.5), -0.8 * small, 0))
-    if (points := _run(crop, mesh.KEPT)) is None:
+    points = _run(crop, mesh.KEPT)
+    if points is None:
         return None
     if small and (mirrored := _run(np.ascontiguousarray(crop[:, ::-1]), mesh.MIRRORED)) is not None:
         points += (mirrored * (-1, 1, 1) + (1, 0, 0) - points) * small / 2
@@ -93,9 +97,10 @@ def _start() -> tuple[Any, Any]:
 
 def _directions(face: Mesh) -> Row:
     forward = np.cross(face.down, face.right)
-    yaw, pitch = degrees(atan2(forward[0], -forward[2])), degrees(asin(-forward[1]))
+    yaw = degrees(atan2(forward[0], -forward[2]))
+    pitch = degrees(asin(-forward[1]))
     found = {"yaw": yaw, "pitch": pitch, "roll": degrees(atan2(face.right[1], face.right[0]))}
-    if face.unit >= _IRIS_PIXELS and abs(yaw) < 35 and face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS) > _OPEN_EYES:
+    if face.unit >= _IRIS_PIXELS and abs(yaw) < _MAX_YAW and face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS) > _OPEN_EYES:
         # The eyeballs turn about points behind the eyes' middles, so this needs no estimate of an iris's depth.
         pivot = face.middle(*mesh.EYE_CORNERS, *mesh.INNER_EYES) - forward * face.unit * _EYEBALL / 2
         pivot -= face.down * face.unit * _IRIS_HEIGHT

@@ -19,8 +19,15 @@ _STRAIGHT, _CURLED, _STANDS_OUT = 1.1, 0.9, 0.35
 """A fingertip's distance from the wrist, over its middle joint's."""
 _GESTURES = ("point", "open", "fist", "grasp")
 _CLOSE_UP_EVERY = 0.5
+"""Seconds between searches for hands around a face whose arms are out of view."""
 _LEVEL_ENOUGH = 0.6
 """The share of a finger's length that must be horizontal for it to have a bearing."""
+_TOUCHING = 0.2
+"""Face heights within which a hand touches a place."""
+_OFF_CENTRE = 0.2
+"""The share of a region's side by which a hand may lie off its middle, and not be fitted again."""
+_PRESENT = 0.5
+"""The network's score at which a hand is more likely there than not."""
 
 
 class Hands(FramePlugin):
@@ -48,7 +55,9 @@ class Hands(FramePlugin):
 
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Measure the hands of each of the `people` in the `frame`."""
-        before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
+        before = self._hands
+        self._hands = {}
+        self._resting = not (self._resting or frame.dense)
         everyone = [Arms(person, frame.image) for person in people]
         for person, arms in zip(people, everyone, strict=True):
             track = person["_track"]
@@ -85,7 +94,8 @@ class Hands(FramePlugin):
             self._searched[track] = frame.time
             places.append(Region(arms.mouth[0], arms.mouth[1] + arms.size / 5, 3 * arms.size))
         for place in places:
-            at, found = np.array([place.x, place.y]), _find(frame.image, place)
+            at = np.array([place.x, place.y])
+            found = _find(frame.image, place)
             hands += [hand for hand in found if _near(hand, at, 1.5 * arms.size) and not _among(hand, hands)]
         return hands[:2]
 
@@ -127,7 +137,7 @@ def _is_low(hand: Points, arms: Arms) -> bool:
 
 
 def _touches(hand: Points, at: Points, size: float) -> bool:
-    return nearest(hand, at) < 0.2 * size
+    return nearest(hand, at) < _TOUCHING * size
 
 
 def _near(hand: Points, at: Points, reach: float) -> bool:
@@ -146,13 +156,15 @@ def _find(image: Image, around: Region) -> list[Points]:
         upward = palm.keypoints[2] - palm.keypoints[0]
         upward /= np.linalg.norm(upward) + 1e-9
         centre = palm.centre + upward * palm.side / 2
-        if (hand := _fit(image, Region.upright(centre, centre + upward * palm.side / 2, 2.6))) is not None:
+        hand = _fit(image, Region.upright(centre, centre + upward * palm.side / 2, 2.6))
+        if hand is not None:
             hands.append(hand)
     return hands
 
 
 def _following(hand: Points) -> Region:
-    low, high = hand[:, :2].min(axis=0), hand[:, :2].max(axis=0)
+    low = hand[:, :2].min(axis=0)
+    high = hand[:, :2].max(axis=0)
     upward = hand[_KNUCKLES[:3], :2].mean(axis=0) - hand[_WRIST, :2]
     radius = np.linalg.norm(high - low) / 2
     return Region.upright((low + high) / 2, (low + high) / 2 + upward / (np.linalg.norm(upward) + 1e-9) * radius, 1.5)
@@ -161,11 +173,12 @@ def _following(hand: Points) -> Region:
 def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
     """Fit the hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
     points, presence = _HAND.run(region.crop(image, 224))
-    if presence[0] < 0.5:
+    if presence[0] < _PRESENT:
         return None
-    better = _following(hand := region.place(points.reshape(-1, 3), 224))
+    hand = region.place(points.reshape(-1, 3), 224)
+    better = _following(hand)
     off = np.hypot(better.x - region.x, better.y - region.y) + abs(better.side - region.side) / 2
-    return _fit(image, better, again=False) if again and off > 0.2 * region.side else hand
+    return _fit(image, better, again=False) if again and off > _OFF_CENTRE * region.side else hand
 
 
 def _reach(hand: Points) -> Points:

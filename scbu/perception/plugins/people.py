@@ -19,6 +19,14 @@ _SCAN_EVERY = 1.0
 _NEW_BODY = 0.75
 """The detector's score for a person without a face. An empty room's furniture reached 0.57."""
 _NUMBERS = pl.List(pl.Float32)
+_NEW_POSE = 0.9
+"""The pose network's score for a person without a face, who has no face to confirm them."""
+_TILE_CHANGE = 0.01
+"""The share of a tile that must change before it is searched again."""
+_RESCAN_AFTER = 0.2
+"""Seconds after a scan before a lost face calls for another."""
+_CLEAR_FACE = 60
+"""The height in pixels below which a face's confidence is lowered."""
 
 
 class People(FramePlugin):
@@ -47,19 +55,24 @@ class People(FramePlugin):
     def __init__(self, options: FramePlugin.Options) -> None:
         super().__init__(options)
         self._tracks: list[PersonTrack] = []
-        self._numbers, self._scanned = count(), -np.inf
+        self._numbers = count()
+        self._scanned = -np.inf
         self._scene = np.full(48, np.inf)
         self._scanned_on: dict[tuple[bool, Region], Image] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
         """Add a row to `people` for each person in the `frame`, or one for the empty scene."""
         view = TrackingFrame(frame, appearance.thumbnail(frame.image))
-        scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
+        scene = appearance.scene(view.small)
+        before = sum(track.face is not None for track in self._tracks)
         if not appearance.same_scene(scene, self._scene):
             self._tracks, self._scanned, self._scanned_on = [], -np.inf, {}
         self._scene = scene
         self._tracks = [track for track in self._tracks if track.follow(view)]
-        lost_one = sum(track.face is not None for track in self._tracks) < before and frame.time - self._scanned > 0.2
+        lost_one = (
+            sum(track.face is not None for track in self._tracks) < before
+            and frame.time - self._scanned > _RESCAN_AFTER
+        )
         due = frame.dense or lost_one or frame.time - self._scanned >= _SCAN_EVERY
         if due or not self._tracks:
             self._scan(view, thorough=due)
@@ -80,22 +93,23 @@ class People(FramePlugin):
         face_tiles = [whole, *_tiles(width, height, 0.6)] if thorough else [whole]
         for tile in self._changed_tiles(view, face_tiles, faces=True):
             for found in [*FACES.find(image, tile), *(CLOSE_FACES.find(image, tile) if tile == whole else ())]:
-                if not any(track.face and track.is_at(found.centre) for track in self._tracks) and (
-                    face := Face.at(image, found)
-                ):
+                if any(track.face and track.is_at(found.centre) for track in self._tracks):
+                    continue
+                face = Face.at(image, found)
+                if face:
                     self._add_face(view, face)
         for tile in self._changed_tiles(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
             for found in BODIES.find(image, tile):
                 if found.score >= _NEW_BODY and not any(track.covers(found.centre) for track in self._tracks):
                     body = Body.at(image, found)
-                    if body and body.score > 0.9 and not any(track.covers(body.centre) for track in self._tracks):
+                    if body and body.score > _NEW_POSE and not any(track.covers(body.centre) for track in self._tracks):
                         self._add(view, None, body)
 
     def _changed_tiles(self, view: TrackingFrame, tiles: list[Region], faces: bool) -> Iterator[Region]:
         for tile in tiles:
             # A face may turn up on someone's lap, so the first tile, which is the whole picture, ignores nobody.
             known = [] if faces and tile is tiles[0] else [track.extent for track in self._tracks]
-            if view.changed(self._scanned_on.get((faces, tile)), tile, *known) > 0.01:
+            if view.changed(self._scanned_on.get((faces, tile)), tile, *known) > _TILE_CHANGE:
                 self._scanned_on[faces, tile] = view.small
                 yield tile
 
@@ -136,7 +150,7 @@ class People(FramePlugin):
         if face:
             region = face.region
             # A small face gives coarse landmarks, however sure the network is that it is one.
-            row["confidence"] = face.score * min(1.0, face.size / 60)
+            row["confidence"] = face.score * min(1.0, face.size / _CLEAR_FACE)
             row["_face_size"] = face.size / height
             row["_face"] = np.array([region.x, region.y, region.side, region.angle])
         if body:

@@ -14,6 +14,7 @@ from scbu.util.atomic import exclusive, scratch
 from scbu.util.errors import InputError, ScbuError
 
 _SILENCE = 1e-3
+"""The peak level below which a chunk is not searched for speech."""
 _DETECTOR = {"threshold": 0.3, "min_silence_duration_ms": 400}
 """Silero's usual 0.5 misses a single soft word, as a name call is."""
 _SLACK = 1.0
@@ -85,7 +86,8 @@ class Words(SoundPlugin):
         )
         for word in (word for segment in segments for word in segment.words):
             # A word's start takes in the pause before it, so its end is the better guide.
-            start, end = round(sound.time + word.start, 3), round(sound.time + word.end, 3)
+            start = round(sound.time + word.start, 3)
+            end = round(sound.time + word.end, 3)
             miss, owner = min(
                 ((max(u["time"] + 0.1 - end, end - u["end"]), u) for u in utterances), key=lambda pair: pair[0]
             )

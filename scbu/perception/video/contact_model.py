@@ -50,7 +50,8 @@ class ContactModel:
 
     def logits(self, spans: Sequence[intervals.Span]) -> fusion.Scores:
         """Return a logit for each view, stream and step from 0; NaN outside the chunks that `spans` touch."""
-        step, end = self._sampling.step, max(each.video.offset + each.seconds for each in self._recordings)
+        step = self._sampling.step
+        end = max(each.video.offset + each.seconds for each in self._recordings)
         logits = np.full((len(self._recordings), len(STREAMS), max(ceil(end / step), 0)), np.nan)
         reach = step * self.card.finding.window / 2
         wanted = chunks_in([(start - reach, stop + reach) for start, stop in spans], end, CHUNK_SECONDS)
@@ -64,7 +65,8 @@ class ContactModel:
         return logits
 
     def _chunk_logits(self, recording: Recording, steps: range, folder: str) -> fusion.Scores:
-        stride, shift = self._sampling.stride, round(recording.video.offset * self._sampling.rate)
+        stride = self._sampling.stride
+        shift = round(recording.video.offset * self._sampling.rate)
         frames = range(steps.start * stride - shift, steps.stop * stride - shift, stride)
         entry = Cached("perception", f"{folder}/eye-contact-{digest(self._key, frames)[:16]}.npy")
         if saved := entry.read():
@@ -72,7 +74,8 @@ class ContactModel:
         logits = np.full((len(STREAMS), len(steps)), np.nan)
         for number, snippet in snippets.snippets(recording.video.path, self._sampling, frames):
             logits[:, frames.index(number)] = as_logits(self._model(snippet[None]))
-        np.save(content := io.BytesIO(), logits)
+        content = io.BytesIO()
+        np.save(content, logits)
         entry.write(content.getvalue())
         return logits
 

@@ -26,17 +26,20 @@ def sample_frames(
     A picture is scaled down to `long_side` pixels, and is None where the video has none.
     """
     ticks = (tick / rate for tick in count(ceil(start * rate - 1e-6)))
-    tick, converter = next(ticks), VideoReformatter()
+    tick = next(ticks)
+    converter = VideoReformatter()
     # glibc keeps freed memory up to twice its largest freed block. Without this, each picture faults in new pages.
     np.empty(4 * _LONG_SIDE**2, np.uint8)
     with opened(path) as container:
-        origin, shown = origin_of(container), None
+        origin = origin_of(container)
+        shown = None
         # Each core has a chunk of its own, so the decoder needs no threads.
         container.streams.video[0].thread_count = 1
         for frame in chain(decoded(container, container.streams.video[0], start, rate), [None]):
             if frame and frame.time is None:
                 raise InputError(f"{path}: the video has no timestamps")
-            if not (shown := shown or frame):
+            shown = shown or frame
+            if not shown:
                 return
             until = frame.time if frame else shown.time + float((shown.duration or 1) * (shown.time_base or 0))
             hold = _LONGEST_HOLD if until - shown.time <= _LONGEST_HOLD else 1 / rate
@@ -52,6 +55,7 @@ def _picture(frame: av.VideoFrame, converter: VideoReformatter, long_side: int) 
     if frame.is_corrupt:
         return None
     scale = min(1.0, long_side / max(frame.width, frame.height))
-    width, height = round(frame.width * scale), round(frame.height * scale)
+    width = round(frame.width * scale)
+    height = round(frame.height * scale)
     pixels = converter.reformat(frame, width, height, "rgb24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), dtype=np.uint8)

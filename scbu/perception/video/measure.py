@@ -14,6 +14,7 @@ import polars as pl
 
 from scbu.perception.chunks import ChunkCache, Moment, chunks_in
 from scbu.perception.people import identity
+from scbu.perception.people.appearance import SCENE_CHANGE
 from scbu.perception.plugin import Frame, FramePlugin, Plugin, Points, Row
 from scbu.perception.registry import Step, code_digest
 from scbu.perception.video import frames
@@ -28,6 +29,12 @@ _LONGEST_RUN = 6
 _MOST_WORKERS = 8
 _KEPT = ("_track", "_aspect", "_face_size", "_body_size")
 _STEADIED = ("smile", "distress", "valence", "arousal", "gaze_yaw", "gaze_pitch")
+_TRACKS_PER_CHUNK = 1_000_000
+"""Each chunk numbers its tracks from 0, so this keeps the chunks' numbers apart."""
+_CUT_SHARE, _CUT_CONTRAST = 0.5, 3
+"""A cut changes this share of the picture, and this many times as much as the steps beside it."""
+_BRIEF_FACE, _TURNED_AWAY = 0.3, 110
+"""A face seen for fewer seconds, on a body turned by more degrees, is the back of a head."""
 
 
 def measure_video(
@@ -57,10 +64,13 @@ def measure_video(
     _run(recording, chunks, [index for index in wanted if not chunks.is_done(index)], rate, dense)
     chunks.release()
 
-    tables, scenes, tracklets, watched = [], [], list[identity.Tracklet](), 0.0
+    tables = []
+    scenes = []
+    tracklets = list[identity.Tracklet]()
+    watched = 0.0
     for index in wanted:
         rows = chunks.read(index).with_columns(
-            pl.col("_track") + index * 1_000_000,
+            pl.col("_track") + index * _TRACKS_PER_CHUNK,
             time="_moment",
             _watched=watched + pl.col("_moment") - index * CHUNK_SECONDS,
         )
@@ -90,7 +100,9 @@ def _run(recording: Recording, chunks: ChunkCache, missing: list[int], rate: flo
     workers = min(
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_WORKERS
     )
-    longest = ceil(len(missing) / workers / ceil(len(missing) / workers / _LONGEST_RUN or 1))
+    per_worker = len(missing) / workers
+    runs_per_worker = max(ceil(per_worker / _LONGEST_RUN), 1)
+    longest = ceil(per_worker / runs_per_worker)
     runs: list[list[int]] = []
     for index in missing:
         if not runs or index != runs[-1][-1] + 1 or len(runs[-1]) == longest:
@@ -135,9 +147,14 @@ def _shots(scenes: Points, rate: float) -> pl.DataFrame:
 
     An edit changes much of the picture in one step, where a pan takes several.
     """
-    times, changes = scenes[:, 0], (np.abs(np.diff(scenes[:, 1:], axis=0)) > 12).mean(axis=1)
+    times = scenes[:, 0]
+    changes = (np.abs(np.diff(scenes[:, 1:], axis=0)) > SCENE_CHANGE).mean(axis=1)
     around = np.pad(changes, 1)
-    cuts = (changes >= 0.5) & (changes >= 3 * np.maximum(around[:-2], around[2:])) & (np.diff(times) < 1.5 / rate)
+    cuts = (
+        (changes >= _CUT_SHARE)
+        & (changes >= _CUT_CONTRAST * np.maximum(around[:-2], around[2:]))
+        & (np.diff(times) < 1.5 / rate)
+    )
     return pl.DataFrame({"time": times, "_shot": np.cumsum([0, *cuts])[: len(times)]})
 
 
@@ -149,7 +166,7 @@ def _cleaned(rows: pl.DataFrame, rate: float) -> pl.DataFrame:
     rows = rows.with_columns(pl.when(~stray).then(pl.col(measures)).name.keep())
     if "yaw" in rows.columns:
         sighting = pl.len().over("_track", pl.col("yaw").is_null().rle_id().over("_track"))
-        spurious = (sighting < 0.3 * rate) & (pl.col("body_yaw").abs() > 110).fill_null(False)
+        spurious = (sighting < _BRIEF_FACE * rate) & (pl.col("body_yaw").abs() > _TURNED_AWAY).fill_null(False)
         facial = [name for name in ("yaw", "pitch", "roll", "expression", *_STEADIED) if name in rows.columns]
         rows = rows.with_columns(pl.when(~spurious).then(pl.col(facial)).name.keep())
     # A median leaves the moment of a real change in place.

@@ -43,7 +43,8 @@ def describe(video: Video) -> Recording:
     """Return a `video`'s stated length and frame rate, and whether it has sound."""
     with opened(video.path) as container:
         stream = container.streams.video[0]
-        if (seconds := _stated_end(container, stream) - origin_of(container)) <= 0:
+        seconds = _stated_end(container, stream) - origin_of(container)
+        if seconds <= 0:
             # A recording that was never closed states no length.
             stamps = (
                 packet.pts + (packet.duration or 0) for packet in container.demux(stream) if packet.pts is not None
@@ -82,7 +83,8 @@ def decoded(container: InputContainer, stream: Any, start: float, rate: float | 
 
 
 def _undamaged(container: InputContainer, stream: Any, rate: float | None) -> Iterator[Any]:
-    origin, unit = origin_of(container), float(stream.time_base)
+    origin = origin_of(container)
+    unit = float(stream.time_base)
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
             if rate and packet.pts is not None and packet.duration:
@@ -109,7 +111,8 @@ def read_sound(path: Path, start: float, end: float) -> Samples:
             if (frame.time or 0) - zero > end - start:
                 break
             for piece in resampler_for(frame.format.name, frame.layout.name, frame.sample_rate).resample(frame):
-                at, values = round(((piece.time or 0) - zero) * SAMPLE_RATE), piece.to_ndarray()[0]
+                at = round(((piece.time or 0) - zero) * SAMPLE_RATE)
+                values = piece.to_ndarray()[0]
                 values = values[max(-at, 0) : max(len(samples) - at, 0)]
                 samples[max(at, 0) : max(at, 0) + len(values)] = values
     return samples

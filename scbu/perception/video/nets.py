@@ -28,7 +28,8 @@ from scbu.perception.plugin import Image, Points
 cv2.setNumThreads(1)
 
 # Found without importing it, which takes most of a second.
-if not (_package := find_spec("mediapipe")) or not _package.origin:
+_package = find_spec("mediapipe")
+if not _package or not _package.origin:
     raise ModuleNotFoundError(name="mediapipe")
 MEDIAPIPE = Path(_package.origin).parent
 
@@ -54,13 +55,15 @@ class Region:
     @classmethod
     def upright(cls, centre: Points, top: Points, margin: float) -> Self:
         """Return the square around `centre` that has `top` straight above it, enlarged by the factor `margin`."""
-        dx, dy = float(top[0] - centre[0]), float(top[1] - centre[1])
+        dx = float(top[0] - centre[0])
+        dy = float(top[1] - centre[1])
         return cls(float(centre[0]), float(centre[1]), 2 * margin * hypot(dx, dy), atan2(dy, dx) + pi / 2)
 
     @classmethod
     def around(cls, points: Points, left: Points, right: Points, margin: float) -> Self:
         """Return the square around `points` in which `left` and `right` are level, enlarged by the factor `margin`."""
-        low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+        low = points[:, :2].min(axis=0)
+        high = points[:, :2].max(axis=0)
         x, y = ((low + high) / 2).tolist()
         return cls(x, y, margin * float((high - low).max()), atan2(right[1] - left[1], right[0] - left[0]))
 
@@ -86,7 +89,8 @@ class Region:
         return np.column_stack([points[:, :2] @ matrix[:, :2].T + matrix[:, 2], points[:, 2:3] * self.side / size])
 
     def _matrix(self, size: int) -> Points:
-        c, s = cos(self.angle) * self.side / size, sin(self.angle) * self.side / size
+        c = cos(self.angle) * self.side / size
+        s = sin(self.angle) * self.side / size
         return np.array([[c, -s, self.x - (c - s) * size / 2], [s, c, self.y - (s + c) * size / 2]])
 
 
@@ -120,7 +124,8 @@ def _pruned(file: str, outputs: tuple[int, ...]) -> bytes:
     model = flatbuffer_utils.read_model_from_bytearray(bytearray((MEDIAPIPE / "modules" / file).read_bytes()))
     graph = model.subgraphs[0]
     graph.outputs = [graph.outputs[index] for index in outputs]
-    needed, layers = set(graph.outputs), []
+    needed = set(graph.outputs)
+    layers = []
     for layer in reversed(graph.operators):
         if needed.intersection(layer.outputs):
             needed.update(layer.inputs)
@@ -146,7 +151,8 @@ class Detector:
     """
 
     def __init__(self, file: str, size: int, anchors_by_stride: dict[int, int], low: float = -1) -> None:
-        self._net, self._size = Net(file, low=low), size
+        self._net = Net(file, low=low)
+        self._size = size
         grids = (
             np.repeat((np.mgrid[: size // stride, : size // stride][::-1].reshape(2, -1).T + 0.5) * stride, count, 0)
             for stride, count in anchors_by_stride.items()
@@ -158,8 +164,10 @@ class Detector:
         raw, logits = self._net.run(region.crop(image, self._size))
         scores = sigmoid(logits)
         kept = np.flatnonzero(scores > 0.5)
-        boxes, scores = raw.reshape(len(logits), -1, 2)[kept].astype(np.float64), scores[kept]
-        sides, points = boxes[:, 1].max(axis=1), np.delete(boxes, 1, axis=1) + self._anchors[kept, None]
+        boxes = raw.reshape(len(logits), -1, 2)[kept].astype(np.float64)
+        scores = scores[kept]
+        sides = boxes[:, 1].max(axis=1)
+        points = np.delete(boxes, 1, axis=1) + self._anchors[kept, None]
         found = []
         while scores.any():
             best = scores.argmax()

@@ -26,14 +26,16 @@ _LIMBS = ((11, 12), (11, 13), (13, 15), (12, 14), (14, 16), (11, 23), (12, 24), 
 def write_overlay(video: Video, rows: pl.DataFrame, file: Path) -> None:
     """Write to `file` the parts of a `video` that were measured, with that view's `rows` drawn on them."""
     pictures = _pictures(video, rows)
-    if (first := next(pictures, None)) is None:
+    first = next(pictures, None)
+    if first is None:
         return
     with private_draft(file) as temporary, av.open(str(temporary), "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate=RATE, options={"preset": "veryfast"})
         stream.height, stream.width = first.shape[:2]
         for index, picture in enumerate(chain([first], pictures)):
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
-            frame.pts, frame.time_base = index, Fraction(1, RATE)
+            frame.pts = index
+            frame.time_base = Fraction(1, RATE)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
 
@@ -61,8 +63,10 @@ def _pictures(video: Video, rows: pl.DataFrame) -> Iterator[Image]:
 
 def _draw(picture: Image, person: Row) -> None:
     height, width = picture.shape[:2]
-    colour, half = _COLOURS[person["role"]], round(person["head_size"] * height * 0.6)
-    x, y = round(person["head_x"] * width), round(person["head_y"] * height)
+    colour = _COLOURS[person["role"]]
+    half = round(person["head_size"] * height * 0.6)
+    x = round(person["head_x"] * width)
+    y = round(person["head_y"] * height)
     cv2.rectangle(picture, (x - half, y - half), (x + half, y + half), colour, 2)
     if person["keypoints"] is not None:
         points = np.reshape(person["keypoints"], (-1, 3))

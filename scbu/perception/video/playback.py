@@ -18,6 +18,8 @@ _LAG = 0.01
 _LONG_SIDE, _STILL_SIDE = 960, 400
 _BLACK = np.zeros((2, 2, 3), np.uint8)
 _MIME = {"mov": "video/mp4", "matroska": "video/webm"}
+_SAME_CLOCK = 0.03
+"""Seconds, about a frame, by which a browser's clock may differ from perception's."""
 
 
 def plain_type(path: Path) -> str | None:
@@ -29,7 +31,7 @@ def plain_type(path: Path) -> str | None:
             picture.name in ("h264", "vp8", "vp9")
             and picture.pix_fmt in ("yuv420p", "yuvj420p")
             and sounds <= {"aac", "opus", "vorbis", "mp3float"}
-            and abs(origin_of(container)) < 0.03
+            and abs(origin_of(container)) < _SAME_CLOCK
             and container.duration
         )
         return _MIME.get(container.format.name.partition(",")[0]) if plays else None
@@ -40,9 +42,11 @@ def segment(recording: Recording, start: float, end: float) -> bytes:
 
     Where the file has no picture, it is black.
     """
-    path, end = recording.video.path, min(end, recording.seconds)
+    path = recording.video.path
+    end = min(end, recording.seconds)
     first = _picture_at(path, 0)
-    with av.open(content := io.BytesIO(), "w", format="webm") as container:
+    content = io.BytesIO()
+    with av.open(content, "w", format="webm") as container:
         options = {"deadline": "realtime", "cpu-used": "12", "b": "2500k", "g": str(_RATE)}
         video = container.add_stream("libvpx", rate=_RATE, options=options)
         assert isinstance(video, av.VideoStream)
@@ -50,13 +54,15 @@ def segment(recording: Recording, start: float, end: float) -> bytes:
         if recording.has_sound:
             audio = container.add_stream("libopus", rate=SAMPLE_RATE, layout="mono")
             sound = av.AudioFrame.from_ndarray(read_sound(path, start + _LAG, end + _LAG)[None], "flt", "mono")
-            sound.sample_rate, sound.pts = SAMPLE_RATE, round(_LAG * SAMPLE_RATE)
+            sound.sample_rate = SAMPLE_RATE
+            sound.pts = round(_LAG * SAMPLE_RATE)
             container.mux([*audio.encode(sound), *audio.encode()])
         pictures = sample_frames(path, _RATE, start, end, _LONG_SIDE)
         for tick in range(max(round((end - start) * _RATE), 1)):
             picture = next(pictures, (0, None))[1]
             frame = av.VideoFrame.from_ndarray(_BLACK if picture is None else picture, "rgb24")
-            frame.pts, frame.time_base = tick, Fraction(1, _RATE)
+            frame.pts = tick
+            frame.time_base = Fraction(1, _RATE)
             container.mux(video.encode(frame))
         container.mux(video.encode())
     return content.getvalue()
@@ -64,7 +70,8 @@ def segment(recording: Recording, start: float, end: float) -> bytes:
 
 def still(path: Path, time: float) -> bytes | None:
     """Return a small JPEG of the video at `path` at a `time`, or None if it has no picture then."""
-    if (picture := _picture_at(path, time)) is None:
+    picture = _picture_at(path, time)
+    if picture is None:
         return None
     encoder = av.CodecContext.create("mjpeg", "w")
     encoder.width, encoder.height = _fitted(picture, _STILL_SIDE)

@@ -39,18 +39,21 @@ def packed_frames(
     JPEG.
     """
     size, rate = sampling.size, sampling.rate
-    estimator, before = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST), None
+    estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    before = None
     estimator.setFinestScale(1)
     for time, image in sample_frames(video, rate, max(first - 1, 0) / rate, last / rate, 2 * size):
         picture = np.zeros((size, size, 3), np.uint8) if image is None else _squeezed(image, size)
-        if (grey := cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)).std() < _BLANK:
+        grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+        if grey.std() < _BLANK:
             before = None
             continue
         # A buffer that is given would be taken as the first guess.
         flow = np.zeros((size, size, 2)) if before is None else estimator.calc(before, grey, None)  # type: ignore[call-overload]
         levels = np.clip(np.rint(STILL + flow * STILL / (_FASTEST * size)), 1, 255).astype(np.uint8)
         before = grey
-        if (number := round(time * rate)) >= first:
+        number = round(time * rate)
+        if number >= first:
             yield number, _jpeg(picture[..., ::-1]), _jpeg(np.vstack([levels[..., 0], levels[..., 1]]))
 
 
