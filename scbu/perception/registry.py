@@ -19,7 +19,7 @@ from scbu.util.files import checked, file_digest, read_bytes
 from scbu.util.plugins import load_plugin
 
 GROUP = "scbu.perception"
-_ROOTS = {FramePlugin: "_track", SoundPlugin: "end"}
+_ROOT_COLUMNS = {FramePlugin: "_track", SoundPlugin: "end"}
 """Whichever plugin writes this column makes the rows that the others fill in."""
 
 
@@ -35,7 +35,7 @@ class Step:
 
 
 def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Step]:
-    """The plugins of one kind in running order, with the one that makes the rows first."""
+    """Return a `visit`'s plugins of one `kind` in running order, with the one that makes the rows first."""
     chosen = {name: plugin for name, plugin in _chosen(visit.plugins).items() if issubclass(plugin, kind)}
     # A plugin that the user names takes a column over from one that runs by default.
     ranked = sorted(chosen, key=lambda name: not chosen[name].default)
@@ -44,9 +44,9 @@ def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Ste
         for name in ranked
         for column in chosen[name].writes
     }
-    if _ROOTS[kind] not in writers and all(plugin.default for plugin in chosen.values()):
+    if _ROOT_COLUMNS[kind] not in writers and all(plugin.default for plugin in chosen.values()):
         return []
-    before = {name: _needed(name, chosen[name], _ROOTS[kind], writers) for name in ranked}
+    before = {name: _needed(name, chosen[name], _ROOT_COLUMNS[kind], writers) for name in ranked}
     found: dict[str, Step] = {}
     try:
         for name in TopologicalSorter(before).static_order():
@@ -58,22 +58,22 @@ def steps(visit: Visit, kind: type[FramePlugin] | type[SoundPlugin]) -> list[Ste
     return list(found.values())
 
 
-def _chosen(wishes: Mapping[str, object]) -> dict[str, type[Plugin]]:
+def _chosen(settings: Mapping[str, object]) -> dict[str, type[Plugin]]:
     installed = {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
-    if unknown := wishes.keys() - installed.keys():
+    if unknown := settings.keys() - installed.keys():
         raise InputError(f"plugins: '{min(unknown)}' is not installed; there are {', '.join(installed)}")
     chosen = {}
     for name, entry in installed.items():
         # Another package's code is not even imported until it is asked for.
-        if wishes.get(name) is False or not (name in wishes or entry.module.startswith("scbu.")):
+        if settings.get(name) is False or not (name in settings or entry.module.startswith("scbu.")):
             continue
         with needs_extra("video", "Reading video"):
             plugin: type[Plugin] = entry.load() if entry.module.startswith("scbu.") else load_plugin(entry, Plugin)
         missing = plugin.requires and not find_spec(plugin.requires)
-        if missing and name in wishes:
+        if missing and name in settings:
             with needs_extra("speech", f"The plugin '{name}'"):
                 raise ModuleNotFoundError(name=plugin.requires)
-        if name in wishes or (plugin.default and not missing):
+        if name in settings or (plugin.default and not missing):
             chosen[name] = plugin
     return chosen
 
@@ -99,26 +99,29 @@ def _options(name: str, plugin: type[Plugin], visit: Visit) -> Typed:
 
 
 def _fingerprint(plugin: type[Plugin], options: Typed) -> str:
-    files = [digest(value) for _, value in options if isinstance(value, Path) and not value.is_dir()]
+    files = [checked_digest(value) for _, value in options if isinstance(value, Path) and not value.is_dir()]
     module = inspect.getmodule(plugin)
     return repr([options.model_dump_json(), files, module and code_digest(module)])
 
 
-def digest(file: Path) -> str:
-    """A file's content, in short."""
+def checked_digest(file: Path) -> str:
+    """Return the SHA-256 of a `file`, or raise `InputError` if it cannot be read."""
     read_bytes(file, 1)
     return file_digest(file)
 
 
 def video_key(video: Path, *named_in: Path, visits: Sequence[Origin] = ()) -> str:
-    """The cache's folder for all that is measured in a video. It is forgotten with the video, or with its visit."""
-    key = digest(video)
+    """Return the name of the cache's folder for all that is measured in a `video`.
+
+    The folder is forgotten with the video, with a file that it is `named_in`, or with one of its `visits`.
+    """
+    key = checked_digest(video)
     Cached("perception", key, [Origin.of([video, *named_in], key), *visits]).claim()
     return key
 
 
 def code_digest(module: ModuleType) -> str:
-    """A module's source, and that of the modules that it uses from its own package."""
+    """Return a hash of a `module`'s source, and of that of the modules that it uses from its own package."""
     package = "scbu.perception" if module.__name__.startswith("scbu.") else module.__name__.partition(".")[0]
     used = [module]
     for current in used:

@@ -23,7 +23,7 @@ class View:
 
     def segment(self, index: int) -> bytes:
         """Return segment number `index` of the recording, converted to WebM."""
-        from scbu.perception import playback
+        from scbu.perception.video import playback
 
         if index * SEGMENT >= self.recording.seconds:
             raise InputError("the recording ends before that")
@@ -55,7 +55,7 @@ def stills(visit: Visit, trials: list[Trial]) -> dict[int, bytes]:
     views = views_of(visit)
     if not views:
         return {}
-    from scbu.perception.playback import still
+    from scbu.perception.video.playback import still
 
     found = {}
     for trial in trials:

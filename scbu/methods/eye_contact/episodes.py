@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import precision_recall_curve
 
-from scbu.methods.eye_contact.sessions import Truth
-from scbu.methods.reading import covered
-from scbu.perception import fusion
+from scbu.methods.eye_contact.cohort import Truth
+from scbu.methods.inputs import covered
+from scbu.perception.video import fusion
 from scbu.records.eye_contact import Finding
 from scbu.util.intervals import Span, shared
 
@@ -19,33 +19,36 @@ _WINDOWS = (0, 0.5, 1.0)
 """Seconds over which averaging is tried."""
 
 
-class Scan(NamedTuple):
+class ScoredRecording(NamedTuple):
     """A whole recording's logits, beside its coding."""
 
     logits: fusion.Scores
     truth: Truth
     step: float
 
-    def through(self, views: Sequence[int]) -> "Scan":
-        """As if only those cameras had recorded."""
+    def through(self, views: Sequence[int]) -> "ScoredRecording":
+        """Return the recording as if only these `views` had been recorded."""
         return self._replace(logits=self.logits[list(views)])
 
     @property
     def judged(self) -> NDArray[np.bool_]:
-        """The steps that were both coded and seen."""
+        """Return which steps were both coded and seen."""
         return self.during(self.truth.coded) & (fusion.views_seeing(self.logits) > 0)
 
     def during(self, spans: Sequence[Span]) -> NDArray[np.bool_]:
-        """Which steps lie in some spans."""
+        """Return which steps lie in `spans`."""
         return covered(spans, np.arange(self.logits.shape[2]) * self.step)
 
     def found(self, finding: Finding) -> list[Span]:
-        """The model's episodes, in the time that was coded."""
+        """Return the model's episodes in the time that was coded, by the `finding`'s window and thresholds."""
         return shared(fusion.episodes(self.logits, finding, self.step), self.truth.coded)
 
 
-def choose_finding(scans: Sequence[Scan]) -> Finding:
-    """The window and thresholds with the best F1 over steps. Fewer views give noisier means, so each count has one."""
+def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
+    """Return the window and thresholds with the best F1 over the steps of `scans`.
+
+    Fewer views give noisier means, so each count of views has its own threshold.
+    """
     views = range(len(scans[0].logits))
     windows = sorted({int(seconds / scans[0].step) | 1 for seconds in _WINDOWS})
     window = max(windows, key=lambda window: _best(scans, window)[0])
@@ -54,8 +57,12 @@ def choose_finding(scans: Sequence[Scan]) -> Finding:
 
 
 def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Span]]:
-    """Pairs that share over half of the time that either lasts. No episode can then be in two."""
-    pairs, ends = [], [end for _, end in found]
+    """Return the pairs of `true` and `found` episodes that share over half of the time that either lasts.
+
+    No episode can then be in two.
+    """
+    pairs = []
+    ends = [end for _, end in found]
     for own in true:
         for other in found[bisect_left(ends, own[0]) : bisect_left(ends, own[1]) + 1]:
             first, second, third, last = sorted([*own, *other])
@@ -64,8 +71,8 @@ def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Spa
     return pairs
 
 
-def _best(scans: Sequence[Scan], window: int) -> tuple[float, float]:
-    """The highest F1, and its threshold."""
+def _best(scans: Sequence[ScoredRecording], window: int) -> tuple[float, float]:
+    """Return the highest F1, and its threshold."""
     labels = np.concatenate([scan.during(scan.truth.contacts)[scan.judged] for scan in scans])
     scores = np.concatenate([fusion.fuse(fusion.consensus(scan.logits, window))[scan.judged] for scan in scans])
     if not labels.any():

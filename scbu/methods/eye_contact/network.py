@@ -10,7 +10,7 @@ from transformers.models.resnet.modeling_resnet import ResNetStage
 
 from scbu.methods.training import export
 from scbu.perception import registry
-from scbu.perception.snippets import STILL
+from scbu.perception.video.snippets import STILL
 from scbu.records.eye_contact import Recipe, StreamRecipe
 
 _ARCHITECTURE = {"embedding_size", "hidden_sizes", "depths", "layer_type", "hidden_act"}
@@ -19,18 +19,18 @@ _IMAGENET = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 _FLOW_SPREAD = 32.0
 
 
-class Backbone:
-    """A pretrained ResNet's architecture and weights."""
+class ResNetBackbone:
+    """The architecture and weights of the pretrained ResNet called `name`."""
 
     def __init__(self, name: str) -> None:
         config, saved, file = export.pretrained(name, "resnet")
         self.architecture = {key: value for key, value in config.items() if key in _ARCHITECTURE}
-        self.digest = registry.digest(file)
+        self.digest = registry.checked_digest(file)
         self.weights = {key.removeprefix("resnet."): value for key, value in saved.items() if "classifier" not in key}
 
 
 class _Prepare(nn.Module):
-    """From stored levels to what the ResNet expects."""
+    """Resizes and normalises stored levels to what the ResNet expects."""
 
     def __init__(self, size: int, planes: int) -> None:
         super().__init__()
@@ -46,13 +46,17 @@ class _Prepare(nn.Module):
 
 
 class Stream(nn.Module):
-    """From snippets to a logit each. `fixed` never learns, so its output can be computed once."""
+    """Gives a logit for each snippet of so many `planes`, by a ResNet of that `architecture` and `weights`.
+
+    The `recipe` says which layers are in `fixed`. Those never learn, so their output can be computed once.
+    """
 
     def __init__(
         self, recipe: StreamRecipe, planes: int, architecture: dict[str, Any], weights: dict[str, Tensor] | None = None
     ) -> None:
         super().__init__()
-        resnet = ResNetModel(config := ResNetConfig(num_channels=planes, **architecture))
+        config = ResNetConfig(num_channels=planes, **architecture)
+        resnet = ResNetModel(config)
         if weights:
             stem = "embedder.embedder.convolution.weight"
             # Flow has no colours, so each of its planes starts from the mean of the colours' filters.
@@ -61,9 +65,11 @@ class Stream(nn.Module):
         pretrained: list[nn.Module] = [resnet.embedder, *list(resnet.encoder.stages)[: recipe.stages]]
         width = [config.embedding_size, *(config.hidden_sizes or ())][len(pretrained) - 1]
         added = [ResNetStage(ResNetConfig(layer_type="basic"), width, recipe.added, depth=1)] if recipe.added else []
-        self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *pretrained * recipe.frozen).requires_grad_(False)
+        frozen = pretrained if recipe.frozen else []
+        tuned = [] if recipe.frozen else pretrained
+        self.fixed = nn.Sequential(_Prepare(recipe.size, planes), *frozen).requires_grad_(False)
         self.learned = nn.Sequential(
-            *pretrained * (not recipe.frozen),
+            *tuned,
             *added,
             nn.AdaptiveAvgPool2d(1),
             nn.Flatten(),
@@ -74,32 +80,35 @@ class Stream(nn.Module):
         """The first and the last of the convolutional layers."""
 
     def train(self, mode: bool = True) -> Self:
-        """The fixed part keeps its batch statistics too."""
+        """Set the training `mode`, except in the fixed part, which keeps its batch statistics too."""
         super().train(mode)
         self.fixed.eval()
         return self
 
     def forward(self, snippets: Tensor) -> Tensor:
-        """A column of logits."""
+        """Return a column with a logit for each of the `snippets`."""
         logits: Tensor = self.learned(self.fixed(snippets))
         return logits
 
 
 class Consensus(nn.Module):
-    """From clips of several snippets to a logit each."""
+    """Gives one logit for a clip, by running the module `each` on each of its snippets."""
 
     def __init__(self, each: nn.Module) -> None:
         super().__init__()
         self.each = each
 
     def forward(self, clips: Tensor) -> Tensor:
-        """The mean of the snippets' logits."""
+        """Return the mean of the snippets' logits for each of the `clips`."""
         logits: Tensor = self.each(clips.flatten(0, 1).float())
         return logits.reshape(len(clips), -1).mean(1)
 
 
 class TwoStreams(nn.Module):
-    """The model that is saved. Every view goes through the same one, so any view may be missing."""
+    """The model that is saved: a colour and a flow `Stream`, built from a `recipe`, `architecture` and `weights`.
+
+    Every view goes through the same one, so any view may be missing.
+    """
 
     def __init__(self, recipe: Recipe, architecture: dict[str, Any], weights: dict[str, Tensor] | None = None) -> None:
         super().__init__()
@@ -108,9 +117,9 @@ class TwoStreams(nn.Module):
 
     @property
     def streams(self) -> dict[str, Stream]:
-        """Each by its name."""
+        """Return the two streams by name."""
         return {"rgb": self.rgb, "flow": self.flow}
 
     def forward(self, snippets: Tensor) -> Tensor:
-        """From colour planes followed by flow planes, to a logit per stream."""
+        """Return a logit per stream for `snippets` of colour planes followed by flow planes."""
         return torch.cat([self.rgb(snippets[:, :3]), self.flow(snippets[:, 3:])], 1)

@@ -3,15 +3,16 @@
 import numpy as np
 import polars as pl
 
-from scbu.perception import mesh, shading
-from scbu.perception.mesh import Mesh
+from scbu.perception.people import mesh, texture_features
+from scbu.perception.people.mesh import Mesh
 from scbu.perception.plugin import Frame, FramePlugin, Image, Row
 
 _MAX_YAW = 35.0
 """Further round, half the mouth is hidden and the mesh guesses it."""
 _LEAST_PIXELS = 18
-"""Between the eyes' outer corners. On a smaller face the mesh is mostly the network's idea of a face."""
+"""The least distance between the eyes' outer corners. A smaller face's mesh is mostly the network's idea of a face."""
 _NOT_SMILING = 0.35
+"""The highest smile score that a crying face is given."""
 _KNIT = 0.7
 """The least sum of drawn and furrowed, each from 0 to 1."""
 _TURNED_DOWN, _LAUGHING = -0.01, 0.06
@@ -28,10 +29,14 @@ _CUES = {
 }
 """Each sign of a smile, with its usual value in a plain face and in a smiling one. All weigh alike."""
 _PLAIN, _SMILING = np.array(list(_CUES.values())).T
+_CRYING = 0.5
+"""The distress from which a stretched mouth is taken for crying."""
+_SMILE, _SAD = 0.5, -0.3
+"""The smile score from which a face is happy, and the valence up to which it is sad."""
 
 
 class Expression(FramePlugin):
-    """Neutral, happy or sad, and the numbers behind that."""
+    """Scores each face as neutral, happy or sad, and writes the numbers behind that."""
 
     default = True
     needs = ("_landmarks", "yaw", "mouth_covered")
@@ -43,12 +48,16 @@ class Expression(FramePlugin):
     estimates = "estimated from facial landmarks"
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Measure each face that is square enough and large enough. Of one behind a hand, only the eyes and brows."""
+        """Measure each face among `people` that is frontal and large enough in the `frame`.
+
+        Of a face behind a hand, only the eyes and brows are measured.
+        """
         for person in people:
             if person.get("yaw") is not None and abs(person["yaw"]) <= _MAX_YAW:
                 face = Mesh(person)
                 if face.unit >= _LEAST_PIXELS:
-                    person |= (_above_a_hand if person.get("mouth_covered") else _measure)(face, frame.image)
+                    measure = _above_a_hand if person.get("mouth_covered") else _measure
+                    person |= measure(face, frame.image)
 
 
 def _above_a_hand(face: Mesh, image: Image) -> Row:
@@ -57,16 +66,18 @@ def _above_a_hand(face: Mesh, image: Image) -> Row:
 
 
 def _measure(face: Mesh, image: Image) -> Row:
-    stretch, width = _stretch(face, image), face.width(mesh.MOUTH_CORNERS)
-    opening, eyes = face.drop(mesh.INNER_LIPS[:1], mesh.INNER_LIPS[1:]), face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS)
+    stretch = _stretch(face, image)
+    width = face.width(mesh.MOUTH_CORNERS)
+    opening = face.drop(mesh.INNER_LIPS[:1], mesh.INNER_LIPS[1:])
+    eyes = face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS)
     # Crying stretches the mouth too, but with the brows knit and the eyes squeezed shut.
     # So does laughing, which lifts the corners far higher.
     drawn, furrowed, shut = _eyes_and_brows(face, image)
     lift = face.drop(mesh.MOUTH_CORNERS, mesh.INNER_LIPS)
     distress = drawn * furrowed * shut * float(np.interp(lift, (_LAUGHING, 0.09), (1, 0)))
-    crying = distress >= 0.5
+    crying = distress >= _CRYING
     knit = furrowed == 1 or (drawn > 0 and (furrowed > 0 or shut >= 0.5) and drawn + furrowed >= _KNIT)
-    if stretch >= 0.5 and (knit or lift < _TURNED_DOWN) and lift < _LAUGHING and not crying:
+    if stretch >= _SMILE and (knit or lift < _TURNED_DOWN) and lift < _LAUGHING and not crying:
         # As much like crying with open eyes, or a grimace, as like a smile.
         return {"mouth_open": opening, "strained": True}
     smile = min(stretch, _NOT_SMILING) if crying else stretch
@@ -80,13 +91,13 @@ def _measure(face: Mesh, image: Image) -> Row:
         "valence": valence,
         "arousal": float(np.clip(0.6 * abs(valence) + 2 * max(opening, 0) + alert * (1 - distress), -1, 1)),
         "mouth_open": opening,
-        "expression": "sad" if valence <= -0.3 else "happy" if smile >= 0.5 else "neutral",
+        "expression": "sad" if valence <= _SAD else "happy" if smile >= _SMILE else "neutral",
         "strained": crying,
     }
 
 
 def _stretch(face: Mesh, image: Image) -> float:
-    """How like a smile's the mouth is, from 0 to 1."""
+    """Return how much the mouth looks like a smile, from 0 to 1."""
     width = face.width(mesh.MOUTH_CORNERS)
     back = face.middle(*mesh.MOUTH_CORNERS) - face.middle(mesh.OUTER_LIPS[0], mesh.INNER_LIPS[1])
     cues = [
@@ -95,16 +106,16 @@ def _stretch(face: Mesh, image: Image) -> float:
         face.drop(mesh.MOUTH_CORNERS, mesh.OUTER_LIPS[1:]),
         face.drop(mesh.NOSTRILS, mesh.MOUTH_CORNERS),
         back @ np.cross(face.right, face.down) / face.unit,
-        *shading.teeth(face, image),
-        shading.fold(face, image),
+        *texture_features.teeth(face, image),
+        texture_features.fold(face, image),
     ]
     return float(np.tanh((cues - _PLAIN) / (_SMILING - _PLAIN) - 0.5).mean() + 1) / 2
 
 
 def _eyes_and_brows(face: Mesh, image: Image) -> tuple[float, float, float]:
-    """How far the brows are drawn together, the skin between them furrowed and the eyes shut, each from 0 to 1."""
+    """Return how far the brows are drawn together, the skin between them furrowed and the eyes shut, from 0 to 1."""
     return (
         float(np.interp(face.width(mesh.INNER_BROWS), (0.31, 0.34), (1, 0))),
-        float(np.interp(shading.furrows(face, image), (1.6, 3), (0, 1))),
+        float(np.interp(texture_features.furrows(face, image), (1.6, 3), (0, 1))),
         float(np.interp(face.drop(mesh.UPPER_LIDS, mesh.LOWER_LIDS), (0.025, 0.05), (1, 0))),
     )

@@ -5,9 +5,9 @@ from math import atan2, degrees
 import numpy as np
 import polars as pl
 
-from scbu.perception.arms import Arms, nearest
-from scbu.perception.nets import Detector, Net, Region
+from scbu.perception.people.arms import Arms, nearest
 from scbu.perception.plugin import Frame, FramePlugin, Image, Points, Row
+from scbu.perception.video.nets import Detector, Net, Region
 
 _PALMS = Detector("palm_detection/palm_detection_lite.tflite", 192, {8: 2, 16: 6}, low=0)
 _HAND = Net("hand_landmark/hand_landmark_full.tflite")
@@ -19,12 +19,22 @@ _STRAIGHT, _CURLED, _STANDS_OUT = 1.1, 0.9, 0.35
 """A fingertip's distance from the wrist, over its middle joint's."""
 _GESTURES = ("point", "open", "fist", "grasp")
 _CLOSE_UP_EVERY = 0.5
+"""Seconds between searches for hands around a face whose arms are out of view."""
 _LEVEL_ENOUGH = 0.6
 """The share of a finger's length that must be horizontal for it to have a bearing."""
+_TOUCHING = 0.2
+"""Face heights within which a hand touches a place."""
+_OFF_CENTRE = 0.2
+"""The share of a region's side by which a hand may lie off its middle, and not be fitted again."""
+_PRESENT = 0.5
+"""The network's score at which a hand is more likely there than not."""
 
 
 class Hands(FramePlugin):
-    """The hand networks run only where an arm is lifted, or where no body shows the arms."""
+    """Finds hands and their gestures; it has no `options` of its own.
+
+    The hand networks run only where an arm is lifted, or where no body shows the arms.
+    """
 
     default = True
     needs = ("keypoints", "head_size", "_track")
@@ -44,8 +54,10 @@ class Hands(FramePlugin):
         self._searched: dict[int, float] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Measure each person's hands."""
-        before, self._hands, self._resting = self._hands, {}, not (self._resting or frame.dense)
+        """Measure the hands of each of the `people` in the `frame`."""
+        before = self._hands
+        self._hands = {}
+        self._resting = not (self._resting or frame.dense)
         everyone = [Arms(person, frame.image) for person in people]
         for person, arms in zip(people, everyone, strict=True):
             track = person["_track"]
@@ -58,7 +70,7 @@ class Hands(FramePlugin):
             person |= _describe(self._hands[track], arms, [other for other in everyone if other is not arms])
 
     def _follow(self, frame: Frame, track: int, arms: Arms, before: list[Points], moved: bool) -> list[Points]:
-        """The hands that are theirs or before their face."""
+        """Return the hands that are a person's own, or in front of their face."""
         # A still hand that is not pointing is fitted at every other frame.
         followed = (
             last if self._resting and not moved and _gesture(last) != "point" else _fit(frame.image, _following(last))
@@ -66,7 +78,7 @@ class Hands(FramePlugin):
         )
         hands: list[Points] = []
         for hand in followed:
-            if hand is not None and _concerns(hand, arms) and not _among(hand, hands):
+            if hand is not None and _is_relevant(hand, arms) and not _among(hand, hands):
                 hands.append(hand)
         wrists = list(arms.wrists if frame.dense else arms.lifted) if moved and len(hands) < 2 else []
         if not frame.dense and any(_gesture(hand) == "point" and _is_theirs(hand, arms, []) for hand in hands):
@@ -82,17 +94,18 @@ class Hands(FramePlugin):
             self._searched[track] = frame.time
             places.append(Region(arms.mouth[0], arms.mouth[1] + arms.size / 5, 3 * arms.size))
         for place in places:
-            at, found = np.array([place.x, place.y]), _find(frame.image, place)
+            at = np.array([place.x, place.y])
+            found = _find(frame.image, place)
             hands += [hand for hand in found if _near(hand, at, 1.5 * arms.size) and not _among(hand, hands)]
         return hands[:2]
 
 
-def _concerns(hand: Points, arms: Arms) -> bool:
+def _is_relevant(hand: Points, arms: Arms) -> bool:
     return nearest(arms.lifted, hand[_WRIST]) < 2 * arms.size or _touches(hand, arms.mouth, 3 * arms.size)
 
 
 def _describe(hands: list[Points], arms: Arms, others: list[Arms]) -> Row:
-    """Anyone's hand can cover the mouth, and only their own can point."""
+    """Return a person's hand columns. Anyone's hand can cover the mouth, and only their own can point."""
     found: Row = {"mouth_covered": any(_touches(hand, arms.mouth, arms.size) for hand in hands)}
     # The network fits one hand over two that are joined, with a finger from either.
     own = [] if arms.joined else [hand for hand in hands if _is_theirs(hand, arms, others)]
@@ -114,7 +127,7 @@ def _describe(hands: list[Points], arms: Arms, others: list[Arms]) -> Row:
 
 
 def _is_theirs(hand: Points, arms: Arms, others: list[Arms]) -> bool:
-    """Whether a hand is by their wrist, and by nobody else's more. On a table, other hands come close."""
+    """Tell whether a hand is by a person's wrist, and no nearer another's. On a table, other hands come close."""
     limit = arms.size * (1 if _is_low(hand, arms) else 2)
     return nearest(arms.lifted, hand[_WRIST]) < min([limit, *(nearest(other.wrists, hand[_WRIST]) for other in others)])
 
@@ -124,7 +137,7 @@ def _is_low(hand: Points, arms: Arms) -> bool:
 
 
 def _touches(hand: Points, at: Points, size: float) -> bool:
-    return nearest(hand, at) < 0.2 * size
+    return nearest(hand, at) < _TOUCHING * size
 
 
 def _near(hand: Points, at: Points, reach: float) -> bool:
@@ -143,26 +156,29 @@ def _find(image: Image, around: Region) -> list[Points]:
         upward = palm.keypoints[2] - palm.keypoints[0]
         upward /= np.linalg.norm(upward) + 1e-9
         centre = palm.centre + upward * palm.side / 2
-        if (hand := _fit(image, Region.upright(centre, centre + upward * palm.side / 2, 2.6))) is not None:
+        hand = _fit(image, Region.upright(centre, centre + upward * palm.side / 2, 2.6))
+        if hand is not None:
             hands.append(hand)
     return hands
 
 
 def _following(hand: Points) -> Region:
-    low, high = hand[:, :2].min(axis=0), hand[:, :2].max(axis=0)
+    low = hand[:, :2].min(axis=0)
+    high = hand[:, :2].max(axis=0)
     upward = hand[_KNUCKLES[:3], :2].mean(axis=0) - hand[_WRIST, :2]
     radius = np.linalg.norm(high - low) / 2
     return Region.upright((low + high) / 2, (low + high) / 2 + upward / (np.linalg.norm(upward) + 1e-9) * radius, 1.5)
 
 
 def _fit(image: Image, region: Region, again: bool = True) -> Points | None:
-    """The hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
+    """Fit the hand in a region. One that lay off its middle is fitted again, or its fingers come out wrong."""
     points, presence = _HAND.run(region.crop(image, 224))
-    if presence[0] < 0.5:
+    if presence[0] < _PRESENT:
         return None
-    better = _following(hand := region.place(points.reshape(-1, 3), 224))
+    hand = region.place(points.reshape(-1, 3), 224)
+    better = _following(hand)
     off = np.hypot(better.x - region.x, better.y - region.y) + abs(better.side - region.side) / 2
-    return _fit(image, better, again=False) if again and off > 0.2 * region.side else hand
+    return _fit(image, better, again=False) if again and off > _OFF_CENTRE * region.side else hand
 
 
 def _reach(hand: Points) -> Points:

@@ -8,21 +8,32 @@ from math import atan2, ceil, degrees
 import numpy as np
 import polars as pl
 
-from scbu.perception import appearance
-from scbu.perception.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
-from scbu.perception.nets import Region
+from scbu.perception.people import appearance
+from scbu.perception.people.landmarks import BODIES, CLOSE_FACES, FACES, SHOULDERS, Body, Face
+from scbu.perception.people.tracking import PersonTrack, TrackingFrame
 from scbu.perception.plugin import Frame, FramePlugin, Image, Row
-from scbu.perception.tracking import Track, View
+from scbu.perception.video.nets import Region
 
 MOST_PEOPLE = 8
 _SCAN_EVERY = 1.0
 _NEW_BODY = 0.75
 """The detector's score for a person without a face. An empty room's furniture reached 0.57."""
 _NUMBERS = pl.List(pl.Float32)
+_NEW_POSE = 0.9
+"""The pose network's score for a person without a face, who has no face to confirm them."""
+_TILE_CHANGE = 0.01
+"""The share of a tile that must change before it is searched again."""
+_RESCAN_AFTER = 0.2
+"""Seconds after a scan before a lost face calls for another."""
+_CLEAR_FACE = 60
+"""The height in pixels below which a face's confidence is lowered."""
 
 
 class People(FramePlugin):
-    """A row per person. Tracks are numbered afresh whenever two could have been swapped."""
+    """Makes a row per person; it has no `options` of its own.
+
+    Tracks are numbered afresh whenever two could have been swapped.
+    """
 
     default = True
     writes = {
@@ -43,20 +54,25 @@ class People(FramePlugin):
 
     def __init__(self, options: FramePlugin.Options) -> None:
         super().__init__(options)
-        self._tracks: list[Track] = []
-        self._numbers, self._scanned = count(), -np.inf
+        self._tracks: list[PersonTrack] = []
+        self._numbers = count()
+        self._scanned = -np.inf
         self._scene = np.full(48, np.inf)
         self._scanned_on: dict[tuple[bool, Region], Image] = {}
 
     def see(self, frame: Frame, people: list[Row]) -> None:
-        """Add a row for each person in view, or one for the empty scene."""
-        view = View(frame, appearance.thumbnail(frame.image))
-        scene, before = appearance.scene(view.small), sum(track.face is not None for track in self._tracks)
+        """Add a row to `people` for each person in the `frame`, or one for the empty scene."""
+        view = TrackingFrame(frame, appearance.thumbnail(frame.image))
+        scene = appearance.scene(view.small)
+        before = sum(track.face is not None for track in self._tracks)
         if not appearance.same_scene(scene, self._scene):
             self._tracks, self._scanned, self._scanned_on = [], -np.inf, {}
         self._scene = scene
         self._tracks = [track for track in self._tracks if track.follow(view)]
-        lost_one = sum(track.face is not None for track in self._tracks) < before and frame.time - self._scanned > 0.2
+        lost_one = (
+            sum(track.face is not None for track in self._tracks) < before
+            and frame.time - self._scanned > _RESCAN_AFTER
+        )
         due = frame.dense or lost_one or frame.time - self._scanned >= _SCAN_EVERY
         if due or not self._tracks:
             self._scan(view, thorough=due)
@@ -67,7 +83,7 @@ class People(FramePlugin):
         if not people:
             people.append({"_scene": scene})
 
-    def _scan(self, view: View, thorough: bool) -> None:
+    def _scan(self, view: TrackingFrame, thorough: bool) -> None:
         """Look for newcomers, in those tiles that have changed since they were last looked at."""
         image = view.frame.image
         height, width = image.shape[:2]
@@ -75,36 +91,37 @@ class People(FramePlugin):
         if thorough:
             self._scanned = view.frame.time
         face_tiles = [whole, *_tiles(width, height, 0.6)] if thorough else [whole]
-        for tile in self._stale(view, face_tiles, faces=True):
+        for tile in self._changed_tiles(view, face_tiles, faces=True):
             for found in [*FACES.find(image, tile), *(CLOSE_FACES.find(image, tile) if tile == whole else ())]:
-                if not any(track.face and track.is_at(found.centre) for track in self._tracks) and (
-                    face := Face.at(image, found)
-                ):
-                    self._welcome(view, face)
-        for tile in self._stale(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
+                if any(track.face and track.is_at(found.centre) for track in self._tracks):
+                    continue
+                face = Face.at(image, found)
+                if face:
+                    self._add_face(view, face)
+        for tile in self._changed_tiles(view, [whole, *_tiles(width, height, 1.0)] if thorough else [], faces=False):
             for found in BODIES.find(image, tile):
                 if found.score >= _NEW_BODY and not any(track.covers(found.centre) for track in self._tracks):
                     body = Body.at(image, found)
-                    if body and body.score > 0.9 and not any(track.covers(body.centre) for track in self._tracks):
+                    if body and body.score > _NEW_POSE and not any(track.covers(body.centre) for track in self._tracks):
                         self._add(view, None, body)
 
-    def _stale(self, view: View, tiles: list[Region], faces: bool) -> Iterator[Region]:
+    def _changed_tiles(self, view: TrackingFrame, tiles: list[Region], faces: bool) -> Iterator[Region]:
         for tile in tiles:
             # A face may turn up on someone's lap, so the first tile, which is the whole picture, ignores nobody.
             known = [] if faces and tile is tiles[0] else [track.extent for track in self._tracks]
-            if view.changed(self._scanned_on.get((faces, tile)), tile, *known) > 0.01:
+            if view.changed(self._scanned_on.get((faces, tile)), tile, *known) > _TILE_CHANGE:
                 self._scanned_on[faces, tile] = view.small
                 yield tile
 
-    def _welcome(self, view: View, face: Face) -> None:
+    def _add_face(self, view: TrackingFrame, face: Face) -> None:
         if owner := next((track for track in self._tracks if track.is_at(face.centre, 1) and not track.face), None):
             owner.face = face
         elif not any(track.is_at(face.centre) for track in self._tracks):
             self._add(view, face, None)
 
-    def _add(self, view: View, face: Face | None, body: Body | None) -> None:
+    def _add(self, view: TrackingFrame, face: Face | None, body: Body | None) -> None:
         if len(self._tracks) < MOST_PEOPLE:
-            self._tracks.append(Track(next(self._numbers), view, face, body))
+            self._tracks.append(PersonTrack(next(self._numbers), view, face, body))
 
     def _separate(self) -> None:
         """Where two tracks have come to one head, keep one, under a number that claims nothing."""
@@ -114,11 +131,11 @@ class People(FramePlugin):
                 self._tracks.remove(other)
                 kept.number = next(self._numbers)
 
-    def _row(self, track: Track, image: Image) -> Row:
+    def _row(self, track: PersonTrack, image: Image) -> Row:
         height, width = image.shape[:2]
         face, body = track.face, track.body
         look = appearance.describe(image, track.centre, track.size, facing=face is not None)
-        if track.look is not None and appearance.distance(look, track.look) > appearance.STRANGER:
+        if track.look is not None and appearance.distance(look, track.look) > appearance.OTHER_PERSON:
             track.number = next(self._numbers)
         track.look = look
         row: Row = {
@@ -133,7 +150,7 @@ class People(FramePlugin):
         if face:
             region = face.region
             # A small face gives coarse landmarks, however sure the network is that it is one.
-            row["confidence"] = face.score * min(1.0, face.size / 60)
+            row["confidence"] = face.score * min(1.0, face.size / _CLEAR_FACE)
             row["_face_size"] = face.size / height
             row["_face"] = np.array([region.x, region.y, region.side, region.angle])
         if body:
@@ -145,7 +162,7 @@ class People(FramePlugin):
 
 @cache
 def _tiles(width: int, height: int, share: float) -> list[Region]:
-    """Overlapping squares that cover a picture, with sides of that share of its shorter one."""
+    """Return overlapping squares that cover a picture, with sides of that share of its shorter one."""
     side = share * min(width, height)
     xs, ys = (np.linspace(side / 2, n - side / 2, ceil((n - side) / (0.8 * side)) + 1) for n in (width, height))
     return [Region(x, y, side) for x in xs.tolist() for y in ys.tolist()]

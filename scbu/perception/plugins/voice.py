@@ -14,6 +14,7 @@ from scbu.util.atomic import exclusive, scratch
 from scbu.util.errors import InputError, ScbuError
 
 _SILENCE = 1e-3
+"""The peak level below which a chunk is not searched for speech."""
 _DETECTOR = {"threshold": 0.3, "min_silence_duration_ms": 400}
 """Silero's usual 0.5 misses a single soft word, as a name call is."""
 _SLACK = 1.0
@@ -21,14 +22,14 @@ _SLACK = 1.0
 
 
 class Voice(SoundPlugin):
-    """A row per utterance."""
+    """Detects speech, and makes a row per utterance."""
 
     default = True
     requires = "faster_whisper"
     writes = {"time": pl.Float64, "end": pl.Float64}
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
-        """Add a row for each stretch of speech."""
+        """Add a row to `utterances` for each span of speech in the `sound`."""
         if np.abs(sound.samples).max(initial=0) < _SILENCE:
             return
         from faster_whisper.vad import VadOptions, get_speech_timestamps
@@ -40,7 +41,7 @@ class Voice(SoundPlugin):
 
 
 class Words(SoundPlugin):
-    """Each utterance's words with their times, by faster-whisper."""
+    """Transcribes each utterance's words with their times, by faster-whisper."""
 
     default = True
     requires = "faster_whisper"
@@ -51,7 +52,7 @@ class Words(SoundPlugin):
     }
 
     class Options(SoundPlugin.Options):
-        """Which Whisper."""
+        """The settings under `words:`, which choose the Whisper model."""
 
         model: str = "openai/whisper-base"
         """A Hugging Face name or a folder, in transformers' format or faster-whisper's."""
@@ -60,11 +61,11 @@ class Words(SoundPlugin):
 
     @classmethod
     def release(cls) -> None:
-        """Watching comes next, and has no use for Whisper."""
+        """Free Whisper's memory for the frame plugins, which run next."""
         _whisper.cache_clear()
 
     def hear(self, sound: Sound, utterances: list[Row]) -> None:
-        """Transcribe the utterances."""
+        """Transcribe the `sound`, and give each word to the nearest of the `utterances`."""
         if not utterances:
             return
         from faster_whisper.vad import VadOptions
@@ -85,7 +86,8 @@ class Words(SoundPlugin):
         )
         for word in (word for segment in segments for word in segment.words):
             # A word's start takes in the pause before it, so its end is the better guide.
-            start, end = round(sound.time + word.start, 3), round(sound.time + word.end, 3)
+            start = round(sound.time + word.start, 3)
+            end = round(sound.time + word.end, 3)
             miss, owner = min(
                 ((max(u["time"] + 0.1 - end, end - u["end"]), u) for u in utterances), key=lambda pair: pair[0]
             )
@@ -109,7 +111,10 @@ def _whisper(name: str) -> Any:
 
 
 def _converted(source: Path) -> Path:
-    """The model in faster-whisper's format. The makers' own weights are used, and not a third party's copy."""
+    """Return the folder of a model in faster-whisper's format, converting it once.
+
+    The makers' own weights are used, and not a third party's copy.
+    """
     from huggingface_hub import cached_assets_path
 
     target = cached_assets_path("scbu", "whisper") / hashlib.sha256(bytes(source.resolve())).hexdigest()[:16]
@@ -118,9 +123,9 @@ def _converted(source: Path) -> Path:
             from ctranslate2.converters import TransformersConverter
 
             progress.log.info("Preparing the speech model, once.")
-            with scratch(target.parent) as draft:
+            with scratch(target.parent) as temporary:
                 converter = TransformersConverter(
                     str(source), copy_files=["tokenizer.json", "preprocessor_config.json"]
                 )
-                Path(converter.convert(f"{draft}/model", quantization="int8")).rename(target)
+                Path(converter.convert(f"{temporary}/model", quantization="int8")).rename(target)
     return target

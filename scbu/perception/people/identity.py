@@ -1,0 +1,197 @@
+"""Joins a video's tracks into people, by where they were and what they looked like."""
+
+import warnings
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from scbu.perception.people import appearance
+from scbu.perception.plugin import Points
+from scbu.util import intervals
+
+# In the test clips, one person's tracks lay within 8 of each other and two people's mostly over 15 apart.
+ALIKE = 9.0
+CLEARLY = 4.0
+"""By this much the best match must beat any other person who might be meant."""
+_IN_PLACE = 7.0
+"""What it is worth to be found again where one was lost, within a few measured seconds."""
+_SOON = 3.0
+"""Seconds within which a person who was lost counts as found again."""
+_CLOSE_BY = 3.0
+"""Head sizes within which another person could have been mistaken for the one who was lost."""
+_BRIEFEST_FACE, _BRIEFEST_BODY = 0.3, 1.0
+"""Seconds for which a face, or a body alone, must be seen to count as a person."""
+_MOST_APPEARANCES = 30
+_LEAST_GROWTH, _MOST_GROWTH = 0.6, 1.6
+"""The factors by which one head's size can change between two tracklets."""
+
+
+@dataclass
+class Tracklet:
+    """One track, or several that run straight on. Times count only measured seconds, so skipped time is no gap."""
+
+    tracks: list[int]
+    start: float
+    end: float
+    first: Points
+    last: Points
+    """The head's place and size at each end, in picture heights."""
+    looks: list[Points]
+    last_look: Points
+    has_face: bool
+
+    @property
+    def lasts(self) -> bool:
+        """Tell whether the tracklet is long enough to show that someone was there."""
+        return self.end - self.start >= (_BRIEFEST_FACE if self.has_face else _BRIEFEST_BODY)
+
+    @cached_property
+    def look(self) -> Points:
+        """Return the tracklet's median appearance. It is cached, so read it only once the tracklet is complete."""
+        return usual(self.looks)
+
+    def leads_to(self, later: "Tracklet", within: float, reach: float) -> bool:
+        """Tell whether a `later` tracklet begins `within` so many seconds and `reach` head sizes of this one's end."""
+        near = np.linalg.norm(later.first[:2] - self.last[:2]) <= reach * self.last[2]
+        return bool(
+            -1e-6 <= later.start - self.end <= within
+            and near
+            and _LEAST_GROWTH < later.first[2] / self.last[2] < _MOST_GROWTH
+        )
+
+
+@dataclass
+class Person:
+    """The tracklets that belong to one person."""
+
+    tracklets: list[Tracklet] = field(default_factory=list)
+    looks: list[Points] = field(default_factory=list)
+    """The appearances of the longest tracklets."""
+
+    @property
+    def spans(self) -> list[intervals.Span]:
+        """Return the spans in which the person was in view."""
+        return [(tracklet.start, tracklet.end) for tracklet in self.tracklets]
+
+    @property
+    def seconds(self) -> float:
+        """Return for how long the person was in view."""
+        return intervals.length(self.spans)
+
+    def together_with(self, spans: Sequence[intervals.Span]) -> float:
+        """Return for how long the person was in view during `spans`."""
+        return intervals.length(intervals.shared(self.spans, spans))
+
+    def is_free(self, tracklet: Tracklet) -> bool:
+        """Tell whether the person was nowhere else in the picture during a `tracklet`."""
+        before, after = self._around(tracklet)
+        return all(own.end <= tracklet.start + 1e-6 for own in before) and all(
+            own.start >= tracklet.end - 1e-6 for own in after
+        )
+
+    def adjoins(self, tracklet: Tracklet, reach: float) -> bool:
+        """Tell whether the person was lost within `reach` head sizes of a `tracklet`'s start, or found near its end."""
+        before, after = self._around(tracklet)
+        return any(own.leads_to(tracklet, _SOON, reach) for own in before) or any(
+            tracklet.leads_to(own, _SOON, reach) for own in after
+        )
+
+    def _around(self, tracklet: Tracklet) -> tuple[list[Tracklet], list[Tracklet]]:
+        at = bisect_right(self.tracklets, tracklet.start, key=lambda own: own.start)
+        return self.tracklets[max(at - 1, 0) : at], self.tracklets[at : at + 1]
+
+    def unlike(self, look: Points) -> float:
+        """Return the distance from the appearance `look` to the nearest of the person's own."""
+        return min(appearance.distance(look, own) for own in self.looks)
+
+
+def usual(looks: Sequence[Points]) -> Points:
+    """Return the median of the appearances in `looks`."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A patch may never have been in view.
+        return np.asarray(np.nanmedian(np.array(looks, dtype=np.float64), axis=0))
+
+
+def tracklets_of(rows: pl.DataFrame, step: float, earlier: Sequence[Tracklet]) -> list[Tracklet]:
+    """Return the new tracklets in one chunk's `rows`, which are `step` seconds apart.
+
+    A track that runs on from the chunk before extends its tracklet among the `earlier` ones.
+    """
+    found = []
+    opening = rows["_watched"].to_numpy().min(initial=np.inf)
+    for (track,), own in rows.drop_nulls("_track").group_by("_track", maintain_order=True):
+        places = own.select(pl.col("head_x") * pl.col("_aspect"), "head_y", "head_size").to_numpy().astype(np.float64)
+        look = usual(own["_look"].to_list())
+        start = own["_watched"][0]
+        end = own["_watched"][-1] + step
+        tracklet = Tracklet(
+            [track],
+            start,
+            end,
+            places[0],
+            places[-1],
+            [look],
+            own["_look"][-1].to_numpy(),
+            own["_face_size"].is_not_null().any(),
+        )
+        same = [e for e in earlier if start == opening and e.leads_to(tracklet, step / 2, 0.4)]
+        if (
+            len(same) == 1
+            and appearance.distance(same[0].last_look, own["_look"][0].to_numpy()) <= appearance.OTHER_PERSON
+        ):
+            same[0].tracks.append(track)
+            same[0].looks.append(look)
+            same[0].last_look = tracklet.last_look
+            same[0].end, same[0].last, same[0].has_face = end, tracklet.last, same[0].has_face or tracklet.has_face
+        else:
+            found.append(tracklet)
+    return found
+
+
+def link(tracklets: Sequence[Tracklet]) -> list[Person]:
+    """Join `tracklets` into people, longest seen first.
+
+    A tracklet whose match is in doubt is a person of its own, so has no role.
+    """
+    people: list[Person] = []
+    lasting = [tracklet for tracklet in tracklets if tracklet.lasts]
+    for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.start - tracklet.end):
+        beside = [
+            other
+            for other in lasting
+            if other.start < tracklet.end and tracklet.start < other.end and other is not tracklet
+        ]
+        person = _match(tracklet, people, beside)
+        if person is None:
+            if not tracklet.lasts:
+                continue
+            person = Person()
+            people.append(person)
+        person.tracklets.insert(bisect_right(person.tracklets, tracklet.start, key=lambda own: own.start), tracklet)
+        person.looks = [*person.looks, tracklet.look][:_MOST_APPEARANCES]
+    return sorted(people, key=lambda person: -person.seconds)
+
+
+def _match(tracklet: Tracklet, people: Sequence[Person], beside: Sequence[Tracklet]) -> Person | None:
+    """Return the person whom a tracklet fits, unless another person fits it as well, or another tracklet fits them."""
+    free = [(person.unlike(tracklet.look), person) for person in people if person.is_free(tracklet)]
+    if not free:
+        return None
+    fits = [(unlike - _IN_PLACE if person.adjoins(tracklet, 1) else unlike, unlike, person) for unlike, person in free]
+    cost, least, chosen = min(fits, key=lambda fit: fit[0])
+    if cost > ALIKE:
+        return None
+    in_place = chosen.adjoins(tracklet, 1)
+
+    def rivals(person: Person, other: Tracklet) -> bool:
+        # Place decides only if the other was not close by.
+        alike = person.is_free(other) and person.unlike(other.look) < least + CLEARLY
+        return alike and (not in_place or person.adjoins(other, _CLOSE_BY))
+
+    # Two who were never seen together may be one.
+    others = (other for _, other in free if other is not chosen and rivals(other, tracklet))
+    doubted = any(other.together_with(chosen.spans) for other in others) or any(rivals(chosen, s) for s in beside)
+    return None if doubted else chosen
