@@ -13,7 +13,7 @@ from scbu.agents.replies import read_reply, reply_schema
 from scbu.agents.rubric import read_by_rubric
 from scbu.agents.thoughts import without_thoughts
 from scbu.prompts import conversation
-from scbu.records import Completion, Exchange, Member, Message, Opinion, Record, Script, Standing
+from scbu.records import Completion, Exchange, Member, MemberCheck, Message, Opinion, Record, Script
 from scbu.records.opinion import AbstentionCode
 from scbu.util.cache import Origin
 
@@ -95,7 +95,7 @@ class ModelAgent(Agent):
     def __init__(self, member: Member, name: str, backend: Backend, budget: Budget) -> None:
         super().__init__(member, name)
         self.backend, self._budget = backend, budget
-        self.model_check: Standing | None = None
+        self.model_check: MemberCheck | None = None
 
     @property
     def counted(self) -> bool:

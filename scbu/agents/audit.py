@@ -8,7 +8,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from scbu.agents.rubric import RULES
 from scbu.agents.runtime import PanelRuntime
-from scbu.records import Audit, Exchange, Script, Seat
+from scbu.records import Audit, AuditedModel, Exchange, Script
 from scbu.records.prompt_options import PLAIN
 from scbu.util import templating
 from scbu.util.files import digest
@@ -19,7 +19,7 @@ _LIBRARIES = ("scbu", "langgraph", "openai", "anthropic", "transformers", "torch
 def audit(script: Script, runtime: PanelRuntime, exchanges: Sequence[Exchange]) -> Audit:
     """Return the settings, models, hashes and `exchanges` of the assessment of `script` by `runtime`."""
     models = {
-        (agent.name, agent.member.model): Seat(
+        (agent.name, agent.member.model): AuditedModel(
             member=agent.name,
             model=agent.member.model,
             address=agent.backend.address,

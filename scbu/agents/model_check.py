@@ -8,7 +8,7 @@ from statistics import fmean, median
 from scbu.agents.agent import Answer
 from scbu.agents.backends import Backend
 from scbu.agents.controls import VARIANTS, Variant
-from scbu.records import Member, Standing, Usage, Vote
+from scbu.records import Member, MemberCheck, Usage, Vote
 from scbu.records.model_check import PanelScore
 from scbu.records.opinion import Result
 from scbu.util.cache import Cached
@@ -21,7 +21,7 @@ _MOST_FLIPS = 0.15  # Of the controls, when only the child's sex or the trials' 
 _MOST_ABSTENTIONS = 0.1
 
 
-def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -> Standing:
+def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -> MemberCheck:
     """Return one member's model check, from its `answers` in each variant to the controls with those `labels`."""
     cases = [(label, a.opinion) for variant in VARIANTS for label, a in zip(labels, answers[variant], strict=True)]
     # Variants with the same prompt share one call.
@@ -44,7 +44,7 @@ def score_member(labels: Sequence[Vote], answers: dict[Variant, list[Answer]]) -
         f"over {_MOST_ABSTENTIONS:.0%} of its answers could not be counted": abstentions
         > _MOST_ABSTENTIONS * len(cases),
     }
-    return Standing(
+    return MemberCheck(
         member=cases[0][1].member,
         model=cases[0][1].model,
         passed=not any(tests.values()),
@@ -72,18 +72,18 @@ def score_results(labels: Sequence[Vote], results: Sequence[Result]) -> PanelSco
     return PanelScore(right=right, wrong=len(labels) - right - inconclusive, inconclusive=inconclusive)
 
 
-def save_check(backend: Backend, check: Standing) -> None:
+def save_check(backend: Backend, check: MemberCheck) -> None:
     """Save `check` as the model check of the member on `backend`, in place of any earlier one."""
     _entry(backend, backend.member).write(check.model_dump_json(indent=2))
 
 
-def saved_check(backend: Backend) -> Standing | None:
+def saved_check(backend: Backend) -> MemberCheck | None:
     """Return the check of the member on `backend` or, failing that, of its model with no settings or perspective."""
     member = backend.member
     bare = Member(model=member.model, reads="counts" if member.reads_counts else "script")
     for entry in (_entry(backend, member), _entry(backend, bare)):
         # Passing over a damaged one could admit a member that failed.
-        check = entry.vital_record(Standing, "standing", "run 'scbu models check' again, or delete it")
+        check = entry.vital_record(MemberCheck, "model check", "run 'scbu models check' again, or delete it")
         if check:
             return check
     return None

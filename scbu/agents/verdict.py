@@ -100,7 +100,7 @@ def _instability(result: Vote | None, repeats: Sequence[Verdict]) -> Iterator[Ca
     results = Counter([result, *(repeat.result for repeat in repeats)])
     if (results["ASD"] and results["TD"]) or results[result] < _LEAST_AGREEMENT * results.total():
         tally = ", ".join(f"{number} {name}" for name, number in results.items())
-        yield Cause(Note("unstable", f"The result did not hold when the panel sat again ({tally})."), REVIEW)
+        yield Cause(Note("unstable", f"The result did not hold when the panel was asked again ({tally})."), REVIEW)
 
 
 def _majority(opinions: Sequence[Opinion], decision: Opinion | None, rubric: RubricReading) -> Vote | None:

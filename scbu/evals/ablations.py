@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scbu.evals.captions import captions_of
 from scbu.evals.records.sweep import ScriptVariant
-from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.auto_coding import AutoCoder
 from scbu.pipeline.script import script_of_visit, uncorrected_coding
 from scbu.pipeline.visit import LoadedVisit
 from scbu.prompts import render
@@ -42,7 +42,7 @@ class ScriptVariants:
         """The samples in which changes of expression were found. A person's coding of those comes first."""
         from scbu.paradigms.track import Track
 
-        machine, human = Machine(self._loaded), self._loaded.human_coding()
+        machine, human = AutoCoder(self._loaded), self._loaded.human_coding()
         if self._coding.valence and _without_emotion_events(human.events) == human.events:
             machine.complete(human, only_trials=True)
         # Where the cameras stand bears on directions only.
@@ -61,7 +61,9 @@ class ScriptVariants:
 
     def _captioned(self) -> Script:
         usual = self._usual
-        said = captions_of(self._captions, Machine(self._loaded), [(trial.start, trial.end) for trial in usual.trials])
+        said = captions_of(
+            self._captions, AutoCoder(self._loaded), [(trial.start, trial.end) for trial in usual.trials]
+        )
         clean = [(*span, without_dates_or_files(without_name(words, usual.child.name))) for span, words in said]
         child = Child(age_months=usual.child.age_months, sex=usual.child.sex)
         text = render("captions", usual.templates, child=child, captions=clean)

@@ -7,7 +7,7 @@ from scbu.formats.cells import from_cell
 from scbu.formats.codings import Layout, one_coding
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Table, find_header
-from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.auto_coding import AutoCoder
 from scbu.records.visit import CAPTIONER
 from scbu.util.errors import InputError
 from scbu.util.intervals import Span
@@ -16,7 +16,7 @@ _HEADINGS = (("start",), ("end",), ("caption", "text", "description"))
 _MOST_CHARACTERS = 100_000
 
 
-def captions_of(table: Path | None, machine: Machine, trials: Sequence[Span]) -> list[tuple[Span, str]]:
+def captions_of(table: Path | None, machine: AutoCoder, trials: Sequence[Span]) -> list[tuple[Span, str]]:
     """Return the captions in `table` or, without one, caption the `trials` in the first video of `machine`'s visit."""
     if table:
         return _read(table, machine.loaded.visit.observation)
@@ -47,7 +47,7 @@ def _read(file: Path, observation: str | None) -> list[tuple[Span, str]]:
     return sorted(rows)
 
 
-def _caption(machine: Machine, span: Span) -> str:
+def _caption(machine: AutoCoder, span: Span) -> str:
     cameras = machine.cameras  # First, since it says so if the video extra is missing.
     from scbu.perception.captions import caption_scene
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from scbu.evals.scripts import USUAL, Scripts
 from scbu.evals.study import EvalStudy
-from scbu.formats.cohort import draw_examples
-from scbu.pipeline.visit import naming
+from scbu.pipeline.few_shot import draw_examples
+from scbu.pipeline.human_coding import naming
 from scbu.records.cohort import CohortRow, units_of
 from scbu.records.event import folded
 from scbu.util.errors import InputError

@@ -69,7 +69,7 @@ def checklist(
         "6a": ("Models and versions", "; ".join(f"{name}: {', '.join(filter(None, seen)) or 'not stated by its server'}"
                for name, seen in manifest.versions.items()) or "No language model replied."),
         "6c": ("Generation", " ".join(f"{m.model}: {m.sampling}." for m in members) + " None means the backend's "
-               f"default. No seed is sent. Each configuration sat {sweep.repeat or panel.repeat} time(s)."),
+               f"default. No seed is sent. Each configuration was run {sweep.repeat or panel.repeat} time(s)."),
         "6d": ("Output", "Reasons and a vote, ASD or TD. A failed, cut-off, refused or unreadable reply abstains."),
         "6e": ("Classification", "The leaning is the last round's majority"
                f"{', or in a debate the vote of the decider' if panel.forced else ''}. The decider breaks a tie, or "

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,7 +14,7 @@ from scbu.records import AnyPath, Child, Vote
 from scbu.records.cohort import CohortRow
 from scbu.records.visit import VISIT_FILES
 from scbu.util.errors import InputError
-from scbu.util.files import digest, explain
+from scbu.util.files import explain
 
 MAX_VISITS = 10_000
 _HEADINGS = {
@@ -98,39 +97,6 @@ def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
     """
     full = path.resolve()
     return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
-
-
-def draw_examples(
-    entries: Sequence[CohortRow], usable: Callable[[CohortRow], bool], number: int, seed: int
-) -> list[CohortRow]:
-    """Draw one visit each of some children. Any even number from the start is balanced, whatever the rows' order.
-
-    Args:
-        entries: The rows to draw from.
-        usable: Tells whether a row can be an example. It is asked only until there are enough.
-        number: How many to draw, half of each label.
-        seed: Decides the draw.
-    """
-    if number < 0 or number % 2:
-        raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
-    shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))
-
-    def children(label: Vote) -> Iterable[CohortRow]:
-        seen = set()
-        for entry in shuffled:
-            if entry.label == label and entry.child not in seen and usable(entry):
-                seen.add(entry.child)
-                yield entry
-
-    asd, td = (list(islice(children(label), number // 2)) for label in ("ASD", "TD"))
-    if len(asd) + len(td) < number:
-        raise InputError(
-            f"{number} examples need {number // 2} children of each label whose visits can be judged, "
-            f"and there are only {min(len(asd), len(td))} {'ASD' if len(asd) < len(td) else 'TD'}"
-        )
-    # A fixed order within each pair would always put the same label last, where it weighs most.
-    pairs = (sorted(pair, key=lambda entry: digest("order", seed, entry.child)) for pair in zip(asd, td, strict=True))
-    return [entry for pair in pairs for entry in pair]
 
 
 def _header(source: Source, needs_labels: bool) -> Header | None:

@@ -124,3 +124,8 @@ def _cleared(event: Event, gone: Event) -> list[Event]:
     if event.kind == "staging" or not shorter:
         return []
     return [part for part in outside(event, [gone.span]) if part.end - part.start >= _OWN_LENGTH]
+
+
+def is_bookkeeping(event: Event) -> bool:
+    """Return whether `event` says what was seen or coded. It can span many trials, so is not corrected directly."""
+    return event.kind in ("unseen", "coverage") or event.behavior == TRANSLATED

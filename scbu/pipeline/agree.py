@@ -6,8 +6,9 @@ from typing import cast
 
 from scbu.formats.visit_yaml import open_visit
 from scbu.paradigms import agreement, coverage
-from scbu.pipeline.auto_coding import Machine
-from scbu.pipeline.visit import LoadedVisit, has_trials
+from scbu.pipeline.auto_coding import AutoCoder
+from scbu.pipeline.human_coding import has_trials
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Coding, Settings, Visit
 from scbu.records.agreement import Agreement
 from scbu.records.event import LONGEST_TRIAL, STAGING
@@ -44,7 +45,7 @@ def agree(
         raise InputError(f"{a} and {b} follow different protocols")
     humans = [loaded.human_coding() for loaded in visits]
     staged = [_staged(humans[0], humans[1]), _staged(humans[1], humans[0])]
-    codings = [Machine(loaded).complete(human) for loaded, human in zip(visits, staged, strict=True)]
+    codings = [AutoCoder(loaded).complete(human) for loaded, human in zip(visits, staged, strict=True)]
     notes = [
         f"{side}: {note}"
         for side, coding in zip("AB", codings, strict=True)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from scbu.paradigms import cues
 from scbu.paradigms.merge import combine
 from scbu.paradigms.trials import trial_windows
-from scbu.pipeline.visit import LoadedVisit, has_trials, naming
+from scbu.pipeline.human_coding import has_trials, naming
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Coding, Event
 from scbu.records.base import MAX_SECONDS
 from scbu.records.event import MUTUAL_GAZE
@@ -38,7 +39,7 @@ def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
         raise InputError("an overlay needs a folder to be written to")
     views = range(1, len(loaded.visit.videos) + 1) if overlay else ()
     files = [] if out is None else [Path(out, name) for name in ("log.parquet", *(f"overlay-{n}.mp4" for n in views))]
-    machine = Machine(replace(loaded, log=None, visit=loaded.visit.model_copy(update={"log": None})))
+    machine = AutoCoder(replace(loaded, log=None, visit=loaded.visit.model_copy(update={"log": None})))
     machine.loaded.check_output(*files)
     log = machine.log(loaded.human_coding().events)
     if files:
@@ -50,7 +51,7 @@ def perceive(loaded: LoadedVisit, out: AnyPath | None, overlay: bool) -> "Log":
     return log
 
 
-class Machine:
+class AutoCoder:
     """Codes from a log or videos whatever a person has not coded in the visit `loaded`."""
 
     def __init__(self, loaded: LoadedVisit) -> None:

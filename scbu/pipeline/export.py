@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from scbu.formats import boris_writer, events_csv
 from scbu.paradigms import code_map_draft, coverage
-from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.auto_coding import AutoCoder
 from scbu.pipeline.record_files import as_if_saved, write_with_backup
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import AnyPath, Coding, Event, Settings
@@ -23,7 +23,7 @@ _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 def read_events(loaded: LoadedVisit, log: "Log | None") -> Coding:
     """Return the events of `loaded`, with `log` in place of its own log or videos if one is given."""
-    return _coding(Machine(loaded if log is None else replace(loaded, log=as_if_saved(log))))
+    return _coding(AutoCoder(loaded if log is None else replace(loaded, log=as_if_saved(log))))
 
 
 def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> Coding:
@@ -32,7 +32,7 @@ def export_events(loaded: LoadedVisit, target: Path, coding: Coding | None) -> C
     if suffix not in (*_DELIMITERS, ".eaf", ".boris"):
         raise InputError(f"{target}: events are written as .csv, .tsv, .eaf (ELAN) or .boris")
     loaded.check_output(target)
-    machine = Machine(loaded)
+    machine = AutoCoder(loaded)
     coding, notes = _coding(machine, coding), list[Note]()
     recordings = machine.cameras.recordings if loaded.visit.videos and suffix not in _DELIMITERS else []
     if suffix == ".eaf":
@@ -80,7 +80,7 @@ def draft_codes(*paths: AnyPath, out: AnyPath | None = None, **settings: Unpack[
     return text
 
 
-def _coding(machine: Machine, given: Coding | None = None) -> Coding:
+def _coding(machine: AutoCoder, given: Coding | None = None) -> Coding:
     loaded = machine.loaded
     coding = given or loaded.corrected(machine.complete(loaded.human_coding()))
     coding = coverage.self_describing(coding, loaded.protocol, mapped=loaded.visit.codes is not None)

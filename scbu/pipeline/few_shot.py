@@ -1,20 +1,24 @@
 """Draws labelled examples for the assessment of one visit."""
 
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
-from scbu.formats.cohort import draw_examples, read_cohort, visit_key
+from scbu.formats.cohort import read_cohort, visit_key
+from scbu.pipeline.human_coding import naming
 from scbu.pipeline.provenance import origin_of
 from scbu.pipeline.script import script_of_visit
-from scbu.pipeline.visit import LoadedVisit, naming
-from scbu.records import AnyPath, Script, Settings, Visit
-from scbu.records.cohort import SIMULATED
+from scbu.pipeline.visit import LoadedVisit
+from scbu.records import AnyPath, Script, Settings, Visit, Vote
+from scbu.records.cohort import SIMULATED, CohortRow
 from scbu.records.event import folded
 from scbu.records.notes import Note
 from scbu.records.prompt_options import Example
 from scbu.util import progress
 from scbu.util.cache import Origin
 from scbu.util.errors import InputError
+from scbu.util.files import digest
 
 USUAL_SHOTS = 4
 
@@ -96,3 +100,36 @@ def _share_files(one: Visit, other: Visit) -> bool:
 def _same(one: Script | None, other: Script) -> bool:
     """Return whether two scripts have the same trials. One copy may lack the child's age or sex."""
     return one is not None and one.trials == other.trials
+
+
+def draw_examples(
+    entries: Sequence[CohortRow], usable: Callable[[CohortRow], bool], number: int, seed: int
+) -> list[CohortRow]:
+    """Draw one visit each of some children. Any even number from the start is balanced, whatever the rows' order.
+
+    Args:
+        entries: The rows to draw from.
+        usable: Tells whether a row can be an example. It is asked only until there are enough.
+        number: How many to draw, half of each label.
+        seed: Decides the draw.
+    """
+    if number < 0 or number % 2:
+        raise InputError(f"examples are half ASD and half TD, so their number must be even, and {number} is not")
+    shuffled = sorted(entries, key=lambda entry: (digest(seed, entry.child), entry.name))
+
+    def children(label: Vote) -> Iterable[CohortRow]:
+        seen = set()
+        for entry in shuffled:
+            if entry.label == label and entry.child not in seen and usable(entry):
+                seen.add(entry.child)
+                yield entry
+
+    asd, td = (list(islice(children(label), number // 2)) for label in ("ASD", "TD"))
+    if len(asd) + len(td) < number:
+        raise InputError(
+            f"{number} examples need {number // 2} children of each label whose visits can be judged, "
+            f"and there are only {min(len(asd), len(td))} {'ASD' if len(asd) < len(td) else 'TD'}"
+        )
+    # A fixed order within each pair would always put the same label last, where it weighs most.
+    pairs = (sorted(pair, key=lambda entry: digest("order", seed, entry.child)) for pair in zip(asd, td, strict=True))
+    return [entry for pair in pairs for entry in pair]

@@ -12,8 +12,9 @@ from scbu.paradigms.protocol_files import is_shipped
 from scbu.paradigms.rows import joined
 from scbu.paradigms.timeline import timeline_of
 from scbu.paradigms.trials import count_domains, score_trials, trial_windows
-from scbu.pipeline.auto_coding import Machine
-from scbu.pipeline.visit import LoadedVisit, has_trials, naming
+from scbu.pipeline.auto_coding import AutoCoder
+from scbu.pipeline.human_coding import has_trials, naming
+from scbu.pipeline.visit import LoadedVisit
 from scbu.prompts.privacy import anonymous, without_name
 from scbu.prompts.script import write_script
 from scbu.records import Coding, Protocol, Script, Trial, Visit
@@ -90,7 +91,7 @@ def script_of_visit(loaded: LoadedVisit, coding: Coding | None = None) -> Script
 
 def uncorrected_coding(loaded: LoadedVisit) -> Coding:
     """Return a person's coding of the visit `loaded`, and the machine's of the time around the trials."""
-    human, machine = loaded.human_coding(), Machine(loaded)
+    human, machine = loaded.human_coding(), AutoCoder(loaded)
     if not (has_trials(human.events) or machine.proposals()):
         advice = coverage.unplaced_note(human.events, loaded.protocol) or (
             "Mark the trials in `scbu review`, or list them in events.csv, as rows such as '60,77,doctor,trial,P2', "

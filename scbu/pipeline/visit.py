@@ -14,7 +14,7 @@ from scbu.paradigms.codes import Translator
 from scbu.paradigms.corrections import Corrections
 from scbu.paradigms.protocol_files import load_protocol
 from scbu.paradigms.trials import score_trials
-from scbu.pipeline.human_coding import CodedFiles, has_trials, many_objects, naming
+from scbu.pipeline.human_coding import CodedFiles, many_objects, naming
 from scbu.pipeline.provenance import label_of, origin_of, recording_of
 from scbu.records import AnyPath, CodeMap, Coding, Event, Protocol, Settings, Trial, Video, Visit
 from scbu.records.base import MAX_SECONDS
@@ -25,8 +25,6 @@ from scbu.util.files import check_output, read_yaml
 
 if TYPE_CHECKING:
     from scbu.records.log import Log
-
-__all__ = ["LoadedVisit", "has_trials", "naming"]
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class LoadedVisit:
 
     def listed_trials(self) -> set[Event]:
         """Return the time and instruction of each trial in the visit's own files."""
-        return {Event(e.start, e.end, "room", "trial", e.target) for e in self.written if e.behavior == "trial"}
+        return {Event(e.start, e.end, "room", "trial", e.target) for e in self.file_events if e.behavior == "trial"}
 
     @classmethod
     def of(cls, path: Path, visit: Visit) -> Self:
@@ -139,7 +137,7 @@ class LoadedVisit:
         )
 
     @property
-    def written(self) -> list[Event]:
+    def file_events(self) -> list[Event]:
         """The events of the visit's files, in the protocol's words where they can be placed."""
         return self._coded_files.events
 
@@ -155,7 +153,7 @@ class LoadedVisit:
         """Return the whole `coding`, the machine's part included, with the review's corrections made."""
         if not self.corrections:
             return coding
-        coding = Corrections(self.corrections, self.written).applied(coding, self.protocol)
+        coding = Corrections(self.corrections, self.file_events).applied(coding, self.protocol)
         source = f"{len(self.corrections)} change(s) made by a person in review"
         return coding.model_copy(update={"sources": [*coding.sources, source]})
 

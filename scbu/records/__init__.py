@@ -1,11 +1,11 @@
 """The typed records that stages exchange. `Log` is in `scbu.records.log`, since it imports polars."""
 
 from scbu.records.assessment import Assessment, RubricReading, Sign, Verdict
-from scbu.records.audit import Audit, Completion, Exchange, Message, Seat, Usage
+from scbu.records.audit import Audit, AuditedModel, Completion, Exchange, Message, Usage
 from scbu.records.base import Record
 from scbu.records.code_map import CodeMap
 from scbu.records.event import ADULTS, CHILD_BEHAVIORS, Coding, Event
-from scbu.records.model_check import Standing
+from scbu.records.model_check import MemberCheck
 from scbu.records.opinion import Claim, Opinion, Vote
 from scbu.records.panel import Member, Panel, Strategy
 from scbu.records.protocol import Instruction, Paradigm, Protocol, ResponseRule
@@ -20,6 +20,7 @@ __all__ = [
     "AnyPath",
     "Assessment",
     "Audit",
+    "AuditedModel",
     "Child",
     "Claim",
     "CodeMap",
@@ -32,6 +33,7 @@ __all__ = [
     "Instruction",
     "Measures",
     "Member",
+    "MemberCheck",
     "Message",
     "Opinion",
     "Panel",
@@ -42,10 +44,8 @@ __all__ = [
     "ResponseRule",
     "RubricReading",
     "Script",
-    "Seat",
     "Settings",
     "Sign",
-    "Standing",
     "Strategy",
     "Trial",
     "Usage",

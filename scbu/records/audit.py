@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from scbu.records.base import Record
-from scbu.records.model_check import Standing
+from scbu.records.model_check import MemberCheck
 from scbu.records.panel import Panel
 
 
@@ -93,7 +93,7 @@ class Usage(Record):
         )
 
 
-class Seat(Record):
+class AuditedModel(Record):
     """A language model on the panel."""
 
     member: str
@@ -101,7 +101,7 @@ class Seat(Record):
     address: str
     private: bool
     versions: list[str]
-    standing: Standing | None
+    standing: MemberCheck | None
     """How it did in `scbu models check`; null if it was never checked."""
 
 
@@ -109,7 +109,7 @@ class Audit(Record):
     """Everything that went into a result. It holds no key."""
 
     panel: Panel
-    seats: list[Seat]
+    seats: list[AuditedModel]
     context_sent: bool
     examples: int = 0
     """How many other children's labelled scripts the prompts held. They are left out of `exchanges`."""

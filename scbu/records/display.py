@@ -9,7 +9,7 @@ _MOST_ROWS = 60
 _PLAIN = "tex2jax_ignore mathjax_ignore"
 
 
-class Table(NamedTuple):
+class OverviewTable(NamedTuple):
     """Rows of values under their headings."""
 
     caption: str
@@ -29,7 +29,7 @@ class Overview(NamedTuple):
     title: str
     gist: Mapping[str, object]
     """What its repr holds."""
-    parts: Sequence[str | Table]
+    parts: Sequence[str | OverviewTable]
     """Paragraphs and tables. Empty ones are left out."""
 
     def html(self) -> str:

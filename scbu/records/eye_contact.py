@@ -67,7 +67,7 @@ class Recipe(Typed):
         return {"rgb": self.rgb, "flow": self.flow}
 
 
-class Finding(Typed):
+class EpisodeRule(Typed):
     """How scores become episodes. It is chosen on validation."""
 
     window: int = Field(ge=1)
@@ -95,4 +95,4 @@ class ContactCard(Card):
     """It has learned from rendered scenes."""
     shuffled: bool
     """It has learned from shuffled labels, as a control."""
-    finding: Finding
+    finding: EpisodeRule

@@ -6,7 +6,7 @@ from typing import Self
 
 import polars as pl
 
-from scbu.records.display import Overview, Table
+from scbu.records.display import Overview, OverviewTable
 from scbu.records.event import ACTORS
 from scbu.records.notes import Note
 
@@ -85,6 +85,6 @@ class Log:
         people = Log.of(self.table).table.group_by(pl.when(role.is_in(ACTORS)).then(role).otherwise(pl.lit("unknown")))
         counts = people.agg(pl.len().alias("rows"), pl.col(measures).count()).sort("role")
         span = f", from {times.min():g} to {times.max():g} s" if times.count() else ""  # type: ignore[str-bytes-safe]
-        table = Table("Rows, and those in which each was measured", counts.columns, counts.rows())
+        table = OverviewTable("Rows, and those in which each was measured", counts.columns, counts.rows())
         where = f"The rows are in .table, and {len(self.notes)} note(s) in .notes."
         return Overview(f"Behaviour log: {self.table.height:,} rows{span}", {}, [table, where]).html()

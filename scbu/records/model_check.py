@@ -5,7 +5,7 @@ from datetime import date
 from scbu.records.base import Format, Record
 
 
-class Standing(Record):
+class MemberCheck(Record):
     """How one member's first opinions did in the model check.
 
     Each control is three cases: as written, sex swapped, and trials reordered.
@@ -64,7 +64,7 @@ class Check(Record):
 
     notice: str = "The controls are fictional and model-labelled. These figures are not clinical accuracy."
     controls: int
-    members: list[Standing]
+    members: list[MemberCheck]
     panel: PanelScore
     rubric: PanelScore
     seconds: float

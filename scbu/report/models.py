@@ -2,7 +2,7 @@
 
 import json
 
-from scbu.records import Standing
+from scbu.records import MemberCheck
 from scbu.records.model_check import Check, PanelScore
 from scbu.records.plan import Plan
 from scbu.report.wording import dollars
@@ -11,7 +11,7 @@ from scbu.report.wording import dollars
 def render_check(check: Check) -> str:
     """Return each member's scores in `check`, then the whole panel's results beside the rubric's."""
 
-    def member(score: Standing) -> str:
+    def member(score: MemberCheck) -> str:
         verdict = "passed" if score.passed else f"FAILED, and will not be counted: {'; '.join(score.shortfalls)}"
         return (
             f"{score.member}: {verdict}\n"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from scbu.records import CHILD_BEHAVIORS, Assessment, Coding, Script, clock
 from scbu.records.agreement import Agreement
-from scbu.records.display import Overview, Table
+from scbu.records.display import Overview, OverviewTable
 from scbu.records.event import ACTORS, COMMON_BEHAVIORS
 from scbu.records.model_check import Check
 from scbu.records.plan import Plan
@@ -32,7 +32,7 @@ def script_overview(script: Script) -> Overview:
         (each.number, clock(each.start), each.instruction, wording.outcome(each), each.latency, each.doubt)
         for each in script.trials
     ]
-    trials = Table("Trials", ("", "Time", "Instruction", "Outcome", "Latency (s)", "Not judged, since"), rows)
+    trials = OverviewTable("Trials", ("", "Time", "Instruction", "Outcome", "Latency (s)", "Not judged, since"), rows)
     judged = sum(trial.act is not None for trial in script.trials)
     return Overview(
         f"Script: {judged} of {len(rows)} trials can be judged",
@@ -52,7 +52,9 @@ def coding_overview(coding: Coding) -> Overview:
         f"Coding: {len(coding.events):,} events",
         {"events": len(coding.events), "coded": sorted(coding.coded), "notes": len(coding.notes)},
         [
-            Table("Events", ("Actor", "Behaviour", "Events"), [(*kind, n) for kind, n in sorted(kinds.items())]),
+            OverviewTable(
+                "Events", ("Actor", "Behaviour", "Events"), [(*kind, n) for kind, n in sorted(kinds.items())]
+            ),
             f"Watched for in the child: {', '.join(sorted(coding.coded)) or 'nothing'}.",
             f"They are in .events. {notes_line(coding.notes)}",
         ],
@@ -72,7 +74,7 @@ def agreement_overview(found: Agreement) -> Overview:
         "Agreement of two codings",
         {"kappa": found.kappa, "f1": found.f1, "disagreements": len(found.disagreements)},
         [
-            Table("An empty figure is undefined", ("", "Measure", "Figure", ""), rows),
+            OverviewTable("An empty figure is undefined", ("", "Measure", "Figure", ""), rows),
             f"{len(found.disagreements)} places to look at are in .disagreements. {notes_line(found.notes)}",
         ],
     )
@@ -94,7 +96,7 @@ def plan_overview(plan: Plan) -> Overview:
         f"Dry run: at most {plan.max_calls} calls and about {wording.dollars(plan.max_cost)}, besides repairs",
         {"max_calls": plan.max_calls, "max_cost": plan.max_cost, "context_sent": plan.context_sent},
         [
-            Table("First requests, in full in .calls", ("Member", "For", "To", "Tokens in", "At most"), rows),
+            OverviewTable("First requests, in full in .calls", ("Member", "For", "To", "Tokens in", "At most"), rows),
             f"The visit's context {'would be' if plan.context_sent else 'would not be'} sent. No prompt was sent.",
         ],
     )
@@ -108,16 +110,16 @@ def check_overview(check: Check) -> Overview:
         f"Models on {check.controls} fictional controls",
         {"passed": {each.member: each.passed for each in check.members}, "panel": check.panel},
         [
-            Table("Members", ("", "Accuracy", "Check"), members),
-            Table("Results", ("", "Right", "Wrong", "Inconclusive"), wholes),
+            OverviewTable("Members", ("", "Accuracy", "Check"), members),
+            OverviewTable("Results", ("", "Right", "Wrong", "Inconclusive"), wholes),
             check.notice,
         ],
     )
 
 
-def _counts(found: Findings) -> Table:
+def _counts(found: Findings) -> OverviewTable:
     rows = [(c.name, f"{c.shown} of {c.judged}" if c.judged else "not observed", c.criterion) for c in found.counts]
-    return Table("The social act, in the trials that could be judged", ("", "Shown", "DSM-5 criterion"), rows)
+    return OverviewTable("The social act, in the trials that could be judged", ("", "Shown", "DSM-5 criterion"), rows)
 
 
 def p_value(value: float | None) -> str:

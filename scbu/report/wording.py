@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from scbu.records import Assessment, Seat, Trial
+from scbu.records import Assessment, AuditedModel, Trial
 
 HEADLINES = {
     "ASD": "Signs of autism seen: refer",
@@ -55,7 +55,7 @@ def repeat_tally(results: Iterable[str]) -> str:
     return f"{counts.total()} times: {tally}"
 
 
-def model_check_result(member: Seat) -> str:
+def model_check_result(member: AuditedModel) -> str:
     """Say in a few words how `member` did on the fictional controls."""
     if member.standing is None:
         return "not checked"

@@ -6,18 +6,18 @@ from typing import Self
 
 from scbu.formats.times import parse_time
 from scbu.paradigms.codes import unplaced
-from scbu.paradigms.corrections import BOOKKEEPING, Corrections
+from scbu.paradigms.corrections import Corrections, is_bookkeeping
 from scbu.paradigms.merge import combine
-from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.auto_coding import AutoCoder
+from scbu.pipeline.human_coding import has_trials
 from scbu.pipeline.provenance import content_besides_videos, videos_hold, videos_of
 from scbu.pipeline.script import script_of
-from scbu.pipeline.visit import LoadedVisit, has_trials
+from scbu.pipeline.visit import LoadedVisit
 from scbu.records import Coding, Event, Protocol, Script, clock
-from scbu.records.event import PROPOSED, STAGING, is_childs_act
+from scbu.records.event import PROPOSED, is_childs_act
 from scbu.records.review import UNOBSERVED, WATCHED, MachineCoding
 from scbu.util.errors import InputError
 from scbu.util.files import digest
-from scbu.util.intervals import touches
 
 _MARKS = {UNOBSERVED: "as not observed", WATCHED: "as watched and fully coded", "": "as coded"}
 
@@ -39,7 +39,7 @@ class Preview:
     def of(cls, loaded: LoadedVisit, saved: MachineCoding | None) -> Self:
         """Build the preview from the `loaded` visit's files and the `saved` machine coding of its videos."""
         human = loaded.human_coding()
-        corrections = Corrections(loaded.corrections, loaded.written)
+        corrections = Corrections(loaded.corrections, loaded.file_events)
         coding = human
         script = None
         problem = ""
@@ -51,15 +51,15 @@ class Preview:
                 )
                 coding = _with_machine(human, saved.coding, loaded.protocol) if saved else human
             else:
-                coding = Machine(loaded).complete(human, only_trials=True)
+                coding = AutoCoder(loaded).complete(human, only_trials=True)
             corrected = loaded.corrected(coding)
             if awaiting:
-                corrected = Coding(events=[event for event in corrected.events if event.behavior in STAGING])
+                corrected = Coding(events=[event for event in corrected.events if event.kind == "staging"])
             script = script_of(loaded.visit, corrected, loaded.protocol)
         except InputError as error:
             problem = str(error)
         events = [corrections.marked.get(e, e) for e in corrections.edited(coding.events)]
-        return cls(loaded, [event for event in events if event.behavior not in BOOKKEEPING], script, problem, awaiting)
+        return cls(loaded, [event for event in events if not is_bookkeeping(event)], script, problem, awaiting)
 
     def checked(self, removed: Sequence[Event], added: Sequence[Event]) -> tuple[list[Event], list[Event]]:
         """Check a correction, and return its `removed` and `added` events with those that it takes over unchanged.
@@ -76,12 +76,12 @@ class Preview:
                 raise InputError(problem)
         human = self.loaded.human_coding().events
         kept: list[Event] = []
-        if not has_trials(human) and any(event.behavior in STAGING for event in (*removed, *added)):
-            kept += [e for e in self.events if e.behavior in STAGING and e not in human]
+        if not has_trials(human) and any(event.kind == "staging" for event in (*removed, *added)):
+            kept += [e for e in self.events if e.kind == "staging" and e not in human]
         for trial in (event for event in added if event.detail == WATCHED):
             if self.awaits_perception:
                 raise InputError("code the video before marking a trial as watched")
-            kept += [event for event in self.events if is_childs_act(event) and touches(event.span, [trial.span])]
+            kept += [event for event in self.events if is_childs_act(event) and event.touches(trial)]
         kept = [event for event in kept if event not in removed]
         return [*removed, *kept], [*added, *kept]
 
@@ -93,7 +93,7 @@ def needs_perception(loaded: LoadedVisit) -> bool:
 
 def basis_of(loaded: LoadedVisit, human: Coding) -> str:
     """Return a digest of what a machine coding depends on besides the videos: `loaded` and the `human` trials."""
-    staging = [(event.span, event.behavior, event.target) for event in human.events if event.behavior in STAGING]
+    staging = [(event.span, event.behavior, event.target) for event in human.events if event.kind == "staging"]
     return digest(content_besides_videos(loaded.path, loaded.visit), loaded.protocol.model_dump(), staging)
 
 
@@ -131,14 +131,14 @@ def describe(removed: Sequence[Event], added: Sequence[Event]) -> str:
 
 def _words(event: Event) -> str:
     when = clock(event.start) if event.start == event.end else f"{clock(event.start)} to {clock(event.end)}"
-    if event.behavior in STAGING:
+    if event.kind == "staging":
         return f"{'the trial ' + event.target if event.behavior == 'trial' else 'a prompt'} ({when})"
     aim = "".join(f", {words}" for words in (event.target and f"at {event.target}", event.detail) if words)
     return f"the {event.actor}'s '{event.behavior}'{aim} ({when})"
 
 
 def _refusal(event: Event, protocol: Protocol) -> str | None:
-    if event.behavior in BOOKKEEPING:
+    if is_bookkeeping(event):
         return "mark the trial as not observed, or as watched"
     if event.behavior == "trial" and event.detail not in _MARKS:
         return f"a trial cannot be marked '{event.detail}'"
@@ -148,5 +148,5 @@ def _refusal(event: Event, protocol: Protocol) -> str | None:
 
 def _with_machine(human: Coding, machine: Coding, protocol: Protocol) -> Coding:
     listed = has_trials(human.events)
-    events = [event for event in machine.events if not (listed and event.behavior in STAGING)]
+    events = [event for event in machine.events if not (listed and event.kind == "staging")]
     return combine(human, machine.model_copy(update={"events": events}), protocol)

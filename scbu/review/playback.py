@@ -40,7 +40,8 @@ def views_of(visit: Visit, aligned: bool = True) -> list[View]:
 @lru_cache(maxsize=64)
 def _views(videos: tuple[str, ...], stamps: object, aligned: bool) -> list[View]:
     with needs_extra("video", "Playing video"):
-        from scbu.perception import alignment, media, playback
+        from scbu.perception.audio import alignment
+        from scbu.perception.video import media, playback
 
     recordings = [media.describe(Video.model_validate_json(video)) for video in videos]
     recordings = alignment.align(recordings)[0] if aligned else recordings

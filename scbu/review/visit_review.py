@@ -21,7 +21,6 @@ from scbu.review import edits
 from scbu.util.atomic import exclusive
 from scbu.util.errors import InputError
 from scbu.util.files import digest
-from scbu.util.intervals import touches
 
 if TYPE_CHECKING:
     from scbu.agents.runtime import PanelRuntime
@@ -123,7 +122,7 @@ class VisitReview:
             out, put = self.preview.checked(removed, added)
             recording = next((provenance.recording_of(v) for v in self.visit.videos if v.path.is_file()), "")
             trials = sorted(self.loaded.listed_trials(), key=lambda trial: trial.span)
-            anchors = [t for t in trials if any(touches(event.span, [t.span]) for event in (*removed, *added))]
+            anchors = [t for t in trials if any(event.touches(t) for event in (*removed, *added))]
             made = entry_fields(by, edits.describe(removed, added))
             ties = {"recording": recording, "anchors": anchors, "child": self.visit.child.id or None}
             correction = Correction(**made | ties, removed=out, added=put)

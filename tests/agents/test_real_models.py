@@ -15,6 +15,8 @@ from scbu.records import Message
 from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, program, require, run, write_panel, write_visit
 from tests.support.servers import SMALL_MODEL, convert, free_port, serve_llama, serve_ollama
 
+pytestmark = pytest.mark.models
+
 
 @pytest.fixture(scope="module", autouse=True)
 def local_extra():

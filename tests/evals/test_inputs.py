@@ -15,7 +15,8 @@ from scbu.evals.ablations import ScriptVariants
 from scbu.evals.records.sweep import ScriptVariant
 from scbu.evals.simulation import simulate
 from scbu.evals.simulation.children import assumptions
-from scbu.formats.cohort import draw_examples, read_cohort
+from scbu.formats.cohort import read_cohort
+from scbu.pipeline.few_shot import draw_examples
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records.cohort import SIMULATED
 from scbu.util.errors import InputError

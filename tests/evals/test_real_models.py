@@ -4,11 +4,15 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
+
 from scbu.evals import evaluate
 from tests.conftest import program, require
 from tests.support.cohorts import cohort, write_sweep
 from tests.support.scripted import says
 from tests.support.servers import convert, serve_llama
+
+pytestmark = pytest.mark.models
 
 
 def test_a_sweep_on_llama_server(tmp_path):

@@ -23,11 +23,13 @@ from scbu.methods.training import loop
 from scbu.perception.video import fusion, snippets
 from scbu.perception.video.media import describe
 from scbu.records import Video
-from scbu.records.eye_contact import Finding, Sampling
+from scbu.records.eye_contact import EpisodeRule, Sampling
 from scbu.util import intervals
 from scbu.util.errors import InputError
 from tests.conftest import run, write_visit
 from tests.support.eye_contact import SPANS, seconds_in
+
+pytestmark = pytest.mark.models
 
 SAMPLING = Sampling(rate=10, size=80, flows=2)
 
@@ -71,9 +73,9 @@ def test_fusion_uses_the_views_that_there_are_and_finds_nothing_in_what_none_saw
     logits = np.full((2, 2, 20), -3.0)
     logits[:, :, 4:16], logits[1, :, 8:], logits[0, :, 12:14] = 1, np.nan, np.nan
     assert fusion.views_seeing(logits).tolist() == [2] * 8 + [1] * 4 + [0] * 2 + [1] * 6
-    assert fusion.episodes(logits, Finding(window=1, thresholds=[0.7, 0.7]), 0.5) == [(1.75, 5.75), (6.75, 7.75)]
-    assert fusion.episodes(logits, Finding(window=1, thresholds=[0.8, 0.7]), 0.5) == [(1.75, 3.75)]
-    assert fusion.episodes(logits, Finding(window=3, thresholds=[0.7, 0.7]), 0.5) == [(2.25, 5.75), (6.75, 7.25)]
+    assert fusion.episodes(logits, EpisodeRule(window=1, thresholds=[0.7, 0.7]), 0.5) == [(1.75, 5.75), (6.75, 7.75)]
+    assert fusion.episodes(logits, EpisodeRule(window=1, thresholds=[0.8, 0.7]), 0.5) == [(1.75, 3.75)]
+    assert fusion.episodes(logits, EpisodeRule(window=3, thresholds=[0.7, 0.7]), 0.5) == [(2.25, 5.75), (6.75, 7.25)]
 
 
 @given(SPANS, SPANS, st.sampled_from([None, 1.5]))

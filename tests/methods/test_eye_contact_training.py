@@ -29,6 +29,8 @@ from scbu.util.errors import InputError
 from tests.support.dyads import log_of
 from tests.support.eye_contact import contacts, visit_of
 
+pytestmark = pytest.mark.models
+
 SEED, SECONDS = 5, 16
 FOLD = Fold(train=list(range(10)), validation=[10, 11], test=[12, 13, 14, 15])
 

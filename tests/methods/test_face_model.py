@@ -25,6 +25,8 @@ from scbu.util.errors import InputError
 from tests.conftest import run, write_visit
 from tests.support.reviewing import violations
 
+pytestmark = pytest.mark.models
+
 FIT = {"epochs": 3, "batch": 16, "learning_rate": 0.0005, "cosine": True}
 QUICK = {"backbone": "facebook/dinov2-small", "layers": 1, "scales": [28, 14], "dropout": 0, "folds": 2}
 QUICK |= {"schedule": FIT, "fine_tuning": FIT, "keep_heads": 0.5, "keep_channels": 0.25, "calibration_images": 32}

@@ -16,6 +16,8 @@ from scbu.methods.gaze.records import GazeCard
 from scbu.perception.onnx_model import Exported
 from scbu.util.errors import InputError
 
+pytestmark = pytest.mark.models
+
 QUICK = "{rate: 5, windows: 20, shifts: 5, hidden: 8, schedule: {epochs: 5, batch: 64, learning_rate: 0.03}}"
 
 

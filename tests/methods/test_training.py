@@ -18,6 +18,8 @@ from scbu.perception.onnx_model import Exported
 from scbu.records.training import Card, Estimate, Schedule
 from scbu.util.errors import InputError
 
+pytestmark = pytest.mark.models
+
 QUICK = Schedule(epochs=15, batch=32, learning_rate=0.05)
 
 

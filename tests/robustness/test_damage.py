@@ -71,12 +71,12 @@ def caption(request, server):
     """The captioning model is stood in for, since only its cache is on trial."""
     from scbu.evals import captions
     from scbu.perception.captions import Captioner, CaptionModel
-    from scbu.pipeline.auto_coding import Machine
+    from scbu.pipeline.auto_coding import AutoCoder
     from scbu.pipeline.visit import LoadedVisit
 
     patch = request.getfixturevalue("monkeypatch")
     patch.setattr(CaptionModel, "ask", lambda *_: "A person smiles.")
-    machine = Machine(
+    machine = AutoCoder(
         LoadedVisit.open(write_visit(["0,2,doctor,trial,P2"], f"videos: {request.getfixturevalue('clip')}"), {})
     )
     captioner = Captioner("any", machine.cameras, machine.log([]))
@@ -167,7 +167,7 @@ def test_a_damaged_standing_is_an_error(server, full):
     (file,) = Path("cache/standings").iterdir()
     for content in [damage(file) for damage in DAMAGES.values()]:
         file.write_bytes(content)
-        with pytest.raises(DamagedError, match="damaged standing"):
+        with pytest.raises(DamagedError, match="damaged model check"):
             scbu.assess(TYPICAL, member)
 
 

@@ -52,8 +52,8 @@ def _mistakes(page: Page, found: Evaluation) -> None:
     page.heading("Wrong cases")
     rows = [row for row in (*found.configurations, *found.baselines) if row.mistakes]
     page.text(
-        "Of the first sitting. Rows are numbered as in the cohort's file. A visit has a report if a panel or the "
-        "rubric sat on it."
+        "Of the first repeat. Rows are numbered as in the cohort's file. A visit has a report if a panel or the "
+        "rubric judged it."
         if rows
         else "There are none."
     )

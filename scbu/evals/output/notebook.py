@@ -2,7 +2,7 @@
 
 from scbu.evals.records.evaluation import Evaluation, Forecast, Score
 from scbu.records.cohort import SIMULATED
-from scbu.records.display import Overview, Table
+from scbu.records.display import Overview, OverviewTable
 from scbu.report import wording as report
 from scbu.report.models import privacy
 from scbu.report.notebook import notes_line, p_value
@@ -20,9 +20,9 @@ def evaluation_overview(found: Evaluation) -> Overview:
         [
             found.notice,
             found.design,
-            Table("Group differences", ("", "TD mean", "ASD mean", "Adjusted p"), differences),
-            Table("Configurations, with 95% intervals", headings, list(map(_score, found.configurations))),
-            Table("Baselines", headings, list(map(_score, found.baselines))),
+            OverviewTable("Group differences", ("", "TD mean", "ASD mean", "Adjusted p"), differences),
+            OverviewTable("Configurations, with 95% intervals", headings, list(map(_score, found.configurations))),
+            OverviewTable("Baselines", headings, list(map(_score, found.baselines))),
             notes_line(found.notes),
         ],
     )
@@ -45,7 +45,7 @@ def forecast_overview(ahead: Forecast) -> Overview:
         {"visits": ahead.visits, "max_calls": ahead.max_calls, "max_cost": ahead.max_cost},
         [
             SIMULATED if ahead.simulated else "",
-            Table("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows),
+            OverviewTable("First opinions", ("Member", "To", "Calls", "Tokens in", "At most"), rows),
             "No prompt was sent.",
         ],
     )

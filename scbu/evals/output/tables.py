@@ -74,7 +74,7 @@ def tables_of(found: Evaluation) -> list[ResultTable]:
         table(
             "repeats",
             "Repeats",
-            "Per cent, over the sittings. Unstable visits did not get the same leaning each time.",
+            "Per cent, over the repeats. Unstable visits did not get the same leaning each time.",
             map(_repeats, rows if any(row.unstable is not None for row in rows) else ()),
         ),
         table(

@@ -12,7 +12,7 @@ from sklearn.metrics import precision_recall_curve
 from scbu.methods.eye_contact.cohort import Truth
 from scbu.methods.inputs import covered
 from scbu.perception.video import fusion
-from scbu.records.eye_contact import Finding
+from scbu.records.eye_contact import EpisodeRule
 from scbu.util.intervals import Span, shared
 
 _WINDOWS = (0, 0.5, 1.0)
@@ -39,12 +39,12 @@ class ScoredRecording(NamedTuple):
         """Return which steps lie in `spans`."""
         return covered(spans, np.arange(self.logits.shape[2]) * self.step)
 
-    def found(self, finding: Finding) -> list[Span]:
+    def found(self, finding: EpisodeRule) -> list[Span]:
         """Return the model's episodes in the time that was coded, by the `finding`'s window and thresholds."""
         return shared(fusion.episodes(self.logits, finding, self.step), self.truth.coded)
 
 
-def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
+def choose_finding(scans: Sequence[ScoredRecording]) -> EpisodeRule:
     """Return the window and thresholds with the best F1 over the steps of `scans`.
 
     Fewer views give noisier means, so each count of views has its own threshold.
@@ -53,7 +53,7 @@ def choose_finding(scans: Sequence[ScoredRecording]) -> Finding:
     windows = sorted({int(seconds / scans[0].step) | 1 for seconds in _WINDOWS})
     window = max(windows, key=lambda window: _best(scans, window)[0])
     subsets = ([scan.through(few) for few in combinations(views, n + 1) for scan in scans] for n in views)
-    return Finding(window=window, thresholds=[_best(each, window)[1] for each in subsets])
+    return EpisodeRule(window=window, thresholds=[_best(each, window)[1] for each in subsets])
 
 
 def matches(true: Sequence[Span], found: Sequence[Span]) -> list[tuple[Span, Span]]:

@@ -16,7 +16,7 @@ from scbu.methods.eye_contact.results import F1, STREAM_SETS, ClipResults, Row, 
 from scbu.methods.training.metrics import DASHES, Floats, plot_learning, plot_roc
 from scbu.perception.plugin import Image
 from scbu.perception.video import fusion
-from scbu.records.eye_contact import STREAMS, Finding
+from scbu.records.eye_contact import STREAMS, EpisodeRule
 from scbu.report.pages import FAINT, Page
 from scbu.util import intervals
 
@@ -166,7 +166,7 @@ def plot_training(figure: Figure, fold_results: Sequence[FoldResult]) -> None:
         plot_learning(loss, auc, (fold_result.card.histories[name] for fold_result in fold_results), name)
 
 
-def plot_timelines(figure: Figure, scans: Sequence[tuple[int, ScoredRecording, Finding]]) -> None:
+def plot_timelines(figure: Figure, scans: Sequence[tuple[int, ScoredRecording, EpisodeRule]]) -> None:
     """Draw on `figure` the fused score through each of the `scans`, over the coded and the found episodes."""
     for axes, (number, scan, finding) in zip(figure.subplots(len(scans), squeeze=False)[:, 0], scans, strict=True):
         score = fusion.fuse(fusion.consensus(scan.logits, finding.window))

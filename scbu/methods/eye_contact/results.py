@@ -18,7 +18,7 @@ from scbu.methods.training import metrics
 from scbu.methods.training.metrics import Floats
 from scbu.paradigms.agreement.statistics import icc, kappa
 from scbu.perception.video.fusion import Scores, fuse
-from scbu.records.eye_contact import Finding
+from scbu.records.eye_contact import EpisodeRule
 from scbu.records.training import Estimate
 from scbu.util import intervals
 from scbu.util.intervals import shared
@@ -230,7 +230,7 @@ def between_coders(sessions: Sequence[CodedSession], rate: float) -> Iterator[Ro
         yield {"children": group, "sessions": len(values), "kappa": float(mean_of(values)), "sd": spread}
 
 
-def _episode_figures(scans: Sequence[ScoredRecording], finding: Finding) -> list[float]:
+def _episode_figures(scans: Sequence[ScoredRecording], finding: EpisodeRule) -> list[float]:
     """Return precision, recall and F1. An episode that no view saw is a miss, unless no view recorded that session."""
     pairs = [(scan.truth.contacts, scan.found(finding)) for scan in scans if scan.judged.any()]
     true, found = (sum(len(pair[side]) for pair in pairs) for side in (0, 1))

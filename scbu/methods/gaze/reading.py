@@ -11,7 +11,7 @@ from scbu.methods.gaze.areas import area_of
 from scbu.methods.gaze.records import GazeOptions
 from scbu.methods.inputs import covered
 from scbu.paradigms.corrections import Corrections
-from scbu.pipeline.auto_coding import Machine
+from scbu.pipeline.auto_coding import AutoCoder
 from scbu.pipeline.visit import LoadedVisit
 from scbu.records import Event, Settings
 from scbu.records.log import SOUND, Log
@@ -66,7 +66,7 @@ def read_frames(path: Path, options: GazeOptions) -> tuple[pl.DataFrame, str, li
     if loaded.log is None and not loaded.visit.videos:
         raise InputError(f"{path}: holds coded events only, and gaze needs a video, a log or a table of time,x,y")
     # A log is read whole. Of a video, only the time around any trials is watched.
-    log = Machine(loaded).log(loaded.human_coding().events, brief=True)
+    log = AutoCoder(loaded).log(loaded.human_coding().events, brief=True)
     rows = _childs_rows(log, path)
     if log.program == "OpenFace":
         eyes = gaze_points.openface_eyes(loaded.visit.camera.path).with_columns(

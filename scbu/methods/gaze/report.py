@@ -14,7 +14,7 @@ from scbu.methods.gaze.cohort import LABELS, GazeChild, is_asd
 from scbu.methods.gaze.prediction import HeldOutScores
 from scbu.methods.gaze.records import Fit, GazeResult, GroupTest, Prediction
 from scbu.methods.training.metrics import Floats, plot_roc
-from scbu.records.display import Overview, Table
+from scbu.records.display import Overview, OverviewTable
 from scbu.report.notebook import notes_line, p_value
 from scbu.report.pages import FAINT, Page
 
@@ -64,8 +64,8 @@ def gaze_overview(found: GazeResult) -> Overview:
         {"children": {group.label: group.children for group in found.groups}, "differing": len(differing)},
         [
             found.notice,
-            Table("Differences", ("", "ASD", "TD", "Adjusted p"), differing),
-            Table("Held-out children", ("Predictor", "AUC, with its 95% interval"), predictors),
+            OverviewTable("Differences", ("", "ASD", "TD", "Adjusted p"), differing),
+            OverviewTable("Held-out children", ("Predictor", "AUC, with its 95% interval"), predictors),
             found.prediction.verdict if found.prediction else "",
             notes_line(found.notes),
         ],

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 from scipy.special import expit
 
-from scbu.records.eye_contact import Finding
+from scbu.records.eye_contact import EpisodeRule
 from scbu.util import intervals
 
 Scores = NDArray[np.float64]
@@ -34,13 +34,13 @@ def consensus(logits: Scores, window: int) -> Scores:
     return np.where(seen, expit(total / count.clip(1)), np.nan)
 
 
-def margins(logits: Scores, finding: Finding) -> Scores:
+def margins(logits: Scores, finding: EpisodeRule) -> Scores:
     """Return by how much each moment's fused `logits` pass the `finding`'s threshold for as many views as saw it."""
     thresholds = np.take(finding.thresholds, views_seeing(logits) - 1, mode="clip")
     return np.asarray(fuse(consensus(logits, finding.window)) - thresholds)
 
 
-def episodes(logits: Scores, finding: Finding, step: float) -> list[intervals.Span]:
+def episodes(logits: Scores, finding: EpisodeRule, step: float) -> list[intervals.Span]:
     """Return the episodes in `logits` taken every `step` seconds from 0, by the `finding`'s window and thresholds."""
     times = np.flatnonzero(margins(logits, finding) >= 0) * step
     runs = intervals.merge(((max(time - step / 2, 0), time + step / 2) for time in times.tolist()), _SHORTEST)
