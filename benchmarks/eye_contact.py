@@ -11,7 +11,7 @@ from scbu.methods.eye_contact.episodes import matches
 from scbu.methods.eye_contact.scene import make_scene
 from scbu.paradigms import mutual_gaze
 from scbu.paradigms.parser import cameras_of
-from scbu.perception.people.gaze_geometry import with_sightlines
+from scbu.perception.people.gaze_geometry import with_gaze_geometry
 from scbu.records import Video, Visit
 from scbu.records.log import Log
 from scbu.util.intervals import shared
@@ -46,6 +46,6 @@ def main() -> None:
         row(f"{degrees}°", f"{hits / len(found):.2f}", f"{hits / len(true):.2f}", f"{false} of {len(found)}")
     rows = log.table.with_columns(_aspect=16 / 9, _shot=0, _face_size=0.1, _body_size=0.1)
     started = time.process_time()
-    with_sightlines(rows, Video(path="", direction=0), 8)
+    with_gaze_geometry(rows, Video(path="", direction=0), 8)
     mutual_gaze.find(log, cameras)
     print(f"\nFor 30 minutes in two views, this adds {time.process_time() - started:.2f} s of processor time.")

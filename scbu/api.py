@@ -1,7 +1,8 @@
 """The one facade: the commands and the Python API both call these functions.
 
 Work on cohorts is imported where it is used, so that assessing one visit never waits for it. Every function raises
-`InputError` for input that cannot be used as given, and its parent `ScbuError` when the work fails.
+`InputError` for input that cannot be used as given, and its parent `ScbuError` when the work fails. An unknown keyword,
+or a record in place of a path, is a `TypeError`.
 """
 
 import os
@@ -215,6 +216,7 @@ def check_models(
         How each member, the panel and the rubric did.
 
     Raises:
+        InputError: If the panel cannot be read, or names an unknown backend.
         ScbuError: If a member gives no reply, since an outage is no verdict on a model.
     """
     from scbu.pipeline.check_models import check_models as check
@@ -320,7 +322,11 @@ def compare_gaze(cohort: AnyPath, out: AnyPath | None = None, **options: Unpack[
     Args:
         cohort: A table of recordings with their labels.
         out: A folder into which the page, the tables and any model are written.
-        **options: Those of `scbu gaze`, such as `lstm` to train or `screen` for tables in pixels.
+        **options: `lstm` is a preset to train, `windows` and `shifts` replace its own, and `model` is an earlier run's
+            file to score. `screen` gives the size for tables in pixels, and `head` uses the head's direction and not
+            the eyes'. Frames under `confidence`, or with more than `most_faces`, are dropped. `all_stimuli` keeps those
+            that one group alone saw. `permutations` and `seed` set the tests, and `shuffle_labels` runs a control.
+            `face` and `fps` are as in `visit.yaml`.
 
     Returns:
         The tests of areas and transitions, and any predictors' figures.
@@ -349,10 +355,12 @@ def train_eye_contact(cohort: AnyPath | None, out: AnyPath, **options: Unpack[_C
     Args:
         cohort: A table of visits with videos and coded eye contact, or None to train on rendered ones.
         out: A folder into which a page and `model.onnx` are written.
-        **options: Those of `scbu train eye-contact`, such as `preset` and `adult`.
+        **options: `preset` is `small`, `paper` or a file like them, and `adult` is whose eye contact is learned.
+            `children` is how many to render. `seed` decides the scenes, folds and training. `shuffle_labels` runs a
+            control, and `show_frames` puts real frames under the heat maps.
 
     Returns:
-        The content of `results.json`.
+        The content of `results.json`, with the figures under `clips`, `episodes` and `folds`.
 
     Raises:
         InputError: If a visit cannot be used, or the `video` and `train` extras are missing.
@@ -360,7 +368,7 @@ def train_eye_contact(cohort: AnyPath | None, out: AnyPath, **options: Unpack[_C
     check_keywords(options, _ContactOptions.__annotations__)
     with needs_extra("video,train", "Training an eye-contact model"):
         from scbu.methods.eye_contact.experiment import train
-    return train(cohort, out, **options).results
+    return train(cohort, out, **options)
 
 
 def train_face(
@@ -379,13 +387,14 @@ def train_face(
         folder: Holds a folder of photographs for each of two labels.
         out: A folder into which a page and the models are written.
         preset: `small`, `paper`, or a file of settings like them.
-        positive: The label that the model's score stands for.
+        positive: The label that the model's score stands for. By default it is one such as `smile` or `yes`.
         subject: A pattern that finds the person in a file's name, so that nobody is on both sides of a split.
+            By default, a folder inside a label's is one person.
         align: Cut each face out as perception does.
         seed: Decides the splits and the training.
 
     Returns:
-        The content of `results.json`.
+        The content of `results.json`, with each model's figures under `models`.
 
     Raises:
         InputError: If the folder cannot be used, or the `train` extra is missing.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from scbu.formats import identities, repeated_trials, withdrawals
+from scbu.formats import doubtful_codes, identities, repeated_trials
 from scbu.formats.document import Document
 from scbu.formats.meanings import Meanings
 from scbu.records import Child
@@ -22,7 +22,7 @@ def check_documents(documents: Mapping[Path, Document], child: Child, meanings: 
         try:
             identities.check_child(document, child)
             repeated_trials.check(document.events, meanings)
-            withdrawals.check(document.events, meanings)
+            doubtful_codes.check(document.events, meanings)
         except ValueError as error:
             raise InputError(f"{file}: {error}") from error
     identities.check_alike(documents, meanings)

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from scbu.formats.cells import CHILD_HEADINGS, NO_VALUE, RULES_OUT, from_cell
 from scbu.formats.source import Source, unpack
 from scbu.formats.table import Header, Table, find_header
+from scbu.formats.visit_yaml import owning_visit
 from scbu.records import AnyPath, Child, Vote
 from scbu.records.cohort import CohortRow
 from scbu.records.visit import VISIT_FILES
@@ -35,7 +36,7 @@ _MOST_NAMED = 20
 
 
 def read_cohort(file: AnyPath, *, ages: bool = True, needs_labels: bool = True) -> list[CohortRow]:
-    """Read a cohort's rows, without opening any visit.
+    """Read a cohort's rows, without reading any visit's data.
 
     Args:
         file: The cohort's table.
@@ -93,9 +94,9 @@ def unreadable_rows(faults: Mapping[int, str], total: int) -> InputError:
 def visit_key(path: Path, observation: str | None) -> tuple[Path, str]:
     """Return a key for the visit at `path` with that `observation`.
 
-    It is the same for a folder and its `visit.yaml`, and through a link.
+    It is the same for a folder, its `visit.yaml` and a file that this names, and through a link.
     """
-    full = path.resolve()
+    full = owning_visit(path, {"observation": observation}).resolve()
     return full.parent if full.name.lower() in VISIT_FILES else full, (observation or "").casefold()
 
 

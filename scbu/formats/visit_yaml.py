@@ -11,6 +11,9 @@ from scbu.util.files import checked, read_bytes, read_yaml, typed_path
 
 _VIDEO_SUFFIX = re.compile(r"\.(3gp|avi|gif|m2ts|m4v|mkv|mov|mp4|mpe?g|m?ts|webm|wmv)", re.IGNORECASE)
 
+_SPELLINGS = [f"{stem}.{suffix}" for stem in ("visit", "Visit", "VISIT") for suffix in ("yaml", "yml", "YAML", "YML")]
+"""Tried by name, since listing a folder for each of its thousands of files would take minutes."""
+
 
 def open_visit(path: Path, settings: Settings) -> Visit:
     """Read any input at `path` as a visit under `settings`, with paths that can be opened from here.
@@ -76,7 +79,7 @@ def owning_visit(path: AnyPath, settings: Settings) -> Path:
     if not file.is_file() or is_yaml(file) or ReviewFolder(file).base.exists():
         return file
     for folder in file.absolute().parents[:3]:
-        if not any(each.name.lower() in VISIT_FILES for each in folder.glob("[Vv]*")):
+        if not any((folder / name).exists() for name in _SPELLINGS):
             continue
         visit = _read_visit(visit_file(folder))
         named = [*visit.events, *(each.path for each in (visit.log, *visit.videos) if each)]

@@ -12,9 +12,9 @@ from scbu.perception import registry
 from scbu.perception.audio import speakers
 from scbu.perception.audio.alignment import align
 from scbu.perception.audio.speech import measure_speech
-from scbu.perception.people.gaze_geometry import with_sightlines
+from scbu.perception.people.gaze_geometry import with_gaze_geometry
 from scbu.perception.people.identity import Person
-from scbu.perception.people.position import with_places
+from scbu.perception.people.position import with_positions
 from scbu.perception.people.roles import ALONE, PROMPTING, RoleAssigner
 from scbu.perception.plugin import FramePlugin, SoundPlugin
 from scbu.perception.video.measure import measure_video
@@ -48,7 +48,7 @@ class Cameras:
         self._microphone = next((recording for recording in self.recordings if recording.has_sound), None)
 
     @property
-    def deaf(self) -> bool:
+    def lacks_sound_plugin(self) -> bool:
         """Tell whether a video has sound, but no sound plugin is on."""
         return self._microphone is not None and not self._sound_steps
 
@@ -112,8 +112,8 @@ class Cameras:
             known = {role: assigner.people[person] for person, role in sorted(roles.items(), reverse=True)} | known
             notes += [Note(note.code, f"In video {view}, {note}.")] if note else []
             rate = self.recordings[view - 1].fps if self._visit.dense else RATE
-            rows = with_sightlines(
-                with_places(assigner.named(roles), assigner.video.direction, rate), assigner.video, rate
+            rows = with_gaze_geometry(
+                with_positions(assigner.named(roles), assigner.video.direction, rate), assigner.video, rate
             )
             tables.append(_on_clock(rows, assigner, view).with_columns(pl.col("person") + numbered))
             numbered += len(assigner.people)

@@ -22,7 +22,7 @@ def runtime() -> Any:
     return onnxruntime
 
 
-class Exported(Generic[_Card]):
+class OnnxModel(Generic[_Card]):
     """The model that `save_onnx` wrote to `file`, with its card of that `kind`.
 
     It runs on so many `threads`; 0 leaves that to ONNX Runtime.

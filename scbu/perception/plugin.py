@@ -76,7 +76,8 @@ class Plugin:
         writes: Each column that it sets, with its polars type. One that starts with `_` is for other plugins, and
             stays out of the log. A value of another type stops the run with a `ScbuError`.
         default: Whether it runs without being named in `visit.yaml`. Only SCBU's own can.
-        requires: A module without which it cannot run.
+        requires: A module without which it cannot run. If that is missing, the plugin is left out, or is an
+            error where the visit asks for it.
         estimates: How its valence is made, in words that follow "Valence and arousal are" in the report.
 
     Raises:

@@ -79,7 +79,7 @@ class AutoCoder:
         """Return the reasons why the speech may have suggested no trial."""
         if self.loaded.log is not None or not self.loaded.visit.videos:
             return []
-        if self.cameras.deaf:
+        if self.cameras.lacks_sound_plugin:
             from scbu.util.extras import advice
 
             return [f"Finding trials from speech needs the 'speech' extra. {advice('speech')}"]

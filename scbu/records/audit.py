@@ -37,9 +37,11 @@ class Completion(Record):
     version: str = ""
     """The model, as the server names it."""
     input_tokens: int = 0
+    """The whole prompt, with the tokens that were read from or written to the provider's cache."""
     cached_tokens: int = 0
     """The input tokens that the provider read from its own cache."""
     cache_write_tokens: int = 0
+    """The input tokens that the provider wrote to its own cache, which some charge more for."""
     output_tokens: int = 0
     rejected: list[str] = Field(default_factory=list)
     """Parameters that the server refused, so that the request was sent again without them."""

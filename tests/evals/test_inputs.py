@@ -181,3 +181,10 @@ def test_a_wording_changes_the_emotion_and_nothing_else():
     assert len(low.emotion) > len(usual.emotion) > len(high.emotion)
     plain = [line for line in usual.text.splitlines() if "valence" not in line.lower()]
     assert variants.script(ScriptVariant(emotion=False)).text.splitlines() == plain != usual.text.splitlines()
+
+
+def test_a_visit_and_one_of_its_files_are_not_two_children():
+    scbu.copy_examples("examples")
+    Path("cohort.csv").write_text("path,label\nexamples/typical,TD\nexamples/typical/events.csv,TD\n")
+    with pytest.raises(scbu.InputError, match="row 3: this visit is in row 2 too"):
+        read_cohort("cohort.csv")

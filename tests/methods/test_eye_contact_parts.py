@@ -14,7 +14,7 @@ from scbu.methods.eye_contact import cohort
 from scbu.methods.eye_contact.cohort import Truth, read_sessions
 from scbu.methods.eye_contact.dataset import augment
 from scbu.methods.eye_contact.experiment import read_recipe
-from scbu.methods.eye_contact.frame_cache import Film
+from scbu.methods.eye_contact.frame_cache import FrameCache
 from scbu.methods.eye_contact.network import ResNetBackbone, Stream
 from scbu.methods.eye_contact.report import heat_map
 from scbu.methods.eye_contact.results import classify, over_folds, paired
@@ -42,9 +42,9 @@ def sliding(file, seed=0, blank=()):
 
 
 def test_flow_has_the_true_speed_and_a_visit_gets_the_snippets_that_training_got():
-    film = Film(describe(Video(path=(video := sliding("a.mp4", blank=range(10, 15))), offset=2)), SAMPLING)
-    assert film.frames.tolist() == [*range(20, 30), *range(35, 50)]
-    across, down = np.median(film.snippet("flow", 25)[2:], (1, 2)) - snippets.STILL
+    cache = FrameCache(describe(Video(path=(video := sliding("a.mp4", blank=range(10, 15))), offset=2)), SAMPLING)
+    assert cache.frames.tolist() == [*range(20, 30), *range(35, 50)]
+    across, down = np.median(cache.snippet("flow", 25)[2:], (1, 2)) - snippets.STILL
     assert (across, down) == pytest.approx((128 * 4 / 160 / 0.08, 0), abs=2)
     for wanted, numbers in (
         (range(-4, 19, 2), [0, 2, 4, 6, 8, 16, 18]),
@@ -54,7 +54,7 @@ def test_flow_has_the_true_speed_and_a_visit_gets_the_snippets_that_training_got
         streamed = dict(snippets.snippets(video, SAMPLING, wanted))
         assert list(streamed) == numbers
         for number, snippet in streamed.items():
-            assert np.array_equal(snippet, np.vstack([film.snippet(name, number + 20) for name in ("rgb", "flow")]))
+            assert np.array_equal(snippet, np.vstack([cache.snippet(name, number + 20) for name in ("rgb", "flow")]))
 
 
 @pytest.mark.parametrize("crop", ["multi_scale", "random_resized"])

@@ -13,7 +13,7 @@ from scbu.methods.gaze import compare_gaze, lstm, simulate
 from scbu.methods.gaze.analysis import sweep_named
 from scbu.methods.gaze.prediction import cut, one_hot
 from scbu.methods.gaze.records import GazeCard
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.util.errors import InputError
 
 pytestmark = pytest.mark.models
@@ -64,7 +64,7 @@ def test_test_children_steer_nothing_and_the_saved_model_repeats_the_scores():
 
     model, card = lstm.load(Path("out/model.safetensors"))
     batch = one_hot(np.random.default_rng(0).integers(0, 17, (3, card.window)))
-    exported = Exported(Path("out/model.onnx"), GazeCard)
+    exported = OnnxModel(Path("out/model.onnx"), GazeCard)
     assert exported(batch) == pytest.approx(model(torch.from_numpy(batch)).sigmoid().detach().ravel().numpy(), abs=1e-5)
     again = compare_gaze("cohort.csv", "again", model="out/model.onnx", permutations=100)
     assert auc(again.prediction) == auc(found) and "model's training was marked SIMULATED" in again.notice

@@ -14,7 +14,7 @@ from sklearn import metrics as reference
 from torch.utils.data import TensorDataset
 
 from scbu.methods.training import export, loop, metrics, splits
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.records.training import Card, Estimate, Schedule
 from scbu.util.errors import InputError
 
@@ -104,7 +104,7 @@ def test_a_saved_model_gives_the_same_scores_and_other_files_are_refused():
     loaded, _ = export.load_weights(weights, LineCard, lambda card: torch.nn.Linear(card.inputs, 1))
     expected = loop.predict(model, validation, QUICK)[1]
     assert loop.predict(loaded, validation, QUICK)[1] == pytest.approx(expected)
-    assert Exported(graph, LineCard)(points.numpy()) == pytest.approx(expected, abs=1e-5)
+    assert OnnxModel(graph, LineCard)(points.numpy()) == pytest.approx(expected, abs=1e-5)
     assert b"site-packages" not in graph.read_bytes() and graph.stat().st_mode & 0o077 == 0
 
     torch.save(model.state_dict(), pickled := Path("line.pt"))
@@ -113,4 +113,4 @@ def test_a_saved_model_gives_the_same_scores_and_other_files_are_refused():
         with pytest.raises(InputError, match=file.name):
             export.load_weights(file, LineCard, lambda _: model)
     with pytest.raises(InputError, match="not an ONNX model"):
-        Exported(pickled, LineCard)
+        OnnxModel(pickled, LineCard)

@@ -201,14 +201,14 @@ def test_a_waiting_batch_brings_the_others_replies_and_not_the_visits():
 @pytest.mark.parametrize("change", ["deleted", "moved and edited"])
 def test_what_was_measured_in_a_video_goes(clips, others, change):
     from scbu.methods.eye_contact.experiment import read_recipe
-    from scbu.methods.eye_contact.frame_cache import Film
+    from scbu.methods.eye_contact.frame_cache import FrameCache
     from scbu.perception.video.media import describe
     from scbu.records import Video
 
     scbu.perceive(clips / "head_turn.gif")
     before, video = files(), shutil.copy(clips / "neutral_to_smile.mp4", "elsewhere.mp4")
     scbu.perceive(write_visit(["0,1,doctor,trial,P2"], "videos: ../elsewhere.mp4"))
-    Film(describe(Video(path=video)), read_recipe("small").sampling)
+    FrameCache(describe(Video(path=video)), read_recipe("small").sampling)
     if change == "deleted":
         shutil.rmtree("visit")
     else:

@@ -86,7 +86,7 @@ def caption(request, server):
 def eye_contact(request, server):
     """Likewise for the trained model."""
     from scbu.methods.eye_contact.experiment import read_recipe
-    from scbu.methods.eye_contact.frame_cache import Film
+    from scbu.methods.eye_contact.frame_cache import FrameCache
     from scbu.perception.video import contact_model
     from scbu.perception.video.media import describe
     from scbu.records import Video
@@ -101,12 +101,14 @@ def eye_contact(request, server):
         def __call__(self, snippet):
             return np.full(2, snippet.mean() / 256)
 
-    request.getfixturevalue("monkeypatch").setattr(contact_model, "Exported", Model)
+    request.getfixturevalue("monkeypatch").setattr(contact_model, "OnnxModel", Model)
     video = Video(path=request.getfixturevalue("clip"))
 
     def outcome():
-        film = Film(describe(video), Model.card.recipe.sampling)
-        frames = [film.snippet(stream, frame).tobytes() for frame in film.frames for stream in ("rgb", "flow")]
+        frame_cache = FrameCache(describe(video), Model.card.recipe.sampling)
+        frames = [
+            frame_cache.snippet(stream, frame).tobytes() for frame in frame_cache.frames for stream in ("rgb", "flow")
+        ]
         return frames, contact_model.ContactModel(video.path, [video]).logits([(0, 3)]).tobytes()
 
     return outcome
@@ -131,8 +133,8 @@ KINDS = {
     "caption": (caption, "perception/*/caption-*"),
     "scene": (caption, "perception/*/scene-*"),
     "eye contact": (eye_contact, "perception/*/eye-contact-*"),
-    "film": (eye_contact, "perception/*/film-*.jpegs"),
-    "film's index": (eye_contact, "perception/*/film-*.npy"),
+    "frames": (eye_contact, "perception/*/frames-*.jpegs"),
+    "index of frames": (eye_contact, "perception/*/frames-*.npy"),
     "faces": (faces, "faces/*"),
     "gaze model": (lambda *_: disturbed.fit_gaze, "gaze/*"),
 }

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from scbu.methods.eye_contact.scene import FPS, unit
-from scbu.perception.people.gaze_geometry import with_sightlines
-from scbu.perception.people.position import with_places
+from scbu.perception.people.gaze_geometry import with_gaze_geometry
+from scbu.perception.people.position import with_positions
 from scbu.records import Video
 from scbu.records.log import Log
 
@@ -26,7 +26,7 @@ def log_of(scene, cameras=None, aim=(0, 0, 0.9)):
         video = Video(path="", direction=direction, elevation=elevation)
         rows = pl.concat(_rows(getattr(scene, role), role, place, np.array(aim)) for role in FACES).sort("time")
         tables.append(
-            with_sightlines(with_places(rows, direction, FPS), video, FPS).with_columns(view=pl.lit(str(view)))
+            with_gaze_geometry(with_positions(rows, direction, FPS), video, FPS).with_columns(view=pl.lit(str(view)))
         )
         placed[str(view)] = (direction, elevation)
     return Log(Log.of(pl.concat(tables).select(pl.exclude("^_.*$"))).table, cameras=placed)

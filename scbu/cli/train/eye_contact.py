@@ -8,7 +8,7 @@ import typer
 
 from scbu.cli.options import Json
 from scbu.cli.output import printable
-from scbu.util.errors import InputError, needs_extra
+from scbu.util.errors import InputError
 
 
 def command(
@@ -28,10 +28,9 @@ def command(
     """Learn eye contact from several views; write a page of results and model.onnx."""
     if synthetic == (cohort is not None):
         raise InputError("give either a cohort's table or --synthetic")
-    with needs_extra("video,train", "Training an eye-contact model"):
-        from scbu.methods.eye_contact.experiment import train
+    from scbu.api import train_eye_contact
 
-    trained = train(
+    results = train_eye_contact(
         cohort,
         out,
         preset=preset,
@@ -41,5 +40,7 @@ def command(
         shuffle_labels=shuffle_labels,
         show_frames=show_frames,
     )
-    print((out / "results.json").read_text(encoding="utf-8").rstrip() if as_json else printable(trained.summary))
-    print(printable(f"Page: {trained.page}"), file=sys.stderr)
+    from scbu.methods.eye_contact.report import headline
+
+    print((out / "results.json").read_text(encoding="utf-8").rstrip() if as_json else printable(headline(results)))
+    print(printable(f"Page: {out / 'index.html'}"), file=sys.stderr)

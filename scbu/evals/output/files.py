@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from scbu.evals.output import figures
+from scbu.evals.output import plots
 from scbu.evals.output.formats import as_latex, flat
 from scbu.evals.output.tables import tables_of
 from scbu.evals.records.evaluation import Evaluation
@@ -39,7 +39,7 @@ def write_evaluation(folder: Path, found: Evaluation, manifest: Manifest, report
         csv, tex = (f"tables/{table.name}.{suffix}" for suffix in ("csv", "tex"))
         page.files |= {csv: as_csv(list(map(flat, table.rows)), found.simulated), tex: as_latex(table, found.notice)}
         page.heading(table.title)
-        figures.draw(page, found, table.name)
+        plots.draw(page, found, table.name)
         page.text(table.caption, Link("CSV", csv), "·", Link("LaTeX", tex))
         long = len(table.rows) > _MOST_UNFOLDED and table.name in ("comparisons", "subgroups")
         page.table(table.rows, f"{len(table.rows)} rows" if long else "")

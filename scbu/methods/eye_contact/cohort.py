@@ -11,7 +11,7 @@ import numpy as np
 
 from scbu.formats.cohort import read_cohort
 from scbu.formats.visit_yaml import beside
-from scbu.methods.eye_contact.frame_cache import Film, Frames
+from scbu.methods.eye_contact.frame_cache import FrameCache, Frames
 from scbu.methods.inputs import read_each
 from scbu.methods.training import splits
 from scbu.paradigms import coverage
@@ -48,7 +48,7 @@ class CodedSession:
     label: str
     truth: Truth
     second: Truth | None
-    frame_caches: list[Film]
+    frame_caches: list[FrameCache]
     seconds: float
     rendered: bool
     """Its videos are marked as rendered, so they show nobody."""
@@ -67,7 +67,7 @@ def read_sessions(table: Path, sampling: Sampling, adult: Adult) -> list[CodedSe
     owners = dict[str, str]()
     with progress.bar("Computing optical flow", len(opened), "visit") as bar:
         for row, recordings, seconds, truth, second in opened:
-            frame_caches = [Film(recording, sampling) for recording in recordings]
+            frame_caches = [FrameCache(recording, sampling) for recording in recordings]
             if any(owners.setdefault(frame_cache.key, row.child) != row.child for frame_cache in frame_caches):
                 raise InputError(f"{row.path}: one of its videos is also another child's, so no split would be fair")
             rendered = all(is_rendered(recording.video.path) for recording in recordings)
@@ -121,7 +121,7 @@ class Clip(NamedTuple):
 
     session: int
     contact: bool
-    views: dict[int, tuple[Film, Frames]]
+    views: dict[int, tuple[FrameCache, Frames]]
     """The frames of each view that saw it."""
 
 

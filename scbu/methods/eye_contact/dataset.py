@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import Dataset
 
-from scbu.methods.eye_contact.frame_cache import Film, Frames
+from scbu.methods.eye_contact.frame_cache import FrameCache, Frames
 from scbu.methods.eye_contact.network import Consensus, Stream
 from scbu.methods.training.loop import device
 from scbu.perception.video.snippets import STILL
@@ -28,7 +28,7 @@ _LEAST_AREA, _WIDEST = 0.08, 4 / 3
 class ClipView(NamedTuple):
     """A clip as one view saw it."""
 
-    frame_cache: Film
+    frame_cache: FrameCache
     frames: Frames
     contact: bool = False
 
@@ -39,7 +39,7 @@ class SnippetReader:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def read(self, frame_cache: Film, frames: Frames) -> Tensor:
+    def read(self, frame_cache: FrameCache, frames: Frames) -> Tensor:
         """Return a snippet for each of the `frames` in a `frame_cache`."""
         return torch.from_numpy(np.stack([frame_cache.snippet(self.name, frame) for frame in frames.tolist()]))
 
@@ -57,10 +57,10 @@ class FeatureReader(SnippetReader):
     No label touches that part, so all folds and epochs share them.
     """
 
-    def __init__(self, name: str, stream: Stream, frame_caches: Sequence[Film]) -> None:
+    def __init__(self, name: str, stream: Stream, frame_caches: Sequence[FrameCache]) -> None:
         super().__init__(name)
         self._file = tempfile.TemporaryFile(dir=cache_folder("perception"))  # noqa: SIM115
-        self._firsts = dict[Film, int]()
+        self._firsts = dict[FrameCache, int]()
         rows = 0
         fixed = stream.fixed.to(device()).eval()
         with progress.bar(f"Running the fixed layers ({name})", len(frame_caches), "video") as bar, torch.no_grad():
@@ -72,7 +72,7 @@ class FeatureReader(SnippetReader):
                 bar.update()
         self._shape = features.shape[1:]
 
-    def read(self, frame_cache: Film, frames: Frames) -> Tensor:
+    def read(self, frame_cache: FrameCache, frames: Frames) -> Tensor:
         """Return the features of each of the `frames` in a `frame_cache`."""
         found = np.empty((len(frames), *self._shape), np.float16)
         for row, place in zip(

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 
@@ -32,16 +31,6 @@ from scbu.util import intervals
 _KIND = "train eye-contact"
 
 
-class TrainingOutput(NamedTuple):
-    """The files and figures that a training run leaves."""
-
-    page: Path
-    model: Path
-    summary: str
-    results: Row
-    """The content of `results.json`."""
-
-
 def read_recipe(preset: AnyPath) -> Recipe:
     """Read the settings of a `preset`: `small`, `paper`, or a file like theirs."""
     return read_preset(preset, Recipe, __file__)
@@ -57,7 +46,7 @@ def train(
     seed: int = 1,
     shuffle_labels: bool = False,
     show_frames: bool = False,
-) -> TrainingOutput:
+) -> Row:
     """Train and cross-validate the eye-contact model, and export the best fold's.
 
     Args:
@@ -109,7 +98,8 @@ def train(
     mark = ", ".join(name for name, applies in marks.items() if applies)
     page = Page(_KIND, "Multi-view eye contact", report.SYNTHETIC if synthetic else report.RECORDED, mark)
     report.fill_page(page, results, figures, fold_results, show_frames or all(each.rendered for each in sessions))
-    return TrainingOutput(page.write(folder, results), model, report.headline(results), results)
+    page.write(folder, results)
+    return results
 
 
 def export_fold(weights: Path, file: Path) -> None:

@@ -18,14 +18,14 @@ from scbu.util.files import digest
 Frames = NDArray[np.intp]
 
 
-class Film:
+class FrameCache:
     """The cached frames and flow of one `recording`, taken as `sampling` says and numbered on the visit's clock."""
 
     def __init__(self, recording: Recording, sampling: Sampling) -> None:
         video, self._sampling = recording.video.path, sampling
         folder = registry.video_key(video)
         self.key = digest(folder, sampling.rate, sampling.size, registry.code_digest(snippets))
-        self._jpegs, index = (Cached("perception", f"{folder}/film-{self.key}.{kind}") for kind in ("jpegs", "npy"))
+        self._jpegs, index = (Cached("perception", f"{folder}/frames-{self.key}.{kind}") for kind in ("jpegs", "npy"))
         if not (index.is_whole() and self._jpegs.is_whole()):
             self._extract(video, index)
         self._edges = np.load(index.path)

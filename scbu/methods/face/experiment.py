@@ -18,7 +18,7 @@ from scbu.methods.face.dataset import Faces
 from scbu.methods.face.network import DinoBackbone, MultiScale
 from scbu.methods.training import export, loop, metrics, splits
 from scbu.methods.training.metrics import Floats
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.records.face_model import FaceCard, FaceSettings
 from scbu.records.training import Schedule
 from scbu.util.errors import InputError
@@ -122,7 +122,7 @@ class FaceExperiment:
         export.save_onnx(export.as_onnx(full, example), card(full), out / "full.onnx")
         graph = quantised(export.as_onnx(small, example), (faces.numpy() for faces in calibration.split(16)))
         export.save_onnx(graph, card(small), out / "face.onnx")
-        deployed = Exported(out / "face.onnx", FaceCard)
+        deployed = OnnxModel(out / "face.onnx", FaceCard)
         scores = np.concatenate([deployed(faces.numpy()) for faces, _ in DataLoader(test, 32)])
         self.tested[INT8] = HeldOutResult(scores, chosen.threshold, self.tested[PRUNED].parameters)
         self.milliseconds = latencies({FULL: out / "full.onnx", INT8: out / "face.onnx"})
@@ -160,7 +160,7 @@ def latencies(files: dict[str, Path]) -> dict[str, float]:
 
     The models take turns, so that other load hits each alike.
     """
-    models = {name: Exported(file, FaceCard, threads=1) for name, file in files.items()}
+    models = {name: OnnxModel(file, FaceCard, threads=1) for name, file in files.items()}
     side = next(iter(models.values())).card.shape.scales[0]
     face = np.random.default_rng(0).random((1, 3, side, side), np.float32)
     times = {name: list[float]() for name in files}

@@ -23,7 +23,7 @@ from scbu.methods.gaze.prediction import (
 from scbu.methods.gaze.reading import TABLE, check_scale
 from scbu.methods.gaze.records import GazeCard, GazeOptions, GazeResult, LstmSweep, Prediction
 from scbu.methods.inputs import read_preset
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.records import AnyPath
 from scbu.report.pages import Page, check_folder
 from scbu.util.errors import InputError, needs_extra
@@ -67,7 +67,7 @@ def compare_gaze(
     if (lstm and model) or ((windows or shifts) and not lstm):
         raise InputError("--windows and --shifts go with --lstm, and --model goes in its place")
     sweep = sweep_named(lstm, windows, shifts) if lstm else None
-    saved = Exported(Path(model), GazeCard) if model else None
+    saved = OnnxModel(Path(model), GazeCard) if model else None
     if sweep:
         with needs_extra("train", "Training the LSTM"):
             import scbu.methods.gaze.lstm  # noqa: F401 (before any slow work)
@@ -129,7 +129,7 @@ def sweep_named(name: AnyPath, windows: str | None, shifts: str | None) -> LstmS
 
 
 def _predict(
-    children: Sequence[GazeChild], sweep: LstmSweep | None, saved: Exported[GazeCard] | None, seed: int, cohort: Path
+    children: Sequence[GazeChild], sweep: LstmSweep | None, saved: OnnxModel[GazeCard] | None, seed: int, cohort: Path
 ) -> tuple[Prediction | None, dict[str, HeldOutScores]]:
     folds = folds_of(children, seed)
     fewest = min((smallest_unit_count(children, fold.train) for fold in folds), default=0)

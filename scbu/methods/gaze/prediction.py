@@ -19,7 +19,7 @@ from scbu.methods.gaze.records import GazeCard, Prediction, Predictor
 from scbu.methods.training import metrics, splits
 from scbu.methods.training.metrics import Floats, youden
 from scbu.methods.training.splits import IndexSplit
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.util.errors import InputError
 
 THRESHOLD = 0.5
@@ -137,7 +137,7 @@ def smallest_unit_count(children: Sequence[GazeChild], among: Iterable[int]) -> 
 
 
 def saved_scores(
-    model: Exported[GazeCard], children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit]
+    model: OnnxModel[GazeCard], children: Sequence[GazeChild], folds: Sequence[splits.IndexSplit]
 ) -> metrics.Floats:
     """Return a saved `model`'s score for each of the `children` whom the `folds` hold out.
 

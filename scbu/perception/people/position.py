@@ -12,7 +12,7 @@ _FACE_METRES = {"child": 0.14}
 _ADULT_FACE_METRES = 0.18
 
 
-def with_places(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.DataFrame:
+def with_positions(rows: pl.DataFrame, direction: float | None, rate: float) -> pl.DataFrame:
     """Return the `rows`, sampled at `rate`, with `x` and `y`: metres ahead of where the child sits, and to the left.
 
     A position needs a child in the shot, and the camera's `direction`.

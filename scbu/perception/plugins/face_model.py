@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import polars as pl
 
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.perception.plugin import Frame, FramePlugin, Row
 from scbu.perception.video.nets import Region
 from scbu.records.face_model import SMILE_LABELS, FaceCard
@@ -51,8 +51,8 @@ class FaceModel(FramePlugin):
 
 
 @lru_cache(maxsize=1)
-def _open(file: Path, modified: int) -> Exported[FaceCard]:
-    model = Exported(file, FaceCard, threads=1)
+def _open(file: Path, modified: int) -> OnnxModel[FaceCard]:
+    model = OnnxModel(file, FaceCard, threads=1)
     if model.card.label.lower() not in SMILE_LABELS:
         raise InputError(
             f"{file}: it was trained to find '{model.card.label}', and only a model of smiles can serve here. "

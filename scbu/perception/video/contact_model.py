@@ -11,7 +11,7 @@ from scipy.special import logit
 from scbu.perception import registry
 from scbu.perception.audio.alignment import align
 from scbu.perception.chunks import chunks_in
-from scbu.perception.onnx_model import Exported
+from scbu.perception.onnx_model import OnnxModel
 from scbu.perception.video import fusion, snippets
 from scbu.perception.video.measure import CHUNK_SECONDS
 from scbu.perception.video.media import describe
@@ -31,7 +31,7 @@ class ContactModel:
 
     def __init__(self, file: Path, videos: Sequence[Video], origins: Sequence[Origin] = ()) -> None:
         self._origins = origins
-        self._model = Exported(file, ContactCard)
+        self._model = OnnxModel(file, ContactCard)
         self.card = self._model.card
         self._sampling = self.card.recipe.sampling
         self._key = digest(registry.checked_digest(file), registry.code_digest(snippets))
