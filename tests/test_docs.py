@@ -16,6 +16,8 @@ from scbu.records import CodeMap, Panel, Visit
 from scbu.util.files import read_yaml
 from tests.conftest import ROOT, run
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

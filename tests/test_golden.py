@@ -18,6 +18,8 @@ from tests.support.cohorts import by_chance
 from tests.support.reviewing import reviewing
 from tests.support.scripted import claims, says
 
+pytestmark = pytest.mark.slow
+
 GOLDEN = Path(__file__).with_name("golden.json")
 EXAMPLES = ["typical", "few-responses", "lab-coding", "table"]
 PUBLISHED = ["td-28mo.txt", "asd-26mo.txt", "asd-26mo-with-emotion.txt"]

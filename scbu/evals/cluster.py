@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from unittest.mock import patch
 
 from scbu.util import progress
 from scbu.util.errors import InputError, ScbuError, needs_extra
@@ -45,7 +46,10 @@ def cluster_at(address: str | None) -> Iterator[Executor | None]:
 def _slurm(stack: ExitStack, jobs: int) -> object:
     with needs_extra("cluster", "Running on SLURM"):
         import dask.config
-        from dask_jobqueue.slurm import SLURMCluster
+
+        # Its import takes over Ctrl-C, which is unwanted, and an error on any thread but the main one.
+        with patch("signal.signal"):
+            from dask_jobqueue.slurm import SLURMCluster
 
         # Without keys of its own, anyone on the cluster's network could read the scripts and run code.
         cluster: Any = SLURMCluster(

@@ -17,6 +17,8 @@ from scbu.util.errors import ScbuError
 from tests.conftest import TYPICAL, run, write_panel
 from tests.support.scripted import Reply, says
 
+pytestmark = pytest.mark.slow
+
 SCRIPTS = {variant: [control_script(child, variant, load_protocol()) for child in controls()] for variant in VARIANTS}
 LABELS = {s.text: child.label for scripts in SCRIPTS.values() for s, child in zip(scripts, controls(), strict=True)}
 

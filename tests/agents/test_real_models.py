@@ -92,10 +92,14 @@ def test_a_script_too_long_for_a_real_server_is_an_error_with_both_sizes(provide
     rows = [
         row
         for at in range(0, 6000, 30)
-        for row in (f"{at},{at + 9},doctor,trial,P2", f"{at},{at + 2},child,look,doctor")
+        for row in (
+            f"{at},{at + 9},doctor,trial,P2",
+            f"{at},{at},doctor,prompt,",
+            f"{at + 1},{at + 2},child,look,doctor",
+        )
     ]
     done = run("assess", write_visit(rows), "--model", f"{provider}:smol@{request.getfixturevalue(fixture)}/v1")
-    assert done.returncode == 1 and re.search(rf"a prompt of about 1\d{{4}} tokens.*{context} tokens", done.stderr)
+    assert done.returncode == 1 and re.search(rf"a prompt of about \d{{5}} tokens.*{context} tokens", done.stderr)
 
 
 def test_ollamas_silent_cut_never_becomes_a_vote(ollama):

@@ -20,6 +20,8 @@ from scbu.util.errors import InputError
 from tests.conftest import ROOT, TYPICAL, assess, like, run, write_panel
 from tests.support.scripted import Reply, says
 
+pytestmark = pytest.mark.slow
+
 TD, ASD = says("TD"), says("ASD")
 
 

@@ -22,6 +22,8 @@ from tests.support.cohorts import cohort
 from tests.support.scripted import Reply, says
 from tests.support.servers import free_port
 
+pytestmark = pytest.mark.slow
+
 TD, ASD = says("TD"), says("ASD")
 CONTEXT = "context: Two languages."
 RELAYED = {"name": "Mine:latest", "remote_host": "https://ollama.com:443", "remote_model": "big"}

@@ -11,6 +11,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, run
 from tests.support.scripted import says
 from tests.support.servers import free_port
 
+pytestmark = pytest.mark.slow
+
 
 def one_line(done, code):
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (code, "", 1), done.stderr

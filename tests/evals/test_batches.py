@@ -15,6 +15,8 @@ from tests.support.batches import BatchServer
 from tests.support.cohorts import answers, by_chance, cohort, write_sweep
 from tests.support.scripted import Reply
 
+pytestmark = pytest.mark.slow
+
 BOTH = pytest.mark.parametrize("provider", ["openai", "anthropic"])
 
 

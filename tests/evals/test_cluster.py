@@ -17,6 +17,8 @@ from tests.conftest import run
 from tests.support.cohorts import answers, by_chance, cohort, write_sweep
 from tests.support.servers import free_port
 
+pytestmark = pytest.mark.slow
+
 DASK = [sys.executable, "-m", "dask"]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

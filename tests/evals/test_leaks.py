@@ -17,6 +17,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, write_panel, wr
 from tests.support.cohorts import by_chance, cohort, write_sweep
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 OTHER = {"ASD": "TD", "TD": "ASD"}
 
 

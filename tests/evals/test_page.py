@@ -13,6 +13,8 @@ from scbu.util.errors import InputError
 from tests.conftest import program
 from tests.support.cohorts import by_chance, cohort, write_sweep
 
+pytestmark = pytest.mark.slow
+
 NAME = r"=1+1 <b>x</b> {{ 7 }} $\input{x}$ 5% [a]_&"
 
 

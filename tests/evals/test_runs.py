@@ -21,6 +21,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, like, run
 from tests.support.cohorts import answers, by_chance, by_counts, cohort, write_sweep
 from tests.support.scripted import Reply, says
 
+pytestmark = pytest.mark.slow
+
 BASELINES = ["Always ASD", "Rubric", "Age and sex", "Trial features"]
 
 

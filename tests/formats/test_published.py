@@ -14,6 +14,8 @@ from scbu.records import clock
 from scbu.util.errors import InputError
 from tests.conftest import assess, run
 
+pytestmark = pytest.mark.slow
+
 INSTRUCTIONS = ["P2", "P2", *(f"P{number}" for number in range(3, 17))]
 ASD_MISSES = ["P3", "P4", "P5", "P12", "P14", "P15"]
 

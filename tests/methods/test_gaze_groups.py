@@ -25,6 +25,8 @@ from scbu.methods.gaze.statistics import permutation_test
 from scbu.util.errors import InputError
 from tests.support.reviewing import violations
 
+pytestmark = pytest.mark.slow
+
 
 def cohort(*rows, header="path,label,child"):
     """Each row is a label, a child, and the shares of 20 frames that go to area BC; the rest go to CB."""

@@ -66,7 +66,8 @@ def test_a_persons_rows_replace_the_machines_only_for_their_own_behaviour_and_tr
 
 def test_a_persons_row_says_nothing_of_what_the_machine_could_not_see_elsewhere():
     lost = table([(column, 0, 40, LOST) for column in ("yaw", "smile")])
-    rows = ["2,8,doctor,trial,P2", "31,38,doctor,trial,P3", "20,21,child,look,toy", "33,34,child,look,toy"]
+    rows = ["2,8,doctor,trial,P2", "3,3,doctor,prompt,", "31,38,doctor,trial,P3"]
+    rows += ["20,21,child,look,toy", "33,34,child,look,toy"]
     assert [trial.doubt_code for trial in script("P2", lost, rows=rows).trials] == ["hidden", None, "unmeasured"]
 
 

@@ -33,7 +33,7 @@ def spans(path, behavior):
 
 def test_staged_visit_goes_from_video_to_report(staged):
     trials = ["1,5,doctor,trial,P2", "2,2.5,doctor,prompt,", "6,9.5,doctor,trial,P2", "10.5,15,doctor,trial,P3"]
-    trials += ["15.5,19.5,doctor,trial,P4", "21,24,doctor,trial,P7", "30,40,doctor,trial,P5"]
+    trials += ["6.5,7,doctor,prompt,", "15.5,19.5,doctor,trial,P4", "21,24,doctor,trial,P7", "30,40,doctor,trial,P5"]
     result = assess(write_visit(trials, f"videos: [{{path: {staged}}}]"), "--model", "rubric")
     turn, still, smile, empty, picture, after_the_end = result["trials"]
     assert [(r["behavior"], r["target"]) for r in turn["responses"]] == [("look", "doctor")]

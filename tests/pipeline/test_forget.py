@@ -19,6 +19,8 @@ from tests.support.batches import BatchServer
 from tests.support.cohorts import answers, by_chance, cohort, write_sweep
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 
 def files(folder="cache"):
     return {str(file): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}

@@ -13,6 +13,8 @@ from scbu.report.html import render_for_family
 from tests.conftest import FEW_RESPONSES, ROOT, TYPICAL, like, run
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Okafor_2025-03-04"
 
 

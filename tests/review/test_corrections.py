@@ -96,7 +96,11 @@ def test_what_runs_on_from_an_unobserved_trial_is_no_response_in_the_next():
 
 @pytest.mark.parametrize("blind", ["0,100,child,hidden,", "0,100,child,unmeasured,look", "95,96,child,smile,"])
 def test_watching_one_trial_says_nothing_about_the_others(blind):
-    write_visit([f"{at},{at + 10},doctor,trial,P2" for at in (10, 30, 50)] + ["11,11,doctor,prompt,", blind])
+    write_visit(
+        [f"{at},{at + 10},doctor,trial,P2" for at in (10, 30, 50)]
+        + [f"{at},{at},doctor,prompt," for at in (11, 31, 51)]
+        + [blind]
+    )
     correct(added=[Event(12, 13, "child", "look", "doctor")])
     mark(Event(10, 20, "doctor", "trial", "P2"), "watched")
     mark(Event(30, 40, "doctor", "trial", "P2"), "watched")

@@ -14,6 +14,8 @@ from tests.conftest import TYPICAL, like, write_visit
 from tests.support.reviewing import REVIEWER, pdf_text, reviewing, violations
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 ATTACK = "<img src=x onerror=\"document.title='taken'\"> {{ 7 + 7 }} '"
 LONG = {"timeout": 180_000}
 

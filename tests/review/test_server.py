@@ -13,6 +13,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_panel, write
 from tests.support.reviewing import REVIEWER, reviewing
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 
 def smile(start):
     return {"start": start, "end": start + 1, "actor": "child", "behavior": "smile"}

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from scbu.records import Assessment, Event
+from scbu.review import visit_setup
 from scbu.review.visit_review import VisitReview, connect_panel
 from scbu.util.cache import Cached
 from tests.conftest import TYPICAL
@@ -131,9 +132,9 @@ class Saving(Work):
         assert len(_kinds(folder)) >= len(said.split())
 
     def outcome(self, folder):
-        desk = VisitReview(folder / "visit", {})
-        scripts = [result.script for result in desk.results()]
-        return _kinds(folder), desk.status, desk.preview.events, desk.visit.child, scripts
+        review = VisitReview(folder / "visit", {})
+        scripts = [result.script for result in review.results()]
+        return _kinds(folder), review.status, review.preview.events, review.visit.child, scripts
 
 
 def _kinds(folder):
@@ -143,21 +144,23 @@ def _kinds(folder):
 
 def _save_all():
     def smile(start):
-        return lambda desk: desk.correct(desk.revision, "A reviewer", [], [Event(start, start + 1, "child", "smile")])
+        return lambda review: review.correct(
+            review.revision, "A reviewer", [], [Event(start, start + 1, "child", "smile")]
+        )
 
     saves = [
         smile(1),
         smile(3),
-        lambda desk: desk.undo(desk.revision, "A reviewer"),
-        set_up := lambda desk: set_up.set_up(desk, desk.revision, "A reviewer", {"child.age_months": "19"}),
+        lambda review: review.undo(review.revision, "A reviewer"),
+        set_up := lambda review: visit_setup.set_up(review, review.revision, "A reviewer", {"child.age_months": "19"}),
         smile(5),
-        lambda desk: desk.assess("A reviewer", connect_panel(["rubric"], None)),
-        lambda desk: desk.sign(desk.revision, "A clinician", "TD"),
+        lambda review: review.assess("A reviewer", connect_panel(["rubric"], None)),
+        lambda review: review.sign(review.revision, "A clinician", "TD"),
     ]
     for number, save in enumerate(saves):
-        desk = VisitReview(Path("visit"), {})
-        if number >= len(_kinds(Path())) or (save is set_up and desk.visit.child.age_months != 19):
-            save(desk)
+        review = VisitReview(Path("visit"), {})
+        if number >= len(_kinds(Path())) or (save is set_up and review.visit.child.age_months != 19):
+            save(review)
         print("saved", flush=True)
 
 

@@ -289,7 +289,7 @@ def reply_claims(size):
 
 @limit(199_000, 201_000, "abstains", quick=True)
 def reply_verdicts(size):
-    return replying("if if if if if if if if if if if if.\nVerdict: TD\n" * (size // 49))
+    return replying("if if if if if if if if if if if if, a Verdict: TD\n" * (size // 51) + "Verdict: TD")
 
 
 @limit(0, 100_000, "abstains")
