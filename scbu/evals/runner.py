@@ -105,7 +105,7 @@ class TaskRunner:
 
     def send_batches(self) -> None:
         """Get the first opinions through the providers' batch interfaces."""
-        from scbu.agents.batches import fill_cache
+        from scbu.agents.batches.first_opinions import fill_cache
 
         calls = []
         for slot, (_, task) in self.pending.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scbu.agents.batches.pending import withdraw
 from scbu.formats.visit_yaml import open_visit, owning_visit, visit_file
-from scbu.pipeline.provenance import origin_of
+from scbu.pipeline.provenance import origin_of, videos_of
 from scbu.records import AnyPath
 from scbu.records.forgotten import Forgotten
 from scbu.util import progress
@@ -85,6 +85,7 @@ def _states_of(path: Path, observation: str | None, known: list[inventory.State]
             with suppress(InputError, OSError):  # What cannot be read is still known by its path.
                 visit = open_visit(file, {})
                 marks.add(origin_of(file, visit).content)
+                marks.update(map(mark, videos_of(visit)))
                 own = (file, *(video.path for video in visit.videos))
                 marks.update(mark(content(each)) for each in own if each.is_file())
             bar.update()

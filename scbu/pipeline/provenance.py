@@ -32,6 +32,8 @@ def origin_of(path: Path, visit: Visit) -> Origin:
     own = {file, *visit.events, *(each.path for each in (visit.log, *visit.videos) if each)}
     content = digest(sorted(recording_of(Video(path=each)) for each in own))
     named = sorted(mark(spelled) for each in own for spelled in spellings(each))
+    # Its recordings identify a visit that has been both moved and edited.
+    named += map(mark, videos_of(visit))
     # A lone file that was set up in the review app is known by its own name too.
     lone = [file.parent.with_suffix("")] if file.parent.suffix == ".review" else []
     return Origin.of([file, *lone], content, visit.observation, named)
