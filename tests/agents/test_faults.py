@@ -13,6 +13,8 @@ from scbu.util.errors import InputError, ScbuError
 from tests.conftest import TYPICAL, run, write_panel
 from tests.support.scripted import Reply, says
 
+pytestmark = pytest.mark.slow
+
 TD = says("TD")
 SDKS = pytest.mark.parametrize("provider", ["openai", "anthropic", "ollama"])
 

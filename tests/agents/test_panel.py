@@ -12,6 +12,8 @@ from scbu.util.errors import InputError
 from tests.conftest import FEW_RESPONSES, PREFIXES, TYPICAL, assess, write_panel, write_visit
 from tests.support.scripted import Reply, says
 
+pytestmark = pytest.mark.slow
+
 TD, ASD = says("TD"), says("ASD")
 
 

@@ -16,6 +16,8 @@ from tests.support.cohorts import cohort, write_sweep
 from tests.support.scripted import Reply, says
 from tests.support.servers import free_port
 
+pytestmark = pytest.mark.slow
+
 TD = says("TD")
 SDKS = pytest.mark.parametrize("provider", ["openai", "anthropic", "ollama"])
 # A call could cost $0.08, and one that is answered costs $0.01.

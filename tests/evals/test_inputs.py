@@ -23,6 +23,8 @@ from scbu.util.errors import InputError
 from tests.conftest import FEW_RESPONSES, TYPICAL, run
 from tests.support.cohorts import cohort, write_sweep
 
+pytestmark = pytest.mark.slow
+
 IN_ONE_FOLDER = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 
 

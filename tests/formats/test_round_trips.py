@@ -21,6 +21,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, like, run, write_visit
 from tests.support import labs
 from tests.support.logs import LOST, ROOM, script, table
 
+pytestmark = pytest.mark.slow
+
 text = st.text("a'\",;=-+@|#%<&\n é日N1", max_size=8).map(str.strip)
 words = st.sampled_from(["None", "NA", "-", "target=x", "child look", "child #2", "overlap=2"]) | text
 events = st.builds(

@@ -3,7 +3,11 @@
 from collections import Counter
 from random import Random
 
+import pytest
+
 from tests.support import generated
+
+pytestmark = pytest.mark.slow
 
 
 def judged(script):

@@ -18,6 +18,8 @@ from tests.conftest import FEW_RESPONSES, TYPICAL, assess, like, write_visit
 from tests.support.reviewing import pdf_text, violations
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 ATTACK = "<img src=x onerror=\"document.title='taken'\"> {{ 7 + 7 }}"
 
 

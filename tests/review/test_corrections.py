@@ -21,6 +21,8 @@ from tests.conftest import TYPICAL, like, run, write_visit
 from tests.support.reviewing import reviewing
 from tests.support.scripted import says
 
+pytestmark = pytest.mark.slow
+
 TURN = Event(32.25, 34.25, "child", "look", "parent")
 FIRST = Event(30, 50, "parent", "trial", "P1")
 SOFA = Event(570, 590, "doctor", "trial", "P10")
